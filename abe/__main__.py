@@ -1,0 +1,3 @@
+from abe.cli import main
+
+main()

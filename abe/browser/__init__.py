@@ -1,0 +1,1 @@
+"""Private: drives Chromium and records what happens. The only importer of Playwright."""

@@ -1,0 +1,1 @@
+"""Private: the settings model and the ways to fill it."""

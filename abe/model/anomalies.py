@@ -1,0 +1,93 @@
+"""The kinds of bug, and a detector's claim that it saw one."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from pydantic import BaseModel, Field
+
+Severity = Literal["low", "medium", "high", "critical"]
+FailOn = Literal["low", "medium", "high", "critical", "never"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+# In order of precedence: where one cause gives several symptoms, the first names it.
+AnomalyType = Literal[
+    "page_hang",
+    "page_crash",
+    "offline_handling_missing",
+    "external_service_crash",
+    "http_error",
+    "js_exception",
+    "duplicate_submission",
+    "false_success",
+    "retry_storm",
+    "stale_response",
+    "garbled_content",
+    "stuck_loading",
+    "input_lost",
+    "no_recovery",
+    "silent_failure",
+    "slow_network_no_feedback",
+    "console_error",
+]
+ANOMALY_TYPES: tuple[AnomalyType, ...] = get_args(AnomalyType)
+
+SymptomKind = Literal[
+    "hang",  # the page stops answering
+    "crash",  # the renderer dies
+    "status",  # `endpoint` answers `status`
+    "exception",  # an uncaught error whose message is `texts[0]`
+    "console",  # console.error of `texts[0]`
+    "blank",  # nothing is left on screen but `texts`
+    "text_shown",  # `texts` are on screen and should not be: garbled, stale, a bare error page
+    "duplicate",  # `endpoint` is written to twice
+    "false_success",  # the confirmation `texts` shows, and no text beyond `usual_texts`
+    "storm",  # `endpoint` is requested `count` times in a burst
+    "loader",  # the loader `selector` (with `texts`, if it has any) stays
+    "input_lost",  # the typed `texts` are in no field any more
+    "dead_control",  # with the fault lifted, the last step is impossible or does not request `endpoint`
+    "logged_out",  # a password field shows, also after a reload with the fault lifted
+    "silent",  # no text beyond `usual_texts` ever shows, and the healthy result `texts` is missing
+    "no_feedback",  # for over 5 s of waiting the screen shows nothing new
+]
+
+
+class Symptom(BaseModel):
+    """The bug as something that a plain test can check."""
+
+    kind: SymptomKind
+    endpoint: str | None = None
+    status: int | None = None
+    count: int | None = None
+    selector: str | None = None
+    texts: list[str] = Field(default_factory=list)
+    usual_texts: list[str] = Field(default_factory=list, description="Texts of the step that tell of no failure.")
+
+
+@dataclass(frozen=True)
+class Cause:
+    """What has to be mended. It holds no host, port, bundle name, line or value, so that ids outlive them."""
+
+    kind: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    type: AnomalyType
+    severity: Severity
+    cause: Cause
+    seen: str  # completes "After <the step>, ..."
+    why: str  # justifies the severity
+    symptom: Symptom
+    hard_fact: bool = False  # worth a report even if it does not come back
+    suspects: tuple[str, ...] = ()  # the endpoints that failed together, when the cause may be any of them
+    also: tuple[str, ...] = ()  # lesser symptoms of the same cause
+
+
+def rank(anomaly_type: AnomalyType, severity: Severity) -> tuple[int, int]:
+    """Sorts the worst first."""
+    return -SEVERITIES.index(severity), ANOMALY_TYPES.index(anomaly_type)
+
+
+def reaches(severity: Severity, fail_on: FailOn) -> bool:
+    return fail_on != "never" and SEVERITIES.index(severity) >= SEVERITIES.index(fail_on)

@@ -1,0 +1,111 @@
+"""The content of `report.json`. Users store these files: fields may be added, never changed or removed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from abe.model.anomalies import AnomalyType, Severity, Symptom
+from abe.model.faults import Fault
+from abe.model.steps import Journey, Step
+
+ID_PATTERN = r"^anom_[0-9a-f]{8}$"
+
+
+class Environment(BaseModel):
+    target_url: str
+    abe_version: str
+    os: str
+    node_version: str = Field(description="Of Playwright's driver.")
+    python_version: str = ""
+    browser_version: str = ""
+
+
+class Anomaly(BaseModel):
+    id: str = Field(pattern=ID_PATTERN)
+    type: AnomalyType
+    severity: Severity
+    description: str = Field(description="One sentence: what a person did and what they saw.")
+    timestamp: int
+    network_related: bool = False
+    confirmed: bool = Field(True, description="It came back in a fresh browser context.")
+    url: str = Field("", description="The page on which it showed.")
+    severity_reason: str = ""
+    observed: str = Field("", description="What happened, in plain words.")
+    expected: str | None = Field(None, description="What the same step does on a healthy network.")
+    remedy: str | None = None
+    other_symptoms: list[str] = Field(default_factory=list)
+    known: Literal["accepted", "on_base"] | None = Field(
+        None, description="Why it fails no build: it is in the known file, or it also shows at `compareUrl`."
+    )
+    known_reason: str | None = None
+
+
+class RecordedStep(Step):
+    step: int
+    timestamp: int = 0
+
+
+class Reproduction(BaseModel):
+    seed: int
+    steps: list[RecordedStep] = Field(min_length=1)
+    faults: list[Fault] = Field(default_factory=list)
+    signature: str = Field("", description="By this, replay tells the bug from any other on the same steps.")
+    symptom: Symptom | None = None
+    needs_login: bool = False
+    login_steps: list[Step] = Field(
+        default_factory=list, description="How ABE logged in, secrets as `${NAME}`. Replay never uses them."
+    )
+    viewport: tuple[int, int] = (1280, 720)
+
+    @property
+    def journey(self) -> Journey:
+        return tuple(Step(**step.model_dump(exclude={"step", "timestamp"})) for step in self.steps)
+
+
+class HttpEntry(BaseModel):
+    url: str
+    method: str
+    status: int = Field(description="0 when there was no answer.")
+    duration_ms: int
+    start_ms: int = Field(0, description="Since the first request of this log.")
+    error: str | None = None
+    injected: str | None = Field(None, description="The name of the fault that ABE put on this request.")
+
+
+class SourceLocation(BaseModel):
+    file: str = Field(description="The path in the source map, or else the script's path on the server.")
+    line: int = Field(description="From 1.")
+    column: int = Field(description="From 1.")
+    mapped: bool = Field(False, description="It comes from a source map.")
+
+
+class Evidence(BaseModel):
+    screenshot: str = "screenshot.png"
+    dom_snapshot: str = "dom.html"
+    healthy_screenshot: str | None = None
+    http_log: list[HttpEntry] = Field(default_factory=list)
+    console_errors: list[str] = Field(default_factory=list)
+    js_exceptions: list[str] = Field(default_factory=list)
+    source: SourceLocation | None = None
+    lcp_ms: int | None = None
+    cls: float | None = None
+
+
+class Report(BaseModel):
+    version: Literal["1.0"] = "1.0"
+    generated_at: str
+    environment: Environment
+    anomaly: Anomaly
+    reproduction: Reproduction
+    evidence: Evidence
+
+
+@dataclass
+class Bundle:
+    """A report with the files that go beside it, already free of secrets."""
+
+    report: Report
+    screenshot: bytes
+    dom: str
+    healthy_screenshot: bytes | None = None

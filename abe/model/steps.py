@@ -1,0 +1,35 @@
+"""One thing that a person does in the browser."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+ActionType = Literal[
+    "navigate", "click", "dblclick", "hover", "fill", "select", "check", "uncheck", "press", "upload", "scroll", "wait"
+]
+
+
+class Step(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    action_type: ActionType
+    url: str | None = Field(None, description="Where `navigate` goes.")
+    selector: str | None = Field(
+        None, description="A Playwright selector. The first visible match is used; `wait` waits for one."
+    )
+    value: str | None = Field(
+        None,
+        description="The text of `fill`, the option of `select` (value or label), the key of `press`, "
+        "the name of the small made-up file of `upload`.",
+    )
+    frame: str | None = Field(None, description="Selectors of the frames around the control, joined by ` >>> `.")
+    label: str | None = Field(None, description="What the control is called on screen.")
+    overlaps: bool | None = Field(None, description="Done while the previous step's request is still waiting.")
+    edited: bool | None = Field(None, description="The address was edited by hand; the app does not link to it.")
+
+    @staticmethod
+    def navigate(url: str) -> "Step":
+        return Step(action_type="navigate", url=url)
+
+
+Journey = tuple[Step, ...]

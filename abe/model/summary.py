@@ -1,0 +1,82 @@
+"""The outcome of a whole run: the content of `summary.json`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from abe.model.anomalies import AnomalyType, FailOn, Severity, reaches
+from abe.model.report import Anomaly, Report
+
+
+class ExperimentResult(BaseModel):
+    endpoint: str = Field(description="`METHOD /path`; for a page load under a profile, the page's own.")
+    fault: str
+    outcome: Literal["handled", "failed", "not_tried"]
+    anomaly_ids: list[str] = Field(default_factory=list)
+    note: str | None = Field(None, description="Why it was not tried.")
+
+
+class Skipped(BaseModel):
+    """A control or request that ABE left alone on purpose."""
+
+    what: str
+    reason: str
+
+
+class Coverage(BaseModel):
+    screens: int = 0
+    forms: int = 0
+    actions: int = Field(0, description="Of the baseline pass.")
+    endpoints: list[str] = Field(default_factory=list)
+    skipped: list[Skipped] = Field(default_factory=list)
+    journeys_skipped: int = Field(0, description="Journeys whose controls were gone when they were replayed.")
+
+
+class FixedFinding(BaseModel):
+    """A known finding whose steps were tried again and did not show it."""
+
+    id: str
+    type: AnomalyType | None = None
+    description: str = ""
+
+
+class Summary(BaseModel):
+    version: Literal["1.0"] = "1.0"
+    abe_version: str
+    target_url: str
+    seed: int
+    fail_on: FailOn
+    started_at: str
+    duration_ms: int = 0
+    exit_code: int = 0
+    problem: str | None = Field(None, description="Why the run could not do its job, or that it was cancelled.")
+    stop_reason: str = Field("", description="Why the baseline pass ended.")
+    warnings: list[str] = Field(default_factory=list)
+    anomalies: list[Anomaly] = Field(default_factory=list, description="Worst first.")
+    fixed: list[FixedFinding] = Field(default_factory=list)
+    ignored: int = Field(0, description="Findings that an `ignore` rule dropped.")
+    coverage: Coverage = Field(default_factory=Coverage)
+    experiments: list[ExperimentResult] = Field(default_factory=list)
+    shard: str | None = Field(None, description="`I/N`.")
+    settings_digest: str = Field("", description="Equal among shards of one run.")
+    log: str | None = Field(None, description="The log's path under the output folder.")
+
+    @property
+    def new(self) -> list[Anomaly]:
+        return [anomaly for anomaly in self.anomalies if not anomaly.known]
+
+    @property
+    def failing(self) -> list[Anomaly]:
+        return [anomaly for anomaly in self.new if anomaly.confirmed and reaches(anomaly.severity, self.fail_on)]
+
+    @property
+    def highest_severity(self) -> Severity | None:
+        return self.anomalies[0].severity if self.anomalies else None
+
+
+@dataclass
+class Result:
+    summary: Summary
+    reports: list[Report]  # in the order of summary.anomalies
+    written: bool  # False when the run never reached the app, so `reports/` still holds an earlier run's files

@@ -1,0 +1,1 @@
+"""Private: one writer per output format."""

@@ -1,0 +1,1 @@
+"""Private: from findings to reports. Identity, confirmation, shrinking, known findings."""
