@@ -1,0 +1,73 @@
+"""What a host name means where ABE runs: on a developer's machine or inside a container."""
+
+import ipaddress
+import socket
+import sys
+from pathlib import Path
+
+DOCKER_HOST = "host.docker.internal"
+
+
+def _as_ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def is_loopback(host: str) -> bool:
+    address = _as_ip(host)
+    return address.is_loopback if address else host == "localhost" or host.endswith(".localhost")
+
+
+def is_service(host: str) -> bool:
+    """A name that only a private network knows. It stands in for the developer's localhost."""
+    if is_loopback(host):
+        return False
+    address = _as_ip(host)
+    return address.is_private if address else "." not in host or host.endswith((".internal", ".svc", ".cluster.local"))
+
+
+def in_container() -> bool:
+    return Path("/.dockerenv").exists() or Path("/run/.containerenv").exists()
+
+
+def default_gateway() -> str | None:
+    try:
+        routes = [line.split() for line in Path("/proc/net/route").read_text().splitlines()[1:]]
+    except OSError:
+        return None
+    for _interface, destination, gateway, *_ in routes:
+        if int(destination, 16) == 0 and int(gateway, 16) != 0:
+            return socket.inet_ntoa(int(gateway, 16).to_bytes(4, sys.byteorder))
+    return None
+
+
+def dial_name(host: str) -> str:
+    """What to connect to in order to reach `host`. It may wait for a name server."""
+    if host.endswith(".localhost"):  # Browsers know these names; many resolvers do not.
+        return "localhost"
+    if host == DOCKER_HOST:
+        try:
+            socket.getaddrinfo(host, None)
+        except OSError:
+            return default_gateway() or host
+    return host
+
+
+def advice(host: str, port: int) -> str:
+    """What to check when nothing answers at `host`."""
+    if is_loopback(host) and in_container():
+        return (
+            f"ABE runs in a container, where {host} is that container itself. Reach a service container by its "
+            f"service name and container port, as in http://app:{port}, and a server on the host machine as "
+            f"http://{DOCKER_HOST}:{port} (it must listen on 0.0.0.0)."
+        )
+    if host == DOCKER_HOST:
+        return "A server on the host machine must listen on 0.0.0.0, not only on 127.0.0.1."
+    if is_service(host):
+        return (
+            "Check the service's name, use the port inside its container, not the published one, and make the app "
+            "listen on 0.0.0.0. If it starts slowly, raise waitSeconds."
+        )
+    return "Start the app or correct the URL. If it starts slowly, raise waitSeconds."
