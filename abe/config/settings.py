@@ -1,30 +1,40 @@
 """The one settings model behind YAML, flags, action inputs and the form."""
 
+import re
 from pathlib import Path
+from typing import Annotated, Self
+from urllib.parse import unquote, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from abe.model.anomalies import AnomalyType, FailOn
-from abe.model.faults import ProfileName
-from abe.model.steps import Step
+from abe.config import values
+from abe.config.section import Section
+from abe.config.steps import Steps
+from abe.config.values import MILLISECONDS, SECONDS, WHOLE, Switch, Text, Texts, Verbatim, many
 
-
-class Section(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, extra="forbid")
+_DAY_SECONDS = 86_400
 
 
 class SlowEndpoint(Section):
-    pattern: str
-    delay_ms: int = Field(ge=0)
+    pattern: Text = Field(description="A glob of the addresses to delay.")
+    delay_ms: Annotated[int, Field(ge=0, le=600_000), MILLISECONDS] = Field(description="How long to hold a request.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_short_form(cls, written: object) -> object:
+        return values.parse_slow_endpoint(written) if isinstance(written, str) else written
 
 
 class NetworkChaos(Section):
-    enabled: bool = False
-    profile: ProfileName = "none"
-    blocked_endpoints: list[str] = []
-    slow_endpoints: list[SlowEndpoint] = []
-    sweep: bool | None = None
+    enabled: Switch = Field(False, description="Repeat the baseline's journeys under faults.")
+    profile: values.Profile = Field("none", description="The speed of the whole network.")
+    blocked_endpoints: Texts = Field([], description="Globs of the addresses that answer 503.")
+    slow_endpoints: Annotated[list[SlowEndpoint], many(SlowEndpoint | str)] = Field(
+        [], description="Addresses that answer late, each a `pattern` with `delayMs`, or `GLOB=MS`."
+    )
+    sweep: Switch | None = Field(
+        None, description="Let ABE plan faults for every endpoint. On by default when no fault is named."
+    )
 
     @property
     def names_faults(self) -> bool:
@@ -36,82 +46,167 @@ class NetworkChaos(Section):
 
 
 class BasicAuth(Section):
-    username: str
-    password: str
+    username: Verbatim = Field(description="The user of HTTP basic auth.")
+    password: Verbatim = Field(description="The password of HTTP basic auth.")
 
 
 class Auth(Section):
-    login_url: str | None = None
-    username: str | None = None
-    password: str | None = None
-    steps: list[Step] = []
-    storage_state: Path | None = None
-    headers: dict[str, str] = {}
-    basic: BasicAuth | None = None
+    login_url: Text | None = Field(None, description="The page with the login form; may be relative to `url`.")
+    username: Verbatim | None = Field(None, description="Typed into the login form, which ABE finds by itself.")
+    password: Verbatim | None = Field(None, description="Typed into the login form. Write it as `${NAME}`.")
+    steps: Steps = Field([], description="Explicit steps that log in, for a form that ABE cannot work out.")
+    storage_state: Path | None = Field(None, description="A Playwright storage-state file to start from.")
+    headers: dict[str, Verbatim] = Field({}, description="Headers sent to the app's origin only.")
+    basic: BasicAuth | None = Field(None, description="HTTP basic auth, sent to the app's origin only.")
+
+    @field_validator("headers")
+    @classmethod
+    def _check_headers(cls, headers: dict[str, str]) -> dict[str, str]:
+        if not all(re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) for name in headers):
+            raise ValueError("has a name that is no header name; write each as Name: value")
+        # A secret read from a file often ends in a line break.
+        headers = {name: value.strip() for name, value in headers.items()}
+        if not all(value.isascii() and value.isprintable() for value in headers.values()):
+            raise ValueError("has a value with a line break or a non-ASCII character, which HTTP cannot carry")
+        return headers
+
+    @model_validator(mode="after")
+    def _check_login(self) -> Self:
+        if self.username is not None and self.password is None and not self.steps:
+            raise ValueError("has a username but no password; put quotes around one that starts with # or &")
+        return self
 
 
 class NamedJourney(Section):
-    name: str = ""
-    steps: list[Step]
+    name: Verbatim = Field("", description="What to call it in messages.")
+    steps: Annotated[Steps, Field(min_length=1)] = Field(description="What to do, in the form of `auth.steps`.")
 
 
 class Exclude(Section):
-    urls: list[str] = []
-    selectors: list[str] = []
+    urls: Texts = Field([], description="Globs of addresses that ABE never opens.")
+    selectors: Texts = Field([], description="CSS selectors of controls that ABE never touches.")
 
 
 class Allow(Exclude):
-    origins: list[str] = []
+    urls: Texts = Field([], description="Globs of addresses for which the safety rules are lifted.")
+    selectors: Texts = Field([], description="CSS selectors of controls for which the safety rules are lifted.")
+    origins: values.Origins = Field([], description="Other origins that ABE may navigate and submit to.")
 
 
 class Reset(Section):
-    url: str | None = None
-    method: str = "POST"
-    command: str | None = None
+    url: Text | None = Field(None, description="An address that restores the data; may be relative to `url`.")
+    method: values.Method = Field("POST", description="The HTTP method for that address.")
+    command: Text | None = Field(None, description="A shell command that restores the data.")
+
+    @model_validator(mode="after")
+    def _check_one_way(self) -> Self:
+        if (self.url is None) == (self.command is None):
+            raise ValueError("needs either url or command, and not both")
+        return self
 
 
 class Viewport(Section):
-    width: int = 1280
-    height: int = 720
+    width: Annotated[int, Field(ge=200, le=7680), WHOLE] = Field(1280, description="In CSS pixels.")
+    height: Annotated[int, Field(ge=200, le=4320), WHOLE] = Field(720, description="In CSS pixels.")
 
 
 class IgnoreRule(Section):
-    type: AnomalyType | None = None
-    url: str | None = None
-    message: str | None = None
+    type: values.TypeName | None = Field(None, description="The anomaly type.")
+    url: Text | None = Field(None, description="A glob of the page's or the request's address.")
+    message: Text | None = Field(None, description="Text that the description or an error contains.")
+
+    @model_validator(mode="after")
+    def _check_not_everything(self) -> Self:
+        if not (self.type or self.url or self.message):
+            raise ValueError("would ignore every finding; give it a type, url or message")
+        return self
 
 
 class Shard(Section):
-    index: int  # from 1
-    count: int
+    index: Annotated[int, Field(ge=1), WHOLE] = Field(description="Which shard this is, from 1.")
+    count: Annotated[int, Field(ge=1, le=256), WHOLE] = Field(description="How many shards there are.")
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.index > self.count:
+            raise ValueError(f"must be from 1/{self.count} to {self.count}/{self.count}")
+        return self
+
+
+def _pair(separator: str, first: str, second: str, form: str, section: type[Section]) -> BeforeValidator:
+    """Lets a section of two numbers be written on one line."""
+
+    def read(written: object) -> object:
+        if not isinstance(written, str):
+            return written
+        if not (found := re.fullmatch(rf"\s*(\d+)\s*{separator}\s*(\d+)\s*", written)):
+            raise ValueError(f"must be {form}")
+        return {first: found[1], second: found[2]}
+
+    return BeforeValidator(read, json_schema_input_type=section | str)
 
 
 class Settings(Section):
-    url: str
-    seed: int = 42
-    max_actions: int = 500
-    max_seconds: float = 300
-    wait_seconds: float = 30
-    fail_on: FailOn = "high"
-    workers: int | None = None
-    shard: Shard | None = None
-    headed: bool = False
-    browser_path: str | None = None
-    viewport: Viewport = Viewport()
-    start_paths: list[str] = []
-    fields: dict[str, str] = {}
-    journeys: list[NamedJourney] = []
-    auth: Auth | None = None
-    allow: Allow = Allow()
-    exclude: Exclude = Exclude()
-    reset: Reset | None = None
-    ignore: list[IgnoreRule] = []
-    known_file: Path = Path("abe-known.yml")
-    compare_url: str | None = None
-    network_chaos: NetworkChaos = NetworkChaos()
+    """The settings of ABE, usually in abe.yml."""
+
+    url: values.Url = Field(description="Where the app is. ABE starts here and stays on this origin.")
+    seed: Annotated[int, Field(ge=0, lt=2**53), WHOLE] = Field(42, description="Drives ABE's choices.")
+    max_actions: Annotated[int, Field(ge=1, le=1_000_000), WHOLE] = Field(
+        500, description="The most actions of the baseline pass."
+    )
+    max_seconds: Annotated[float, Field(ge=1, le=_DAY_SECONDS, allow_inf_nan=False), SECONDS] = Field(
+        300, description="The time for the whole run, confirmation included."
+    )
+    wait_seconds: Annotated[float, Field(ge=0, le=_DAY_SECONDS, allow_inf_nan=False), SECONDS] = Field(
+        30, description="How long to wait for an app that is still starting, within `maxSeconds`."
+    )
+    fail_on: values.Threshold = Field("high", description="The lowest severity of a new finding that gives exit 1.")
+    workers: Annotated[int, Field(ge=1, le=64), WHOLE] | None = Field(
+        None, description="Experiments run side by side. Chosen from the cores and memory by default."
+    )
+    shard: Annotated[Shard, _pair("(?:/|of)", "index", "count", "I/N, as in 2/4", Shard)] | None = Field(
+        None, description="`I/N`: run only the Ith of N parts of the experiments."
+    )
+    headed: Switch = Field(False, description="Show the browser's window.")
+    browser_path: Text | None = Field(None, description="The Chromium to use. `ABE_BROWSER` sets it too.")
+    viewport: Annotated[Viewport, _pair("[xX×]", "width", "height", "WIDTHxHEIGHT, as in 1280x720", Viewport)] = Field(
+        Viewport(), description="The size of the page, also as `WIDTHxHEIGHT`."
+    )
+    start_paths: Texts = Field([], description="More pages to start from, for parts that nothing links to.")
+    fields: dict[str, Verbatim] = Field(
+        {}, description="The valid value to type, by a field's name, id, label, placeholder or CSS selector."
+    )
+    journeys: Annotated[list[NamedJourney], many(NamedJourney)] = Field(
+        [], description="Your own steps, which are run and faulted first."
+    )
+    auth: Auth | None = Field(None, description="How to log in.")
+    allow: Allow = Field(Allow(), description="What ABE may do although its safety rules forbid it.")
+    exclude: Exclude = Field(Exclude(), description="What ABE never touches.")
+    reset: Reset | None = Field(
+        None, description="Restores the app's data between passes and before each experiment that writes."
+    )
+    ignore: Annotated[list[IgnoreRule], many(IgnoreRule)] = Field(
+        [], description="Findings to drop. A finding must match every key of a rule."
+    )
+    known_file: Path = Field(Path("abe-known.yml"), description="Where `abe accept` records known findings.")
+    compare_url: values.UrlWithoutLogin | None = Field(
+        None, description="The base branch's app. A finding that shows there too counts as known."
+    )
+    network_chaos: NetworkChaos = Field(NetworkChaos(), description="The faults of the second pass.")
 
     _secrets: dict[str, str] = {}
     _warnings: list[str] = []
+
+    @model_validator(mode="after")
+    def _move_login_out_of_url(self) -> Self:
+        # The URL is printed everywhere, and pages cannot fetch from an address that holds a login.
+        parts = urlsplit(self.url)
+        login, _, host = parts.netloc.rpartition("@")
+        if login:
+            self.url = self.url.replace(parts.netloc, host, 1)
+            basic = BasicAuth(username=unquote(parts.username or ""), password=unquote(parts.password or ""))
+            self.auth = (self.auth or Auth()).model_copy(update={"basic": basic})
+        return self
 
     @property
     def secrets(self) -> dict[str, str]:
