@@ -1,0 +1,87 @@
+"""Reading ABE's own files back. They may come from elsewhere, and through any editor."""
+
+import codecs
+import json
+import os
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from abe.model.errors import UsageError
+from abe.model.report import Report
+from abe.model.summary import Summary
+from abe.report.escaping import one_line, shorten
+
+MEGABYTE = 1024 * 1024
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def read_report(path: Path) -> Report:
+    """`path` is a `report.json`, its folder, or the `report.md` beside it."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        path = path / "report.json"
+    elif path.name == "report.md":
+        path = path.with_name("report.json")
+    advice = "Give the report.json that ABE wrote in reports/anom_…/."
+    report = _read_model(path, Report, advice)
+    steps = report.reproduction.steps
+    if steps[0].action_type != "navigate":
+        raise UsageError(f"{path}: the first step must be `navigate`. {advice}")
+    for number, step in enumerate(steps, 1):
+        if step.action_type == "navigate" and not (step.url or "").lower().startswith(("http://", "https://")):
+            raise UsageError(f"{path}: step {number} must navigate to an http or https address. {advice}")
+        if step.action_type not in ("navigate", "press", "scroll", "wait") and not step.selector:
+            raise UsageError(f"{path}: step {number} has no selector. {advice}")
+    return report
+
+
+def read_summary(path: Path) -> Summary:
+    return _read_model(path, Summary, "Give the output folder of a run that came to its end.")
+
+
+def read_bytes(path: Path, limit: int, advice: str) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is not a regular file. {advice}")
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}. {advice}") from error
+    if len(content) > limit:
+        raise UsageError(f"{path} is larger than {limit // MEGABYTE} MB. {advice}")
+    return content
+
+
+def decode(content: bytes) -> str:
+    """UTF-8, or what Windows tools save: a BOM, UTF-16 or Windows-1252."""
+    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return content.decode("utf-32", "replace")
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", "replace")
+    if content[:2].count(0) == 1:
+        return content.decode("utf-16-le" if content[0] else "utf-16-be", "replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    where = ".".join(map(str, problem["loc"])) or "the top level"
+    return shorten(one_line(f"{where}: {problem['msg']}"), 400)
+
+
+def _read_model(path: Path, model: type[_Model], advice: str) -> _Model:
+    text = decode(read_bytes(path, 20 * MEGABYTE, advice))
+    try:
+        return model.model_validate(json.loads(text))
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). {advice}") from error
+    except ValidationError as error:
+        if error.errors()[0]["loc"] == ("version",):
+            advice = "A newer ABE may have written it: upgrade ABE."
+        raise UsageError(f"{path} is not a {model.__name__.lower()} ({first_problem(error)}). {advice}") from error
+    except (RecursionError, ValueError) as error:
+        raise UsageError(f"{path} is nested too deeply, or holds too long a number. {advice}") from error

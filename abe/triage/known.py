@@ -1,0 +1,127 @@
+"""Findings that fail no build because people accepted them, and findings that they asked never to see."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from abe.config.settings import IgnoreRule
+from abe.model import patterns
+from abe.model.endpoints import endpoint_name
+from abe.model.errors import UsageError
+from abe.model.report import ID_PATTERN, Report
+from abe.report.escaping import one_line
+from abe.report.files import write_whole
+from abe.report.reading import MEGABYTE, decode, read_bytes, read_report
+from abe.triage.known_file import KnownEntry, KnownFile, normalise_id
+
+__all__ = ["KnownEntry", "accept", "is_ignored", "load_known"]
+
+
+def load_known(path: Path) -> dict[str, KnownEntry]:
+    return _open(path)[0].entries()
+
+
+def accept(out: Path, known_file: Path, ids: Sequence[str], reason: str | None, expires: date | None) -> list[str]:
+    """Records findings of the last run, by default all. Returns the ids whose entries were added or changed."""
+    if expires and expires < datetime.now(UTC).date():
+        raise UsageError(f"The expiry {expires} has passed, so nothing would be accepted. Give today or a later day.")
+    file, newline = _open(known_file)
+    known, folders = file.entries(), _last_run(out)
+    chosen = list(dict.fromkeys(map(normalise_id, ids))) or list(folders)
+    if strangers := [anomaly_id for anomaly_id in chosen if anomaly_id not in folders.keys() | known.keys()]:
+        found = ", ".join(folders) or "nothing"
+        raise UsageError(f"The last run in {out} has no finding {one_line(strangers[0])}. It found {found}.")
+
+    given = {key: value for key, value in (("reason", reason), ("expires", expires)) if value}
+    changed = []
+    for entry in (known[anomaly_id] for anomaly_id in chosen if anomaly_id in known):
+        # An entry that still holds is changed only when it is named, and its reason is never replaced otherwise.
+        changes = dict(given) if ids else {}
+        if entry.expired:
+            changes["expires"] = expires or "never"
+        for key, value in changes.items():
+            file.set(entry.id, key, value)
+        changed += [entry.id] if changes else []
+    if added := [anomaly_id for anomaly_id in chosen if anomaly_id not in known]:
+        file.add([_new_entry(anomaly_id, read_report(folders[anomaly_id]), given) for anomaly_id in added])
+    if changed or added:
+        _save(file, newline, expected={*known, *added})
+    return changed + added
+
+
+def is_ignored(rules: Sequence[IgnoreRule], report: Report) -> bool:
+    """A rule holds when all of its parts do."""
+    anomaly, symptom = report.anomaly, report.reproduction.symptom
+    # Not the console's lines: a rule for a noisy message must not hide another bug on the same page.
+    messages = [anomaly.description, anomaly.observed, *(symptom.texts if symptom else ())]
+    return any(
+        (rule.type or rule.url or rule.message)
+        and rule.type in (None, anomaly.type)
+        and (not rule.url or any(patterns.matches(rule.url, address) for address in _addresses(report)))
+        and (not rule.message or any(_holds(message, rule.message) for message in messages))
+        for rule in rules
+    )
+
+
+def _addresses(report: Report) -> Iterator[str]:
+    """The page, and the requests that the finding is about."""
+    yield report.anomaly.url
+    symptom = report.reproduction.symptom
+    endpoint = (symptom.endpoint or "").partition("#")[0] if symptom else ""
+    singled_out = any(fault.endpoint or fault.pattern for fault in report.reproduction.faults)
+    for entry in report.evidence.http_log:
+        with suppress(ValueError):
+            if (entry.injected and singled_out) or endpoint_name(entry.method, entry.url).partition("#")[0] == endpoint:
+                yield entry.url
+
+
+def _holds(message: str, wanted: str) -> bool:
+    rest = one_line(message).casefold()
+    for part in one_line(wanted).casefold().split("*"):
+        if part not in rest:
+            return False
+        rest = rest[rest.index(part) + len(part) :]
+    return True
+
+
+def _open(path: Path) -> tuple[KnownFile, str]:
+    """The file with plain line ends, and the line end that it uses."""
+    exists = os.path.lexists(path)
+    text = decode(read_bytes(path, 5 * MEGABYTE, "Check `knownFile` in the settings.")) if exists else ""
+    return KnownFile(path, re.sub(r"\r\n?", "\n", text)), "\r\n" if "\r\n" in text else "\n"
+
+
+def _save(file: KnownFile, newline: str, expected: set[str]) -> None:
+    # YAML has forms, such as anchors, that an edit in place can break.
+    with suppress(UsageError):
+        if file.entries().keys() == expected:
+            write_whole(file.path.resolve(), (file.text.removesuffix("\n") + "\n").replace("\n", newline))
+            return
+    raise UsageError(f"Cannot change {file.path} without harming it. Write its entries as a plain list, or edit it.")
+
+
+def _last_run(out: Path) -> dict[str, Path]:
+    reports = out / "reports" if (out / "reports").is_dir() else out
+    found = {
+        path.parent.name: path
+        for path in sorted(reports.glob("anom_*/report.json"))
+        if re.fullmatch(ID_PATTERN, path.parent.name)
+    }
+    if not found and not (reports / "summary.json").is_file():
+        raise UsageError(f"There are no reports in {out.resolve()}. Do `abe run` first, or name its folder with --out.")
+    return found
+
+
+def _new_entry(anomaly_id: str, report: Report, given: dict[str, Any]) -> dict[str, Any]:
+    unneeded = {"login_steps": True, "steps": {"__all__": {"timestamp"}}, "symptom": {"usual_texts"}}
+    return {
+        "id": anomaly_id,
+        "type": report.anomaly.type,
+        "description": one_line(report.anomaly.description),
+        **given,
+        "reproduction": report.reproduction.model_dump(exclude=unneeded, exclude_defaults=True),  # type: ignore[arg-type]
+    }

@@ -1,0 +1,212 @@
+"""The text of `abe-known.yml`. People edit it, so it is changed in place and never written anew."""
+
+import difflib
+import re
+import sys
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError, field_validator
+
+from abe.model.anomalies import AnomalyType
+from abe.model.errors import UsageError
+from abe.model.report import ID_PATTERN, Reproduction
+from abe.report.escaping import encodable, one_line, shorten
+from abe.report.reading import first_problem
+
+_HEADER = """\
+# Findings that ABE still reports, but that fail no build. `abe accept` adds to this file and keeps what you write.
+# An entry needs only its id. `expires` (YYYY-MM-DD) is its last day. Delete an entry to let it fail builds again.
+"""
+_SHAPE = "Under `known:`, write each finding as `- id: anom_1a2b3c4d`."
+_NOTHING = ("", "~", "null", "Null", "NULL")
+
+
+def normalise_id(text: str) -> str:
+    return "anom_" + text.strip().lower().removeprefix("anom_")
+
+
+class KnownEntry(BaseModel):
+    id: str
+    type: AnomalyType | None = None
+    description: str = ""
+    reason: str | None = None
+    expires: date | None = None
+    reproduction: Reproduction | None = None
+
+    @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires < datetime.now(UTC).date()
+
+    @field_validator("id")
+    @classmethod
+    def _read_id(cls, text: str) -> str:
+        if not re.fullmatch(ID_PATTERN, normalise_id(text)):
+            raise ValueError(f"{text!r} is not an id: copy one such as anom_1a2b3c4d from a report")
+        return normalise_id(text)
+
+    @field_validator("expires", mode="before")
+    @classmethod
+    def _read_date(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if value.strip().lower() == "never":
+            return None
+        # Only with the year first: 01/02/2030 is two different days.
+        if parts := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\d.*)?", value.strip()):
+            return date(*map(int, parts.groups()))
+        raise ValueError(f"write the date {value!r} as YYYY-MM-DD")
+
+
+@dataclass
+class KnownFile:
+    path: Path
+    text: str
+
+    def entries(self) -> dict[str, KnownEntry]:
+        return {entry.id: entry for entry, _ in self._read()}
+
+    def add(self, entries: list[dict[str, Any]]) -> None:
+        items = self._compose()
+        if isinstance(items, yaml.SequenceNode) and items.flow_style:
+            at = items.value[-1].end_mark.index if items.value else items.end_mark.index - 1
+            self._splice(at, at, ", " * bool(items.value) + ", ".join(map(_flow, entries)))
+            return
+        column = items.start_mark.column if isinstance(items, yaml.SequenceNode) else 2
+        lines = "".join(
+            f"{' ' * column}{'  ' if at else '- '}{key}: {_flow(value)}\n"
+            for entry in entries
+            for at, (key, value) in enumerate(entry.items())
+        )
+        if items is None:
+            start = re.sub(r"(?m)^\.\.\.\s*\Z", "", self.text).rstrip("\n") + "\n" if self.text.strip() else _HEADER
+            self.text = f"{start}known:\n{lines}"
+            return
+        if isinstance(items, yaml.SequenceNode):
+            at = self._after_indented_comments(self._end_of_line(_last_character(items)), column)
+        else:
+            self._splice(items.start_mark.index, items.end_mark.index, "")
+            at = self._end_of_line(items.start_mark.index)
+        self._splice(at, at, "\n" + lines.removesuffix("\n"))
+
+    def set(self, anomaly_id: str, key: str, value: object) -> None:
+        node = next(node for entry, node in self._read() if entry.id == anomaly_id)
+        if not isinstance(node, yaml.MappingNode):
+            self._splice(node.start_mark.index, node.end_mark.index, _flow({"id": anomaly_id, key: value}))
+            return
+        fields = self._fields(node)
+        if old := fields.get(key):
+            start = old.start_mark.index
+            end = start + len(self.text[start : old.end_mark.index].rstrip())
+            self._splice(start, end, " " * (start == end) + _flow(value))
+        elif node.flow_style:
+            at = fields["id"].end_mark.index
+            self._splice(at, at, f", {key}: {_flow(value)}")
+        else:
+            at = self._end_of_line(_last_character(fields["id"]))
+            self._splice(at, at, f"\n{' ' * node.value[0][0].start_mark.column}{key}: {_flow(value)}")
+
+    def _read(self) -> list[tuple[KnownEntry, yaml.Node]]:
+        items = self._compose()
+        found: dict[str, tuple[KnownEntry, yaml.Node]] = {}
+        for node in items.value if isinstance(items, yaml.SequenceNode) else ():
+            entry = self._entry(node)
+            # Two branches may each have accepted it. The entry that lasts longer holds.
+            if entry.id not in found or (entry.expires or date.max) > (found[entry.id][0].expires or date.max):
+                found[entry.id] = entry, node
+        return list(found.values())
+
+    def _compose(self) -> yaml.Node | None:
+        """The node that holds the entries: a list, or the empty value of `known:`."""
+        try:
+            root: yaml.Node | None = yaml.compose(self.text, yaml.BaseLoader)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            merging = re.search(r"(?m)^<{7} ", self.text)
+            advice = "Finish the merge." if merging else "Indent with spaces, and quote a text that holds `: `."
+            raise UsageError(f"{self.path}, line {line}: not valid YAML ({error.problem}). {advice}") from error
+        except yaml.reader.ReaderError as error:
+            line = self.text.count("\n", 0, error.position) + 1
+            raise UsageError(f"{self.path}, line {line}: holds a control character. Delete it.") from error
+        except (RecursionError, ValueError, OverflowError) as error:
+            raise UsageError(f"{self.path} is nested too deeply, or holds a broken escape. {_SHAPE}") from error
+        if root is None or _is_empty(root):
+            return None
+        items = self._fields(root).get("known") if isinstance(root, yaml.MappingNode) else root
+        if items is None or not (isinstance(items, yaml.SequenceNode) or _is_empty(items)):
+            raise self._error(items or root, f"expected a list of findings. {_SHAPE}")
+        return items
+
+    def _entry(self, node: yaml.Node) -> KnownEntry:
+        fields = self._fields(node) if isinstance(node, yaml.MappingNode) else {"id": node}
+        for key in fields.keys() - KnownEntry.model_fields.keys():
+            # Keys of people's own (owner, ticket) are welcome, but a misspelt `expires` would never expire.
+            if meant := difflib.get_close_matches(key, KnownEntry.model_fields.keys() - fields.keys(), 1, 0.7):
+                raise self._error(fields[key], f"unknown key `{shorten(key, 40)}`. Did you mean `{meant[0]}`?")
+        try:
+            # BaseLoader reads every scalar as text, so `reason: no` and an id of digits stay what was typed.
+            construct = yaml.BaseLoader("").construct_document
+            return KnownEntry(**{key: construct(value) for key, value in fields.items() if not _is_empty(value)})
+        except ValidationError as error:
+            place = fields.get(str(error.errors()[0]["loc"][0]), node)
+            problem = first_problem(error).replace("Value error, ", "")
+            raise self._error(place, f"{problem}. Mend or delete the entry.") from error
+        except (yaml.YAMLError, RecursionError) as error:
+            raise self._error(node, f"cannot read this entry. {_SHAPE}") from error
+
+    def _fields(self, node: yaml.MappingNode) -> dict[str, yaml.Node]:
+        fields: dict[str, yaml.Node] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._error(key, f"a key must be a word. {_SHAPE}")
+            if (name := key.value.strip().lower()) in fields:
+                raise self._error(key, f"`{shorten(name, 40)}` is there twice. {_SHAPE}")
+            fields[name] = value
+        return fields
+
+    def _error(self, node: yaml.Node, problem: str) -> UsageError:
+        return UsageError(f"{self.path}, line {node.start_mark.line + 1}: {one_line(problem)}")
+
+    def _splice(self, start: int, end: int, text: str) -> None:
+        self.text = self.text[:start] + text + self.text[end:]
+
+    def _end_of_line(self, index: int) -> int:
+        return (self.text + "\n").index("\n", index)
+
+    def _after_indented_comments(self, index: int, column: int) -> int:
+        """Comments that are indented under the last entry belong to it."""
+        comments = re.match(rf"(?:\n {{{column + 1},}}#.*)*", self.text[index:])
+        return index + (comments.end() if comments else 0)
+
+
+def _is_empty(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in _NOTHING
+
+
+def _last_character(node: yaml.Node) -> int:
+    """A block's own end mark lies beyond the comments that follow it."""
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    return int(node.end_mark.index) - 1
+
+
+class _OneLineDumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", encodable(text), None if text.isprintable() else '"')
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+_OneLineDumper.add_representer(str, _OneLineDumper.represent_text)
+
+
+def _flow(value: object) -> str:
+    """The value on one line, in a form that is valid both in a block and between brackets."""
+    listed = yaml.dump(
+        [value], Dumper=_OneLineDumper, default_flow_style=True, allow_unicode=True, sort_keys=False, width=sys.maxsize
+    )
+    return listed.strip()[1:-1]
