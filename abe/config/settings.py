@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
 from abe.config import values
 from abe.config.section import Section
@@ -194,8 +194,8 @@ class Settings(Section):
     )
     network_chaos: NetworkChaos = Field(NetworkChaos(), description="The faults of the second pass.")
 
-    _secrets: dict[str, str] = {}
-    _warnings: list[str] = []
+    _secrets: dict[str, str] = PrivateAttr(default_factory=dict)
+    _warnings: list[str] = PrivateAttr(default_factory=list)
 
     @model_validator(mode="after")
     def _move_login_out_of_url(self) -> Self:
