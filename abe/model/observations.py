@@ -1,0 +1,169 @@
+"""What ABE records while it does a step. Detectors read these and never touch a browser.
+
+All times are milliseconds of one monotonic clock.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from abe.model.faults import Fault, FaultKind
+from abe.model.steps import Journey, Step
+
+DATA_KINDS = ("xhr", "fetch")
+
+
+@dataclass(slots=True)
+class Exchange:
+    """A request and what became of it."""
+
+    url: str
+    method: str
+    kind: str  # Chromium's resource type, in lower case
+    endpoint: str
+    started: float
+    own: bool = True  # goes to the app's origin
+    body: str = ""
+    writes: bool = False
+    idempotency_key: str = ""
+    background: bool = False  # a poll or a beacon: the person did not ask for it
+    by_parser: bool = False
+    top_level: bool = False  # the document of the tab itself
+    status: int = 0
+    content_type: str = ""
+    error: str | None = None
+    aborted: bool = False
+    ended: float | None = None
+    injected: FaultKind | None = None
+
+    @property
+    def is_data(self) -> bool:
+        return self.kind in DATA_KINDS
+
+    @property
+    def is_lazy_script(self) -> bool:
+        return self.kind == "script" and not self.by_parser
+
+    @property
+    def failed(self) -> bool:
+        return self.status >= 500 or (self.error is not None and not self.aborted)
+
+    @property
+    def succeeded(self) -> bool:
+        return 0 < self.status < 400 and self.error is None
+
+
+@dataclass(frozen=True, slots=True)
+class PageError:
+    """An uncaught exception, or a call of console.error."""
+
+    name: str
+    message: str
+    at: float
+    stack: str = ""
+    url: str = ""
+    line: int = 0
+    column: int = 0
+    site: str = ""  # a fingerprint of the statement that threw
+    own: bool = True
+    background: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    furniture: bool = False  # in a header, menu or footer
+    alert: bool = False  # styled or marked up as a message
+    literal: bool = False  # in a code block or an editor, where anything may stand
+    control: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Loader:
+    selector: str
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """The screen at one moment."""
+
+    at: float
+    url: str = ""
+    texts: tuple[Text, ...] = ()
+    loaders: tuple[Loader, ...] = ()
+    shapes: frozenset[str] = frozenset()  # what is drawn without words: icons, colours, disabled controls
+    values: tuple[str, ...] = ()  # of the fields
+    controls: int = 0
+    pictures: int = 0
+    asks_password: bool = False
+    painted: bool = True
+    browser_error: bool = False  # Chromium's own error page
+    stored: str = ""  # the start of what the app keeps in the browser
+
+    @property
+    def words(self) -> frozenset[str]:
+        return frozenset(text.text for text in self.texts)
+
+    @property
+    def content(self) -> frozenset[str]:
+        return frozenset(text.text for text in self.texts if not text.furniture)
+
+
+Outcome = Literal["done", "missing", "disabled", "refused"]
+
+
+@dataclass(slots=True)
+class Observation:
+    step: Step
+    started: float
+    timestamp: int = 0  # since the epoch
+    ended: float = 0
+    outcome: Outcome = "done"
+    url_before: str = ""
+    url: str = ""
+    views: list[View] = field(default_factory=list)
+    before: View | None = None
+    exchanges: list[Exchange] = field(default_factory=list)
+    exceptions: list[PageError] = field(default_factory=list)
+    console: list[PageError] = field(default_factory=list)
+    dialogs: list[str] = field(default_factory=list)
+    guarded: list[str] = field(default_factory=list)  # why ABE stopped a request of this step
+    loaded: bool = False  # a new document came
+    hung: bool = False
+    crashed: bool = False
+
+    @property
+    def after(self) -> View | None:
+        return self.views[-1] if self.views else None
+
+    @property
+    def asked(self) -> list[Exchange]:
+        return [exchange for exchange in self.exchanges if not exchange.background]
+
+
+@dataclass(slots=True)
+class Recovery:
+    """What came of trying again once the fault was lifted."""
+
+    possible: bool
+    logged_out: bool = False
+    observations: list[Observation] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Trial:
+    """A journey carried out once, with or without faults."""
+
+    journey: Journey
+    faults: tuple[Fault, ...] = ()
+    observations: list[Observation] = field(default_factory=list)
+    recovery: Recovery | None = None
+    in_time: bool = True
+
+    @property
+    def last(self) -> Observation:
+        return self.observations[-1]
+
+    @property
+    def complete(self) -> bool:
+        return len(self.observations) == len(self.journey) and self.last.outcome == "done"
