@@ -1,0 +1,94 @@
+// Gets a step's control ready for the mouse and keyboard, which ABE then drives from outside.
+const TYPED_BY_KEYS = /^(text|search|email|url|tel|password|number|textarea)$/;
+
+function announce(element) {
+  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+function reach(element) {
+  const point = pointOn(element);
+  if (point) return point;
+  element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  return pointOn(element);
+}
+
+function prepareFill(element, value) {
+  if (element.readOnly) return { outcome: 'disabled' };
+  element.focus();
+  if (element.isContentEditable) {
+    getSelection().selectAllChildren(element);
+  } else if (!element.matches('input,textarea')) {
+    return { outcome: 'missing' };
+  } else if (TYPED_BY_KEYS.test(element.type)) {
+    element.select();
+  } else {
+    // Through the prototype, because React watches the element's own setter and would see no change.
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set.call(element, value);
+    announce(element);
+    return { outcome: 'done' };
+  }
+  return { outcome: 'done', type: true };
+}
+
+function prepareSelect(element, value) {
+  const options = [...(element.options ?? [])];
+  const option = options.find(each => each.value === value) ?? options.find(each => tidy(each.label) === value);
+  if (!option) return { outcome: 'missing' };
+  element.selectedIndex = option.index;
+  announce(element);
+  return { outcome: 'done' };
+}
+
+function prepareOn(element, step) {
+  const action = step.action_type;
+  if (action === 'wait') return { outcome: 'done' };
+  if (action === 'scroll') {
+    element.scrollTo({ top: element.scrollHeight, behavior: 'instant' });
+    if (element.matches('html,body')) scrollTo({ top: document.documentElement.scrollHeight, behavior: 'instant' });
+    return { outcome: 'done' };
+  }
+  if (isDisabled(element) && action !== 'hover') return { outcome: 'disabled' };
+  if (action === 'upload') {
+    const transfer = new DataTransfer();
+    const bytes = Uint8Array.from(atob(step.file.content), letter => letter.charCodeAt(0));
+    transfer.items.add(new File([bytes], step.value, { type: step.file.type }));
+    element.files = transfer.files;
+    announce(element);
+    return { outcome: 'done' };
+  }
+  if (action === 'fill' || action === 'select' || action === 'press') {
+    // Editors hide their real field, so only a dialog in front counts as being in the way.
+    if (!reach(element) && isBehind(blocker(), element)) return { outcome: 'missing' };
+    if (action === 'fill') return prepareFill(element, step.value ?? '');
+    if (action === 'select') return prepareSelect(element, step.value);
+    element.focus();
+    return { outcome: 'done' };
+  }
+  const checked = element.checked ?? element.control?.checked ?? attribute(element, 'aria-checked') === 'true';
+  if ((action === 'check' && checked) || (action === 'uncheck' && !checked)) return { outcome: 'done' };
+  const point = reach(element) ?? (element.labels?.[0] && reach(element.labels[0]));
+  if (point) return { outcome: 'done', point };
+  return { outcome: getComputedStyle(element).pointerEvents === 'none' ? 'disabled' : 'missing' };
+}
+
+function prepare(step, frames = step.frame ? step.frame.split(' >>> ') : []) {
+  let element;
+  try {
+    element = find(frames[0] ?? step.selector, step.action_type === 'upload');
+  } catch {
+    return { outcome: 'foreign' };
+  }
+  if (!element) return { outcome: 'missing' };
+  if (!frames.length) return prepareOn(element, step);
+  reach(element);
+  const inner = childFrames().find(child => child.element === element);
+  if (!inner) return { outcome: 'foreign' };
+  const result = inner.abe.prepare(step, frames.slice(1));
+  if (result.point) {
+    const box = element.getBoundingClientRect(), style = getComputedStyle(element);
+    result.point.x += box.left + element.clientLeft + parseFloat(style.paddingLeft);
+    result.point.y += box.top + element.clientTop + parseFloat(style.paddingTop);
+  }
+  return result;
+}

@@ -1,0 +1,69 @@
+// Writes selectors that outlive a reload, and finds their elements again. They are valid Playwright selectors.
+const quote = text => `"${text.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\a ')}"`;
+const STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|hover|current|checked|expanded|collapsed|disabled|show|shown|visible|completed|editing|dirty|pristine|touched|untouched|valid|invalid|empty)$/i;
+
+// Generated names hold digits or a hash, and change with every build or every load.
+const isStable = name => /^[a-z][a-z_-]{0,50}\d?$/i.test(name) && !/^(css|sc|jsx|svelte|ng|emotion)-/.test(name) &&
+  !/[A-Z].?[A-Z].*[a-z]|__[A-Za-z]{5}$|[a-f]{7}/.test(name) && !/^[a-z]{1,2}\d$/i.test(name);
+const stableClasses = element => [...element.classList].filter(name => isStable(name) && !STATE_CLASS.test(name));
+
+function textOf(element) {
+  if (element.matches('input[type=submit],input[type=button]')) return element.value;
+  return element.textContent + (element.shadowRoot?.textContent ?? '');
+}
+
+function matching(css, text) {
+  const wanted = text?.toLowerCase();
+  const holds = element => tidy(textOf(element), 2000).toLowerCase().includes(wanted);
+  return queryAll(css).filter(element => (!wanted || holds(element)) && isVisible(element));
+}
+
+function* descriptions(element) {
+  const tag = CSS.escape(element.localName);
+  const by = name => `${tag}[${name}=${quote(attribute(element, name))}]`;
+  const has = name => attribute(element, name) && attribute(element, name).length <= 200;
+  for (const name of ['data-testid', 'data-test', 'data-cy']) if (has(name)) yield [by(name)];
+  if (isStable(attribute(element, 'id'))) yield [`#${attribute(element, 'id')}`];
+  const isField = element.matches('input,select,textarea') || element.isContentEditable;
+  if (has('name') && isField && !/\d{3}|:/.test(element.name)) {
+    const isChoice = element.matches('[type=radio],[type=checkbox],[type=submit]') && has('value');
+    yield [by('name') + (isChoice ? `[value=${quote(element.value)}]` : '')];
+  }
+  const classes = stableClasses(element).slice(0, 2).map(name => `.${name}`).join('');
+  const role = has('role') ? `[role=${quote(attribute(element, 'role'))}]` : '';
+  // Counts and prices change, so only the words before them are kept.
+  const whole = isField ? '' : tidy(textOf(element), 40);
+  const words = whole.replace(/[\s([]*\d.*/, '');
+  const base = element.matches('a,button,summary') ? tag : tag + (role || classes);
+  if (words.length >= 3 && words !== whole) yield [base, words];
+  if (whole) yield [base, whole];
+  for (const name of ['aria-label', 'placeholder', 'title', 'alt']) if (has(name)) yield [by(name)];
+  if (element.matches('input[type=submit],input[type=button]') && has('value')) yield [by('value')];
+  if (classes || role) yield [tag + (classes || role)];
+  const typed = has('type') ? by('type') : element.isContentEditable ? `${tag}[contenteditable]` : tag;
+  const anchor = element.parentElement?.closest('[id]');
+  if (anchor && isStable(attribute(anchor, 'id'))) yield [`#${attribute(anchor, 'id')} ${typed}`];
+  yield [typed];
+}
+
+// `cache` holds the matches of each description for the length of one survey.
+function selectorFor(element, cache = new Map()) {
+  let best = null;
+  for (const [css, text] of descriptions(element)) {
+    const written = text ? `${css}:has-text(${quote(text)})` : css;
+    if (!cache.has(written)) cache.set(written, matching(css, text));
+    const found = cache.get(written);
+    const index = found.indexOf(element);
+    if (index === 0 || (index < 0 && !text && !isVisible(element))) return written;
+    if (index > 0 && (!best || found.length < best.count)) best = { count: found.length, index, written };
+    if (best && css === element.localName && !text) break;
+  }
+  return best ? `${best.written}:visible >> nth=${best.index}` : element.localName;
+}
+
+// Throws on a selector that only Playwright understands.
+function find(selector, evenHidden) {
+  const [, css, text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector);
+  const found = matching(css, text?.replace(/\\(.)/g, '$1'))[Number(index ?? 0)];
+  return found ?? (evenHidden ? queryAll(css)[0] : null);
+}
