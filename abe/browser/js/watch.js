@@ -88,7 +88,7 @@ wrap(XMLHttpRequest.prototype, 'open', (open, self, values) => {
 });
 wrap(XMLHttpRequest.prototype, 'send', startRequest);
 
-const WATCHED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|mouseenter|mouseover|keydown|keyup)$/;
+const WATCHED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|mouseenter|mouseover|pointerover|keydown|keyup)$/;
 wrap(EventTarget.prototype, 'addEventListener', (listen, self, values) => {
   const target = self ?? window;
   if (typeof values[0] === 'string' && WATCHED_EVENTS.test(values[0]) && typeof target === 'object') {

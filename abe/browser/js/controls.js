@@ -1,0 +1,232 @@
+// Lists what a person could do on the screen.
+const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),select,textarea,' +
+  '[contenteditable]:not([contenteditable=false])';
+const BUTTONS = 'button,input[type=submit],input[type=button],input[type=image],[role=button]';
+const CLICKABLE = `${BUTTONS},a[href],area[href],summary,[onclick],[role=link],[role=tab],[role=menuitem],` +
+  '[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=checkbox],[role=radio],[role=switch],' +
+  '[role=treeitem],[role=combobox]';
+const DIALOGS = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]';
+const FURNITURE = 'header,nav,footer,aside,[role=banner],[role=navigation],[role=contentinfo]';
+const MOST_OF_A_KIND = 3;
+const MOST_NAMED_OF_A_KIND = 30;
+const MOST_CONTROLS = 400;
+
+function handles(element, ...events) {
+  const key = Object.keys(element).find(name => name.startsWith('__reactProps') || name.startsWith('__reactEventH'));
+  const properties = Object.keys((key && element[key]) || {}).map(name => name.toLowerCase().replace('double', 'dbl'));
+  return events.some(name => listeners.get(element)?.has(name) || properties.includes(`on${name}`) ||
+    (element[`on${name}`] && !key) || element[`__${name}`]);
+}
+
+// jQuery hangs a delegated handler on an ancestor, and keeps the selector of its real targets.
+function delegatedTargets(event) {
+  const targets = new Set();
+  const data = window.jQuery?._data;
+  if (!data) return targets;
+  for (const host of [document, ...queryAll('body,[id],[class]').slice(0, 2000).filter(each => listeners.has(each))]) {
+    for (const { selector } of data(host, 'events')?.[event] ?? []) {
+      try {
+        if (selector) for (const target of host.querySelectorAll(selector)) targets.add(target);
+      } catch { /* one of jQuery's own pseudo-classes */ }
+    }
+  }
+  return targets;
+}
+
+let hoverRules = { sheets: -1, rules: [] };
+function hoverHosts() {
+  if (hoverRules.sheets !== document.styleSheets.length) {
+    hoverRules = { sheets: document.styleSheets.length, rules: [] };
+    const read = rules => {
+      for (const rule of rules) {
+        const reveals = rule.style && ((rule.style.display && rule.style.display !== 'none') || rule.style.visibility === 'visible');
+        for (const part of reveals ? rule.selectorText?.split(',') ?? [] : []) {
+          const found = /^(.+?):hover(\s*[ >+~].+)$/.exec(part.trim());
+          if (found && !part.includes('::')) hoverRules.rules.push([found[1], found[1] + found[2]]);
+        }
+        if (rule.cssRules) read(rule.cssRules);
+      }
+    };
+    for (const sheet of document.styleSheets) {
+      try { read(sheet.cssRules); } catch { /* of another origin */ }
+    }
+  }
+  const hosts = new Set();
+  for (const [host, target] of hoverRules.rules.slice(0, 100)) {
+    try {
+      for (const hidden of [...document.querySelectorAll(target)].slice(0, 20)) {
+        const offers = hidden.matches(CLICKABLE) || hidden.querySelector(`${CLICKABLE},${FIELDS}`);
+        if (offers && !isVisible(hidden)) hosts.add(hidden.parentElement.closest(host) ?? hidden.previousElementSibling);
+      }
+    } catch { /* not a whole selector */ }
+  }
+  return hosts;
+}
+
+// The dialog or backdrop that keeps the rest of the page out of reach.
+function blocker() {
+  const modal = queryAll('dialog:modal').at(-1);
+  if (modal) return modal;
+  const covers = element => {
+    const box = element.getBoundingClientRect();
+    return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches('html,body') &&
+      /fixed|absolute/.test(getComputedStyle(element).position);
+  };
+  for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
+    const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
+    if (cover) return cover;
+  }
+  return null;
+}
+
+function isBehind(cover, element) {
+  if (!cover || contains(cover, element) || pointOn(element)) return false;
+  const dialog = closest(element, DIALOGS);
+  return !(dialog && pointOn(dialog));
+}
+
+function signatureOf(element) {
+  const place = closest(parentOf(element), node => stableClasses(node).length || node.matches('ul,ol,table,form,nav'));
+  const describe = node => (node ? [node.localName, ...stableClasses(node).slice(0, 3)].join('.') : '');
+  return `${describe(place)}>${describe(element)}`;
+}
+
+function hintsOf(element) {
+  const icon = element.querySelector('i,svg,img,use,[class*=icon]');
+  const own = ['id', 'class', 'name', 'title', 'aria-label', 'data-action', 'data-testid', 'data-confirm'];
+  const drawn = ['class', 'src', 'data-icon'].map(name => (icon ? attribute(icon, name).slice(-60) : ''));
+  return tidy([...own.map(name => attribute(element, name)), ...drawn].join(' '), 240);
+}
+
+function describeField(element) {
+  const field = { type: element.isContentEditable ? 'editor' : element.type, value: tidy(element.value ?? element.textContent, 200) };
+  for (const name of ['name', 'id', 'placeholder', 'pattern', 'min', 'max', 'step', 'autocomplete', 'inputmode', 'accept']) {
+    if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
+  }
+  field.required = element.required || attribute(element, 'aria-required') === 'true';
+  field.checked = Boolean(element.checked);
+  if (element.minLength > 0) field.min_length = element.minLength;
+  if (element.maxLength > 0) field.max_length = element.maxLength;
+  const options = [...(element.options ?? element.list?.options ?? [])].filter(option => !option.disabled);
+  field.options = options.slice(0, 12).map(option => option.value.slice(0, 200));
+  return field;
+}
+
+// Calls `visit(element, style, parentStyle)` for each rendered element, up to a limit.
+function walk(visit) {
+  let left = MOST_ELEMENTS;
+  const descend = (element, parentStyle) => {
+    if (left-- <= 0) return;
+    const style = getComputedStyle(element);
+    if (style.display === 'none') return;
+    visit(element, style, parentStyle);
+    if (element.localName === 'select' || element.isContentEditable) return;
+    for (const child of childrenOf(element)) if (child.nodeType === 1) descend(child, style);
+  };
+  if (document.body) descend(document.body, null);
+}
+
+function candidates() {
+  const found = [];
+  const hosts = hoverHosts(), clicked = delegatedTargets('click'), doubled = delegatedTargets('dblclick');
+  const isSmall = element => element.getElementsByTagName('*').length < 30 && !element.matches('body,form');
+  const isLeaf = element => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
+  walk((element, style, parentStyle) => {
+    if (element.matches(FIELDS)) {
+      if (!element.readOnly) found.push([element, 'field']);
+      return;
+    }
+    const points = style.cursor === 'pointer' && parentStyle?.cursor !== 'pointer';
+    const isLabel = element.localName === 'label' && element.control;
+    if (isLabel ? element.control.matches('[type=checkbox],[type=radio]') && !isVisible(element.control)
+      : element.matches(CLICKABLE) || clicked.has(element) || (points && !closest(parentOf(element), 'a[href],button')) ||
+        (handles(element, 'click', 'mousedown', 'pointerdown', 'mouseup') && isLeaf(element))) {
+      found.push([element, 'click']);
+    }
+    // A framework's root listens to every event, which says nothing about it.
+    if (doubled.has(element)) found.push([element, 'dblclick']);
+    else if (handles(element, 'dblclick') && !handles(element, 'pointerover')) {
+      // A handler on a whole list is meant for the text of its rows.
+      const row = isLeaf(element) ? element : element.querySelector('li label,li span,td') ?? (isSmall(element) && element);
+      if (row) found.push([row, 'dblclick']);
+    }
+    if (hosts.has(element) || (isSmall(element) && handles(element, 'mouseenter', 'mouseover') &&
+      (element.matches('[aria-haspopup]') || closest(element, FURNITURE) || !element.matches(CLICKABLE)))) {
+      found.push([element, 'hover']);
+    }
+    if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 200) found.push([element, 'scroll']);
+  });
+  for (const input of queryAll('input[type=file]')) if (!isVisible(input)) found.push([input, 'field']);
+  if (document.documentElement.scrollHeight > innerHeight + 200) found.push([document.documentElement, 'scroll']);
+  return found;
+}
+
+// The form of a field, or else the smallest box that holds it together with a button.
+function groupOf(field) {
+  if (field.form ?? closest(field, 'form')) return field.form ?? closest(field, 'form');
+  if (closest(field, 'li,tr') && field.matches('[type=checkbox]')) return null;
+  let box = parentOf(field);
+  for (let level = 0; box && level < 5; level++, box = parentOf(box)) {
+    const buttons = [...box.querySelectorAll(BUTTONS)].filter(isVisible);
+    if (buttons.length) return buttons.length <= 4 || box.matches(DIALOGS) ? box : closest(box, DIALOGS);
+  }
+  return closest(field, DIALOGS);
+}
+
+function listControls() {
+  const cover = blocker(), cache = new Map(), counts = new Map(), groups = [], found = [];
+  const count = key => counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
+  for (const [element, kind] of candidates()) {
+    if (found.length >= MOST_CONTROLS) break;
+    if (!isVisible(element) && element.type !== 'file') continue;
+    const address = kind === 'click' && element.matches('a[href],area[href]') ? attribute(element, 'href') : '';
+    const href = /^(#?$|#!$|javascript:)/i.test(address) ? '' : URL.parse(address, document.baseURI)?.href ?? '';
+    if (href && count(href) > 1) continue;
+    const signature = signatureOf(element);
+    if (href && count(`${signature} ${href.replace(/\d+/g, '').replace(/=[^&]*/g, '')}`) > MOST_OF_A_KIND * 2) continue;
+    if (count(`${kind} ${signature}`) > MOST_NAMED_OF_A_KIND * (href ? 2 : 1) || isBehind(cover, element)) continue;
+    const label = kind === 'scroll' ? '' : labelOf(element);
+    const named = `${label.replace(/\d+/g, '')} ${kind === 'field' ? element.name ?? '' : ''}`;
+    if (!href && count(`${kind} ${signature} ${named}`) > MOST_OF_A_KIND * (kind === 'field' ? 2 : 1)) continue;
+    const direct = href && address.length < 300 && !/[0-9a-f]{16}/.test(address);
+    const control = {
+      kind: href ? 'link' : kind, label, signature, href, hints: hintsOf(element), disabled: isDisabled(element),
+      selector: direct ? `${element.localName}[href=${quote(address)}]` : selectorFor(element, cache),
+      method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
+      furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
+      in_row: Boolean(closest(element, 'li,tr,[role=row],[role=listitem],[role=option]')),
+    };
+    if (kind === 'field') {
+      control.field = describeField(element);
+      const group = groupOf(element);
+      if (group && !groups.includes(group)) groups.push(group);
+      control.group = groups.indexOf(group);
+    }
+    found.push([element, control]);
+  }
+  for (const [element, control] of found) {
+    if (control.kind !== 'click' || !element.matches(BUTTONS)) continue;
+    const form = element.form ?? closest(element, 'form');
+    control.submits = Boolean(form) && /^(submit|image)$/.test(element.type);
+    control.group = form ? groups.indexOf(form) : groups.findIndex(group => group.localName !== 'form' && contains(group, element));
+    if (!control.submits) continue;
+    control.href = URL.parse(attribute(element, 'formaction') || attribute(form, 'action'), document.baseURI)?.href ?? '';
+    control.method = form.querySelector('input[name=_method]')?.value || attribute(form, 'method');
+    control.validates = !form.noValidate && !element.formNoValidate;
+  }
+  const controls = found.map(([, control]) => control);
+  childFrames().forEach(({ element, abe }, index) => {
+    if (isBehind(cover, element)) return;
+    const frame = selectorFor(element, cache);
+    for (const control of abe.listControls()) {
+      const group = control.group >= 0 ? control.group + 1000 * (index + 1) : -1;
+      controls.push({ ...control, group, frame: control.frame ? `${frame} >>> ${control.frame}` : frame });
+    }
+  });
+  return controls;
+}
+
+function survey() {
+  const keys = [window, document, document.body].some(target => target && handles(target, 'keydown', 'keyup'));
+  return { url: location.href, title: tidy(document.title), controls: listControls(), listens_to_keys: keys };
+}

@@ -1,0 +1,20 @@
+"""The code that runs inside pages."""
+
+from functools import cache
+from importlib.resources import files
+
+SCRIPT_NAME = "abe-internal.js"
+BACKGROUND_MARK = "__abeBackground"
+_PARTS = ("watch", "sockets", "elements", "selectors", "acting", "controls", "view", "snapshot")
+_OFFERED = (
+    "beginStep, nextWork, settle, prepare, prepareOn, listControls, survey, view, snapshot, hideSecrets, "
+    "closeSockets, stringify: native.stringify"
+)
+
+
+@cache
+def page_script() -> str:
+    folder = files("abe.browser") / "js"
+    body = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _PARTS)
+    offer = f"Object.defineProperty(window, '__abe', {{ value: {{ {_OFFERED} }} }});"
+    return f"(() => {{ if (window.__abe) return;\n{body}\n{offer}\n}})();\n//# sourceURL={SCRIPT_NAME}\n"

@@ -1,0 +1,64 @@
+"""What a person could do on a screen, as the page describes it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from abe.model.steps import ActionType, Step
+
+
+class FormField(BaseModel):
+    type: str = "text"
+    value: str = ""
+    name: str = ""
+    id: str = ""
+    placeholder: str = ""
+    pattern: str = ""
+    min: str = ""
+    max: str = ""
+    step: str = ""
+    autocomplete: str = ""
+    inputmode: str = ""
+    accept: str = ""
+    required: bool = False
+    checked: bool = False
+    min_length: int = 0
+    max_length: int | None = None
+    options: list[str] = []
+
+    @property
+    def takes_text(self) -> bool:
+        return self.type not in ("checkbox", "radio", "file", "select-one", "select-multiple")
+
+
+class Control(BaseModel):
+    kind: Literal["link", "click", "dblclick", "hover", "scroll", "field"]
+    selector: str
+    frame: str | None = None
+    label: str = ""
+    signature: str = ""  # the same for controls that one template made
+    href: str = ""  # where a link or a form leads
+    method: str = ""
+    hints: str = ""  # ids, classes and icon names
+    disabled: bool = False
+    furniture: bool = False
+    in_dialog: bool = False
+    in_row: bool = False
+    group: int = -1  # fields and buttons that belong together share a number
+    submits: bool = False
+    validates: bool = False  # the browser checks the form before it is sent
+    field: FormField | None = None
+
+    def step(self, action: ActionType, value: str | None = None) -> Step:
+        return Step(action_type=action, selector=self.selector, frame=self.frame, value=value, label=self.label or None)
+
+
+class Screen(BaseModel):
+    url: str
+    title: str = ""
+    controls: list[Control] = []
+    listens_to_keys: bool = False
+
+    @property
+    def asks_password(self) -> bool:
+        return any(control.field and control.field.type == "password" for control in self.controls)
