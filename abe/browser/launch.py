@@ -1,0 +1,138 @@
+"""Finds Chromium, starts it, and starts another if it dies."""
+
+import asyncio
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from playwright.async_api import Browser, Playwright, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from abe.browser.channel import Message, attempt, spawn
+from abe.browser.rules import OTHER_ORIGIN, Rules, refusal
+from abe.browser.traffic import body_of
+from abe.model.errors import CannotRun
+
+_HEADLESS_NAMES = ("chromium-headless-shell", "chrome-headless-shell")
+_FULL_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+    "--disable-dev-shm-usage",
+    "--disable-gpu",
+    "--disable-smooth-scrolling",
+    "--js-flags=--max-old-space-size=1024",
+)
+# The rest of the environment holds the job's tokens, which a browser has no use for.
+_PASSED_ON = (
+    *("PATH", "HOME", "LANG", "LC_", "TZ", "TMP", "TEMP", "DISPLAY", "WAYLAND_", "XAUTHORITY", "XDG_", "FONTCONFIG"),
+    *("LD_LIBRARY_PATH", "SYSTEMROOT", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+)
+_INSTALL = f"Install one with `{Path(sys.executable)} -m playwright install --with-deps chromium`"
+
+
+def find_executable(configured: str | None, headed: bool = False) -> str | None:
+    """None leaves the choice to Playwright, which has its own build."""
+    if configured:
+        if found := shutil.which(os.path.expanduser(configured)):
+            return found
+        raise CannotRun(f"There is no browser at {configured}. Correct browserPath or ABE_BROWSER. {_INSTALL}.")
+    names = _FULL_NAMES if headed else _HEADLESS_NAMES + _FULL_NAMES
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+class Chromium:
+    def __init__(self, executable: str | None, headed: bool, arguments: Sequence[str], rules: Rules) -> None:
+        self.version = ""
+        self.node_version = ""
+        self.guarded_frames: set[str] = set()
+        self._executable, self._headed, self._arguments, self._rules = executable, headed, arguments, rules
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._processes: list[psutil.Process] = []
+        self._starting = asyncio.Lock()
+
+    async def running(self) -> Browser:
+        async with self._starting:
+            if self._browser is None or not self._browser.is_connected():
+                self._browser = await self._launch()
+            return self._browser
+
+    async def discard(self, browser: Browser) -> None:
+        """Gives up a browser that no longer answers."""
+        if browser is self._browser:
+            await self.close()
+
+    async def close(self) -> None:
+        browser, playwright, self._browser, self._playwright = self._browser, self._playwright, None, None
+        doomed, self._processes = self._processes, []
+        for process in list(doomed):
+            with suppress(psutil.Error):
+                doomed += process.children(recursive=True)
+        with suppress(Exception):  # Playwright raises a bare Exception once its driver has died.
+            if browser:
+                await attempt(browser.close(), 2)
+            if playwright:
+                await attempt(playwright.stop(), 1)
+        for process in doomed:
+            with suppress(psutil.Error):
+                process.kill()
+
+    async def _launch(self) -> Browser:
+        if self._playwright is None:
+            await self._start_driver()
+        assert self._playwright
+        try:
+            browser = await self._playwright.chromium.launch(
+                executable_path=self._executable,
+                headless=not self._headed,
+                args=[*_FLAGS, *self._arguments],
+                env={name: value for name, value in os.environ.items() if name.upper().startswith(_PASSED_ON)},
+                handle_sigint=False,
+                handle_sigterm=False,
+                handle_sighup=False,
+                timeout=60_000,
+            )
+        except PlaywrightError as error:
+            if "Executable doesn't exist" in error.message:
+                raise CannotRun(f"No Chromium was found. {_INSTALL}, or put `chromium` on PATH.") from None
+            hint = "--headed needs a display" if self._headed else _INSTALL
+            raise CannotRun(f"Chromium did not start ({error.message.splitlines()[0]}). {hint}.") from None
+        self.version = browser.version
+        self._session = await browser.new_browser_cdp_session()
+        self._session.on("Fetch.requestPaused", lambda paused: spawn(self._guard_popup(paused)) and None)
+        await self._session.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+        return browser
+
+    async def _start_driver(self) -> None:
+        earlier = set(psutil.Process().children())
+        starting = spawn(async_playwright().start())
+        try:
+            self._playwright = await asyncio.shield(starting)
+        finally:
+            self._processes = [child for child in psutil.Process().children() if child not in earlier]
+        with suppress(psutil.Error, OSError, IndexError):
+            node = await asyncio.create_subprocess_exec(self._processes[0].exe(), "-v", stdout=asyncio.subprocess.PIPE)
+            self.node_version = (await node.communicate())[0].decode().strip()
+
+    async def _guard_popup(self, paused: Message) -> None:
+        """A new window asks for its document before ABE can attach to it, so this watches the whole browser."""
+        request, reason = paused["request"], None
+        if paused["frameId"] not in self.guarded_frames:
+            if self._rules.may_visit(request["url"]):
+                reason = self._rules.refuses_request(request["method"], request["url"], body_of(request))
+            else:
+                target = await attempt(self._session.send("Target.getTargetInfo", {"targetId": paused["frameId"]}), 5)
+                reason = OTHER_ORIGIN if target and target["targetInfo"]["type"] == "page" else None
+        if reason:
+            self._rules.note(f"{request['method']} {request['url'].partition('?')[0]}", reason)
+            await self._session.send("Fetch.fulfillRequest", refusal(paused))
+        else:
+            await self._session.send("Fetch.continueRequest", self._rules.release(paused))
