@@ -8,7 +8,7 @@ BACKGROUND_MARK = "__abeBackground"
 _PARTS = ("watch", "sockets", "elements", "selectors", "acting", "controls", "view", "snapshot")
 _OFFERED = (
     "beginStep, nextWork, settle, prepare, prepareOn, listControls, survey, view, snapshot, hideSecrets, "
-    "closeSockets, stringify: native.stringify"
+    "closeSockets, stringify: native.stringify, sessionItems: () => ({ ...sessionStorage })"
 )
 
 

@@ -123,11 +123,13 @@ class Observation:
     url: str = ""
     views: list[View] = field(default_factory=list)
     before: View | None = None
+    waiting: list[View] = field(default_factory=list)  # while ABE held a request back
     exchanges: list[Exchange] = field(default_factory=list)
     exceptions: list[PageError] = field(default_factory=list)
     console: list[PageError] = field(default_factory=list)
     dialogs: list[str] = field(default_factory=list)
     guarded: list[str] = field(default_factory=list)  # why ABE stopped a request of this step
+    sockets: list[str] = field(default_factory=list)  # WebSockets open at the end
     loaded: bool = False  # a new document came
     hung: bool = False
     crashed: bool = False
@@ -139,6 +141,16 @@ class Observation:
     @property
     def asked(self) -> list[Exchange]:
         return [exchange for exchange in self.exchanges if not exchange.background]
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """The evidence of one moment."""
+
+    screenshot: bytes
+    html: str = ""
+    lcp_ms: int | None = None
+    cls: float | None = None
 
 
 @dataclass(slots=True)
@@ -158,6 +170,7 @@ class Trial:
     faults: tuple[Fault, ...] = ()
     observations: list[Observation] = field(default_factory=list)
     recovery: Recovery | None = None
+    capture: Capture | None = None
     in_time: bool = True
 
     @property

@@ -25,6 +25,7 @@ class FormField(BaseModel):
     min_length: int = 0
     max_length: int | None = None
     options: list[str] = []
+    given: str | None = None  # the key of the `fields` setting that selects it
 
     @property
     def takes_text(self) -> bool:
@@ -44,6 +45,9 @@ class Control(BaseModel):
     furniture: bool = False
     in_dialog: bool = False
     in_row: bool = False
+    opens_tab: bool = False
+    excluded: bool = False  # by the settings
+    allowed: bool = False
     group: int = -1  # fields and buttons that belong together share a number
     submits: bool = False
     validates: bool = False  # the browser checks the form before it is sent

@@ -173,7 +173,18 @@ function groupOf(field) {
   return closest(field, DIALOGS);
 }
 
-function listControls() {
+// Whether one of the settings' selectors names the element, or a box around it.
+const isNamed = (element, selectors, exactly) => selectors.some(selector => {
+  const [, css, text] = /^(?:text=|(.*?):has-text\()["']?(.*?)["']?\)?$/.exec(selector) ?? [null, selector];
+  try {
+    const named = exactly ? element.matches(css) && element : closest(element, css || '*');
+    return Boolean(named) && (!text || textOf(named).toLowerCase().includes(text.toLowerCase()));
+  } catch {
+    return false;
+  }
+});
+
+function listControls(policy) {
   const cover = blocker(), cache = new Map(), counts = new Map(), groups = [], found = [];
   const count = key => counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
   for (const [element, kind] of candidates()) {
@@ -191,13 +202,16 @@ function listControls() {
     const direct = href && address.length < 300 && !/[0-9a-f]{16}/.test(address);
     const control = {
       kind: href ? 'link' : kind, label, signature, href, hints: hintsOf(element), disabled: isDisabled(element),
-      selector: direct ? `${element.localName}[href=${quote(address)}]` : selectorFor(element, cache),
+      selector: direct ? linkSelector(element, address) : selectorFor(element, cache),
       method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
       furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
+      excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
+      opens_tab: Boolean(href) && attribute(element, 'target') === '_blank',
       in_row: Boolean(closest(element, 'li,tr,[role=row],[role=listitem],[role=option]')),
     };
     if (kind === 'field') {
       control.field = describeField(element);
+      control.field.given = policy.fields.find(css => isNamed(element, [css], true));
       const group = groupOf(element);
       if (group && !groups.includes(group)) groups.push(group);
       control.group = groups.indexOf(group);
@@ -218,7 +232,7 @@ function listControls() {
   childFrames().forEach(({ element, abe }, index) => {
     if (isBehind(cover, element)) return;
     const frame = selectorFor(element, cache);
-    for (const control of abe.listControls()) {
+    for (const control of abe.listControls(policy)) {
       const group = control.group >= 0 ? control.group + 1000 * (index + 1) : -1;
       controls.push({ ...control, group, frame: control.frame ? `${frame} >>> ${control.frame}` : frame });
     }
@@ -226,7 +240,7 @@ function listControls() {
   return controls;
 }
 
-function survey() {
+function survey(policy) {
   const keys = [window, document, document.body].some(target => target && handles(target, 'keydown', 'keyup'));
-  return { url: location.href, title: tidy(document.title), controls: listControls(), listens_to_keys: keys };
+  return { url: location.href, title: tidy(document.title), controls: listControls(policy), listens_to_keys: keys };
 }

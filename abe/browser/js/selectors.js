@@ -61,6 +61,13 @@ function selectorFor(element, cache = new Map()) {
   return best ? `${best.written}:visible >> nth=${best.index}` : element.localName;
 }
 
+// The origin stays out, so that the step can be replayed on another one.
+function linkSelector(element, address) {
+  const absolute = address.startsWith(`${location.origin}/`);
+  if (absolute && address.length === location.origin.length + 1) return selectorFor(element);
+  return `${element.localName}[href${absolute ? '$' : ''}=${quote(address.slice(absolute ? location.origin.length : 0))}]`;
+}
+
 // Throws on a selector that only Playwright understands.
 function find(selector, evenHidden) {
   const [, css, text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector);

@@ -1,0 +1,82 @@
+"""Carries out one step with the mouse and keyboard."""
+
+import asyncio
+import base64
+import mimetypes
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import FrameLocator, Page
+
+from abe.browser.channel import Channel, Message, clock
+from abe.browser.pictures import plain_png
+from abe.model.observations import Outcome
+from abe.model.steps import Step
+
+_DISABLED_PATIENCE_MS = 700
+
+
+async def carry_out(page: Page, channel: Channel, step: Step, patience_ms: float) -> Outcome:
+    if step.selector:
+        ready = await _get_ready(page, channel, step, patience_ms)
+        if ready["outcome"] != "done":
+            return "disabled" if ready["outcome"] == "disabled" else "missing"
+        if point := ready.get("point"):
+            await _use_mouse(channel, point, {"hover": 0, "dblclick": 2}.get(step.action_type, 1))
+        if ready.get("type"):
+            if step.value:
+                await channel.send("Input.insertText", text=step.value)
+            # Some fields listen to keys and not to input.
+            await channel.bounded(page.keyboard.press("End" if step.value else "Delete"))
+    if step.action_type == "press":
+        await channel.bounded(page.keyboard.press(step.value or "Enter"))
+    return "done"
+
+
+async def _get_ready(page: Page, channel: Channel, step: Step, patience_ms: float) -> Message:
+    request = step.model_dump()
+    if step.action_type == "upload":
+        request["value"] = step.value or "sample.txt"
+        request["file"] = _made_up_file(request["value"])
+    started = clock()
+    while True:
+        ready: Message = await channel.call("prepare", request) or {"outcome": "missing"}
+        if ready["outcome"] == "foreign":
+            ready = await _ask_playwright(page, channel, step, request)
+        limit = min(patience_ms, _DISABLED_PATIENCE_MS) if ready["outcome"] == "disabled" else patience_ms
+        if ready["outcome"] == "done" or clock() - started >= limit:
+            return ready
+        await asyncio.sleep(0.04)
+
+
+async def _ask_playwright(page: Page, channel: Channel, step: Step, request: Message) -> Message:
+    """For selectors from the settings, which may use any of Playwright's engines."""
+    scope: Page | FrameLocator = page
+    for frame in step.frame.split(" >>> ") if step.frame else ():
+        scope = scope.locator(frame).first.content_frame
+    target = scope.locator(step.selector or "")
+    target = (target if step.action_type == "upload" else target.filter(visible=True)).first
+    try:
+        prepare = target.evaluate("(element, step) => __abe.prepareOn(element, step)", request, timeout=500)
+        ready: Message = await channel.bounded(prepare)
+        if "point" in ready and step.frame and (box := await channel.bounded(target.bounding_box(timeout=500))):
+            ready["point"] = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    except PlaywrightError:
+        return {"outcome": "missing"}
+    return ready
+
+
+async def _use_mouse(channel: Channel, point: Message, clicks: int) -> None:
+    events: list[Message] = [{"type": "mouseMoved"}]
+    for count in range(1, clicks + 1):
+        events.append({"type": "mousePressed", "button": "left", "buttons": 1, "clickCount": count})
+        events.append({"type": "mouseReleased", "button": "left", "clickCount": count})
+    # Sent together: a lone move waits for the next frame.
+    sent = [channel.session.send("Input.dispatchMouseEvent", {**event, **point}) for event in events]
+    await channel.bounded(asyncio.gather(*sent))
+
+
+def _made_up_file(name: str) -> Message:
+    kind = mimetypes.guess_type(name)[0] or "text/plain"
+    texts = {"application/json": b"{}", "text/csv": b"name,amount\nSample,1\n", "application/pdf": b"%PDF-1.1\n%%EOF\n"}
+    content = plain_png(8, 8) if kind.startswith("image/") else texts.get(kind, b"Sample text\n")
+    return {"type": kind, "content": base64.b64encode(content).decode()}
