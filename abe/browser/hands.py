@@ -9,17 +9,19 @@ from playwright.async_api import FrameLocator, Page
 
 from abe.browser.channel import Channel, Message, clock
 from abe.browser.pictures import plain_png
-from abe.model.observations import Outcome
+from abe.model.observations import Observation, Outcome
 from abe.model.steps import Step
 
 _DISABLED_PATIENCE_MS = 700
 
 
-async def carry_out(page: Page, channel: Channel, step: Step, patience_ms: float) -> Outcome:
+async def carry_out(page: Page, channel: Channel, observation: Observation, patience_ms: float) -> Outcome:
+    step = observation.step
     if step.selector:
         ready = await _get_ready(page, channel, step, patience_ms)
         if ready["outcome"] != "done":
             return "disabled" if ready["outcome"] == "disabled" else "missing"
+        observation.overwrote, observation.on_link = bool(ready.get("overwrites")), bool(ready.get("link"))
         if point := ready.get("point"):
             await _use_mouse(channel, point, {"hover": 0, "dblclick": 2}.get(step.action_type, 1))
         if ready.get("type"):

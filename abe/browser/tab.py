@@ -80,7 +80,7 @@ class Tab:
             else:
                 if not step.overlaps:
                     spawn(self._channel.call("beginStep"))
-                observation.outcome = await hands.carry_out(self._page, self._channel, step, find_ms)
+                observation.outcome = await hands.carry_out(self._page, self._channel, observation, find_ms)
         return observation
 
     async def settle(self, limit_ms: float, *, thorough: bool = False, since: float | None = None) -> bool:
@@ -124,8 +124,10 @@ class Tab:
     async def capture(self, secrets: Sequence[str], painted: bool = True) -> Capture:
         return await sight.capture(self._channel, secrets, self._setup.size, painted and not self.current.crashed)
 
-    async def cut_sockets(self, urls: Sequence[str]) -> int:
-        return int(await self._channel.call("closeSockets", list(urls)) or 0)
+    async def cut_sockets(self, urls: Sequence[str]) -> None:
+        async with self._recording():
+            self.current.sockets_opened = 0
+            self.current.sockets_cut = await self._channel.call("closeSockets", list(urls)) or 0
 
     async def storage(self) -> Storage:
         state = await self._channel.bounded(self._context.storage_state(indexed_db=True))
@@ -162,6 +164,7 @@ class Tab:
         finally:
             self.current.ended, self.current.url = clock(), self.url
             self.current.sockets = sorted(self.traffic.sockets)
+            self.current.lacks_third_party = self.traffic.lacks_third_party
 
     async def _navigate(self, url: str) -> None:
         if "#" in url and url.partition("#")[0] == self.url.partition("#")[0]:
@@ -196,6 +199,7 @@ class Tab:
         self._errors.listen(channel)
         channel.on("Page.frameNavigated", self._navigated)
         channel.on("Page.navigatedWithinDocument", self._moved)
+        channel.on("Network.webSocketCreated", self._count_socket)
         channel.on("Page.windowOpen", self._expect_popup)
         await asyncio.gather(
             channel.send("Page.enable"),
@@ -205,6 +209,9 @@ class Tab:
             self.gate.open(channel),
         )
         self._setup.guarded_frames.add(self.traffic.main_frame)
+
+    def _count_socket(self, _: Message) -> None:
+        self.current.sockets_opened += 1
 
     def _expect_popup(self, message: Message) -> None:
         self._expected_popups += self._setup.rules.may_visit(message["url"])

@@ -31,7 +31,9 @@ class Traffic:
     def __init__(self, app_origin: str, record: Callable[[Exchange], None], long_polls: set[str]) -> None:
         self.main_frame = ""
         self.throttled = False
+        self.lacks_third_party = False
         self.sockets: set[str] = set()
+        self._silent_sockets: dict[str, str] = {}
         self._origin = app_origin
         self._record = record
         self._long_polls = long_polls
@@ -47,6 +49,7 @@ class Traffic:
         channel.on("Network.loadingFinished", lambda message: self._close(message["requestId"]))
         channel.on("Network.loadingFailed", self._failed)
         channel.on("Network.webSocketCreated", self._socket_opened)
+        channel.on("Network.webSocketFrameReceived", self._socket_spoke)
 
     @property
     def navigating(self) -> bool:
@@ -70,6 +73,8 @@ class Traffic:
 
     def document_replaced(self, loader: str) -> None:
         self.sockets.clear()
+        self._silent_sockets.clear()
+        self.lacks_third_party = False
         for key in [key for key in self._open if self._loaders[key] != loader]:
             self._open[key].aborted = not self._open[key].status
             self._close(key)
@@ -139,11 +144,16 @@ class Traffic:
             exchange.aborted = bool(message.get("canceled")) or message["errorText"] == "net::ERR_ABORTED"
             if not (exchange.aborted and exchange.status):
                 exchange.error = message["errorText"] or "blocked"
+            self.lacks_third_party |= exchange.kind == "script" and not (exchange.own or exchange.injected)
             self._close(message["requestId"])
 
     def _socket_opened(self, message: Message) -> None:
-        if len(self.sockets) < 20:
-            self.sockets.add(message["url"])
+        if len(self.sockets) + len(self._silent_sockets) < 50:
+            self._silent_sockets[message["requestId"]] = message["url"]
+
+    def _socket_spoke(self, message: Message) -> None:
+        if url := self._silent_sockets.pop(message["requestId"], None):
+            self.sockets.add(url)
 
     def _close(self, key: str) -> None:
         self._heard.pop(key, None)

@@ -129,7 +129,12 @@ class Observation:
     console: list[PageError] = field(default_factory=list)
     dialogs: list[str] = field(default_factory=list)
     guarded: list[str] = field(default_factory=list)  # why ABE stopped a request of this step
-    sockets: list[str] = field(default_factory=list)  # WebSockets open at the end
+    sockets: list[str] = field(default_factory=list)  # WebSockets that were bringing news at the end
+    sockets_cut: int = 0
+    sockets_opened: int = 0
+    overwrote: bool = False  # the field was not empty
+    on_link: bool = False
+    lacks_third_party: bool = False  # a script of another origin did not load in this document
     loaded: bool = False  # a new document came
     hung: bool = False
     crashed: bool = False
@@ -158,8 +163,9 @@ class Recovery:
     """What came of trying again once the fault was lifted."""
 
     possible: bool
+    by_itself: bool = False  # the app sent the request again unasked
     logged_out: bool = False
-    observations: list[Observation] = field(default_factory=list)
+    kept_input: bool = False  # what was typed was sent without being typed again
 
 
 @dataclass(slots=True)

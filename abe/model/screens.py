@@ -45,7 +45,6 @@ class Control(BaseModel):
     furniture: bool = False
     in_dialog: bool = False
     in_row: bool = False
-    opens_tab: bool = False
     excluded: bool = False  # by the settings
     allowed: bool = False
     group: int = -1  # fields and buttons that belong together share a number

@@ -33,3 +33,14 @@ class Step(BaseModel):
 
 
 Journey = tuple[Step, ...]
+
+
+def repeats_last_step(journey: Journey) -> bool:
+    """Whether it ends with an impatient second try."""
+    return len(journey) > 1 and journey[-1] == journey[-2].model_copy(update={"overlaps": True})
+
+
+def without_impatience(journey: Journey) -> Journey:
+    """The journey as it goes on a healthy network, where nothing is still waiting at the next step."""
+    steps = journey[:-1] if repeats_last_step(journey) else journey
+    return tuple(step.model_copy(update={"overlaps": None}) if step.overlaps else step for step in steps)

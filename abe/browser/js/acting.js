@@ -28,7 +28,7 @@ function prepareFill(element, value) {
     announce(element);
     return { outcome: 'done' };
   }
-  return { outcome: 'done', type: true };
+  return { outcome: 'done', type: true, overwrites: Boolean(element.value) };
 }
 
 function prepareSelect(element, value) {
@@ -67,8 +67,11 @@ function prepareOn(element, step) {
   }
   const checked = element.checked ?? element.control?.checked ?? attribute(element, 'aria-checked') === 'true';
   if ((action === 'check' && checked) || (action === 'uncheck' && !checked)) return { outcome: 'done' };
+  // Such a tab has no opener, so it is the same page here, where its first request can be seen.
+  const opener = element.form ?? closest(element, 'a');
+  if (opener && attribute(opener, 'target') === '_blank') opener.removeAttribute('target');
   const point = reach(element) ?? (element.labels?.[0] && reach(element.labels[0]));
-  if (point) return { outcome: 'done', point };
+  if (point) return { outcome: 'done', point, link: Boolean(closest(element, 'a[href],area[href]')) };
   return { outcome: getComputedStyle(element).pointerEvents === 'none' ? 'disabled' : 'missing' };
 }
 

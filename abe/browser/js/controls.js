@@ -206,7 +206,6 @@ function listControls(policy) {
       method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
       furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
       excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
-      opens_tab: Boolean(href) && attribute(element, 'target') === '_blank',
       in_row: Boolean(closest(element, 'li,tr,[role=row],[role=listitem],[role=option]')),
     };
     if (kind === 'field') {

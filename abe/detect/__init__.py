@@ -1,0 +1,1 @@
+"""Detectors: pure functions from what was recorded to what is wrong."""

@@ -1,0 +1,31 @@
+"""garbled_content: a programmer's values or raw markup on screen."""
+
+import re
+from collections.abc import Iterator
+
+from abe.detect.phrases import quoted
+from abe.detect.scene import Scene
+from abe.model.anomalies import Finding, Symptom
+
+_GARBLED = re.compile(r"\bundefined\b|\bNaN\b|\[object \w+\]|^Invalid Date$|<!DOCTYPE|</?(?:html|head|body|h1|title)>")
+
+
+def detect(scene: Scene) -> Iterator[Finding]:
+    if not scene.broken:
+        return
+    usual = {found for view in scene.usual_views for word in view.words for found in _GARBLED.findall(word)}
+    garbled = [
+        text
+        for text in scene.final.texts
+        if text.text in scene.news and not text.literal and set(_GARBLED.findall(text.text)) - usual
+    ]
+    if garbled:
+        in_message = all(text.alert for text in garbled)
+        texts = [text.text for text in garbled]
+        yield scene.finding(
+            "garbled_content",
+            "low" if in_message else "medium",
+            f"the page showed {quoted(texts)}",
+            "The failure is told, but not in words for people." if in_message else "The person reads nonsense as data.",
+            Symptom(kind="text_shown", texts=texts[:3]),
+        )

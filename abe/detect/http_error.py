@@ -1,0 +1,61 @@
+"""http_error: a 5xx, a dead link, or a missing file of the app."""
+
+import re
+from collections.abc import Collection, Iterator
+from urllib.parse import unquote_plus, urlsplit
+
+from abe.detect import causes
+from abe.model.anomalies import Finding, Severity, Symptom
+from abe.model.observations import Exchange, Observation
+
+_BROKEN_ADDRESS = re.compile(r"[/=](undefined|null|NaN|\[object Object\])(?=$|[/?&.])")
+_FILES: dict[str, tuple[str, Severity]] = {
+    "script": ("script", "medium"),
+    "stylesheet": ("style sheet", "medium"),
+    "image": ("image", "low"),
+}
+
+
+def detect(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
+    host = urlsplit(observation.url if observation.url.startswith("http") else observation.url_before).hostname
+    for exchange in observation.asked:
+        # The app's API often listens on another port of the same host.
+        belongs = exchange.own or (exchange.is_data and urlsplit(exchange.url).hostname == host)
+        if exchange.status < 400 or exchange.injected or not belongs:
+            continue
+        if verdict := _server_error(exchange) or _missing(exchange, observation, typed):
+            symptom = Symptom(kind="status", endpoint=exchange.endpoint, status=exchange.status)
+            severity, seen, why = verdict
+            yield Finding("http_error", severity, causes.of_status(exchange), seen, why, symptom, hard_fact=True)
+
+
+def _name(exchange: Exchange) -> str:
+    return f"{exchange.method} {urlsplit(exchange.url).path[:100]}"
+
+
+def _server_error(exchange: Exchange) -> tuple[Severity, str, str] | None:
+    if exchange.status < 500:
+        return None
+    if exchange.top_level:
+        seen = f"the person got an error page: {_name(exchange)} answered {exchange.status}"
+    else:
+        seen = f"the server failed: {_name(exchange)} answered {exchange.status}"
+    return "high", seen, "The server failed on a request that the app's own pages lead to."
+
+
+def _missing(exchange: Exchange, observation: Observation, typed: Collection[str]) -> tuple[Severity, str, str] | None:
+    address = unquote_plus(exchange.url)
+    if observation.step.edited or any(len(value) > 3 and value[:40] in address for value in typed):
+        return None  # ABE made the address up, not the app.
+    answered = f"{_name(exchange)} answered {exchange.status}"
+    if exchange.is_data and exchange.status not in (401, 403, 429) and (part := _BROKEN_ADDRESS.search(address)):
+        return "medium", f"the app asked for an address built from {part[1]}: {answered}", "The app's own request is wrong."
+    if exchange.status not in (404, 410):
+        return None
+    if exchange.kind in _FILES:
+        noun, severity = _FILES[exchange.kind]
+        return severity, f"the page lacked a {noun}: {answered}".replace("a image", "an image"), f"The page's {noun} is missing."
+    wrote = any(each.writes for each in observation.asked)
+    if exchange.top_level and observation.on_link and not wrote:
+        return "medium", f"the link was dead: {answered}", "A link of the app leads nowhere."
+    return None

@@ -1,0 +1,73 @@
+"""slow_network_no_feedback: over 5 s of waiting with no sign of work."""
+
+from collections.abc import Iterator
+
+from abe.detect import causes
+from abe.detect.scene import Scene, fold, folded, is_telemetry, weight
+from abe.model.anomalies import Cause, Finding, Severity, Symptom
+from abe.model.observations import Observation, View
+
+PATIENCE_MS = 5000
+
+
+def detect(scene: Scene) -> Iterator[Finding]:
+    step = scene.step
+    if step.step.overlaps or scene.is_incidental or scene.healthy.ended - scene.healthy.started > PATIENCE_MS * 3:
+        return
+    if scene.is_load and (seconds := _empty_seconds(step)) and not _empty_seconds(scene.healthy) and scene.expected.words:
+        slowed = [each.endpoint for each in step.asked if each.injected]
+        cause = causes.of_wait(min(slowed) if slowed else "first load")
+        yield _finding(scene, cause, f"the page stayed empty for {seconds:.0f} s, with no sign that it was loading")
+        return
+    for exchange in step.asked:
+        waited = (exchange.ended or step.ended) - exchange.started
+        if waited <= PATIENCE_MS or not (exchange.is_data or exchange.is_lazy_script) or is_telemetry(exchange):
+            continue
+        during = [view for view in step.views if exchange.started < view.at <= exchange.started + waited]
+        early = [view for view in during if view.at <= exchange.started + PATIENCE_MS]
+        if early and not _shows_work(scene, early) and _waits_for_it(scene, during[-1]):
+            seen = f"nothing on screen showed that the app was working during the {waited / 1000:.0f} s"
+            yield _finding(scene, causes.of_wait(exchange.endpoint), f"{seen} that {exchange.endpoint} took")
+            return
+
+
+def _empty_seconds(step: Observation) -> float:
+    """For how long a new document showed nothing, if that was too long."""
+    document = next((each for each in reversed(step.exchanges) if each.top_level), None)
+    views = [view for view in step.views if document and view.at > document.started]
+    if not document or not views or not is_empty(views[0]):
+        return 0
+    shown = next((view for view in views if not is_empty(view)), None)
+    last_empty = views[views.index(shown) - 1] if shown else views[-1]
+    # Up to the document's first byte after a click, the old page and the browser's own spinner show.
+    start = step.started if step.step.action_type == "navigate" else views[0].at
+    return (last_empty.at - start) / 1000 if last_empty.at - start > PATIENCE_MS else 0
+
+
+def is_empty(view: View) -> bool:
+    return not view.painted or not (view.texts or view.loaders or view.pictures or view.controls)
+
+
+def _shows_work(scene: Scene, views: list[View]) -> bool:
+    if scene.step.dialogs or any(set(view.loaders) - set(scene.before.loaders) for view in views):
+        return True
+    # On a new page everything is new, so there the sign of work is what goes away once it has loaded.
+    still = [scene.expected] if scene.is_load else [scene.before]
+    shapes = {fold(shape) for view in views for shape in view.shapes} - {fold(shape) for shape in still[0].shapes}
+    cleared = scene.step.step.action_type != "fill" and not scene.is_load and views[-1].values != scene.before.values
+    return bool(folded(views) - folded(still) or shapes or (cleared and scene.step.step.action_type != "select"))
+
+
+def _waits_for_it(scene: Scene, view: View) -> bool:
+    lacking = [text for text in scene.answer if text not in view.words]
+    if scene.is_load:
+        lacking = [text for text in lacking if text in scene.expected.content and fold(text) not in folded([view])]
+        return weight(lacking) >= 10 and weight(lacking) * 2 > weight(scene.expected.content)
+    return weight(lacking) * 2 > weight(scene.result)
+
+
+def _finding(scene: Scene, cause: Cause, seen: str) -> Finding:
+    severity: Severity = "low" if scene.is_load else "medium"
+    why = "People leave a page that seems dead." if scene.is_load else "The person thinks that nothing happened."
+    symptom = Symptom(kind="no_feedback", endpoint=cause.subject if " /" in cause.subject else None)
+    return Finding("slow_network_no_feedback", severity, cause, f"on a slow network, {seen}", why, symptom)

@@ -1,0 +1,188 @@
+"""A faulted step beside the same step on a healthy network, and the questions that detectors ask of the pair."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote_plus
+
+from abe.detect import causes
+from abe.model.anomalies import AnomalyType, Finding, Severity, Symptom
+from abe.model.endpoints import route
+from abe.model.observations import Exchange, Observation, Trial, View
+
+_TELEMETRY = re.compile(
+    r"\b(analytics|track(ing)?|collect|telemetry|beacon|metrics|rum|logs?|ping|heartbeat|pageviews?|impressions?)\b", re.I
+)
+_CLOCK = re.compile(r"\d:\d\d|\d{6}|\d\s?m?s\b|\bago\b")
+_NOTHING = View(at=0)
+
+
+def fold(text: str) -> str:
+    """Clocks and counters change by themselves."""
+    return re.sub(r"\d+", "0", text)
+
+
+def folded(views: Iterable[View]) -> set[str]:
+    return {fold(word) for view in views for word in view.words}
+
+
+def weight(texts: Iterable[str]) -> int:
+    return sum(map(len, texts))
+
+
+def is_telemetry(exchange: Exchange) -> bool:
+    return exchange.writes and bool(_TELEMETRY.search(exchange.endpoint.replace("_", " ")))
+
+
+def carries(exchange: Exchange, value: str) -> bool:
+    return value[:40] in exchange.body or value[:40] in unquote_plus(exchange.body)
+
+
+@dataclass
+class Scene:
+    trial: Trial
+    twin: Trial
+
+    @property
+    def step(self) -> Observation:
+        return self.trial.last
+
+    @property
+    def healthy(self) -> Observation:
+        return self.twin.last
+
+    @property
+    def before(self) -> View:
+        return self.step.before or _NOTHING
+
+    @property
+    def final(self) -> View:
+        return self.step.after or _NOTHING
+
+    @property
+    def expected(self) -> View:
+        return self.healthy.after or _NOTHING
+
+    @property
+    def offline(self) -> bool:
+        return any(fault.kind == "offline" for fault in self.trial.faults)
+
+    @property
+    def is_load(self) -> bool:
+        return self.step.loaded or self.healthy.loaded
+
+    @property
+    def changes_route(self) -> bool:
+        return self.is_load or route(self.healthy.url) != route(self.healthy.url_before)
+
+    @cached_property
+    def broken(self) -> list[Exchange]:
+        """Every request that ABE made fail."""
+        return [each for each in self.step.exchanges if each.injected and each.injected != "delay" and each.failed]
+
+    @cached_property
+    def failed(self) -> list[Exchange]:
+        """Those that the person asked for, that work on a healthy network, and that no retry made good."""
+        works = {each.endpoint for each in self.healthy.exchanges if each.succeeded}
+        made_good = {each.url for each in self.step.exchanges if each.succeeded and not each.injected}
+        return [
+            each
+            for each in self.broken
+            if (each.is_data or each.kind == "script")
+            and not (each.background or is_telemetry(each))
+            and each.endpoint in works
+            and (self.offline or each.url not in made_good or each.endpoint not in self._succeeded_later(each))
+        ]
+
+    def _succeeded_later(self, failed: Exchange) -> set[str]:
+        return {each.endpoint for each in self.step.exchanges if each.succeeded and each.started > failed.started}
+
+    @cached_property
+    def failed_write(self) -> Exchange | None:
+        return next((each for each in self.failed if each.writes), None)
+
+    @cached_property
+    def typed(self) -> list[str]:
+        values = {step.selector: step.value for step in self.trial.journey if step.action_type == "fill"}
+        return [value for value in values.values() if value and len(value) >= 3]
+
+    @cached_property
+    def usual_views(self) -> list[View]:
+        # Offline, the app can know before any request fails, so what it shows while waiting may be the news.
+        waiting = [] if self.offline else self.step.waiting
+        before = [] if self.is_load else [self.before, self.healthy.before or _NOTHING]
+        return [*before, *waiting, *self.healthy.waiting, *self.healthy.views]
+
+    @cached_property
+    def news(self) -> list[str]:
+        """What was said at any time with the fault, and never without it."""
+        usual = folded(self.usual_views) | set(map(fold, self.healthy.dialogs))
+        said = [*self.step.dialogs, *(text.text for view in self.step.views for text in view.texts)]
+        return [text for text in dict.fromkeys(said) if fold(text) not in usual and text not in self.typed]
+
+    @cached_property
+    def told(self) -> bool:
+        """Whether anything, in words or not, set this step apart from a healthy one."""
+        usual = {fold(shape) for view in self.usual_views for shape in view.shapes}
+        marks = {fold(shape) for view in self.step.views for shape in view.shapes} - usual
+        was_showing = any(text.alert and text.text not in self.expected.words for text in self.final.texts)
+        return bool(self.news or marks or was_showing)
+
+    @cached_property
+    def result(self) -> list[str]:
+        """What the step puts on screen on a healthy network."""
+        return self._added_to([] if self.is_load else [self.healthy.before or _NOTHING])
+
+    @cached_property
+    def answer(self) -> list[str]:
+        """The part of the result that waits for the server."""
+        early = set(self.result) - set(self._added_to(self.healthy.waiting[:1]))
+        return [text for text in self.result if text not in early]
+
+    def _added_to(self, views: list[View]) -> list[str]:
+        exact, loose = {word for view in views for word in view.words}, folded(views)
+        polls = any(each.background and each.is_data for each in self.healthy.exchanges)
+        return [
+            text
+            for text in dict.fromkeys(text.text for text in self.expected.texts)
+            if text not in exact and (fold(text) not in loose or not (polls or _CLOCK.search(text)))
+        ]
+
+    @cached_property
+    def missing(self) -> list[str]:
+        """The part of the result that the fault kept away."""
+        fresh = folded([self.final]) - (set() if self.is_load else folded([self.before]))
+        changed = {fold(word) for word in self.final.words - self.before.words}
+        return [text for text in self.answer if text not in self.final.words and fold(text) not in fresh | changed]
+
+    @property
+    def is_incidental(self) -> bool:
+        """Typing in one field of a form asks for nothing, whatever it sets off."""
+        action = self.step.step.action_type
+        return action == "hover" or (action == "fill" and len(self.before.values) > 2)
+
+    @property
+    def recovered_by_itself(self) -> bool:
+        return bool(self.trial.recovery and self.trial.recovery.by_itself)
+
+    @property
+    def mishap(self) -> str:
+        """What ABE did, for the start of a finding's sentence."""
+        first = self.failed_write or (self.failed or self.broken)[0]
+        return "while offline" if self.offline else f"with {first.endpoint} failing"
+
+    def finding(self, kind: AnomalyType, severity: Severity, seen: str, why: str, symptom: Symptom) -> Finding:
+        """A finding whose cause is that the failed request is not handled."""
+        culprits = [self.failed_write] if self.failed_write else self.failed or self.broken
+        data = [each for each in culprits if each.is_data or each.kind == "script"] or culprits
+        endpoints = sorted({each.endpoint for each in data})
+        symptom.endpoint = symptom.endpoint or endpoints[0]
+        suspects = tuple(endpoints) if len(endpoints) > 1 else ()
+        cause = causes.of_failure(endpoints[0])
+        return Finding(kind, severity, cause, f"{self.mishap}, {seen}", why, symptom, suspects=suspects)
+
+    @property
+    def usual_texts(self) -> list[str]:
+        seen = {word for view in [*self.step.views, *self.step.waiting, self.before] for word in view.words}
+        return sorted(seen)[:400]

@@ -1,0 +1,68 @@
+"""js_exception and console_error."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from abe.detect import causes
+from abe.detect.phrases import error_line, quoted
+from abe.model.anomalies import Finding, Symptom
+from abe.model.observations import Observation, PageError
+
+_NO_ANSWER = re.compile(r"Failed to fetch|Network ?Error|Load failed|Loading (CSS )?chunk", re.IGNORECASE)
+
+
+def is_apps_fault(error: PageError, observation: Observation) -> bool:
+    if not error.own or error.name == "AbortError" or "aborted a request" in error.message:
+        return False
+    if observation.lacks_third_party and error.name == "ReferenceError":
+        return False
+    if any(each.injected and each.failed for each in observation.exchanges):
+        return True
+    unreachable = observation.loaded or error.background or any(each.error for each in observation.exchanges)
+    return not (unreachable and _NO_ANSWER.search(error.message))
+
+
+def _explained_on_screen(observation: Observation) -> bool:
+    before, after = observation.before, observation.after
+    if not before or not after or not after.controls or observation.loaded:
+        return False
+    return bool(observation.dialogs) or any(text.alert and text.text not in before.words for text in after.texts)
+
+
+def exceptions(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
+    explained = _explained_on_screen(observation)
+    for error in observation.exceptions:
+        if is_apps_fault(error, observation) and not follows_server_error(error, observation):
+            yield Finding(
+                "js_exception",
+                "low" if explained else "high",
+                causes.of_error(error, typed),
+                f"the page threw an uncaught {quoted([error_line(error)], length=160)}",
+                "The page shows a message and stays usable." if explained else "The page's script stopped halfway.",
+                Symptom(kind="exception", texts=[error.message]),
+                hard_fact=True,
+            )
+
+
+def follows_server_error(error: PageError, observation: Observation) -> bool:
+    return any(
+        each.status >= 500 and not each.injected and each.started < error.at < (each.ended or each.started) + 500
+        for each in observation.exchanges
+    )
+
+
+def logged(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
+    # After a failed request or an exception, a log line is only its echo.
+    failed = any(each.status >= 400 or each.error for each in observation.exchanges if each.kind != "other")
+    if failed or observation.exceptions or observation.step.edited or _explained_on_screen(observation):
+        return
+    for error in observation.console:
+        if is_apps_fault(error, observation) and error.message.strip():
+            yield Finding(
+                "console_error",
+                "low",
+                causes.of_error(error, typed),
+                f"the app logged the error {quoted([error_line(error)], length=160)}",
+                "Nothing shows on screen, but the app itself calls it an error.",
+                Symptom(kind="console", texts=[error.message]),
+            )

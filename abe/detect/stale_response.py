@@ -1,0 +1,39 @@
+"""stale_response: a slow answer overwrites a newer one."""
+
+from collections.abc import Iterator
+
+from abe.detect.phrases import quoted
+from abe.detect.scene import Scene, fold, folded
+from abe.model.anomalies import Cause, Finding, Symptom
+from abe.model.endpoints import route
+from abe.model.steps import repeats_last_step
+
+
+def detect(scene: Scene) -> Iterator[Finding]:
+    step, older_screen = scene.step, scene.healthy.before
+    if not step.step.overlaps or repeats_last_step(scene.trial.journey) or not step.waiting or not older_screen:
+        return
+    older = scene.trial.observations[-2]
+    slow = next((each for each in older.exchanges if each.injected == "delay" and each.succeeded), None)
+    if slow is None or step.loaded:
+        return
+    overtaken = step.waiting[-1]
+    older_only = older_screen.words - scene.expected.words - overtaken.words
+    newer = folded([scene.expected])
+    came_back = [
+        text.text for text in scene.final.texts if text.text in older_only and not text.alert and fold(text.text) not in newer
+    ]
+    went = (scene.expected.words & overtaken.words) - scene.final.words - older_screen.words
+    if not came_back and len(went) >= 2:  # Answers may differ in their figures alone.
+        came_back = [text.text for text in scene.final.texts if text.text in older_only and not text.alert]
+    same_question = any(each.endpoint == slow.endpoint for each in step.asked)
+    if came_back and (went or same_question):
+        moves = len({route(url) for url in (scene.twin.observations[-2].url_before, scene.healthy.url_before)}) > 1
+        yield Finding(
+            "stale_response",
+            "medium",
+            Cause("order", "navigation" if moves else slow.endpoint),
+            f"the late answer to the earlier {slow.endpoint} put {quoted(came_back)} over the newer result",
+            "The screen shows the answer to another question than the one last asked.",
+            Symptom(kind="text_shown", endpoint=slow.endpoint, texts=came_back[:3]),
+        )
