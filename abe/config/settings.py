@@ -1,5 +1,6 @@
 """The one settings model behind YAML, flags, action inputs and the form."""
 
+import base64
 import re
 from pathlib import Path
 from typing import Annotated, Self
@@ -58,6 +59,13 @@ class Auth(Section):
     storage_state: Path | None = Field(None, description="A Playwright storage-state file to start from.")
     headers: dict[str, Verbatim] = Field({}, description="Headers sent to the app's origin only.")
     basic: BasicAuth | None = Field(None, description="HTTP basic auth, sent to the app's origin only.")
+
+    @property
+    def all_headers(self) -> dict[str, str]:
+        if not self.basic:
+            return self.headers
+        login = base64.b64encode(f"{self.basic.username}:{self.basic.password}".encode()).decode()
+        return {**self.headers, "Authorization": f"Basic {login}"}
 
     @field_validator("headers")
     @classmethod

@@ -22,6 +22,8 @@ class FormField(BaseModel):
     accept: str = ""
     required: bool = False
     checked: bool = False
+    invalid: bool = False
+    suggests: bool = False  # it offers a list to pick from
     min_length: int = 0
     max_length: int | None = None
     options: list[str] = []
@@ -45,6 +47,8 @@ class Control(BaseModel):
     furniture: bool = False
     in_dialog: bool = False
     in_row: bool = False
+    in_form: bool = False
+    is_option: bool = False
     excluded: bool = False  # by the settings
     allowed: bool = False
     group: int = -1  # fields and buttons that belong together share a number

@@ -105,6 +105,8 @@ function describeField(element) {
   }
   field.required = element.required || attribute(element, 'aria-required') === 'true';
   field.checked = Boolean(element.checked);
+  field.invalid = element.validity?.valid === false;
+  field.suggests = element.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]');
   if (element.minLength > 0) field.min_length = element.minLength;
   if (element.maxLength > 0) field.max_length = element.maxLength;
   const options = [...(element.options ?? element.list?.options ?? [])].filter(option => !option.disabled);
@@ -206,6 +208,7 @@ function listControls(policy) {
       method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
       furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
       excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
+      in_form: Boolean(closest(element, 'form')), is_option: element.matches('[role=option]'),
       in_row: Boolean(closest(element, 'li,tr,[role=row],[role=listitem],[role=option]')),
     };
     if (kind === 'field') {

@@ -1,0 +1,90 @@
+"""What the baseline pass learns about the app: which steps call which endpoints, and what went wrong on the way."""
+
+from dataclasses import dataclass, field
+
+from abe.explore.routes import Route
+from abe.model.anomalies import Cause, Finding
+from abe.model.observations import Capture, Exchange, Observation
+from abe.model.steps import Journey, Step
+
+MOST_SIGHTINGS = 400
+MOST_SUSPICIONS = 200
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """An endpoint, with the best journey whose last step calls it."""
+
+    exchange: Exchange
+    route: Route
+    companions: frozenset[str]  # all the data endpoints that the step asked for
+    signature: str
+    by_team: bool
+    odd: bool
+
+    @property
+    def cost(self) -> tuple[bool, bool, bool, bool, int]:
+        exchange = self.exchange
+        return not exchange.succeeded, exchange.background, self.odd, not self.by_team, len(self.route.short)
+
+
+@dataclass
+class Suspicion:
+    """A finding that has yet to be confirmed."""
+
+    finding: Finding
+    routes: list[Route]
+    observation: Observation
+    capture: Capture
+
+
+@dataclass
+class Atlas:
+    screens: set[int] = field(default_factory=set)
+    forms: set[str] = field(default_factory=set)
+    paths: set[str] = field(default_factory=set)  # every endpoint of the app that was called, documents too
+    actions: int = 0
+    journeys_skipped: int = 0
+    stop_reason: str = ""
+    prelude: Journey = ()
+    loads: dict[str, Sighting] = field(default_factory=dict)  # pages, by family
+    by_action: dict[str, Sighting] = field(default_factory=dict)
+    by_load: dict[str, Sighting] = field(default_factory=dict)
+    files: dict[str, Sighting] = field(default_factory=dict)  # what the parser loads
+    sockets: dict[str, Route] = field(default_factory=dict)
+    readers: dict[str, list[Step]] = field(default_factory=dict)  # steps that only read, by their look-alikes
+    addresses: dict[str, list[str]] = field(default_factory=dict)  # a few of each endpoint, for globs to match
+    suspicions: dict[Cause, Suspicion] = field(default_factory=dict)
+
+    def learn(self, observation: Observation, route: Route, signature: str, by_team: bool, odd: bool) -> None:
+        if observation.guarded or observation.step.edited:
+            return
+        asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]
+        companions = frozenset(each.endpoint for each in asked)
+        for exchange in observation.exchanges:
+            if (exchange.is_data or (exchange.top_level and exchange.own)) and len(self.paths) < 5000:
+                self.paths.add(exchange.endpoint)
+            if exchange.top_level:
+                book = self.loads
+            elif exchange.is_data or exchange.is_lazy_script:
+                book = self.by_load if observation.loaded and not exchange.writes else self.by_action
+            else:
+                book = self.files
+            opens_directly = book is not self.by_action and observation.url.startswith("http")
+            opens_directly = opens_directly and not any(each.top_level and each.writes for each in observation.exchanges)
+            direct = Route((Step.navigate(observation.url),), route.trail) if opens_directly else route
+            if observation.step.action_type == "navigate":
+                direct = route
+            sighting = Sighting(exchange, direct, companions, signature, by_team, odd and not opens_directly)
+            known = book.get(exchange.endpoint)
+            if sighting.cost < known.cost if known else len(book) < MOST_SIGHTINGS:
+                book[exchange.endpoint] = sighting
+            if exchange.endpoint in book:
+                urls = self.addresses.setdefault(exchange.endpoint, [])
+                urls += [exchange.url] if len(urls) < 5 and exchange.url not in urls else []
+        for url in observation.sockets:
+            self.sockets.setdefault(url.partition("?")[0], route)
+        reads = asked and not observation.loaded and not odd and not any(each.writes for each in asked)
+        if reads and signature and len(self.readers) < MOST_SIGHTINGS:
+            steps = self.readers.setdefault(signature, [])
+            steps += [observation.step] if len(steps) < 12 and observation.step not in steps else []

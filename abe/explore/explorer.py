@@ -1,0 +1,141 @@
+"""The baseline pass: a seeded walk over the app, untried things first."""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+
+from abe.browser.driver import TabLost
+from abe.config.settings import NamedJourney
+from abe.explore.atlas import Atlas
+from abe.explore.forms import Filler, Form, field_of, forms_on
+from abe.explore.frontier import Frontier
+from abe.explore.routes import LONGEST_TRAIL, Route
+from abe.explore.tasks import Task
+from abe.explore.walker import LoginRenewed, OutOfActions, Walker
+from abe.explore.workbench import Workbench
+from abe.model.events import PhaseStarted
+from abe.model.steps import Step
+
+MOST_FIELDS = 40
+# Playwright and Chromium keep a little of every page until its context closes.
+_STEPS_PER_TAB = 250
+
+
+class Explorer:
+    def __init__(self, bench: Workbench, atlas: Atlas) -> None:
+        settings = bench.settings
+        self._bench, self._atlas = bench, atlas
+        self._frontier = Frontier(settings.seed)
+        self._filler = Filler(settings.seed, settings.fields)
+        starts = [Task(path, "", 0, Step.navigate(bench.url(path))) for path in ["", *settings.start_paths]]
+        self._first: deque[NamedJourney | Task] = deque([*settings.journeys, *starts])
+
+    async def explore(self) -> None:
+        bench, atlas = self._bench, self._atlas
+        bench.emit(PhaseStarted(phase="baseline", total=bench.settings.max_actions))
+        try:
+            async with asyncio.timeout(bench.budget.left("baseline")):
+                while not atlas.stop_reason:
+                    self._frontier.leave()
+                    async with bench.driver.tab() as tab:
+                        with suppress(*TabLost):
+                            await self._work(Walker(bench, atlas, self._frontier, tab))
+        except OutOfActions:
+            atlas.stop_reason = f"maxActions ({bench.settings.max_actions}) was reached"
+        except TimeoutError:
+            atlas.stop_reason = "its share of maxSeconds was spent"
+
+    async def _work(self, walker: Walker) -> None:
+        while walker.steps_done < _STEPS_PER_TAB:
+            if self._first:
+                work, here = self._first.popleft(), False
+            elif taken := self._frontier.take():
+                work, here = taken
+            else:
+                self._atlas.stop_reason = "nothing new was left to try"
+                return
+            if isinstance(work, NamedJourney):
+                await self._follow(walker, work)
+                continue
+            try:
+                await self._try(walker, work, here)
+            except LoginRenewed:
+                with suppress(LoginRenewed):
+                    await self._try(walker, work, False)
+
+    async def _follow(self, walker: Walker, journey: NamedJourney) -> None:
+        steps = [self._bench.resolve(step) for step in journey.steps]
+        opening = [] if steps[0].action_type == "navigate" else [Step.navigate(self._bench.url(""))]
+        walker.task, walker.by_team, walker.route, walker.tab.gate.guarding = None, True, Route(), False
+        try:
+            for number, step in enumerate([*opening, *steps], 1 - len(opening)):
+                if not await walker.do(step):
+                    name = f"“{journey.name}”" if journey.name else "from the settings"
+                    problem = f"{step.selector or step.url} is {walker.tab.current.outcome}"
+                    self._bench.warn(f"The journey {name} stopped at step {number}: {problem}.")
+                    return
+        except LoginRenewed:
+            self._bench.warn(f"The journey “{journey.name}” ended the login, so it was not followed further.")
+        finally:
+            walker.by_team, walker.tab.gate.guarding = False, True
+
+    async def _try(self, walker: Walker, task: Task, here: bool) -> None:
+        walker.task = task
+        starts_anywhere = task.step is not None and task.step.action_type == "navigate"
+        walker.tab.gate.guarding = True
+        if here and len(walker.route.trail) < LONGEST_TRAIL or starts_anywhere:
+            if await self._perform(walker, task) or starts_anywhere:
+                return
+        if not await walker.travel(task.route) or not await self._perform(walker, task):
+            self._atlas.journeys_skipped += 1
+
+    async def _perform(self, walker: Walker, task: Task) -> bool:
+        # What the settings allow may also ask its question and send its request.
+        allowed = {each.selector for each in (walker.screen.controls if walker.screen else ()) if each.allowed}
+        walker.tab.gate.guarding = (task.button.selector if task.button else task.anchor) not in allowed
+        if task.form is None:
+            return task.step is not None and await walker.do(task.step)
+        form = _find_again(walker, task.form)
+        if form is None:
+            return False
+        settled: set[str] = set()
+        odd = task.step if task.odd else None
+        if task.step:
+            settled.add(task.step.selector or "")
+            if not odd and not await walker.do(task.step):
+                return False
+        page = walker.tab.url
+        for _ in range(MOST_FIELDS):
+            form = _find_again(walker, form) or form
+            step = self._filler.next_step(form, settled, fresh=task.step is None)
+            if step is None or walker.tab.url != page:
+                break
+            settled.add(step.selector or "")
+            await self._set(walker, form, step)
+        if odd and not await walker.do(odd, look=False):
+            return False
+        typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
+        if submit := form.submit(task.button, typed_in):
+            if await walker.do(submit):
+                self._atlas.forms.add(task.form.name)
+        return True
+
+    async def _set(self, walker: Walker, form: Form, step: Step) -> None:
+        """Fills a field, and takes one of its suggestions where it accepts nothing else."""
+        control = next(each for each in form.fields if each.selector == step.selector)
+        suggests = field_of(control).suggests
+        if not await walker.do(step, look=step.action_type != "fill" or suggests) or not suggests or not walker.screen:
+            return
+        after = next((each for each in walker.screen.controls if each.selector == step.selector), None)
+        if after and field_of(after).invalid and not any(each.is_option for each in walker.screen.controls):
+            await walker.do(control.step("fill", "a"))
+        options = [each for each in walker.screen.controls if each.is_option] if walker.screen else []
+        if options:
+            await walker.do(options[form.fields.index(control) % len(options)].step("click"))
+
+
+def _find_again(walker: Walker, form: Form) -> Form | None:
+    """The form as it is now: a choice may have brought new fields."""
+    selectors = {each.selector for each in form.fields}
+    forms = forms_on(walker.screen) if walker.screen else []
+    return next((each for each in forms if selectors & {field.selector for field in each.fields}), None)

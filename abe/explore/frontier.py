@@ -1,0 +1,70 @@
+"""What is left to try, and which of it comes next. The choice depends on the seed and never on the time."""
+
+import dataclasses
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+
+from abe.explore.routes import Route
+from abe.explore.tasks import FAMILY_MEMBERS, Task
+
+MOST_WAITING = 1500
+
+
+class Frontier:
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._waiting: dict[tuple[str, str], tuple[Task, float]] = {}
+        self._known: set[tuple[str, str]] = set()
+        self._offered: Counter[str] = Counter()
+        self._tried: Counter[str] = Counter()
+        self._here: dict[tuple[str, str], Task] = {}
+        self._revealed: set[tuple[str, str]] = set()
+
+    def arrive(self, tasks: Iterable[Task], route: Route, same_page: bool) -> None:
+        """Takes in the tasks of the screen that ABE is now on."""
+        self._here, self._revealed = {}, set()
+        for task in tasks:
+            key = (task.kind, task.place)
+            if key in self._waiting:
+                self._here.setdefault(key, task)
+                waiting, luck = self._waiting[key]
+                if len(route.short) < len(waiting.route.short):
+                    self._waiting[key] = (dataclasses.replace(task, route=route), luck)
+            elif key not in self._known and self._offered[task.kind] < task.limit and not self._is_crowded(task):
+                self._known.add(key)
+                self._offered[task.kind] += 1
+                name = f"{self._seed} {task.kind} {self._offered[task.kind]}"
+                luck = zlib.crc32(name.encode()) * 2654435761 % 2**32 / 2**32
+                self._waiting[key] = (dataclasses.replace(task, route=route), luck)
+                self._here[key] = task
+                if same_page:
+                    self._revealed.add(key)
+        if len(self._waiting) > MOST_WAITING * 1.2:
+            self._waiting = {key: self._waiting[key] for key in sorted(self._waiting, key=self._cost)[:MOST_WAITING]}
+
+    def leave(self) -> None:
+        self._here, self._revealed = {}, set()
+
+    def take(self) -> tuple[Task, bool] | None:
+        """The next task, and whether it can start on the present screen."""
+        while self._waiting:
+            key = min(self._waiting, key=self._cost)
+            task = self._waiting.pop(key)[0]
+            if not self._is_crowded(task):
+                self._tried.update({task.kind, task.crowd} - {""})
+                here = self._here.get(key)
+                return (dataclasses.replace(here, route=task.route), True) if here else (task, False)
+        return None
+
+    def _is_crowded(self, task: Task) -> bool:
+        return bool(task.crowd) and self._tried[task.crowd] >= task.crowd_limit
+
+    def _cost(self, key: tuple[str, str]) -> float:
+        task, luck = self._waiting[key]
+        repeats = self._tried.get(task.kind, 0)
+        cost = task.tier + luck * 0.5 + repeats * 0.9 + (3 if repeats >= FAMILY_MEMBERS else 0)
+        cost += self._tried.get(task.crowd, 0) * (0.9 if task.crowd_limit <= 6 else 0.2)
+        if key in self._revealed:
+            return cost - 0.4  # A menu or a dialog is cheap now and dear later.
+        return cost if key in self._here else cost + 0.5 + 0.05 * len(task.route.short)

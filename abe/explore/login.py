@@ -1,0 +1,172 @@
+"""Logs in, and again when the login has lapsed."""
+
+import asyncio
+import json
+from pathlib import Path
+
+from abe.browser.channel import clock
+from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
+from abe.browser.storage import Storage
+from abe.browser.tab import Tab
+from abe.config.settings import Auth
+from abe.explore.forms import Form, field_of, forms_on
+from abe.explore.workbench import Workbench
+from abe.model.errors import CannotRun, UsageError
+from abe.model.screens import Screen
+from abe.model.steps import Step
+
+_FORM_PATIENCE_MS = 10_000
+_VERDICT_PATIENCE_MS = 4000
+_LOGIN_WORDS = ("log in", "login", "sign in", "signin", "iniciar", "acceder", "anmelden", "connexion", "entrar")
+
+
+class LoginFailed(CannotRun):
+    screenshot: bytes = b""
+
+
+def has_login(bench: Workbench) -> bool:
+    auth = bench.settings.auth
+    return bool(auth and (auth.steps or auth.password is not None))
+
+
+async def log_in(bench: Workbench) -> None:
+    """Leaves the login in the driver's storage, from which every later tab starts."""
+    auth, driver = bench.settings.auth, bench.driver
+    if auth is None:
+        return
+    driver.storage = _read_storage(auth.storage_state) if auth.storage_state else Storage()
+    bench.redactor.learn(driver.storage.named_values())
+    if not has_login(bench):
+        return
+    async with driver.tab(CERTAIN_HANG_SECONDS) as tab:
+        tab.gate.guarding = False
+        login = _Login(bench, auth, tab)
+        try:
+            await (login.by_steps() if auth.steps else login.by_form())
+            storage = await tab.storage()
+        except LoginFailed as failure:
+            failure.screenshot = (await tab.capture(bench.redactor.secrets)).screenshot
+            raise
+        except TabLost:
+            raise LoginFailed("The login failed: the page froze or closed. Try it by hand in Chromium.") from None
+    driver.storage, bench.login_steps = storage, login.steps
+    bench.redactor.learn(storage.named_values())
+
+
+async def renew_if_lapsed(bench: Workbench, url: str) -> bool:
+    """Called when `url` has led to a password field. Returns whether there is a new login to try it with."""
+    if not has_login(bench):
+        return False
+    stale = bench.driver.storage
+    async with bench.login_lock:
+        if bench.driver.storage is not stale:
+            return True
+        login_page = bench.url(bench.settings.auth.login_url or "") if bench.settings.auth else ""
+        async with bench.driver.tab() as tab:
+            # The start page tells a lapsed login from a page that simply has a password field.
+            start = bench.url("")
+            arrival = await tab.perform(Step.navigate(start))
+            screen = await tab.survey()
+            lapsed = bool(screen and screen.asks_password)
+            if not lapsed and url not in (start, login_page):
+                arrival = await tab.perform(Step.navigate(url))
+                screen = await tab.survey()
+                lapsed = bool(screen and screen.asks_password) and arrival.url != url
+        if lapsed:
+            await log_in(bench)
+        return lapsed
+
+
+def _read_storage(path: Path) -> Storage:
+    try:
+        state = json.loads(path.read_text(encoding="utf-8-sig"))
+        storage = Storage({"cookies": state.get("cookies", []), "origins": state.get("origins", [])})
+        storage.named_values()
+    except OSError as error:
+        raise UsageError(f"Cannot read auth.storageState, {path}: {error.strerror}. Check the path.") from None
+    except (ValueError, AttributeError, KeyError, TypeError):
+        raise UsageError(f"{path} is no Playwright storage state. Save one with context.storage_state().") from None
+    return storage
+
+
+class _Login:
+    def __init__(self, bench: Workbench, auth: Auth, tab: Tab) -> None:
+        self.steps: list[Step] = []
+        self._bench, self._auth, self._tab = bench, auth, tab
+
+    async def by_steps(self) -> None:
+        if self._auth.steps[0].action_type != "navigate":
+            await self._do(Step.navigate(self._bench.url(self._auth.login_url or "")))
+        for step in self._auth.steps:
+            await self._do(self._bench.resolve(step))
+        await self._check_accepted()
+
+    async def by_form(self) -> None:
+        await self._do(Step.navigate(self._bench.url(self._auth.login_url or "")))
+        named = self._auth.username is None
+        for _ in range(3):
+            form = await self._find_form(named)
+            password = next((each for each in form.fields if field_of(each).type == "password"), None)
+            before = form.texts[: form.texts.index(password)] if password else form.texts
+            if before and self._auth.username is not None and not (named and field_of(before[-1]).value):
+                await self._do(before[-1].step("fill", self._auth.username))
+            named = True
+            if password:
+                await self._do(password.step("fill", self._auth.password))
+            button = form.buttons[0] if form.buttons else None
+            if submit := form.submit(button, password):
+                await self._do(submit)
+            if password:
+                await self._check_accepted()
+                return
+        raise LoginFailed("The login failed: no password field came. Give the steps under auth.steps.")
+
+    async def _find_form(self, needs_password: bool) -> Form:
+        started, opened = clock(), False
+        while clock() - started < _FORM_PATIENCE_MS:
+            screen = await self._tab.survey() or Screen(url="")
+            forms = forms_on(screen)
+            with_password = [form for form in forms if any(field_of(each).type == "password" for each in form.fields)]
+            if with_password:
+                return min(with_password, key=lambda form: len(form.texts))  # not the sign-up form beside it
+            if clock() - started > 1000:
+                first_pages = [form for form in forms if len(form.texts) == 1 and _asks_for_name(form)]
+                if first_pages and not needs_password:
+                    return first_pages[0]
+                doors = [each for each in screen.controls if any(word in each.label.lower() for word in _LOGIN_WORDS)]
+                if doors and not opened and not needs_password:
+                    opened = True
+                    await self._do(doors[0].step("click"))
+            await asyncio.sleep(0.1)
+        raise LoginFailed(
+            f"The login failed: found no {'password field' if needs_password else 'login form'} at {self._tab.url}. "
+            "Set auth.loginUrl to the page that has it, or give the steps under auth.steps."
+        )
+
+    async def _check_accepted(self) -> None:
+        started = clock()
+        while not (screen := await self._tab.survey()) or screen.asks_password:
+            if clock() - started > _VERDICT_PATIENCE_MS:
+                raise LoginFailed("The login failed: the app still asks for a password. Check the login under auth.")
+            await asyncio.sleep(0.1)
+        for sent in self._tab.current.exchanges:
+            if sent.writes and (sent.status in (401, 403) or (sent.top_level and sent.status >= 400)):
+                raise LoginFailed(f"The login failed: {sent.endpoint} answered {sent.status}. Check the login under auth.")
+        await self._tab.settle(10_000)
+
+    async def _do(self, step: Step) -> None:
+        observation = await self._tab.perform(step, find_ms=_FORM_PATIENCE_MS)
+        self.steps.append(step)
+        if observation.guarded:
+            origins = ", ".join(what for what, why in self._bench.rules.refused.items() if why == observation.guarded[0])
+            raise LoginFailed(f"The login failed: it leads to another origin ({origins}). Add it to allow.origins.")
+        if observation.outcome != "done":
+            raise LoginFailed(
+                f"The login failed: {step.selector or step.url} is {observation.outcome} at step {len(self.steps)}. "
+                "Check the selector, or give the steps under auth.steps."
+            )
+
+
+def _asks_for_name(form: Form) -> bool:
+    field = field_of(form.texts[0])
+    return field.type != "search" and field.name not in ("q", "search", "query") and not form.texts[0].furniture

@@ -1,0 +1,40 @@
+"""Ways to get back to a screen."""
+
+from dataclasses import dataclass
+
+from abe.model.observations import Observation
+from abe.model.steps import Journey, Step
+
+LONGEST_TRAIL = 40
+
+
+@dataclass(frozen=True)
+class Route:
+    """`short` opens the last address directly and leaves out detours, which may lose state that `trail` keeps."""
+
+    short: Journey = ()
+    trail: Journey = ()
+    screens: tuple[str, ...] = ()  # the screen after each step of `short`
+
+    def then(self, step: Step) -> "Route":
+        if step.action_type == "navigate":
+            return Route((step,), (step,), ("",))
+        return Route((*self.short, step), (*self.trail, step), (*self.screens, ""))
+
+    def arrived(self, observation: Observation, screen: str) -> "Route":
+        """Shortens the route, given where its last step led."""
+        document = next((each for each in reversed(observation.exchanges) if each.top_level), None)
+        moved = observation.url != observation.url_before or observation.loaded
+        if moved and observation.url.startswith("http") and not (document and document.writes):
+            if observation.step.action_type != "navigate":
+                return Route((Step.navigate(observation.url),), self.trail, (screen,))
+        elif observation.step.action_type in ("click", "press", "scroll") and screen in self.screens:
+            length = self.screens.index(screen) + 1
+            return Route(self.short[:length], self.trail, self.screens[:length])
+        return Route(self.short, self.trail, (*self.screens[:-1], screen))
+
+    def journeys(self, prelude: Journey = ()) -> tuple[Journey, ...]:
+        """To try in this order. `prelude` clears a wall, such as a cookie banner, that a new visitor meets."""
+        needs_prelude = prelude and len(self.short) > 1 and prelude[0] in self.trail and prelude[0] not in self.short
+        first = (self.short[0], *prelude, *self.short[1:]) if needs_prelude else self.short
+        return tuple(dict.fromkeys([first, self.short, self.trail]))

@@ -1,0 +1,117 @@
+"""What ABE leaves alone: logging out, changing its password, deleting accounts or data in bulk.
+
+A control is judged by its words, icon and target. Whatever it says, its request and its question are judged again.
+"""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote, urlsplit
+
+from abe.config.settings import Settings
+from abe.model.endpoints import fold_path, operation
+from abe.model.patterns import matches
+from abe.model.screens import Control
+
+LOGS_OUT = "would log out"
+CHANGES_PASSWORD = "would change or try a password"
+DESTROYS = "would delete an account or data in bulk"
+EXCLUDED = "is excluded by the settings"
+
+
+def _words(latin: str, other: str = "") -> re.Pattern[str]:
+    """Scripts without spaces have no word boundaries."""
+    return re.compile(rf"(?<![^\W\d_])(?:{latin})(?![^\W\d_])" + (f"|{other}" if other else ""), re.IGNORECASE)
+
+
+_LOGOUT = _words(
+    r"log ?(me )?(out|off)|sign ?(out|off)|end session|cerrar (la )?sesi[oó]n|salir|desconectar(se)?|abmeld\w+|ausloggen"
+    r"|(se )?d[ée]connex?\w+|esci|disconnetti|sair|terminar sess[aã]o|uitloggen|afmelden|logga ut|logg? ud|logg ut"
+    r"|wyloguj|odhl[aá]sit|kirjaudu ulos|kijelentkez\w+|[cç][ıi]k[ıi][sş]|keluar|đăng xuất|выйти|выход|вийти"
+    r"|right from bracket|box arrow right|power off|exit to app",
+    "退出|登出|注销|ログアウト|サインアウト|로그아웃|تسجيل الخروج|התנתק|ออกจากระบบ|लॉग आउट",
+)
+_DELETE = _words(
+    r"delete|remove|destroy|erase|clear|trash|deactivate|terminate|elimin\w+|borrar\w*|suppr\w+|effacer|l[öo]sch\w+"
+    r"|gel[öo]scht|entfern\w+|cancella\w*|excluir|apagar|verwijder\w*|radera|slett?|usu[nń]\w*|smazat|poista|sil|hapus"
+    r"|удал\w+|очист\w+|видал\w+",
+    "删除|刪除|清空|削除|消去|삭제|حذف",
+)
+_EVERYTHING = _words(
+    r"all|every\w*|bulk|selected|entire|data|database|accounts?|users?|profile|workspace|organi[sz]ation|team|tenant"
+    r"|tod[oa]s?|cuenta|datos|tou(t|s|tes)|compte|donn[ée]es|alles?|(benutzer)?konto|daten|tutt[oie]|conta|tudo|dados"
+    r"|wszystk\w+|allt|t[üu]m\w*|hesab\w*|semua|akun|вс[её]|аккаунт|учётную|данные",
+    "全部|所有|账户|账号|帳戶|すべて|全て|アカウント|모두|전체|계정|الكل|حساب",
+)
+_ALWAYS_BULK = _words(
+    r"purge|wipe|truncate|nuke|factory reset|reset (all|data|database|db|demo|everything)|drop (table|database|db)"
+    r"|empty (the )?(trash|bin)|(close|cancel) (my |your )?account|shut ?down|vaciar|darse de baja",
+    "退会|탈퇴",
+)
+_HARMLESS_TO_CLEAR = _words(r"filters?|search|selection|filtros?|filtres?")
+_SESSION = re.compile(r"/(sessions?|tokens?|auth|login)(/\*|/current)?/?$|/(auth|oauth|tokens?)/revoke", re.IGNORECASE)
+_ACCOUNT = re.compile(r"/(me|accounts?|users?|profile|all)(/\*)?/?$", re.IGNORECASE)
+_OLD_OR_NEW_PASSWORD = re.compile(r"(old|new|current|change|update)[\W_]{0,3}pass(word|wd)?\b|password/(change|update)", re.I)
+
+
+def _spaced(text: str) -> str:
+    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
+
+
+def _harm_in(text: str) -> str | None:
+    words = _spaced(text)
+    if _LOGOUT.search(words):
+        return LOGS_OUT
+    in_bulk = _DELETE.search(words) and _EVERYTHING.search(words) and not _HARMLESS_TO_CLEAR.search(words)
+    return DESTROYS if in_bulk or _ALWAYS_BULK.search(words) else None
+
+
+def deletes(control: Control) -> bool:
+    """One thing, which is allowed but left until last."""
+    return bool(_DELETE.search(_spaced(f"{control.label} {control.hints} {control.method} {urlsplit(control.href).path}")))
+
+
+class Safety:
+    def __init__(self, settings: Settings) -> None:
+        self._allowed, self._excluded = settings.allow.urls, settings.exclude.urls
+        self._logged_in = settings.auth is not None
+
+    def refuses_control(self, control: Control, href: str) -> str | None:
+        if control.excluded or (href and any(matches(glob, href) for glob in self._excluded)):
+            return EXCLUDED
+        if control.allowed or (href and any(matches(glob, href) for glob in self._allowed)):
+            return None
+        if control.kind in ("field", "scroll", "hover"):
+            return None
+        # A long label is content, such as the title of an article.
+        said = _harm_in(control.label if len(control.label) <= 45 else "")
+        drawn = next(filter(None, map(_harm_in, control.hints.split())), None)
+        return said or drawn or (self.refuses_request(control.method.upper() or "GET", href, "") if href else None)
+
+    def refuses_form(self, fields: Sequence[Control]) -> str | None:
+        passwords = [each for each in fields if each.field and each.field.type == "password" and not each.allowed]
+        changes = any(_OLD_OR_NEW_PASSWORD.search(f"{each.label} {each.hints}") for each in passwords)
+        only_passwords = len(passwords) > 1 and len(passwords) == len(fields)
+        return CHANGES_PASSWORD if passwords and (self._logged_in or only_passwords or changes and len(passwords) > 2) else None
+
+    def refuses_request(self, method: str, url: str, body: str) -> str | None:
+        if any(matches(glob, url) for glob in self._excluded):
+            return EXCLUDED
+        if any(matches(glob, url) for glob in self._allowed):
+            return None
+        parts = urlsplit(url)
+        path = fold_path(parts.path)
+        verbs = " ".join(re.findall(r"(?:^|&)(?:action|do|op|cmd)=([^&]*)", parts.query))
+        # Only the end of a path says what is done; a long part of it is the name of something.
+        last = [part for part in unquote(parts.path).split("/") if part and len(part) <= 24][-2:]
+        if harm := _harm_in(" ".join([*last, verbs])) or _harm_in(operation(url, body)[0]):
+            return harm
+        if method == "DELETE" or re.search(r"(?:^|&)_method=delete", body, re.IGNORECASE):
+            if _SESSION.search(path):
+                return LOGS_OUT
+            whole_list = path.rstrip("/").endswith("s") and not parts.query and not body
+            return DESTROYS if whole_list or _ACCOUNT.search(path) else None
+        changes = method != "GET" and _OLD_OR_NEW_PASSWORD.search(f"{path} {body[:2000]}")
+        return CHANGES_PASSWORD if changes and self._logged_in else None
+
+    def refuses_dialog(self, question: str) -> str | None:
+        return _harm_in(question[:500])

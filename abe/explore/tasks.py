@@ -1,0 +1,170 @@
+"""Turns a screen into things to try."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from abe.browser.rules import OTHER_ORIGIN, Rules
+from abe.explore import values
+from abe.explore.forms import Form, choices_of, field_of, forms_on
+from abe.explore.routes import Route
+from abe.explore.safety import Safety, deletes
+from abe.model.endpoints import page_family, route
+from abe.model.screens import Control, Screen
+from abe.model.steps import Step
+
+MOST_CHOICES = 8
+FAMILY_MEMBERS = 3
+_FILE = re.compile(r"\.(zip|gz|tar|dmg|exe|iso|mp[34]|mov|webm)$", re.IGNORECASE)
+_TIERS = {"click": 1.0, "hover": 1.2, "dblclick": 1.2, "scroll": 2.6}
+
+
+@dataclass(frozen=True)
+class Task:
+    kind: str  # what it is, the same on every page of a family
+    place: str  # which member of the family
+    tier: float  # lower goes first
+    step: Step | None = None  # the whole task, or what sets this filling of the form apart
+    form: Form | None = None
+    button: Control | None = None
+    crowd: str = ""  # look-alikes, each of which makes the next less urgent
+    crowd_limit: int = 40
+    limit: int = FAMILY_MEMBERS
+    odd: bool = False
+    signature: str = ""
+    route: Route = field(default_factory=Route)
+
+    @property
+    def anchor(self) -> str | None:
+        """The selector that must be on screen for it to start."""
+        return self.form.fields[0].selector if self.form else self.step.selector if self.step else None
+
+
+def screen_key(screen: Screen) -> str:
+    """A clock, an id or one more row does not make a new screen."""
+    controls = {f"{each.kind} {each.signature} {'' if each.in_row or each.href else _label(each)}" for each in screen.controls}
+    return "\n".join([page_family(screen.url), *sorted(controls)])
+
+
+def _label(control: Control) -> str:
+    return re.sub(r"\d+", "", control.label)
+
+
+def _link_family(url: str) -> str:
+    parts = urlsplit(url)
+    query = parts.query or parts.fragment.partition("?")[2]
+    names = sorted({re.sub(r"\d+", "", name) for name, _ in parse_qsl(query, keep_blank_values=True)})
+    return f"{page_family(url)}?{'&'.join(names)}"
+
+
+@dataclass(frozen=True)
+class TaskMaker:
+    safety: Safety
+    rules: Rules
+    to_user: Callable[[str], str]
+
+    def on(self, screen: Screen) -> Iterator[Task]:
+        family, member = page_family(screen.url), route(screen.url)
+        forms = [form for form in forms_on(screen) if self._may_submit(form)]
+        for control in screen.controls:
+            if control.disabled or not self.may_touch(control):
+                continue
+            # The menu is the same on every page, so it is tried once.
+            scope, place = ("", "") if control.furniture else (family, member)
+            if control.kind == "link":
+                yield from self._link(control, screen)
+            elif control.field:
+                yield from self._choices(control, scope, place)
+            elif not (control.submits and control.group >= 0):
+                yield self._pointer(control, scope, place)
+        for form in forms:
+            yield from self._form(form, *(("", "") if form.fields[0].furniture else (family, member)))
+        if screen.listens_to_keys or any(control.in_dialog for control in screen.controls):
+            yield Task(f"{family} Escape", member, 2.8, Step(action_type="press", value="Escape"), limit=1)
+
+    def may_touch(self, control: Control) -> bool:
+        if control.href and not control.href.startswith("http"):
+            return False
+        elsewhere = control.href and not self.rules.may_visit(control.href)
+        reason = OTHER_ORIGIN if elsewhere else self.safety.refuses_control(control, self.to_user(control.href))
+        if reason:
+            target = urlsplit(control.href).netloc if elsewhere else f"“{control.label}”" if control.label else None
+            self.rules.note(target or control.selector, reason)
+        return not reason
+
+    def _may_submit(self, form: Form) -> bool:
+        if reason := self.safety.refuses_form(form.fields):
+            self.rules.note(f"the form with “{form.fields[0].label or form.fields[0].selector}”", reason)
+        # Enter would press the first button just as a click does.
+        return not reason and all(map(self.may_touch, form.buttons[:1]))
+
+    def _link(self, control: Control, screen: Screen) -> Iterator[Task]:
+        parts = urlsplit(control.href)
+        if _FILE.search(parts.path):
+            return
+        if parts.fragment and route(control.href) == route(screen.url) and "?" not in parts.fragment:
+            # An anchor in this page, or a script's way of being a button.
+            yield self._pointer(control, "" if control.furniture else page_family(screen.url), "")
+            return
+        path = page_family(control.href)
+        if parts.query:
+            tier, crowd, crowd_limit = 1.6, f"queries of {path}", 25
+        else:
+            tier, crowd = 1.0, f"{control.signature} {path.rstrip('/').rpartition('/')[0]}"
+            crowd, crowd_limit = ("", 0) if control.furniture and path.count("/") <= 3 else (crowd, 30)
+        tier = 6 if deletes(control) else tier
+        step = control.step("click")
+        yield Task(
+            _link_family(control.href), control.href, tier, step,
+            crowd=crowd, crowd_limit=crowd_limit, limit=8, signature=control.signature,
+        )  # fmt: skip
+        pairs = parse_qsl(parts.query, keep_blank_values=True)
+        for name, usual in pairs[:6] if not deletes(control) else ():
+            for rank, odd in enumerate(values.odd_parameters(usual)):
+                query = urlencode([(key, odd if key == name else value) for key, value in pairs])
+                edit = Step(action_type="navigate", url=parts._replace(query=query).geturl(), edited=True)
+                kind = f"edit {name} {rank}"
+                yield Task(f"{kind} {path}", "", 2.2 + rank, edit, crowd=kind, crowd_limit=3, limit=1, odd=True)
+
+    def _pointer(self, control: Control, scope: str, place: str) -> Task:
+        action = "click" if control.kind in ("link", "field") else control.kind
+        name = f"{scope} {action} {control.signature}"
+        removes = action == "click" and deletes(control)
+        return Task(
+            f"{name} {_label(control) or control.hints}",
+            f"{place} {control.selector if not removes else ''}",
+            4.5 if removes else _TIERS[action],
+            control.step(action),  # type: ignore[arg-type]
+            crowd=name,
+            crowd_limit=2 if removes else 6 if action != "click" or control.is_option else 30,
+            limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
+            signature=control.signature,
+        )
+
+    def _choices(self, control: Control, scope: str, place: str) -> Iterator[Task]:
+        name = f"{scope} choose {control.signature} {'' if control.in_row else _label(control)}"
+        for rank, step in enumerate(choices_of(control)[: 2 if control.group >= 0 else MOST_CHOICES]):
+            tier = (2.4 if control.group >= 0 else 1.1) + rank * 0.4
+            yield Task(f"{name} {step.action_type} {rank}", place, tier, step, crowd=name, signature=name)
+
+    def _form(self, form: Form, scope: str, place: str) -> Iterator[Task]:
+        name = f"{scope} form {form.name}"
+        main = form.buttons[0] if form.buttons else None
+        late = 4 if main and deletes(main) else 0
+        for rank, button in enumerate(filter(self.may_touch, form.buttons)):
+            yield Task(f"{name} {_label(button)}", place, late + 0.8 + rank, form=form, button=button, crowd=name)
+        if form.texts and not (main and main.submits):
+            yield Task(f"{name} Enter", place, late + (1.4 if main else 0.8), form=form, signature=name)
+        for control in form.fields if main and not late else ():
+            for rank, step in enumerate(choices_of(control)[:MOST_CHOICES]):
+                kind = f"{name} {control.selector} {rank}"
+                yield Task(kind, "", 2.3 + rank * 0.3, step, form, main, crowd=f"{name} choices", crowd_limit=24, limit=1)
+        for control in form.texts if not late else ():
+            if field_of(control).type == "password":
+                continue
+            validated = main.validates if main else False
+            for rank, value in enumerate(values.odd_values(control, validated)):
+                kind = f"odd {form.name} {control.selector} {rank}"
+                step = control.step("fill", value)
+                yield Task(f"{scope} {kind}", "", 2 + rank * 0.5, step, form, main, kind, 3, limit=1, odd=True)

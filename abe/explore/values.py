@@ -1,0 +1,146 @@
+"""What to type: a valid value for a field, and odd ones."""
+
+import random
+import re
+from collections.abc import Mapping
+from datetime import date
+
+from abe.explore.regex_samples import sample_matching
+from abe.model.screens import Control, FormField
+
+LONG_TEXT = "Long text " * 300
+UNCLOSED = "['\"<({"
+NON_LATIN = "Ünï 测试 тест 🙂"
+_WORDS = ("amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "indigo", "juniper")
+_NUMBER = r"amount|price|qty|quantity|count|number|total|\bage\b|cantidad|precio|importe|betrag|menge|montant"
+_DATE = r"date|\btime\b|\bday\b|birth|period|fecha|datum|yyyy"
+_BY_HINT = (
+    (r"e-?mail|correo", "{word}@example.com"),
+    (r"\burl\b|website|homepage", "https://example.com/{word}"),
+    (r"phone|\btel\b|mobile|tel[ée]fono", "2025550143"),
+    (r"card.?n|cc-number", "4242424242424242"),
+    (r"cvc|cvv|cc-csc", "123"),
+    (r"expir|cc-exp|mm ?/ ?yy", "12/39"),
+    (r"zip|postal|post.?code|plz", "10115"),
+    (r"\byear\b", "{year}"),
+    (_DATE, "{year}-06-15"),
+    (_NUMBER, "2"),
+    (r"user.?name|login|slug|handle", "{word}{year}"),
+)
+_BY_TYPE = {
+    "email": "{word}@example.com",
+    "url": "https://example.com/{word}",
+    "tel": "2025550143",
+    "password": "Tr1cky-{word}-Pass!",
+    "date": "{year}-06-15",
+    "datetime-local": "{year}-06-15T10:30",
+    "month": "{year}-06",
+    "week": "{year}-W24",
+    "time": "10:30",
+    "color": "#336699",
+}
+
+
+def _hints(control: Control, field: FormField) -> str:
+    text = " ".join((control.label, field.name, field.id, field.placeholder, field.autocomplete))
+    return text.replace("_", " ").lower()
+
+
+def given_value(control: Control, given: Mapping[str, str]) -> str | None:
+    field = control.field or FormField()
+    names = {name.casefold() for name in (field.name, field.id, control.label, field.placeholder) if name}
+    return next((value for key, value in given.items() if key == field.given or key.casefold() in names), None)
+
+
+def valid_value(control: Control, seed: int) -> str:
+    field = control.field or FormField()
+    hints = _hints(control, field)
+    # Two fields of one type get the same e-mail address or password, as "repeat it" asks.
+    kind = field.type if field.type in ("email", "password") else control.selector
+    word = random.Random(f"{seed} {kind}").choice(_WORDS)
+    if field.type in ("number", "range"):
+        return _valid_number(field)
+    template = _BY_TYPE.get(field.type) or next((text for hint, text in _BY_HINT if re.search(hint, hints)), None)
+    if field.inputmode in ("numeric", "decimal") and not (template or "").isdigit():
+        template = "2"
+    value = (template or "Sample {word}").format(word=word, year=date.today().year + ("birth" in hints and -30 or 1))
+    if field.type in ("date", "datetime-local", "month", "week", "time"):
+        return min(max(value, field.min), field.max or "~")
+    if field.options:
+        value = field.options[0]
+    value = value.ljust(field.min_length, "1" if value.isdigit() else "x")[: field.max_length]
+    if field.pattern and not _fits(field.pattern, value):
+        fitting = (field.placeholder, sample_matching(field.pattern, field.min_length))
+        return next((each for each in fitting if each and _fits(field.pattern, each)), value)
+    return value
+
+
+def _number(text: str) -> float | None:
+    return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else None
+
+
+def _valid_number(field: FormField) -> str:
+    low, high, step = _number(field.min), _number(field.max), _number(field.step) or 1
+    base = low or 0
+    value = base + step * max(round((2 - base) / step), 0 if low else 1)
+    return f"{value if high is None or value <= high else high if low is None else low:.10g}"
+
+
+def _fits(pattern: str, value: str) -> bool:
+    # A page's pattern can backtrack without end, so only short values meet it.
+    if len(value) > 24:
+        return not re.search(r"[+*}]\)[+*{]", pattern) and _matches(pattern, value[:200])
+    return _matches(pattern, value)
+
+
+def _matches(pattern: str, value: str) -> bool:
+    try:
+        return re.fullmatch(pattern.replace(r"\p{L}", r"\w"), value) is not None
+    except (re.error, RecursionError, OverflowError):
+        return True
+
+
+def odd_values(control: Control, validated: bool) -> list[str]:
+    """The likeliest to hurt first. `validated` leaves out what the browser itself would not let through."""
+    field = control.field or FormField()
+    hints = _hints(control, field)
+    numbers = ["0", "-1", "99999999999999999999", "0.001"]
+    dates = ["2024-13", "2023-02-30"]
+    texts = [UNCLOSED, LONG_TEXT, NON_LATIN]
+    if field.type in ("number", "range"):
+        low, high = _number(field.min), _number(field.max)
+        values = [field.min, field.max, *numbers]
+        if validated:
+            values = [each for each in values if each and (low is None or float(each) >= low)]
+            values = [each for each in values if (high is None or float(each) <= high) and (field.step or "." not in each)]
+        values = ["", *filter(None, values)]
+    elif field.type == "date":
+        values = ["", field.min or "0001-01-01", field.max or "9999-12-31"]
+    elif field.type in ("datetime-local", "month", "week", "time", "color"):
+        values = [""]
+    elif validated and field.type in ("email", "url"):
+        values = ["", "o'hara+{x@example.com" if field.type == "email" else "https://example.com/%['("]
+    elif re.search(_DATE, hints):
+        values = [dates[0], "", dates[1], *texts, "-1"]
+    elif re.search(_NUMBER, hints) or field.inputmode in ("numeric", "decimal"):
+        values = ["", *numbers[:3], *texts]
+    else:
+        values = ["", *texts, numbers[1], dates[1], numbers[2]]
+    values = [value[: field.max_length] for value in values]
+    if validated:
+        values = [each for each in values if (not field.pattern or _fits(field.pattern, each) if each else not field.required)]
+    return list(dict.fromkeys(values))
+
+
+def odd_parameters(usual: str) -> list[str]:
+    """For a query parameter that the app's own link sets to `usual`."""
+    if re.fullmatch(r"-?\d+", usual):
+        return ["nonsense", "-1", "99999999999999999999", "0", ""]
+    return ["2023-02-30", "nonsense", ""] if re.match(r"\d{4}-\d", usual) else ["nonsense", UNCLOSED, ""]
+
+
+def file_name(field: FormField) -> str:
+    if extension := re.search(r"(?:^|[,\s])(\.\w{1,8})", field.accept):
+        return f"sample{extension[1]}"
+    kinds = (("image", "png"), ("json", "json"), ("csv", "csv"), ("pdf", "pdf"))
+    return "sample." + next((extension for kind, extension in kinds if kind in field.accept), "txt")

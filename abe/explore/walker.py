@@ -1,0 +1,121 @@
+"""Moves one tab through the app, and notes in the atlas what each step shows."""
+
+import zlib
+from contextlib import suppress
+
+from abe.browser.channel import PageGone
+from abe.browser.tab import Tab
+from abe.detect.judge import judge_step
+from abe.explore.atlas import MOST_SUSPICIONS, Atlas, Suspicion
+from abe.explore.frontier import Frontier
+from abe.explore.login import renew_if_lapsed
+from abe.explore.routes import Route
+from abe.explore.tasks import Task, TaskMaker, screen_key
+from abe.explore.workbench import Workbench
+from abe.model.events import StateDiscovered
+from abe.model.observations import Observation
+from abe.model.screens import Screen
+from abe.model.steps import Step
+
+
+class OutOfActions(Exception):
+    pass
+
+
+class Walker:
+    def __init__(self, bench: Workbench, atlas: Atlas, frontier: Frontier, tab: Tab) -> None:
+        self.tab = tab
+        self.route = Route()
+        self.screen: Screen | None = None
+        self.task: Task | None = None
+        self.by_team = False
+        self.steps_done = 0
+        self._bench, self._atlas, self._frontier = bench, atlas, frontier
+        self._maker = TaskMaker(bench.safety, bench.rules, bench.address.to_user)
+
+    async def travel(self, route: Route) -> bool:
+        """Goes back to a screen as a new visitor would."""
+        for journey in route.journeys(self._atlas.prelude):
+            for step in journey:
+                if not await self.do(step, look=step is journey[-1], learn=False):
+                    break
+            else:
+                if self.task is None or self.shows(self.task.anchor):
+                    return True
+        return False
+
+    def shows(self, selector: str | None) -> bool:
+        return bool(self.screen) and (not selector or any(each.selector == selector for each in self.screen.controls))
+
+    async def do(self, step: Step, *, look: bool = True, learn: bool = True) -> bool:
+        bench, tab = self._bench, self.tab
+        if self._atlas.actions >= bench.settings.max_actions:
+            raise OutOfActions
+        if step.action_type == "navigate" and not (self.by_team and self.route.trail):
+            await tab.restore(bench.driver.storage, used=self.steps_done > 0)
+        observation = await tab.perform(step, find_ms=10_000 if self.by_team else 400)
+        await bench.account_for(observation, "baseline")
+        if observation.outcome != "done":
+            return False
+        self.steps_done += 1
+        self._atlas.actions += 1
+        earlier, route = self.screen, self.route.then(step)
+        if self.by_team and self.route.trail:
+            route = Route(route.short, (*self.route.trail, step), route.screens)
+        self.screen = await tab.survey() if (look or observation.loaded) and tab.usable else earlier
+        await self._note(observation, route, learn)
+        if not tab.usable:
+            raise PageGone
+        self.route = route
+        if self.screen is not earlier:
+            await self._arrive(observation, earlier)
+        return True
+
+    async def _note(self, observation: Observation, route: Route, learn: bool) -> None:
+        atlas, task = self._atlas, self.task if learn else None
+        atlas.learn(observation, route, task.signature if task else "", self.by_team, bool(task and task.odd))
+        for finding in judge_step(observation, self._bench.typed):
+            if known := atlas.suspicions.get(finding.cause):
+                known.routes = sorted({*known.routes, route}, key=lambda each: (len(each.short), len(each.trail), str(each)))[:3]
+            elif len(atlas.suspicions) < MOST_SUSPICIONS:
+                if self.tab.usable:
+                    with suppress(PageGone):
+                        self._bench.redactor.learn((await self.tab.storage()).named_values())
+                capture = await self.tab.capture(self._bench.redactor.secrets)
+                atlas.suspicions[finding.cause] = Suspicion(finding, [route], observation, capture)
+
+    async def _arrive(self, observation: Observation, earlier: Screen | None) -> None:
+        screen = self.screen
+        document = next((each for each in reversed(observation.exchanges) if each.top_level), None)
+        if screen is None or not self._bench.rules.may_visit(screen.url):
+            self._frontier.leave()
+            return
+        newly_asked = screen.asks_password and not (earlier and earlier.asks_password and not observation.loaded)
+        asked_for = next((each.url for each in observation.exchanges if each.top_level), observation.url_before)
+        if newly_asked and await renew_if_lapsed(self._bench, asked_for):
+            raise LoginRenewed
+        key = screen_key(screen)
+        number = zlib.crc32(key.encode())
+        if number not in self._atlas.screens and not (document and document.status >= 400):
+            self._atlas.screens.add(number)
+            self._bench.emit(StateDiscovered(state_id=f"state_{number:08x}", url=screen.url, title=screen.title))
+        if earlier and len(self.route.short) == 2 and not self._atlas.prelude and _was_wall(earlier, screen):
+            self._atlas.prelude = (observation.step,)
+        self.route = self.route.arrived(observation, f"{number:x}")
+        # What an odd value leads to is seen, but its echoes in links and fields are not worth exploring.
+        if observation.step.edited or (self.task and self.task.odd and observation.url != observation.url_before):
+            self._frontier.leave()
+        else:
+            same_page = observation.url == observation.url_before and not observation.loaded
+            self._frontier.arrive(self._maker.on(screen), self.route, same_page)
+
+
+class LoginRenewed(Exception):
+    """The step met a lapsed login, so its task is worth another try."""
+
+
+def _was_wall(earlier: Screen, screen: Screen) -> bool:
+    """Whether a few controls have given way to the page behind them."""
+    gone = not {each.selector for each in earlier.controls} & {each.selector for each in screen.controls}
+    in_dialog = all(each.in_dialog or each.kind == "scroll" for each in earlier.controls)
+    return earlier.url == screen.url and gone and (in_dialog or len(earlier.controls) <= 4) and bool(screen.controls)

@@ -1,0 +1,121 @@
+"""What every part of a run works with: the settings, the browser, the clock and the listeners."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from urllib.parse import urljoin
+
+from abe.browser.address import Address
+from abe.browser.driver import Driver
+from abe.browser.rules import Rules
+from abe.config.settings import Settings
+from abe.explore.safety import Safety
+from abe.model.budget import Budget
+from abe.model.errors import CannotRun
+from abe.model.events import ActionExecuted, Event, Pass, WarningIssued
+from abe.model.observations import Observation
+from abe.model.steps import Step
+from abe.redaction import Redactor
+
+_RESET_SECONDS = 60
+
+
+class Workbench:
+    def __init__(
+        self,
+        settings: Settings,
+        address: Address,
+        executable: str | None,
+        budget: Budget,
+        redactor: Redactor,
+        emit: Callable[[Event], None],
+    ) -> None:
+        self.settings, self.address, self.budget, self.redactor, self.emit = settings, address, budget, redactor, emit
+        self.executable = executable
+        self.safety = Safety(settings)
+        self.headers = settings.auth.all_headers if settings.auth else {}
+        self.rules = Rules(
+            address.origin, settings.allow.origins, self.headers, self.safety.refuses_request, self.safety.refuses_dialog
+        )
+        self.driver = Driver(settings, address, self.rules, executable)
+        self.typed: set[str] = set()  # what ABE has put into the app
+        self.login_steps: list[Step] = []
+        self.login_lock = asyncio.Lock()
+        self._numbers = count(1)
+
+    def url(self, written: str) -> str:
+        """An address from the settings, as the browser opens it."""
+        return self.address.to_browser(urljoin(self.settings.url, written))
+
+    def resolve(self, step: Step) -> Step:
+        return step.model_copy(update={"url": self.url(step.url)}) if step.url else step
+
+    def warn(self, message: str) -> None:
+        self.emit(WarningIssued(message=message))
+
+    async def account_for(self, observation: Observation, during: Pass) -> None:
+        """Logs a step that was done, and makes sure that the app has survived it."""
+        step = observation.step
+        if step.action_type == "fill" and step.value and len(self.typed) < 500:
+            self.typed.add(step.value)
+        if observation.outcome == "done":
+            value = step.value and step.value[:200]
+            number = f"act_{next(self._numbers):04}"
+            url = step.url or observation.url_before
+            self.emit(
+                ActionExecuted(
+                    action_id=number, type=step.action_type, pass_=during, selector=step.selector, value=value, url=url
+                )
+            )
+        unanswered = any(
+            each.own and not each.injected and (each.status in (502, 503, 504) or (each.error and not each.aborted))
+            for each in observation.exchanges
+            if "DISCONNECTED" not in (each.error or "")
+        )
+        if unanswered and not await self._comes_back():
+            raise CannotRun(
+                f"The app at {self.address.user_origin} stopped answering during the run. "
+                "Look at its own log for the cause. The reports written so far are kept."
+            )
+
+    async def _comes_back(self) -> bool:
+        """A development server may only be restarting."""
+        for _ in range(6):
+            if await self.address.alive():
+                return True
+            await asyncio.sleep(0.5)
+        return False
+
+    async def reset_data(self) -> None:
+        reset = self.settings.reset
+        if reset and reset.url:
+            status = await self.address.request(reset.method, urljoin(self.settings.url, reset.url), self.headers)
+            if status >= 400:
+                raise CannotRun(f"reset.url answered {status} to {reset.method}. Correct it, or set reset.method.")
+        elif reset and reset.command:
+            await _run_command(reset.command)
+
+    async def close(self) -> None:
+        await self.driver.chromium.close()
+        await self.address.close()
+
+
+async def _run_command(command: str) -> None:
+    nothing = asyncio.subprocess.DEVNULL
+    process = await asyncio.create_subprocess_shell(
+        command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
+    )
+    try:
+        async with asyncio.timeout(_RESET_SECONDS):
+            code = await process.wait()
+    except TimeoutError:
+        raise CannotRun(f"reset.command did not end within {_RESET_SECONDS} s. Make it quicker.") from None
+    finally:
+        if process.returncode is None:
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+    if code:
+        raise CannotRun(f"reset.command ended with exit code {code}. Run it by hand to see why.")
