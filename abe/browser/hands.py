@@ -34,6 +34,11 @@ async def carry_out(page: Page, channel: Channel, observation: Observation, pati
     return "done"
 
 
+async def until_shown(page: Page, channel: Channel, step: Step, patience_ms: float) -> None:
+    if step.action_type != "upload":
+        await _get_ready(page, channel, step.model_copy(update={"action_type": "wait"}), patience_ms)
+
+
 async def _get_ready(page: Page, channel: Channel, step: Step, patience_ms: float) -> Message:
     request = step.model_dump()
     if step.action_type == "upload":

@@ -71,9 +71,22 @@ class Tab:
             await self.settle(limit_ms)
         return observation
 
+    def observe(self, step: Step) -> Observation:
+        """What happens from now on belongs to this step."""
+        self.current = Observation(step, clock(), now_ms(), url_before=self.url, url=self.url)
+        return self.current
+
+    async def until_shown(self, step: Step, find_ms: float) -> None:
+        async with self._recording():
+            await hands.until_shown(self._page, self._channel, step, find_ms)
+
+    async def next_frame(self) -> None:
+        async with self._recording():
+            await self._channel.call("nextFrames")
+
     async def act(self, step: Step, find_ms: float) -> Observation:
         """Starts a step's observation and does the step, without waiting for what follows."""
-        self.current = observation = Observation(step, clock(), now_ms(), url_before=self.url, url=self.url)
+        observation = self.observe(step)
         async with self._recording():
             if step.action_type == "navigate":
                 await self._navigate(step.url or "")

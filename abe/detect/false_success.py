@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from abe.detect.phrases import quoted
-from abe.detect.scene import Scene, carries, fold, folded
+from abe.detect.scene import Scene, carries, fold
 from abe.model.anomalies import Finding, Symptom
 
 
@@ -20,11 +20,10 @@ def detect(scene: Scene) -> Iterator[Finding]:
         return
     if any(each.writes and each.succeeded and each.endpoint != write.endpoint for each in scene.step.asked):
         return  # That other write may be the one that is confirmed.
-    shown = folded([scene.final]) if scene.is_load else {fold(word) for word in scene.final.words - scene.before.words}
-    confirmation = [text for text in scene.answer if fold(text) in shown]
+    confirmation = [text for text in scene.answer if fold(text) in scene.shown]
     if not confirmation and not scene.answer and any(carries(write, value) for value in scene.typed):
         # Shown before the answer and never taken back.
-        confirmation = [text for text in scene.result if fold(text) in shown]
+        confirmation = [text for text in scene.result if text in scene.final.words]
     confirmation += [text for text in scene.step.dialogs if text in scene.healthy.dialogs[-1:] and not text.endswith("?")]
     if confirmation and len(confirmation) >= len(scene.missing):
         yield scene.finding(

@@ -20,7 +20,7 @@ from abe.detect import (
     stuck_loading,
 )
 from abe.detect.scene import Scene
-from abe.model.anomalies import Cause, Finding, rank
+from abe.model.anomalies import Cause, Finding
 from abe.model.observations import Observation, Trial
 
 COMPARING: tuple[Callable[[Scene], Iterator[Finding]], ...] = (
@@ -67,12 +67,16 @@ def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Findi
     # Once a request has failed, errors are symptoms of that, and `breakage` tells of them.
     any_failed = any(each.injected and each.failed for done in trial.observations for each in done.exchanges)
     facts = [] if any_failed or scene.offline else [dataclasses.replace(each, hard_fact=False) for each in facts]
-    return one_per_cause([*facts, *(finding for detect in COMPARING for finding in detect(scene))])
+    findings = [*facts, *(finding for detect in COMPARING for finding in detect(scene))]
+    if scene.broken and all(each.kind == "script" and not each.own for each in scene.broken):
+        # A third party may be unreachable, as long as it does not take the page with it.
+        findings = [each for each in findings if each.severity != "low" and (scene.missing or each.symptom.kind == "blank")]
+    return one_per_cause(findings)
 
 
 def one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
     kept: dict[Cause, Finding] = {}
-    for finding in sorted(findings, key=lambda each: rank(each.type, each.severity)):
+    for finding in sorted(findings, key=lambda each: each.rank):
         first = kept.setdefault(finding.cause, finding)
         if finding.symptom.kind != first.symptom.kind and finding.seen not in first.also:
             kept[finding.cause] = dataclasses.replace(first, also=(*first.also, finding.seen))

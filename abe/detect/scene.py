@@ -140,21 +140,34 @@ class Scene:
         early = set(self.result) - set(self._added_to(self.healthy.waiting[:1]))
         return [text for text in self.result if text not in early]
 
+    @cached_property
+    def _outcome(self) -> list[str]:
+        """The healthy screen at the end, and the toasts that came after the answer and have gone again."""
+        answered = max((each.ended or 0 for each in self.healthy.asked if each.is_data), default=0)
+        waiting = folded(self.healthy.waiting)
+        later = [view for view in self.healthy.views if view.at > answered + 200 and not view.loaders]
+        toasts = [text.text for view in later for text in view.texts if fold(text.text) not in waiting]
+        return list(dict.fromkeys([*(text.text for text in self.expected.texts), *toasts]))
+
+    @cached_property
+    def shown(self) -> set[str]:
+        """What the faulted step put on screen at any time, folded."""
+        earlier = frozenset() if self.is_load else self.before.words
+        return {fold(word) for view in self.step.views for word in view.words - earlier}
+
     def _added_to(self, views: list[View]) -> list[str]:
         exact, loose = {word for view in views for word in view.words}, folded(views)
         polls = any(each.background and each.is_data for each in self.healthy.exchanges)
         return [
             text
-            for text in dict.fromkeys(text.text for text in self.expected.texts)
+            for text in self._outcome
             if text not in exact and (fold(text) not in loose or not (polls or _CLOCK.search(text)))
         ]
 
     @cached_property
     def missing(self) -> list[str]:
         """The part of the result that the fault kept away."""
-        fresh = folded([self.final]) - (set() if self.is_load else folded([self.before]))
-        changed = {fold(word) for word in self.final.words - self.before.words}
-        return [text for text in self.answer if text not in self.final.words and fold(text) not in fresh | changed]
+        return [text for text in self.answer if text not in self.final.words and fold(text) not in self.shown]
 
     @property
     def is_incidental(self) -> bool:

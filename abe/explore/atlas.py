@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 
 from abe.explore.routes import Route
 from abe.model.anomalies import Cause, Finding
+from abe.model.endpoints import page_family
+from abe.model.screens import Screen
 from abe.model.observations import Capture, Exchange, Observation
 from abe.model.steps import Journey, Step
 
 MOST_SIGHTINGS = 400
 MOST_SUSPICIONS = 200
+FEWEST_SLUGS = 5
 
 
 @dataclass(frozen=True)
@@ -53,12 +56,28 @@ class Atlas:
     files: dict[str, Sighting] = field(default_factory=dict)  # what the parser loads
     sockets: dict[str, Route] = field(default_factory=dict)
     readers: dict[str, list[Step]] = field(default_factory=dict)  # steps that only read, by their look-alikes
-    addresses: dict[str, list[str]] = field(default_factory=dict)  # a few of each endpoint, for globs to match
+    variants: dict[str, Sighting] = field(default_factory=dict)  # by address, for globs that name an id or a query
+    writing_steps: set[Step] = field(default_factory=set)
+    siblings: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # ends of links, by look and parent path
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)
+
+    @property
+    def slugs(self) -> set[str]:
+        """Parts of paths that name one of many records, as `ana` does in `/users/ana`."""
+        return {name for names in self.siblings.values() if len(names) >= FEWEST_SLUGS for name in names}
+
+    def learn_links(self, screen: Screen) -> None:
+        for control in screen.controls:
+            parent, _, name = page_family(control.href).rstrip("/").rpartition("/")
+            if control.kind == "link" and parent and not control.furniture and len(self.siblings) < MOST_SIGHTINGS:
+                names = self.siblings.setdefault((control.signature, parent), set())
+                names.update([name] if len(names) < 200 else [])
 
     def learn(self, observation: Observation, route: Route, signature: str, by_team: bool, odd: bool) -> None:
         if observation.guarded or observation.step.edited:
             return
+        if any(each.writes for each in observation.asked):
+            self.writing_steps.add(observation.step)
         asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]
         companions = frozenset(each.endpoint for each in asked)
         for exchange in observation.exchanges:
@@ -79,9 +98,8 @@ class Atlas:
             known = book.get(exchange.endpoint)
             if sighting.cost < known.cost if known else len(book) < MOST_SIGHTINGS:
                 book[exchange.endpoint] = sighting
-            if exchange.endpoint in book:
-                urls = self.addresses.setdefault(exchange.endpoint, [])
-                urls += [exchange.url] if len(urls) < 5 and exchange.url not in urls else []
+            if exchange.is_data and len(self.variants) < MOST_SIGHTINGS:
+                self.variants.setdefault(exchange.url, sighting)
         for url in observation.sockets:
             self.sockets.setdefault(url.partition("?")[0], route)
         reads = asked and not observation.loaded and not odd and not any(each.writes for each in asked)

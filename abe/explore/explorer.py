@@ -66,7 +66,7 @@ class Explorer:
     async def _follow(self, walker: Walker, journey: NamedJourney) -> None:
         steps = [self._bench.resolve(step) for step in journey.steps]
         opening = [] if steps[0].action_type == "navigate" else [Step.navigate(self._bench.url(""))]
-        walker.task, walker.by_team, walker.route, walker.tab.gate.guarding = None, True, Route(), False
+        walker.task, walker.by_team, walker.route = None, True, Route()
         try:
             for number, step in enumerate([*opening, *steps], 1 - len(opening)):
                 if not await walker.do(step):
@@ -77,12 +77,11 @@ class Explorer:
         except LoginRenewed:
             self._bench.warn(f"The journey “{journey.name}” ended the login, so it was not followed further.")
         finally:
-            walker.by_team, walker.tab.gate.guarding = False, True
+            walker.by_team = False
 
     async def _try(self, walker: Walker, task: Task, here: bool) -> None:
         walker.task = task
         starts_anywhere = task.step is not None and task.step.action_type == "navigate"
-        walker.tab.gate.guarding = True
         if here and len(walker.route.trail) < LONGEST_TRAIL or starts_anywhere:
             if await self._perform(walker, task) or starts_anywhere:
                 return
@@ -90,9 +89,6 @@ class Explorer:
             self._atlas.journeys_skipped += 1
 
     async def _perform(self, walker: Walker, task: Task) -> bool:
-        # What the settings allow may also ask its question and send its request.
-        allowed = {each.selector for each in (walker.screen.controls if walker.screen else ()) if each.allowed}
-        walker.tab.gate.guarding = (task.button.selector if task.button else task.anchor) not in allowed
         if task.form is None:
             return task.step is not None and await walker.do(task.step)
         form = _find_again(walker, task.form)

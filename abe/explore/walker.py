@@ -1,7 +1,6 @@
 """Moves one tab through the app, and notes in the atlas what each step shows."""
 
 import zlib
-from contextlib import suppress
 
 from abe.browser.channel import PageGone
 from abe.browser.tab import Tab
@@ -53,6 +52,10 @@ class Walker:
             raise OutOfActions
         if step.action_type == "navigate" and not (self.by_team and self.route.trail):
             await tab.restore(bench.driver.storage, used=self.steps_done > 0)
+        allowed = self.screen and any(each.allowed and each.selector == step.selector for each in self.screen.controls)
+        if self.by_team or allowed:
+            bench.trusted_steps.add(step)
+        tab.gate.guarding = step not in bench.trusted_steps
         observation = await tab.perform(step, find_ms=10_000 if self.by_team else 400)
         await bench.account_for(observation, "baseline")
         if observation.outcome != "done":
@@ -78,9 +81,7 @@ class Walker:
             if known := atlas.suspicions.get(finding.cause):
                 known.routes = sorted({*known.routes, route}, key=lambda each: (len(each.short), len(each.trail), str(each)))[:3]
             elif len(atlas.suspicions) < MOST_SUSPICIONS:
-                if self.tab.usable:
-                    with suppress(PageGone):
-                        self._bench.redactor.learn((await self.tab.storage()).named_values())
+                await self._bench.learn_secrets(self.tab)
                 capture = await self.tab.capture(self._bench.redactor.secrets)
                 atlas.suspicions[finding.cause] = Suspicion(finding, [route], observation, capture)
 
@@ -98,6 +99,7 @@ class Walker:
         number = zlib.crc32(key.encode())
         if number not in self._atlas.screens and not (document and document.status >= 400):
             self._atlas.screens.add(number)
+            self._atlas.learn_links(screen)
             self._bench.emit(StateDiscovered(state_id=f"state_{number:08x}", url=screen.url, title=screen.title))
         if earlier and len(self.route.short) == 2 and not self._atlas.prelude and _was_wall(earlier, screen):
             self._atlas.prelude = (observation.step,)

@@ -9,6 +9,8 @@ from itertools import count
 from urllib.parse import urljoin
 
 from abe.browser.address import Address
+from abe.browser.channel import attempt
+from abe.browser.tab import Tab
 from abe.browser.driver import Driver
 from abe.browser.rules import Rules
 from abe.config.settings import Settings
@@ -43,6 +45,7 @@ class Workbench:
         self.driver = Driver(settings, address, self.rules, executable)
         self.typed: set[str] = set()  # what ABE has put into the app
         self.login_steps: list[Step] = []
+        self.trusted_steps: set[Step] = set()  # asked for by the settings, so the safety rules do not apply
         self.login_lock = asyncio.Lock()
         self._numbers = count(1)
 
@@ -80,6 +83,11 @@ class Workbench:
                 f"The app at {self.address.user_origin} stopped answering during the run. "
                 "Look at its own log for the cause. The reports written so far are kept."
             )
+
+    async def learn_secrets(self, tab: Tab) -> None:
+        """Tokens can change during a visit, so they are read again whenever evidence is taken."""
+        if tab.usable and (storage := await attempt(tab.storage(), 3)):
+            self.redactor.learn(storage.named_values())
 
     async def _comes_back(self) -> bool:
         """A development server may only be restarting."""

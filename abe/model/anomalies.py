@@ -83,6 +83,10 @@ class Finding:
     suspects: tuple[str, ...] = ()  # the endpoints that failed together, when the cause may be any of them
     also: tuple[str, ...] = ()  # lesser symptoms of the same cause
 
+    @property
+    def rank(self) -> tuple[int, int]:
+        return rank(self.type, self.severity)
+
 
 def rank(anomaly_type: AnomalyType, severity: Severity) -> tuple[int, int]:
     """Sorts the worst first."""

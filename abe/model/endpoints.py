@@ -5,6 +5,7 @@ Anomaly ids are made from these names: a change here changes ids that users have
 
 import json
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -48,6 +49,12 @@ def _fold_segment(segment: str) -> str:
 def fold_path(path: str) -> str:
     """`/customers/12/orders` becomes `/customers/*/orders`."""
     return "/".join(_fold_segment(unquote(segment).replace("/", "%2F")) for segment in path.split("/")) or "/"
+
+
+def fold_names(endpoint: str, names: Collection[str]) -> str:
+    """Folds the parts of a path, after its first, that are known to be names of records."""
+    parts = endpoint.split("/")
+    return "/".join([*parts[:2], *("*" if part in names else part for part in parts[2:])])
 
 
 def route(url: str) -> str:

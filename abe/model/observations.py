@@ -177,7 +177,6 @@ class Trial:
     observations: list[Observation] = field(default_factory=list)
     recovery: Recovery | None = None
     capture: Capture | None = None
-    in_time: bool = True
 
     @property
     def last(self) -> Observation:
@@ -185,4 +184,4 @@ class Trial:
 
     @property
     def complete(self) -> bool:
-        return len(self.observations) == len(self.journey) and self.last.outcome == "done"
+        return len(self.observations) == len(self.journey) > 0 and self.last.outcome == "done"

@@ -1,0 +1,138 @@
+"""Which experiments to run, and in which order."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from abe.config.settings import NetworkChaos, Shard
+from abe.detect.scene import is_telemetry
+from abe.explore.atlas import Atlas, Sighting
+from abe.model.endpoints import endpoint_name, fold_names
+from abe.model.faults import Fault
+from abe.model.patterns import matches
+from abe.model.steps import Journey, Step
+
+SWEEP_DELAY_MS = 6500
+TIMEOUT_MS = 3000
+MOST_PAGES = 40
+
+
+@dataclass(frozen=True)
+class Experiment:
+    endpoint: str
+    name: str  # its column in the grid
+    journeys: tuple[Journey, ...]  # ways to the step that is faulted, best first
+    faults: tuple[Fault, ...]
+    round: int = 0  # every endpoint has its turn in one round before the next begins
+    follow_up: Step | None = None  # done while the faulted step still waits; None with `again` repeats that step
+    again: bool = False
+    writes: bool = False
+    by_team: bool = False
+
+    def on(self, journey: Journey) -> tuple[Journey, tuple[Fault, ...]]:
+        faults = tuple(fault.model_copy(update={"from_step": len(journey)}) for fault in self.faults)
+        extra = journey[-1] if self.again else self.follow_up
+        return (*journey, extra.model_copy(update={"overlaps": True})) if extra else journey, faults
+
+    def belongs_to(self, shard: Shard | None) -> bool:
+        digest = hashlib.sha256(f"{self.endpoint}\n{self.name}".encode()).digest()
+        return shard is None or int.from_bytes(digest[:4]) % shard.count == shard.index - 1
+
+
+class Planner:
+    def __init__(self, chaos: NetworkChaos, atlas: Atlas, to_user: Callable[[str], str]) -> None:
+        self.warnings: list[str] = []
+        self._chaos, self._atlas, self._to_user = chaos, atlas, to_user
+        self._actions = self._one_of_each(atlas.by_action.values())
+        self._loads = self._one_of_each(atlas.by_load.values())
+
+    def plan(self) -> list[Experiment]:
+        experiments = [*self._named(), *(self._sweep() if self._chaos.sweeps else ())]
+        return sorted(dict.fromkeys(experiments), key=lambda each: (each.round, not each.by_team, not each.writes))
+
+    def _one_of_each(self, sightings: Iterable[Sighting]) -> list[Sighting]:
+        slugs, chosen = self._atlas.slugs, dict[str, Sighting]()
+        for sighting in sorted(sightings, key=lambda each: (each.cost, each.exchange.endpoint)):
+            chosen.setdefault(fold_names(sighting.exchange.endpoint, slugs), sighting)
+        return list(chosen.values())
+
+    def _try(self, sighting: Sighting, *faults: Fault, round: int = 0, name: str = "") -> Experiment:
+        journeys = sighting.route.journeys(self._atlas.prelude)
+        writes = sighting.exchange.writes or any(step in self._atlas.writing_steps for step in journeys[0])
+        name = name or " + ".join(fault.name for fault in faults)
+        return Experiment(sighting.exchange.endpoint, name, journeys, faults, round, writes=writes, by_team=sighting.by_team)
+
+    def _named(self) -> Iterator[Experiment]:
+        chaos = self._chaos
+        whole: list[Fault] = []
+        if chaos.profile != "none":
+            offline = chaos.profile == "offline"
+            whole = [Fault(kind="offline") if offline else Fault(kind="throttle", profile=chaos.profile)]  # type: ignore[arg-type]
+            pages = [] if offline else self._one_of_each(self._atlas.loads.values())[:MOST_PAGES]
+            pages = [page for page in pages if page.exchange.status == 200 and page.exchange.content_type == "text/html"]
+            asked = [each for each in self._actions if not each.exchange.background]
+            # The first page goes first: it is what every visitor meets.
+            yield from (self._try(page, *whole, round=min(rank, 1)) for rank, page in enumerate(pages))
+            yield from (self._try(each, *whole) for each in {each.route: each for each in reversed(asked)}.values())
+        targeted = [Fault(kind="unavailable", pattern=pattern) for pattern in chaos.blocked_endpoints]
+        targeted += [Fault(kind="delay", pattern=slow.pattern, delay_ms=slow.delay_ms) for slow in chaos.slow_endpoints]
+        for fault in targeted:
+            hit = self._hit_by(fault, [*self._actions, *self._loads])
+            hit = hit or self._hit_by(fault, self._atlas.variants.values())[:5]
+            if not hit and (hit := self._hit_by(fault, self._atlas.files.values())[:5]):
+                fault = fault.model_copy(update={"assets": True})
+            if not hit:
+                seen = ", ".join(sorted(self._atlas.by_action.keys() | self._atlas.by_load.keys())[:25]) or "none"
+                self.warnings.append(f"The pattern {fault.pattern} matched no request. Endpoints seen: {seen}.")
+            for sighting in hit:
+                yield self._try(sighting, fault)
+                if fault.kind == "delay" and sighting in self._actions:
+                    yield from self._races(sighting, fault)
+                others = [each for each in (*whole, *targeted) if each.pattern != fault.pattern and each.kind != "offline"]
+                if others:
+                    yield self._try(sighting, fault, *others, round=2, name="together")
+
+    def _hit_by(self, fault: Fault, sightings: Iterable[Sighting]) -> list[Sighting]:
+        return [each for each in sightings if matches(fault.pattern or "", self._to_user(each.exchange.url))]
+
+    def _sweep(self) -> Iterator[Experiment]:
+        for sighting in (*self._actions, *self._loads):
+            exchange = sighting.exchange
+            endpoint = exchange.endpoint
+            yield self._try(sighting, Fault(kind="unavailable", endpoint=endpoint, html_body=True))
+            if exchange.background or is_telemetry(exchange):
+                continue
+            delay = Fault(kind="delay", endpoint=endpoint, delay_ms=SWEEP_DELAY_MS)
+            if sighting in self._actions:
+                yield from self._races(sighting, delay)
+                yield self._try(sighting, Fault(kind="offline"), round=2)
+            yield self._try(sighting, Fault(kind="drop", endpoint=endpoint), round=2)
+            yield self._try(sighting, delay, round=2)
+            yield self._try(sighting, Fault(kind="timeout", endpoint=endpoint, delay_ms=TIMEOUT_MS), round=3)
+            yield self._try(sighting, Fault(kind="flaky", endpoint=endpoint), round=3)
+        for sighting in self._atlas.files.values():
+            script = sighting.exchange
+            if script.kind == "script" and not script.own and script.succeeded:
+                yield self._try(sighting, Fault(kind="drop", endpoint=script.endpoint, assets=True))
+        for url, route in self._atlas.sockets.items():
+            fault = Fault(kind="socket_close", endpoint=endpoint_name("WS", url))
+            yield Experiment(fault.endpoint or "", fault.name, route.journeys(self._atlas.prelude), (fault,))
+
+    def _races(self, sighting: Sighting, delay: Fault) -> Iterator[Experiment]:
+        step, exchange = sighting.route.short[-1], sighting.exchange
+        if exchange.background or not exchange.is_data:
+            return
+        if exchange.writes and step.action_type in ("click", "press"):
+            yield replace(self._try(sighting, delay, round=1, name="second click"), again=True)
+        newer = self._newer_question(sighting)
+        if newer and not (exchange.writes and step.action_type in ("click", "press")):
+            held = delay.model_copy(update={"first_only": True})
+            yield replace(self._try(sighting, held, round=1, name="overtaken"), follow_up=newer)
+
+    def _newer_question(self, sighting: Sighting) -> Step | None:
+        step = sighting.route.short[-1]
+        if step.action_type == "fill":
+            # One letter finds more than a made-up phrase does, so the two answers differ.
+            return step.model_copy(update={"value": "e" if step.value != "e" else "zq"})
+        rivals = self._atlas.readers.get(sighting.signature, [])
+        return next((each for each in rivals if each != step and each.action_type == step.action_type), None)

@@ -1,0 +1,91 @@
+"""Lifts the faults and tries the action again, as a person would, but without a reload."""
+
+import asyncio
+from collections.abc import Sequence
+
+from abe.browser.channel import clock
+from abe.browser.tab import Tab
+from abe.detect.no_recovery import seems_logged_out
+from abe.detect.scene import Scene, carries
+from abe.explore.safety import deletes
+from abe.explore.tasks import TaskMaker
+from abe.model.endpoints import route
+from abe.model.observations import Exchange, Observation, Recovery
+from abe.model.screens import Control, Screen
+from abe.model.steps import Step
+
+_RESEND_PATIENCE_MS = 5500
+_COOL_DOWN_MS = 4000
+
+
+class Prober:
+    def __init__(self, tab: Tab, scene: Scene, screen_before: Screen | None, maker: TaskMaker) -> None:
+        self._tab, self._scene, self._maker = tab, scene, maker
+        self._earlier = screen_before.controls if screen_before else []
+        self._wanted = {each.endpoint for each in ([scene.failed_write] if scene.failed_write else scene.failed)}
+
+    async def probe(self, may_resend: bool) -> Recovery:
+        scene, tab = self._scene, self._tab
+        idle = tab.observe(Step(action_type="wait"))
+        await tab.gate.apply(())
+        if seems_logged_out(scene):
+            await tab.perform(Step.navigate(scene.healthy.url))
+            view = await tab.look()
+            return Recovery(possible=True, logged_out=bool(view and view.asks_password))
+        await tab.settle(3000)
+        deadline = clock() + (_RESEND_PATIENCE_MS if may_resend else 0)
+        while not self._sent(idle) and clock() < deadline:
+            await tab.traffic.change(0.25)
+        if self._sent(idle):
+            return Recovery(possible=True, by_itself=True)
+        if scene.is_load or scene.is_incidental or route(scene.step.url) != route(scene.step.url_before):
+            return Recovery(possible=True)
+        screen = await tab.survey()
+        controls = [each for each in (screen.controls if screen else []) if not each.disabled]
+        return await self._by_offer(controls) or Recovery(possible=await self._by_same_control(controls))
+
+    def _sent(self, observation: Observation) -> list[Exchange]:
+        return [each for each in observation.exchanges if each.endpoint in self._wanted and not each.injected]
+
+    async def _do(self, step: Step) -> Observation:
+        return await self._tab.perform(step, find_ms=300, limit_ms=4000)
+
+    async def _by_offer(self, controls: Sequence[Control]) -> Recovery | None:
+        known = {(each.selector, each.label) for each in self._earlier}
+        offered = [each for each in controls if (each.selector, each.label) not in known and each.kind in ("click", "link")]
+        # A close button has the shortest label, and takes the others away.
+        for control in sorted(filter(self._is_safe, offered), key=lambda each: len(each.label) < 3)[:3]:
+            observation = await self._do(control.step("click"))
+            sent = self._sent(observation)
+            if sent or observation.loaded or observation.url != observation.url_before:
+                kept = any(carries(each, value) for each in sent for value in self._scene.typed)
+                return Recovery(possible=True, kept_input=kept)
+        return None
+
+    def _is_safe(self, control: Control) -> bool:
+        return self._maker.may_touch(control) and not deletes(control)
+
+    async def _by_same_control(self, controls: Sequence[Control]) -> bool:
+        """True also where ABE cannot tell."""
+        journey = self._scene.trial.journey
+        step = journey[-1]
+        start = max(index for index, each in enumerate(journey) if each.action_type == "navigate") + 1
+        own = next((each for each in self._earlier if each.selector == step.selector), None)
+        others = [each for each in controls if own and each.signature == own.signature and each.selector != own.selector]
+        away = [] if self._scene.failed_write else [each.step("click") for each in others if self._is_safe(each)][:1]
+        # Again; from the top, for a menu or a form that has closed; once more, for a toggle; after another tab.
+        for steps in ([step], journey[start:], [step], [*away, step]):
+            for each in steps:
+                observation = await self._do(each)
+                if self._sent(observation) or observation.loaded:
+                    return True
+        deadline = clock() + _COOL_DOWN_MS
+        while observation.outcome == "disabled" and clock() < deadline:
+            await asyncio.sleep(0.2)
+            if self._sent(observation := await self._do(step)):
+                return True
+        if observation.outcome == "missing":
+            return any(each.kind == "link" for each in controls) or bool(controls and not self._scene.failed_write)
+        view = await self._tab.look()
+        has_result = bool(view and self._scene.missing and set(self._scene.missing) & view.words)
+        return has_result or (observation.outcome == "done" and step.action_type not in ("click", "press"))

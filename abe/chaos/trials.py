@@ -1,0 +1,201 @@
+"""Carries out a journey in a fresh context, with or without faults, and records it."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from abe.browser.channel import clock
+from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
+from abe.browser.tab import Tab
+from abe.chaos.recovery import Prober
+from abe.chaos.watching import Watcher
+from abe.detect.judge import judge_fault
+from abe.detect.no_recovery import seems_logged_out
+from abe.detect.retry_storm import FEWEST_TRIES
+from abe.detect.scene import Scene
+from abe.explore.login import renew_if_lapsed
+from abe.explore.tasks import TaskMaker
+from abe.explore.workbench import Workbench
+from abe.model.anomalies import Finding
+from abe.model.endpoints import endpoint_name
+from abe.model.events import Pass
+from abe.model.faults import Fault
+from abe.model.observations import Observation, Trial
+from abe.model.steps import Journey, Step, repeats_last_step
+
+_LONGEST_DELAY_MS = 12_000
+_THROTTLED_LIMIT_MS = 30_000
+_LINGER_MS = 4500  # after the last failed try, for a retry or a late message
+_LONGEST_LINGER_MS = 20_000
+_SOCKET_LINGER_MS = 11_000
+_MAY_RESEND = ("false_success", "input_lost", "stuck_loading")
+
+
+@dataclass(frozen=True)
+class Lab:
+    bench: Workbench
+    during: Pass
+    find_ms: float = 3000
+
+    async def healthy(self, journey: Journey, *, evidence: bool = False) -> Trial:
+        return await self._run(journey, (), None, evidence)
+
+    async def faulted(self, journey: Journey, faults: Sequence[Fault], twin: Trial) -> Trial:
+        return await self._run(journey, tuple(faults), twin, True)
+
+    async def _run(self, journey: Journey, faults: tuple[Fault, ...], twin: Trial | None, evidence: bool) -> Trial:
+        for _ in range(2):
+            trial = Trial(journey, faults)
+            async with self.bench.driver.tab(CERTAIN_HANG_SECONDS) as tab:
+                try:
+                    run = _Run(self, tab, trial, twin, evidence)
+                    await run.all_steps()
+                except TabLost:
+                    del trial.observations[len(journey) - 1 :]
+                    continue
+            if not run.met_login or not await renew_if_lapsed(self.bench, journey[0].url or ""):
+                break
+        return trial
+
+
+class _Run:
+    def __init__(self, lab: Lab, tab: Tab, trial: Trial, twin: Trial | None, evidence: bool) -> None:
+        self.met_login = False
+        self._lab, self._bench, self._tab = lab, lab.bench, tab
+        self._trial, self._twin, self._evidence = trial, twin, evidence
+        self._watcher = Watcher(tab, lab.bench.redactor.secrets)
+
+    async def all_steps(self) -> None:
+        tab, journey = self._tab, self._trial.journey
+        for number, step in enumerate(journey[:-1], 1):
+            await self._prepare(number, step)
+            observation = await self._act(step)
+            if journey[number].overlaps:
+                await self._until_hit(observation)
+                await tab.next_frame()
+            elif observation.outcome == "done":
+                await tab.settle(self._limit_ms)
+            await self._bench.account_for(observation, self._lab.during)
+            if observation.outcome != "done" or not tab.usable:
+                await self._give_up()
+                return
+        await self._last_step(journey[-1])
+
+    async def _prepare(self, number: int, step: Step) -> None:
+        self._tab.gate.guarding = step not in self._bench.trusted_steps
+        faults = [fault for fault in self._trial.faults if fault.from_step <= number and fault.kind != "socket_close"]
+        if faults != list(self._tab.gate.faults):
+            await self._tab.gate.apply(faults)
+
+    async def _act(self, step: Step) -> Observation:
+        observation = await self._tab.act(step, 300 if step.overlaps else self._lab.find_ms)
+        self._trial.observations.append(observation)
+        return observation
+
+    @property
+    def _limit_ms(self) -> float:
+        faults = self._trial.faults
+        if any(fault.profile for fault in faults):
+            return _THROTTLED_LIMIT_MS
+        return 8000 + min(max((fault.delay_ms or 0 for fault in faults), default=0), _LONGEST_DELAY_MS)
+
+    async def _until_hit(self, observation: Observation) -> None:
+        deadline = clock() + 3000
+        while not any(each.injected for each in observation.exchanges) and clock() < deadline:
+            await self._tab.traffic.change(0.1)
+
+    async def _give_up(self) -> None:
+        view = await self._tab.look() if self._tab.usable else None
+        self.met_login = bool(view and view.asks_password)
+        if self._evidence and not self._tab.usable:
+            self._trial.capture = await self._watcher.capture()
+
+    async def _last_step(self, step: Step) -> None:
+        tab, trial, watcher = self._tab, self._trial, self._watcher
+        if step.selector and not step.overlaps:
+            await tab.until_shown(step, self._lab.find_ms)
+        before = await tab.look() if step.action_type != "navigate" else None
+        screen_before = await tab.survey() if self._twin and before else None
+        await self._prepare(len(trial.journey), step)
+        async with watcher.watching():
+            observation = await self._act(step)
+            observation.before = before
+            if observation.outcome == "done":
+                await self._play_out(observation)
+                findings = await self._linger() if self._twin else []
+        await self._bench.account_for(observation, self._lab.during)
+        if observation.outcome != "done" or not tab.usable:
+            await self._give_up()
+            return
+        if self._twin is None:
+            self.met_login = bool(observation.after and observation.after.asks_password and observation.loaded)
+            trial.capture = await watcher.capture() if self._evidence else None
+        elif (scene := Scene(trial, self._twin)).failed or (scene.broken and seems_logged_out(scene)):
+            trial.capture = trial.capture or await watcher.capture()
+            may_resend = any(
+                each.type in _MAY_RESEND or (each.type == "silent_failure" and scene.failed_write) for each in findings
+            )
+            maker = TaskMaker(self._bench.safety, self._bench.rules, self._bench.address.to_user)
+            trial.recovery = await Prober(tab, scene, screen_before, maker).probe(may_resend)
+        if trial.capture:
+            await self._bench.learn_secrets(tab)
+
+    async def _play_out(self, observation: Observation) -> None:
+        tab, watcher, faults = self._tab, self._watcher, self._trial.faults
+        if observation.step.overlaps:
+            # The newer step runs its course, and only then does the older one get its answer.
+            await self._settle(1000 if repeats_last_step(self._trial.journey) else 8000)
+            if view := await watcher.look():
+                observation.waiting.append(view)
+        else:
+            await self._settle(self._limit_ms)
+        if any(fault.endpoint or fault.pattern for fault in faults if fault.kind != "socket_close"):
+            await self._until_hit(self._trial.observations[-2] if observation.step.overlaps else observation)
+        if faults:
+            tab.gate.end_delays()
+            await self._settle(3000, since=self._trial.observations[0].started if observation.step.overlaps else None)
+        await watcher.look()
+        if cut := {fault.endpoint for fault in faults if fault.kind == "socket_close"}:
+            del observation.views[:-1]
+            await tab.cut_sockets([url for url in observation.sockets if endpoint_name("WS", url) in cut])
+
+    async def _settle(self, limit_ms: float, since: float | None = None) -> None:
+        """Ends early in a storm of retries, which never settles."""
+        exchanges = self._tab.current.exchanges
+        thorough = self._evidence and self._twin is None
+        settling = asyncio.ensure_future(self._tab.settle(limit_ms, thorough=thorough, since=since))
+        try:
+            while not settling.done() and sum(bool(each.injected) and each.failed for each in exchanges) < FEWEST_TRIES * 8:
+                await asyncio.wait([settling], timeout=0.2)
+            if settling.done():
+                settling.result()
+        finally:
+            settling.cancel()
+
+    def _judge(self) -> list[Finding]:
+        assert self._twin
+        return judge_fault(self._trial, self._twin, self._bench.typed)
+
+    async def _linger(self) -> list[Finding]:
+        """Gives the app time to put right what looks wrong. Evidence is taken at the moment that shows most."""
+        tab, trial, step = self._tab, self._trial, self._trial.last
+        first = findings = self._judge()
+        if not findings:
+            return []
+        trial.capture = await self._watcher.capture()
+        started = clock()
+        while findings and tab.usable and clock() - started < _LONGEST_LINGER_MS:
+            last_failure = max((each.ended or clock() for each in step.asked if each.injected), default=started)
+            may_mend = any(each.failed for each in step.exchanges if each.injected) and findings[0].type != "retry_storm"
+            patience = _SOCKET_LINGER_MS if step.sockets_cut else _LINGER_MS if may_mend else 0
+            retries = [each.started for each in step.exchanges if each.injected and each.failed]
+            if clock() - max([last_failure, *retries[:6]]) >= patience:
+                break
+            await asyncio.sleep(0.3)
+            findings = self._judge()
+        await tab.settle(0)
+        if findings and findings[0].type == "slow_network_no_feedback":
+            trial.capture = self._watcher.during_wait or trial.capture
+        elif findings and findings[0].symptom.kind != first[0].symptom.kind:
+            trial.capture = await self._watcher.capture()
+        return findings

@@ -1,0 +1,79 @@
+"""Keeps looking at the screen while a step plays out, because toasts vanish and spinners come late."""
+
+import asyncio
+import dataclasses
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from abe.browser.channel import attempt, clock, spawn
+from abe.browser.tab import Tab
+from abe.detect.no_feedback import PATIENCE_MS
+from abe.model.faults import Fault
+from abe.model.observations import Capture, Exchange, Observation, View
+
+_BETWEEN_LOOKS_MS = 150
+_MOST_VIEWS = 400
+
+
+class Watcher:
+    def __init__(self, tab: Tab, secrets: Sequence[str]) -> None:
+        self.during_wait: Capture | None = None
+        self._tab, self._secrets = tab, secrets
+        self._views: list[View] = []
+        self._waiting: list[View] = []
+        self._holding: asyncio.Future[None] | None = None
+
+    @asynccontextmanager
+    async def watching(self) -> AsyncIterator[None]:
+        self._tab.gate.hold = self._hold
+        sampler = spawn(self._sample(self._tab.current))
+        try:
+            yield
+        finally:
+            sampler.cancel()
+            self._tab.gate.hold = None
+
+    async def look(self) -> View | None:
+        observation = self._tab.current
+        observation.views, observation.waiting = self._views, self._waiting
+        view = await self._tab.look()
+        if view is None or (view.url == "about:blank" and observation.step.action_type == "navigate"):
+            return None
+        if self._views and view.texts == self._views[-1].texts:
+            view = dataclasses.replace(view, texts=self._views[-1].texts)  # one copy in memory
+        if len(self._views) >= _MOST_VIEWS:
+            self._views.pop()
+        self._views.append(view)
+        return view
+
+    async def capture(self) -> Capture:
+        return await self._tab.capture(self._secrets, painted=not self._views or self._views[-1].painted)
+
+    async def _sample(self, previous: Observation) -> None:
+        while self._tab.usable:
+            started = clock()
+            if self._tab.current is not previous and await self.look():
+                step = self._tab.current
+                slowed = self._tab.gate.faults and self._tab.traffic.pending(step.started)
+                if slowed and self.during_wait is None and started - step.started > PATIENCE_MS - 400:
+                    self.during_wait = await self.capture()
+            # A heavy page, or a busy machine, is looked at less often.
+            await asyncio.sleep(min(max(_BETWEEN_LOOKS_MS, 3 * (clock() - started)), 800) / 1000)
+
+    async def _hold(self, exchange: Exchange, failure: Fault | None) -> None:
+        """Keeps a request back until ABE has seen what the page shows while it waits."""
+        relevant = failure is not None or not self._tab.gate.faults
+        if relevant and not exchange.background and (exchange.is_data or exchange.is_lazy_script):
+            self._holding = self._holding or spawn(self._see_waiting(failure is not None))
+            await asyncio.wait([self._holding])
+
+    async def _see_waiting(self, after_the_others: bool) -> None:
+        tab, deadline = self._tab, clock() + 1500
+        while after_the_others and clock() < deadline:
+            if all(each.injected for each in tab.traffic.pending(tab.current.started)):
+                break
+            await tab.traffic.change(0.1)
+        await attempt(tab.next_frame(), 0.5)
+        # A synchronous request blocks the page, so this look may never be answered.
+        if view := await attempt(tab.look(), 1.5):
+            self._waiting.append(view)

@@ -1,0 +1,184 @@
+"""From suspicion to proof: confirms the baseline's findings, runs the experiments, and shrinks what they show."""
+
+import asyncio
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import replace
+
+from abe.chaos.plan import Experiment, Planner
+from abe.chaos.schedule import run_in_rounds, side_by_side, worker_count
+from abe.chaos.trials import Lab
+from abe.detect import causes
+from abe.detect.judge import judge_fault
+from abe.explore.atlas import Atlas, Suspicion
+from abe.explore.workbench import Workbench
+from abe.model.anomalies import Finding
+from abe.model.budget import Part
+from abe.model.events import ExperimentFinished, PhaseStarted
+from abe.model.faults import Fault
+from abe.model.observations import Trial
+from abe.model.steps import Journey, without_impatience
+from abe.model.summary import ExperimentResult
+from abe.triage.casebook import Casebook
+from abe.triage.proof import Case, attempt_to_show, same_bug_as
+from abe.triage.shrink import shrink
+
+NO_TIME = "not reached in time"
+_MOST_TWINS = 40
+
+
+class Investigation:
+    def __init__(self, bench: Workbench, atlas: Atlas, casebook: Casebook) -> None:
+        self.results: dict[Experiment, ExperimentResult] = {}
+        self._bench, self._atlas, self._casebook = bench, atlas, casebook
+        self._workers = worker_count(bench.settings)
+        self._chaos, self._confirm = Lab(bench, "chaos"), Lab(bench, "confirm")
+        self._twins: dict[Journey, Trial] = {}
+        self._turns: dict[object, asyncio.Lock] = {}
+        self._unsettled = dict(atlas.suspicions)
+
+    async def _within(self, part: Part, work: Awaitable[None]) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(work, max(self._bench.budget.left(part), 0.001))
+
+    async def confirm_baseline(self) -> None:
+        self._bench.emit(PhaseStarted(phase="confirm", total=len(self._unsettled)))
+        await self._within("confirm", self._confirm_unsettled())
+
+    async def _confirm_unsettled(self) -> None:
+        suspicions = sorted(self._unsettled.values(), key=lambda each: each.finding.rank)
+        writing = [each for each in suspicions if self._writes(each)]
+        await side_by_side([each for each in suspicions if each not in writing], self._confirm_one, self._workers)
+        await side_by_side(writing, self._confirm_one, 1)
+
+    def _writes(self, suspicion: Suspicion) -> bool:
+        return any(step in self._atlas.writing_steps for step in suspicion.routes[0].trail)
+
+    async def _confirm_one(self, suspicion: Suspicion) -> None:
+        finding = suspicion.finding
+        async with self._turn(self._casebook.id_of(finding)):
+            if self._casebook.wants(finding):
+                journeys = [each for route in suspicion.routes[:2] for each in route.journeys(self._atlas.prelude)]
+                for journey in list(dict.fromkeys(journeys))[:4]:
+                    shown = await attempt_to_show(
+                        self._confirm, journey, (), lambda other: other.cause == finding.cause, self._writes(suspicion)
+                    )
+                    if shown.case:
+                        self._casebook.enter(shown.case)
+                        break
+                else:
+                    self._casebook.doubt(suspicion, "it did not come back in a fresh context")
+        del self._unsettled[finding.cause]
+
+    def close_unsettled(self) -> None:
+        """For a run that ends before every suspicion has had its turn."""
+        for suspicion in self._unsettled.values():
+            self._casebook.doubt(suspicion, "the run ended before it could be confirmed")
+        self._unsettled.clear()
+
+    def _turn(self, key: object) -> asyncio.Lock:
+        return self._turns.setdefault(key, asyncio.Lock())
+
+    async def experiment(self) -> None:
+        bench, settings = self._bench, self._bench.settings
+        planner = Planner(settings.network_chaos, self._atlas, bench.address.to_user)
+        planned = planner.plan()
+        experiments = [each for each in planned if each.belongs_to(settings.shard)]
+        for warning in planner.warnings:
+            bench.warn(warning)
+        for each in experiments:
+            self.results[each] = ExperimentResult(endpoint=each.endpoint, fault=each.name, outcome="not_tried", note=NO_TIME)
+        bench.emit(PhaseStarted(phase="chaos", total=len(experiments)))
+        await bench.reset_data()
+        await self._within("chaos", run_in_rounds(experiments, self._run, self._workers, settings.reset is not None))
+        late = sum(result.note == NO_TIME for result in self.results.values())
+        if not planned or (experiments and not late and all(each.outcome == "not_tried" for each in self.results.values())):
+            bench.warn("The faults hit no request, so this run says nothing about a bad network.")
+        elif late:
+            bench.warn(f"{late} of {len(experiments)} experiments were not reached in time. Raise maxSeconds, or shard.")
+
+    async def _run(self, experiment: Experiment) -> None:
+        result = self.results[experiment]
+        note: str | None = "its controls were gone"
+        for way in experiment.journeys:
+            journey, faults = experiment.on(way)
+            twin = await self._twin(without_impatience(journey), experiment.writes)
+            if not twin.complete:
+                continue
+            if experiment.writes:
+                await self._bench.reset_data()
+            trial = await self._chaos.faulted(journey, faults, twin)
+            if _was_hit(trial) and (trial.complete or (len(trial.observations) == len(journey) and experiment.again)):
+                findings = judge_fault(trial, twin, self._bench.typed) if trial.complete else []
+                ids = [await self._prove(Case(finding, trial, twin)) for finding in findings]
+                result.anomaly_ids = [each for each in ids if each]
+                result.outcome, note = "failed" if result.anomaly_ids else "handled", None
+                break
+            note = "the fault hit no request" if trial.complete else note
+        self._atlas.journeys_skipped += note == "its controls were gone"
+        result.note = note
+        self._bench.emit(ExperimentFinished(result=result))
+
+    async def _twin(self, journey: Journey, writes: bool) -> Trial:
+        """Shared among experiments. Confirmation runs its own, so data that has changed cannot raise an alarm."""
+        async with self._turn(journey):
+            if journey not in self._twins:
+                if writes:
+                    await self._bench.reset_data()
+                if len(self._twins) >= _MOST_TWINS:
+                    del self._twins[next(iter(self._twins))]
+                self._twins[journey] = await self._chaos.healthy(journey)
+            return self._twins[journey]
+
+    async def _prove(self, case: Case) -> str | None:
+        """The id under which the finding is reported, if it comes back."""
+        finding, book = await self._pin_down(case), self._casebook
+        async with self._turn(book.id_of(finding)):
+            if book.wants(finding):
+                trial = case.trial
+                again = await attempt_to_show(self._confirm, trial.journey, trial.faults, same_bug_as(finding), case.writes)
+                if again.case:
+                    book.enter(replace(again.case, finding=replace(again.case.finding, cause=finding.cause)))
+                else:
+                    book.drop(finding, "it did not come back in a fresh context")
+                    return None
+            else:
+                book.add_symptom(finding)
+        return book.id_of(finding) if book.reports(finding) else None
+
+    async def _pin_down(self, case: Case) -> Finding:
+        """Where several requests failed at once, finds the one whose failure alone does harm."""
+        finding, trial = case.finding, case.trial
+        for endpoint in finding.suspects[:4]:
+            suspect = replace(finding, cause=causes.of_failure(endpoint))
+            if self._casebook.reports(suspect):
+                return suspect
+        for endpoint in finding.suspects[:4]:
+            alone = Fault(kind="drop", endpoint=endpoint, from_step=trial.faults[0].from_step)
+            assert case.twin
+            single = await self._confirm.faulted(trial.journey, [alone], case.twin)
+            found = judge_fault(single, case.twin, self._bench.typed) if single.complete else []
+            if any(each.severity != "low" or finding.severity == "low" for each in found):
+                return replace(finding, cause=causes.of_failure(endpoint))
+        return finding
+
+    async def shrink_all(self) -> None:
+        cases = [case for case in self._casebook.worst_first() if case.confirmed]
+        self._bench.emit(PhaseStarted(phase="shrink", total=len(cases)))
+        lab = Lab(self._bench, "confirm", find_ms=800)
+
+        async def shrink_one(case: Case) -> None:
+            await shrink(lab, case, self._casebook.enter)
+
+        async def shrink_each() -> None:
+            await self._confirm_unsettled()
+            await side_by_side([case for case in cases if not case.writes], shrink_one, self._workers)
+            await side_by_side([case for case in cases if case.writes], shrink_one, 1)
+
+        await self._within("all", shrink_each())
+
+
+def _was_hit(trial: Trial) -> bool:
+    if any(fault.kind == "throttle" for fault in trial.faults):
+        return True
+    return any(step.sockets_cut or any(each.injected for each in step.exchanges) for step in trial.observations)
