@@ -12,6 +12,7 @@ from abe.config import values
 from abe.config.section import Section
 from abe.config.steps import Steps
 from abe.config.values import MILLISECONDS, SECONDS, WHOLE, Switch, Text, Texts, Verbatim, many
+from abe.model.endpoints import origin, without_origin
 
 _DAY_SECONDS = 86_400
 
@@ -215,6 +216,10 @@ class Settings(Section):
             basic = BasicAuth(username=unquote(parts.username or ""), password=unquote(parts.password or ""))
             self.auth = (self.auth or Auth()).model_copy(update={"basic": basic})
         return self
+
+    def moved_to(self, url: str) -> str:
+        """The start page on another origin."""
+        return origin(url) + without_origin(self.url)
 
     @property
     def secrets(self) -> dict[str, str]:

@@ -37,6 +37,7 @@ class Suspicion:
 
     finding: Finding
     routes: list[Route]
+    trail: Journey  # the steps that led to this observation
     observation: Observation
     capture: Capture
 
@@ -49,6 +50,7 @@ class Atlas:
     actions: int = 0
     journeys_skipped: int = 0
     stop_reason: str = ""
+    first_trouble: str = ""  # why the first page gave nothing to explore
     prelude: Journey = ()
     loads: dict[str, Sighting] = field(default_factory=dict)  # pages, by family
     by_action: dict[str, Sighting] = field(default_factory=dict)

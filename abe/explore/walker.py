@@ -7,7 +7,7 @@ from abe.browser.tab import Tab
 from abe.detect.judge import judge_step
 from abe.explore.atlas import MOST_SUSPICIONS, Atlas, Suspicion
 from abe.explore.frontier import Frontier
-from abe.explore.login import renew_if_lapsed
+from abe.explore.login import has_login, renew_if_lapsed
 from abe.explore.routes import Route
 from abe.explore.tasks import Task, TaskMaker, screen_key
 from abe.explore.workbench import Workbench
@@ -58,6 +58,8 @@ class Walker:
         tab.gate.guarding = step not in bench.trusted_steps
         observation = await tab.perform(step, find_ms=10_000 if self.by_team else 400)
         await bench.account_for(observation, "baseline")
+        if not self._atlas.screens and step.action_type == "navigate":
+            self._atlas.first_trouble = _trouble(observation)
         if observation.outcome != "done":
             return False
         self.steps_done += 1
@@ -83,7 +85,7 @@ class Walker:
             elif len(atlas.suspicions) < MOST_SUSPICIONS:
                 await self._bench.learn_secrets(self.tab)
                 capture = await self.tab.capture(self._bench.redactor.secrets)
-                atlas.suspicions[finding.cause] = Suspicion(finding, [route], observation, capture)
+                atlas.suspicions[finding.cause] = Suspicion(finding, [route], route.trail, observation, capture)
 
     async def _arrive(self, observation: Observation, earlier: Screen | None) -> None:
         screen = self.screen
@@ -95,6 +97,8 @@ class Walker:
         asked_for = next((each.url for each in observation.exchanges if each.top_level), observation.url_before)
         if newly_asked and await renew_if_lapsed(self._bench, asked_for):
             raise LoginRenewed
+        if not self._atlas.screens and screen.asks_password and not has_login(self._bench):
+            self._bench.warn("The first page asks for a password. Give a login under `auth`, or ABE stays outside.")
         key = screen_key(screen)
         number = zlib.crc32(key.encode())
         if number not in self._atlas.screens and not (document and document.status >= 400):
@@ -114,6 +118,17 @@ class Walker:
 
 class LoginRenewed(Exception):
     """The step met a lapsed login, so its task is worth another try."""
+
+
+def _trouble(observation: Observation) -> str:
+    url = observation.step.url
+    document = next((each for each in reversed(observation.exchanges) if each.top_level), None)
+    if document and observation.guarded:
+        return f"{url} leads to {document.url}, which {observation.guarded[0]}. Start there, or see `allow`"
+    if document and document.status in (401, 403):
+        return f"{url} answered {document.status}. Give a login under `auth`"
+    answer = f"answered {document.status or document.error}" if document else "did not load"
+    return f"{url} {answer} and showed no page. Give the address of a page of the app"
 
 
 def _was_wall(earlier: Screen, screen: Screen) -> bool:

@@ -3,12 +3,13 @@
 import asyncio
 import os
 import signal
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from itertools import count
 from urllib.parse import urljoin
 
-from abe.browser.address import Address
+from abe.browser.address import Address, locate
+from abe.browser.launch import find_executable
 from abe.browser.channel import attempt
 from abe.browser.tab import Tab
 from abe.browser.driver import Driver
@@ -17,7 +18,7 @@ from abe.config.settings import Settings
 from abe.explore.safety import Safety
 from abe.model.budget import Budget
 from abe.model.errors import CannotRun
-from abe.model.events import ActionExecuted, Event, Pass, WarningIssued
+from abe.model.events import ActionExecuted, Listener, Pass, WarningIssued
 from abe.model.observations import Observation
 from abe.model.steps import Step
 from abe.redaction import Redactor
@@ -33,10 +34,9 @@ class Workbench:
         executable: str | None,
         budget: Budget,
         redactor: Redactor,
-        emit: Callable[[Event], None],
+        emit: Listener,
     ) -> None:
         self.settings, self.address, self.budget, self.redactor, self.emit = settings, address, budget, redactor, emit
-        self.executable = executable
         self.safety = Safety(settings)
         self.headers = settings.auth.all_headers if settings.auth else {}
         self.rules = Rules(
@@ -106,9 +106,21 @@ class Workbench:
         elif reset and reset.command:
             await _run_command(reset.command)
 
-    async def close(self) -> None:
-        await self.driver.chromium.close()
-        await self.address.close()
+
+@asynccontextmanager
+async def open_workbench(
+    settings: Settings, budget: Budget, redactor: Redactor, emit: Listener = lambda _: None
+) -> AsyncIterator[Workbench]:
+    """Waits for the app and starts the browser."""
+    executable = find_executable(settings.browser_path, settings.headed)
+    address = await locate(settings.url, min(settings.wait_seconds, budget.left()))
+    bench = Workbench(settings, address, executable, budget, redactor, emit)
+    try:
+        await bench.driver.chromium.running()
+        yield bench
+    finally:
+        await bench.driver.chromium.close()
+        await address.close()
 
 
 async def _run_command(command: str) -> None:

@@ -80,6 +80,13 @@ class WarningIssued(Event):
     message: str
 
 
+class ToolFailed(Event):
+    """A bug in ABE itself."""
+
+    event: str = "tool_failed"
+    trace: str
+
+
 class SessionEnd(Event):
     event: str = "session_end"
     states_visited: int

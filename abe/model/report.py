@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from abe.model.anomalies import AnomalyType, Severity, Symptom
+from abe.model.anomalies import AnomalyType, Severity, Symptom, rank
 from abe.model.faults import Fault
 from abe.model.steps import Journey, Step
 
@@ -39,6 +39,11 @@ class Anomaly(BaseModel):
         None, description="Why it fails no build: it is in the known file, or it also shows at `compareUrl`."
     )
     known_reason: str | None = None
+
+    @property
+    def order(self) -> tuple[int, int, str]:
+        """Sorts the worst first."""
+        return (*rank(self.type, self.severity), self.id)
 
 
 class RecordedStep(Step):

@@ -26,6 +26,12 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def log_line(text: str) -> str:
+    """One line that a CI runner cannot take for a command."""
+    line = re.sub(r"\s", " ", printable(text)).replace("##[", "## [").replace("##vso[", "## vso[")
+    return re.sub(r"^(\s*)::", r"\1: :", line)
+
+
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 

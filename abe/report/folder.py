@@ -10,7 +10,8 @@ from abe.model.summary import Result
 from abe.report import junit, markdown, sarif
 from abe.report.files import PARTIAL_PREFIX, as_bytes, as_json, discard, partial, write_whole, writing
 
-RUN_FILES = ("summary.json", "index.html", "junit.xml", "report.sarif")
+LOGIN_SCREENSHOT = "login-failed.png"
+RUN_FILES = ("summary.json", "index.html", "junit.xml", "report.sarif", LOGIN_SCREENSHOT)
 HEALTHY_SCREENSHOT = "healthy.png"
 _REPORT_FILES = ("report.json", "report.md", "screenshot.png", "dom.html", "test_repro.py", HEALTHY_SCREENSHOT)
 _LEFT_BY_PYTEST = ("__pycache__", ".pytest_cache")

@@ -1,10 +1,12 @@
 """Words that every format shares."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from abe.model.anomalies import AnomalyType
 from abe.model.report import Anomaly, Report
 from abe.model.steps import Step
+from abe.model.summary import Summary
 from abe.report.escaping import shorten
 
 TITLES: dict[AnomalyType, str] = {
@@ -67,6 +69,31 @@ def describe_step(step: Step, text: Callable[[str], str] = str, code: Callable[[
     if step.edited:
         sentence += " (an address edited by hand)"
     return sentence + (", without waiting for the previous step's request" if step.overlaps else "")
+
+
+def coverage_line(summary: Summary) -> str:
+    coverage = summary.coverage
+    parts = [(coverage.screens, "screen"), (coverage.forms, "form"), (len(coverage.endpoints), "endpoint")]
+    line = ", ".join(count(*part) for part in parts) + f" in {count(coverage.actions, 'action')}"
+    if summary.experiments:
+        outcomes = Counter(each.outcome for each in summary.experiments)
+        line += f"; {count(outcomes['handled'] + outcomes['failed'], 'fault')} tried, {outcomes['handled']} handled well"
+        line += f", {outcomes['not_tried']} not tried" if outcomes["not_tried"] else ""
+    else:
+        line += "; no network fault tried"
+    skipped = coverage.journeys_skipped
+    return line + (f"; {count(skipped, 'journey')} skipped, as the controls were gone." if skipped else ".")
+
+
+def verdict_line(summary: Summary) -> str:
+    if summary.problem:
+        return "ABE could not finish, so there is no verdict."
+    if summary.failing:
+        return f"Failed: {count(len(summary.failing), 'new finding')} at or above {summary.fail_on}."
+    known = len(summary.anomalies) - len(summary.new)
+    notes = [f"{known} known"] * bool(known) + [count(len(summary.warnings), "warning")] * bool(summary.warnings)
+    found = f"{count(len(summary.new), 'new finding')}, none of which fails the build" if summary.new else "no new findings"
+    return f"Passed: {found}" + (f" ({', '.join(notes)})." if notes else ".")
 
 
 def describe_faults(report: Report) -> list[str]:

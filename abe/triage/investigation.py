@@ -35,7 +35,7 @@ class Investigation:
         self._chaos, self._confirm = Lab(bench, "chaos"), Lab(bench, "confirm")
         self._twins: dict[Journey, Trial] = {}
         self._turns: dict[object, asyncio.Lock] = {}
-        self._unsettled = dict(atlas.suspicions)
+        self._unsettled = atlas.suspicions
 
     async def _within(self, part: Part, work: Awaitable[None]) -> None:
         with suppress(TimeoutError):
@@ -175,7 +175,7 @@ class Investigation:
             await side_by_side([case for case in cases if not case.writes], shrink_one, self._workers)
             await side_by_side([case for case in cases if case.writes], shrink_one, 1)
 
-        await self._within("all", shrink_each())
+        await self._within("shrink", shrink_each())
 
 
 def _was_hit(trial: Trial) -> bool:

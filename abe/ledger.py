@@ -1,0 +1,129 @@
+"""Keeps the account of a run: passes events on, and sums up however the run ends."""
+
+import hashlib
+import time
+import traceback
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from abe import __version__
+from abe.config.settings import Settings
+from abe.explore.atlas import Atlas
+from abe.explore.login import LoginFailed
+from abe.explore.workbench import Workbench
+from abe.model.errors import AbeError, CannotRun
+from abe.model.events import Event, Listener, SessionEnd, SessionStart, ToolFailed, WarningIssued
+from abe.model.summary import Coverage, Result, Skipped, Summary
+from abe.redaction import Redactor
+from abe.report.files import write_whole
+from abe.report.folder import LOGIN_SCREENSHOT, ReportFolder
+from abe.report.log import SessionLog
+from abe.triage.casebook import Casebook
+from abe.triage.investigation import Investigation
+from abe.triage.known import KnownEntry
+
+
+def settings_digest(settings: Settings) -> str:
+    """Of what decides which experiments there are."""
+    deciding = settings.model_dump_json(include={"seed", "max_actions", "network_chaos", "start_paths", "viewport"})
+    return hashlib.sha256(f"{__version__} {deciding}".encode()).hexdigest()[:12]
+
+
+class Ledger:
+    def __init__(self, settings: Settings, out: Path, listeners: Sequence[Listener], known: dict[str, KnownEntry]) -> None:
+        self.known = known
+        self.redactor = Redactor(settings)
+        self.folder = ReportFolder(out)
+        self.investigation: Investigation | None = None
+        self._parts: tuple[Workbench, Atlas, Casebook] | None = None
+        self._log = SessionLog(out)
+        self._listeners = [self._log, *listeners]
+        self._started = time.monotonic()
+        self.summary = Summary(
+            abe_version=__version__,
+            target_url=settings.url,
+            seed=settings.seed,
+            fail_on=settings.fail_on,
+            started_at=datetime.now(UTC).isoformat(timespec="seconds"),
+            shard=f"{settings.shard.index}/{settings.shard.count}" if settings.shard else None,
+            settings_digest=settings_digest(settings),
+            log=self._log.path.relative_to(out).as_posix(),
+        )
+        self.emit(SessionStart(seed=settings.seed, target=settings.url))
+        for warning in settings.warnings:
+            self.emit(WarningIssued(message=warning))
+
+    def emit(self, event: Event) -> None:
+        event = self.redactor.model(event)
+        if isinstance(event, WarningIssued):
+            if event.message in self.summary.warnings:
+                return
+            self.summary.warnings.append(event.message)
+        for listener in self._listeners:
+            listener(event)
+
+    def begin(self, bench: Workbench, atlas: Atlas, casebook: Casebook) -> None:
+        """The app has been reached, so this run now replaces the earlier one."""
+        self.folder.clear()
+        self._parts = (bench, atlas, casebook)
+
+    def note_crash(self, error: BaseException) -> None:
+        self.emit(ToolFailed(trace="".join(traceback.format_exception(error))))
+
+    def close(self, problem: AbeError | None) -> Result:
+        result = Result(self.summary, [], written=self._parts is not None)
+        try:
+            problem = self._sum_up(result, problem)
+            self._set_verdict(result, problem or self._log.failure)
+            if result.written:
+                self.folder.finish(result)
+        except CannotRun as failure:
+            self._set_verdict(result, failure)
+        summary = result.summary
+        self.emit(
+            SessionEnd(
+                states_visited=summary.coverage.screens,
+                anomalies_found=len(summary.anomalies),
+                stop_reason=summary.problem or summary.stop_reason,
+                exit_code=summary.exit_code,
+            )
+        )
+        self._log.close()
+        return result
+
+    def _set_verdict(self, result: Result, problem: AbeError | None) -> None:
+        summary = result.summary
+        summary.duration_ms = round((time.monotonic() - self._started) * 1000)
+        summary.problem = str(problem) if problem else None
+        summary.exit_code = problem.exit_code if problem else int(bool(summary.failing))
+        result.summary = self.redactor.model(summary)
+
+    def _sum_up(self, result: Result, problem: AbeError | None) -> AbeError | None:
+        if self._parts is None:
+            return problem or CannotRun("The time ran out before the app was reached. Raise maxSeconds.")
+        bench, atlas, casebook = self._parts
+        summary = self.summary
+        summary.stop_reason = atlas.stop_reason or "the run ended"
+        summary.coverage = Coverage(
+            screens=len(atlas.screens),
+            forms=len(atlas.forms),
+            actions=atlas.actions,
+            endpoints=sorted(atlas.paths),
+            skipped=[Skipped(what=what, reason=reason) for what, reason in bench.rules.refused.items()],
+            journeys_skipped=atlas.journeys_skipped,
+        )
+        try:
+            if self.investigation:
+                summary.experiments = list(self.investigation.results.values())
+                self.investigation.close_unsettled()
+        finally:
+            result.reports = casebook.sorted_reports()
+            summary.anomalies = [report.anomaly for report in result.reports]
+            summary.ignored = len(casebook.ignored.keys() - casebook.cases.keys())
+        if isinstance(problem, LoginFailed) and problem.screenshot:
+            write_whole(self.folder.path / LOGIN_SCREENSHOT, problem.screenshot)
+            return CannotRun(f"{problem} See {self.folder.path / LOGIN_SCREENSHOT}.")
+        if not problem and not atlas.screens and not summary.failing:
+            return CannotRun(f"Nothing was explored: {atlas.first_trouble or 'the time ran out first. Raise maxSeconds'}.")
+        return problem

@@ -1,0 +1,71 @@
+"""`abe replay`: one report again, with its fault."""
+
+import asyncio
+from pathlib import Path
+
+from abe.config.loading import load_settings
+from abe.config.settings import Settings, Viewport
+from abe.explore.login import log_in
+from abe.explore.workbench import open_workbench
+from abe.model.budget import Budget
+from abe.model.endpoints import origin, without_origin
+from abe.model.errors import AbeError, CannotRun, UsageError
+from abe.model.report import Report
+from abe.redaction import Redactor
+from abe.report.escaping import log_line
+from abe.terminal import until_signalled
+from abe.triage.recheck import Verdict, recheck
+
+_LEAST_SECONDS = 120
+_ENDINGS = {
+    "showed": ("The bug showed", 1),
+    "did_not_show": ("The bug did not show", 0),
+    "impossible": ("The steps could not be carried out", 3),
+}
+
+
+def settings_for(report: Report, config: Path | None, url: str | None, headed: bool) -> Settings:
+    """A report is data from elsewhere: it chooses the address only where no login would be sent there."""
+    target = report.environment.target_url
+    settings = load_settings(config, {"url": url, "headed": headed or None}, default_url=target)
+    home = origin(settings.url if url or settings.auth or settings.secrets else target)
+    width, height = (min(max(side, 200), 4320) for side in report.reproduction.viewport)
+    return settings.model_copy(
+        update={"url": home + without_origin(target), "viewport": Viewport(width=width, height=height)}
+    )
+
+
+def replay_in_terminal(report: Report, config: Path | None, url: str | None, headed: bool) -> int:
+    settings = settings_for(report, config, url, headed)
+    print(log_line(f"Replaying {report.anomaly.id} on {origin(settings.url)}: {report.anomaly.description}"))
+
+    async def work(stop: asyncio.Future[int]) -> int:
+        task = asyncio.ensure_future(replay(report, settings))
+        stop.add_done_callback(lambda _: task.cancel())
+        await asyncio.wait([task])
+        if task.cancelled():
+            return stop.result()
+        words, code = _ENDINGS[task.result().outcome]
+        print(log_line(f"{words}: {task.result().detail}."))
+        return code
+
+    return until_signalled(work)
+
+
+async def replay(report: Report, settings: Settings) -> Verdict:
+    if not report.reproduction.signature:
+        raise UsageError("The report has no reproduction.signature, so ABE cannot tell its bug. Use one that ABE wrote.")
+    redactor = Redactor(settings)
+    seconds = max(settings.max_seconds, _LEAST_SECONDS)
+    try:
+        async with asyncio.timeout(seconds), open_workbench(settings, Budget(seconds, False), redactor) as bench:
+            await log_in(bench)
+            verdict = await recheck(bench, report.reproduction, may_be_low=report.anomaly.severity == "low")
+    except TimeoutError:
+        raise CannotRun(f"The steps did not end within {seconds:.0f} s. Raise maxSeconds.") from None
+    except AbeError as error:
+        raise type(error)(redactor.text(str(error))) from None
+    detail = redactor.text(verdict.detail)
+    if report.reproduction.needs_login and not settings.auth and verdict.outcome != "showed":
+        return Verdict("impossible", "these steps need a login; give the settings that have it with --config")
+    return Verdict(verdict.outcome, detail)

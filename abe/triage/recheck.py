@@ -1,0 +1,61 @@
+"""Runs a stored reproduction again: for `abe replay`, for known findings, and on the base branch's app."""
+
+import re
+from typing import Literal, NamedTuple
+
+from abe.chaos.trials import Lab
+from abe.explore.workbench import Workbench
+from abe.model.anomalies import Finding
+from abe.model.endpoints import origin, without_origin
+from abe.model.errors import UsageError
+from abe.model.report import Reproduction
+from abe.model.steps import Journey, Step
+from abe.redaction import named_secrets
+from abe.triage.identity import signatures
+from abe.triage.proof import attempt_to_show
+
+
+class Verdict(NamedTuple):
+    outcome: Literal["showed", "did_not_show", "impossible"]
+    detail: str
+
+
+async def recheck(bench: Workbench, reproduction: Reproduction, may_be_low: bool = True) -> Verdict:
+    def is_it(finding: Finding) -> bool:
+        return reproduction.signature in signatures(finding) and (may_be_low or finding.severity != "low")
+
+    journey = _moved(reproduction.journey, bench)
+    attempt = await attempt_to_show(Lab(bench, "confirm", 5000), journey, reproduction.faults, is_it, resets=True)
+    if attempt.case:
+        return Verdict("showed", attempt.case.finding.seen)
+    trial = attempt.trial
+    if trial.complete:
+        return Verdict("did_not_show", "all steps were carried out")
+    if not trial.observations:
+        return Verdict("impossible", "the page closed or never loaded")
+    last, number = trial.last, len(trial.observations)
+    if last.outcome == "disabled" or last.step.overlaps:
+        return Verdict("did_not_show", f"the control of step {number} is now {last.outcome}")
+    if last.outcome == "done":
+        return Verdict("impossible", f"the page froze or closed at step {number}")
+    return Verdict("impossible", f"step {number} found no {last.step.selector or last.step.url} to use")
+
+
+def _moved(journey: Journey, bench: Workbench) -> Journey:
+    """The steps on this run's app, with `${NAME}` filled in from the local settings alone."""
+    home, secrets = origin(journey[0].url or ""), named_secrets(bench.settings)
+    if journey[0].action_type != "navigate":
+        raise UsageError("The report's first step opens no page, so it cannot be replayed. Use a report that ABE wrote.")
+
+    def fill_in(text: str | None) -> str | None:
+        return text and re.sub(r"\$\{(\w+)\}", lambda found: secrets.get(found[1], found[0]), text)
+
+    def move(step: Step) -> Step:
+        url = step.url
+        if url and origin(url) == home:
+            url = fill_in(bench.address.origin + without_origin(url))
+        if step.action_type == "navigate" and not bench.rules.may_visit(url or ""):
+            raise UsageError(f"The report leads to another origin, {origin(url or '')}. Add it to allow.origins.")
+        return step.model_copy(update={"url": url, "value": fill_in(step.value)})
+
+    return tuple(map(move, journey))

@@ -1,0 +1,167 @@
+"""Turns a case into a report, in plain words."""
+
+import platform
+from datetime import UTC, datetime
+
+from abe import __version__
+from abe.detect.phrases import error_line, quoted
+from abe.detect.scene import Scene
+from abe.explore.workbench import Workbench
+from abe.model.anomalies import AnomalyType
+from abe.model.endpoints import without_origin
+from abe.model.events import now_ms
+from abe.model.observations import Capture, Exchange, Observation, Trial
+from abe.model.report import Anomaly, Bundle, Environment, Evidence, HttpEntry, RecordedStep, Report, Reproduction
+from abe.model.steps import Step, repeats_last_step
+from abe.report.escaping import shorten
+from abe.report.snapshot import inert_page
+from abe.triage.identity import signature
+from abe.triage.proof import Case
+
+_MOST_REQUESTS = 100
+REMEDIES: dict[AnomalyType, str] = {
+    "page_hang": "Look for a loop that never ends in this step's handler, or move long work to a worker.",
+    "page_crash": "Look for memory that grows without bound in this step's handler.",
+    "offline_handling_missing": "Catch the failed request, keep what was on screen, say so and offer a retry.",
+    "external_service_crash": "Check the status before using the answer, and keep the failure to the part that needs it.",
+    "duplicate_submission": "Disable the control until the request ends, or send an idempotency key.",
+    "false_success": "Confirm only once the server has, and say so when it has not.",
+    "retry_storm": "Wait longer before each retry, and give up after a few.",
+    "stale_response": "Abort the older request, or drop an answer that is no longer the latest.",
+    "garbled_content": "Show a message in place of the data when the request fails.",
+    "stuck_loading": "Take the loader away also when the request fails, and show a message with a retry.",
+    "input_lost": "Clear the form only once the save has succeeded.",
+    "no_recovery": "Restore the control and its state when the request fails, and end a login only on a 401.",
+    "silent_failure": "Tell the person that it failed, and let them try again.",
+    "slow_network_no_feedback": "Show a spinner or a skeleton at once; for a first load, put it in the HTML itself.",
+}
+
+
+def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
+    """Free of secrets, and with the app's address as the user gave it."""
+    finding, trial, redactor = case.finding, case.trial, bench.redactor
+    capture = trial.capture or Capture(b"")
+    anomaly = Anomaly(
+        id=anomaly_id,
+        type=finding.type,
+        severity=finding.severity,
+        description=f"After {_what_was_done(trial)}, {finding.seen}.",
+        timestamp=trial.last.timestamp or now_ms(),
+        network_related=bool(trial.faults),
+        confirmed=case.confirmed,
+        url=trial.last.url if trial.last.url.startswith("http") else trial.last.step.url or trial.last.url_before,
+        severity_reason=finding.why,
+        observed=_sentence(finding.seen),
+        expected=_healthy_outcome(Scene(trial, case.twin)) if case.twin else None,
+        remedy=REMEDIES.get(finding.type),
+        other_symptoms=[_sentence(seen) for seen in finding.also],
+    )
+    times = [step.timestamp for step in trial.observations]
+    times = [0] * (len(trial.journey) - len(times)) + times
+    reproduction = Reproduction(
+        seed=bench.settings.seed,
+        steps=[
+            RecordedStep(step=number, timestamp=time, **step.model_dump())
+            for number, (step, time) in enumerate(zip(trial.journey, times, strict=False), 1)
+        ],
+        faults=list(trial.faults),
+        signature=signature(finding.cause),
+        symptom=finding.symptom,
+        needs_login=bench.settings.auth is not None,
+        login_steps=bench.login_steps,
+        viewport=bench.driver.setup.size,
+    )
+    evidence = Evidence(
+        http_log=_http_log(trial),
+        console_errors=list(dict.fromkeys(error_line(each) for each in trial.last.console)),
+        js_exceptions=list(dict.fromkeys(each.stack or error_line(each) for each in trial.last.exceptions)),
+        lcp_ms=capture.lcp_ms if trial.last.loaded else None,
+        cls=capture.cls if trial.last.loaded else None,
+    )
+    report = Report(
+        generated_at=datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        environment=_environment(bench),
+        anomaly=anomaly,
+        reproduction=reproduction,
+        evidence=evidence,
+    )
+    healthy = case.twin.capture.screenshot if case.twin and case.twin.capture else None
+    return Bundle(redactor.model(report), capture.screenshot, redactor.text(inert_page(capture.html)), healthy)
+
+
+def _environment(bench: Workbench) -> Environment:
+    chromium = bench.driver.chromium
+    return Environment(
+        target_url=bench.settings.url,
+        abe_version=__version__,
+        os=platform.system().lower(),
+        node_version=chromium.node_version or "unknown",
+        python_version=platform.python_version(),
+        browser_version=chromium.version,
+    )
+
+
+def _sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
+def _doing(step: Step) -> str:
+    target = quoted([step.label], length=50) if step.label else shorten(step.selector or "the page", 60)
+    value = quoted([step.value or ""], length=40)
+    return {
+        "navigate": f"opening {shorten(without_origin(step.url or ''), 100)}" + (" (edited by hand)" if step.edited else ""),
+        "click": f"clicking {target}",
+        "dblclick": f"double-clicking {target}",
+        "hover": f"pointing at {target}",
+        "fill": f"typing {value} into {target}" if step.value else f"leaving {target} empty",
+        "select": f"choosing {value} in {target}",
+        "check": f"checking {target}",
+        "uncheck": f"unchecking {target}",
+        "press": f"pressing {step.value}",
+        "upload": f"uploading a file to {target}",
+        "scroll": "scrolling to the end",
+        "wait": f"waiting for {target}",
+    }[step.action_type]
+
+
+def _what_was_done(trial: Trial) -> str:
+    *earlier, last = trial.journey
+    done = _doing(last)
+    if repeats_last_step(trial.journey):
+        done += " twice"
+    elif earlier and (last.overlaps or (earlier[-1].action_type == "fill" and last.action_type in ("click", "press"))):
+        done = f"{_doing(earlier[-1])} and then {done}"
+    if last.action_type == "navigate":
+        return done
+    page = trial.observations[-2 if last.overlaps else -1].url_before
+    return f"{done} on {shorten(without_origin(page).partition('?')[0], 60)}"
+
+
+def _healthy_outcome(scene: Scene) -> str:
+    seconds = max(((each.ended or each.started) - scene.healthy.started for each in scene.healthy.asked), default=0) / 1000
+    result = [text for text in scene.answer or scene.result if text in scene.expected.content] or scene.result
+    if repeats_last_step(scene.trial.journey):
+        return f"The request is answered in {seconds:.1f} s, before a second click can come."
+    if not result or not scene.healthy.asked:
+        return "The same steps end without this problem."
+    return f"The page shows {quoted(result, 3, 50)}; its requests take {seconds:.1f} s."
+
+
+def _http_log(trial: Trial) -> list[HttpEntry]:
+    steps: list[Observation] = trial.observations[-2:]
+    exchanges = [each for step in steps for each in step.exchanges]
+    telling = sorted(exchanges, key=lambda each: not (each.injected or not each.succeeded or each.is_data or each.top_level))
+    kept = sorted(telling[:_MOST_REQUESTS], key=lambda each: each.started)
+    return [_entry(each, kept[0].started, trial) for each in kept]
+
+
+def _entry(exchange: Exchange, start: float, trial: Trial) -> HttpEntry:
+    return HttpEntry(
+        url=exchange.url,
+        method=exchange.method,
+        status=exchange.status,
+        duration_ms=max(0, round((exchange.ended or trial.last.ended) - exchange.started)),
+        start_ms=round(exchange.started - start),
+        error=exchange.error,
+        injected=next((fault.name for fault in trial.faults if fault.kind == exchange.injected), None),
+    )
