@@ -117,7 +117,9 @@ def accept(ids: tuple[str, ...], config: Path | None, out: Path, reason: str | N
 
     path = known_file_for(config)
     changed = known.accept(out, path, ids, reason, expires.date() if expires else None)
-    click.echo(f"Accepted {count(len(changed), 'finding')} in {path}. Commit that file." if changed else "Nothing to add.")
+    click.echo(
+        f"Accepted {count(len(changed), 'finding')} in {path}. Commit that file." if changed else "Nothing to add."
+    )
     return 0
 
 

@@ -31,14 +31,16 @@ def settings_digest(settings: Settings) -> str:
 
 
 class Ledger:
-    def __init__(self, settings: Settings, out: Path, listeners: Sequence[Listener], known: dict[str, KnownEntry]) -> None:
+    def __init__(
+        self, settings: Settings, out: Path, listeners: Sequence[Listener], known: dict[str, KnownEntry]
+    ) -> None:
         self.known = known
         self.redactor = Redactor(settings)
         self.folder = ReportFolder(out)
         self.investigation: Investigation | None = None
         self._parts: tuple[Workbench, Atlas, Casebook] | None = None
         self._log = SessionLog(out)
-        self._listeners = [self._log, *listeners]
+        self._listeners: list[Listener] = [self._log, *listeners]
         self._started = time.monotonic()
         self.summary = Summary(
             abe_version=__version__,
@@ -125,5 +127,7 @@ class Ledger:
             write_whole(self.folder.path / LOGIN_SCREENSHOT, problem.screenshot)
             return CannotRun(f"{problem} See {self.folder.path / LOGIN_SCREENSHOT}.")
         if not problem and not atlas.screens and not summary.failing:
-            return CannotRun(f"Nothing was explored: {atlas.first_trouble or 'the time ran out first. Raise maxSeconds'}.")
+            return CannotRun(
+                f"Nothing was explored: {atlas.first_trouble or 'the time ran out first. Raise maxSeconds'}."
+            )
         return problem

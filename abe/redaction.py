@@ -48,7 +48,9 @@ def _spellings(secret: str) -> set[str]:
 def named_secrets(settings: Settings) -> dict[str, str]:
     """The values that steps in a report stand for with `${NAME}`."""
     auth = settings.auth
-    password = {PASSWORD_NAME: auth.password} if auth and auth.password not in (None, *settings.secrets.values()) else {}
+    password = (
+        {PASSWORD_NAME: auth.password} if auth and auth.password not in (None, *settings.secrets.values()) else {}
+    )
     return {**password, **settings.secrets}  # type: ignore[dict-item]
 
 
@@ -80,7 +82,9 @@ class Redactor:
             opaque = len(value) >= 16 and re.search(r"\d", value) and re.fullmatch(r"[\w%+/=.:|~-]+", value)
             if len(value) >= 8 and value[0] not in "{[" and (secret_name or (is_cookie and opaque)):
                 self.add(value.strip('"'))
-            for inner in re.finditer(rf'"[\w-]*(?:{_SECRET_NAME})[\w-]*"\s*(?:,\s*"v")?:\s*"([^"\s]{{12,}})"', value, re.I):
+            for inner in re.finditer(
+                rf'"[\w-]*(?:{_SECRET_NAME})[\w-]*"\s*(?:,\s*"v")?:\s*"([^"\s]{{12,}})"', value, re.I
+            ):
                 self.add(inner[1])
 
     def text(self, text: str) -> str:

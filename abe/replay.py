@@ -54,7 +54,9 @@ def replay_in_terminal(report: Report, config: Path | None, url: str | None, hea
 
 async def replay(report: Report, settings: Settings) -> Verdict:
     if not report.reproduction.signature:
-        raise UsageError("The report has no reproduction.signature, so ABE cannot tell its bug. Use one that ABE wrote.")
+        raise UsageError(
+            "The report has no reproduction.signature, so ABE cannot tell its bug. Use one that ABE wrote."
+        )
     redactor = Redactor(settings)
     seconds = max(settings.max_seconds, _LEAST_SECONDS)
     try:

@@ -33,7 +33,7 @@ def until_signalled(work: Callable[[asyncio.Future[int]], Coroutine[Any, Any, T]
         stop: asyncio.Future[int] = loop.create_future()
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError, RuntimeError):
-                loop.add_signal_handler(number, lambda code: stop.done() or stop.set_result(code), 128 + number)
+                loop.add_signal_handler(number, lambda code: None if stop.done() else stop.set_result(code), 128 + number)
         return await work(stop)
 
     loop = asyncio.new_event_loop()
@@ -88,7 +88,10 @@ def print_result(result: Result, out: Path) -> None:
         say(f"Exploring stopped because {summary.stop_reason}.")
         for reason, number in Counter(each.reason for each in summary.coverage.skipped).items():
             names = [each.what for each in summary.coverage.skipped if each.reason == reason]
-            say(f"Left alone, as it {reason}: {', '.join(names[:5])}" + (f" and {number - 5} more" if number > 5 else ""))
+            say(
+                f"Left alone, as it {reason}: {', '.join(names[:5])}"
+                + (f" and {number - 5} more" if number > 5 else "")
+            )
         for fixed in summary.fixed:
             say(f"Fixed: {fixed.id} did not show when its steps were tried again.", "green")
         if summary.ignored:
@@ -110,5 +113,7 @@ def _findings(summary: Summary) -> Table:
         mark = " (known)" if anomaly.known else "" if anomaly.confirmed else " (unconfirmed)"
         severity = Text(anomaly.severity, _COLOURS[anomaly.severity])
         # A wrapped line can start anywhere in the page's text.
-        table.add_row(anomaly.id, severity, anomaly.type, Text(log_line(anomaly.description + mark).replace("::", ": :")))
+        table.add_row(
+            anomaly.id, severity, anomaly.type, Text(log_line(anomaly.description + mark).replace("::", ": :"))
+        )
     return table

@@ -102,7 +102,9 @@ class Channel:
     async def call(self, function: str, *arguments: object, seconds: float = 0) -> Any:
         """Calls one of ABE's functions in the page. None if the document went away meanwhile."""
         expression = f"(async () => {{ return __abe.stringify(await __abe.{function}(...{json.dumps(arguments)})) }})()"
-        request = self.session.send("Runtime.evaluate", {"expression": expression, "awaitPromise": True, "silent": True})
+        request = self.session.send(
+            "Runtime.evaluate", {"expression": expression, "awaitPromise": True, "silent": True}
+        )
         try:
             answer = await self.bounded(request, seconds)
         except PlaywrightError:

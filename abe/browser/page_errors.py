@@ -97,7 +97,9 @@ class PageErrors:
         top = frames[0] if frames else place if place.get("url") != SCRIPT_NAME else {}
         urls = [url for frame in frames or [top] if (url := frame.get("url", "")).startswith("http")]
         if "\n" not in stack:
-            calls = [f"    at {each['url']}:{each['lineNumber'] + 1}:{each['columnNumber'] + 1}" for each in frames[:10]]
+            calls = [
+                f"    at {each['url']}:{each['lineNumber'] + 1}:{each['columnNumber'] + 1}" for each in frames[:10]
+            ]
             stack = "\n".join([f"{name}: {said}" if name else said, *calls])
         error = PageError(
             name=name,

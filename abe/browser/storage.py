@@ -33,7 +33,8 @@ class Storage:
         """Runs at the start of the next document, because the old one may still write as it unloads."""
         local = {item["name"]: item["value"] for item in self._of(app_origin, "localStorage")}
         return f"""if (window === top && location.origin === {json.dumps(app_origin)}) {{
-          for (const [store, items] of [[localStorage, {json.dumps(local)}], [sessionStorage, {json.dumps(self.session)}]]) {{
+          const stores = [[localStorage, {json.dumps(local)}], [sessionStorage, {json.dumps(self.session)}]];
+          for (const [store, items] of stores) {{
             store.clear();
             for (const [name, value] of Object.entries(items)) store.setItem(name, value);
           }}

@@ -118,7 +118,12 @@ class Tab:
                     if len(habits.idle_timers) < 500:
                         habits.idle_timers.update(set(state["waited"]) - set(state["useful"]))
                     busy = any(not each.background for each in self.current.exchanges[seen:])
-                    if state["quiet"] and not busy and not self.traffic.pending(since) and not await self._adopt_popup():
+                    if (
+                        state["quiet"]
+                        and not busy
+                        and not self.traffic.pending(since)
+                        and not await self._adopt_popup()
+                    ):
                         await self._errors.place(self._channel)
                         return True
             await self._errors.place(self._channel)
@@ -202,7 +207,9 @@ class Tab:
                 self._setup.habits.long_polls.add(exchange.endpoint)
 
     async def _attach(self, page: Page) -> None:
-        channel = Channel(await self._context.new_cdp_session(page), lambda: self.traffic.navigating, self._hang_seconds)
+        channel = Channel(
+            await self._context.new_cdp_session(page), lambda: self.traffic.navigating, self._hang_seconds
+        )
         self._page, self._channel, self.url = page, channel, page.url
         page.on("crash", lambda _: channel.end(PageCrashed))
         page.on("close", lambda _: channel.end(PageGone))

@@ -60,16 +60,20 @@ class Planner:
         journeys = sighting.route.journeys(self._atlas.prelude)
         writes = sighting.exchange.writes or any(step in self._atlas.writing_steps for step in journeys[0])
         name = name or " + ".join(fault.name for fault in faults)
-        return Experiment(sighting.exchange.endpoint, name, journeys, faults, round, writes=writes, by_team=sighting.by_team)
+        return Experiment(
+            sighting.exchange.endpoint, name, journeys, faults, round, writes=writes, by_team=sighting.by_team
+        )
 
     def _named(self) -> Iterator[Experiment]:
         chaos = self._chaos
         whole: list[Fault] = []
         if chaos.profile != "none":
             offline = chaos.profile == "offline"
-            whole = [Fault(kind="offline") if offline else Fault(kind="throttle", profile=chaos.profile)]  # type: ignore[arg-type]
+            whole = [Fault(kind="offline") if offline else Fault(kind="throttle", profile=chaos.profile)]
             pages = [] if offline else self._one_of_each(self._atlas.loads.values())[:MOST_PAGES]
-            pages = [page for page in pages if page.exchange.status == 200 and page.exchange.content_type == "text/html"]
+            pages = [
+                page for page in pages if page.exchange.status == 200 and page.exchange.content_type == "text/html"
+            ]
             asked = [each for each in self._actions if not each.exchange.background]
             # The first page goes first: it is what every visitor meets.
             yield from (self._try(page, *whole, round=min(rank, 1)) for rank, page in enumerate(pages))
@@ -88,7 +92,9 @@ class Planner:
                 yield self._try(sighting, fault)
                 if fault.kind == "delay" and sighting in self._actions:
                     yield from self._races(sighting, fault)
-                others = [each for each in (*whole, *targeted) if each.pattern != fault.pattern and each.kind != "offline"]
+                others = [
+                    each for each in (*whole, *targeted) if each.pattern != fault.pattern and each.kind != "offline"
+                ]
                 if others:
                     yield self._try(sighting, fault, *others, round=2, name="together")
 

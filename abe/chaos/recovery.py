@@ -52,7 +52,9 @@ class Prober:
 
     async def _by_offer(self, controls: Sequence[Control]) -> Recovery | None:
         known = {(each.selector, each.label) for each in self._earlier}
-        offered = [each for each in controls if (each.selector, each.label) not in known and each.kind in ("click", "link")]
+        offered = [
+            each for each in controls if (each.selector, each.label) not in known and each.kind in ("click", "link")
+        ]
         # A close button has the shortest label, and takes the others away.
         for control in sorted(filter(self._is_safe, offered), key=lambda each: len(each.label) < 3)[:3]:
             observation = await self._do(control.step("click"))
@@ -71,7 +73,9 @@ class Prober:
         step = journey[-1]
         start = max(index for index, each in enumerate(journey) if each.action_type == "navigate") + 1
         own = next((each for each in self._earlier if each.selector == step.selector), None)
-        others = [each for each in controls if own and each.signature == own.signature and each.selector != own.selector]
+        others = [
+            each for each in controls if own and each.signature == own.signature and each.selector != own.selector
+        ]
         away = [] if self._scene.failed_write else [each.step("click") for each in others if self._is_safe(each)][:1]
         # Again; from the top, for a menu or a form that has closed; once more, for a toggle; after another tab.
         for steps in ([step], journey[start:], [step], [*away, step]):

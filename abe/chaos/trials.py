@@ -165,7 +165,10 @@ class _Run:
         thorough = self._evidence and self._twin is None
         settling = asyncio.ensure_future(self._tab.settle(limit_ms, thorough=thorough, since=since))
         try:
-            while not settling.done() and sum(bool(each.injected) and each.failed for each in exchanges) < FEWEST_TRIES * 8:
+            while (
+                not settling.done()
+                and sum(bool(each.injected) and each.failed for each in exchanges) < FEWEST_TRIES * 8
+            ):
                 await asyncio.wait([settling], timeout=0.2)
             if settling.done():
                 settling.result()
@@ -186,7 +189,9 @@ class _Run:
         started = clock()
         while findings and tab.usable and clock() - started < _LONGEST_LINGER_MS:
             last_failure = max((each.ended or clock() for each in step.asked if each.injected), default=started)
-            may_mend = any(each.failed for each in step.exchanges if each.injected) and findings[0].type != "retry_storm"
+            may_mend = (
+                any(each.failed for each in step.exchanges if each.injected) and findings[0].type != "retry_storm"
+            )
             patience = _SOCKET_LINGER_MS if step.sockets_cut else _LINGER_MS if may_mend else 0
             retries = [each.started for each in step.exchanges if each.injected and each.failed]
             if clock() - max([last_failure, *retries[:6]]) >= patience:

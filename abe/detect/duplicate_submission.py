@@ -15,7 +15,9 @@ _REPEATABLE = re.compile(
     r"|token|update|edit|settings|preferences|profile)",
     re.IGNORECASE,
 )
-_KEY_IN_BODY = re.compile(r"idempot|nonce|[0-9a-f]{8}-[0-9a-f]{4}-4|(request|client|submission)\w{0,8}(id|key|token)", re.I)
+_KEY_IN_BODY = re.compile(
+    r"idempot|nonce|[0-9a-f]{8}-[0-9a-f]{4}-4|(request|client|submission)\w{0,8}(id|key|token)", re.I
+)
 
 
 def _adds_something(scene: Scene, write: Exchange) -> bool:

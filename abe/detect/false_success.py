@@ -9,7 +9,9 @@ from abe.model.anomalies import Finding, Symptom
 
 def is_kept_for_later(scene: Scene) -> bool:
     stored = scene.final.stored
-    return scene.recovered_by_itself or (stored != scene.before.stored and any(value in stored for value in scene.typed))
+    return scene.recovered_by_itself or (
+        stored != scene.before.stored and any(value in stored for value in scene.typed)
+    )
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
@@ -24,7 +26,9 @@ def detect(scene: Scene) -> Iterator[Finding]:
     if not confirmation and not scene.answer and any(carries(write, value) for value in scene.typed):
         # Shown before the answer and never taken back.
         confirmation = [text for text in scene.result if text in scene.final.words]
-    confirmation += [text for text in scene.step.dialogs if text in scene.healthy.dialogs[-1:] and not text.endswith("?")]
+    confirmation += [
+        text for text in scene.step.dialogs if text in scene.healthy.dialogs[-1:] and not text.endswith("?")
+    ]
     if confirmation and len(confirmation) >= len(scene.missing):
         yield scene.finding(
             "false_success",

@@ -49,12 +49,20 @@ def _missing(exchange: Exchange, observation: Observation, typed: Collection[str
         return None  # ABE made the address up, not the app.
     answered = f"{_name(exchange)} answered {exchange.status}"
     if exchange.is_data and exchange.status not in (401, 403, 429) and (part := _BROKEN_ADDRESS.search(address)):
-        return "medium", f"the app asked for an address built from {part[1]}: {answered}", "The app's own request is wrong."
+        return (
+            "medium",
+            f"the app asked for an address built from {part[1]}: {answered}",
+            "The app's own request is wrong.",
+        )
     if exchange.status not in (404, 410):
         return None
     if exchange.kind in _FILES:
         noun, severity = _FILES[exchange.kind]
-        return severity, f"the page lacked a {noun}: {answered}".replace("a image", "an image"), f"The page's {noun} is missing."
+        return (
+            severity,
+            f"the page lacked a {noun}: {answered}".replace("a image", "an image"),
+            f"The page's {noun} is missing.",
+        )
     wrote = any(each.writes for each in observation.asked)
     if exchange.top_level and observation.on_link and not wrote:
         return "medium", f"the link was dead: {answered}", "A link of the app leads nowhere."

@@ -70,7 +70,9 @@ def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Findi
     findings = [*facts, *(finding for detect in COMPARING for finding in detect(scene))]
     if scene.broken and all(each.kind == "script" and not each.own for each in scene.broken):
         # A third party may be unreachable, as long as it does not take the page with it.
-        findings = [each for each in findings if each.severity != "low" and (scene.missing or each.symptom.kind == "blank")]
+        findings = [
+            each for each in findings if each.severity != "low" and (scene.missing or each.symptom.kind == "blank")
+        ]
     return one_per_cause(findings)
 
 

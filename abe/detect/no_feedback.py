@@ -14,10 +14,17 @@ def detect(scene: Scene) -> Iterator[Finding]:
     step = scene.step
     if step.step.overlaps or scene.is_incidental or scene.healthy.ended - scene.healthy.started > PATIENCE_MS * 3:
         return
-    if scene.is_load and (seconds := _empty_seconds(step)) and not _empty_seconds(scene.healthy) and scene.expected.words:
+    if (
+        scene.is_load
+        and (seconds := _empty_seconds(step))
+        and not _empty_seconds(scene.healthy)
+        and scene.expected.words
+    ):
         slowed = [each.endpoint for each in step.asked if each.injected]
         cause = causes.of_wait(min(slowed) if slowed else "first load")
-        yield _finding(scene, cause, f"the page stayed empty for at least {int(seconds)} s, with no sign that it was loading")
+        yield _finding(
+            scene, cause, f"the page stayed empty for at least {int(seconds)} s, with no sign that it was loading"
+        )
         return
     for exchange in step.asked:
         waited = (exchange.ended or step.ended) - exchange.started

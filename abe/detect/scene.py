@@ -12,7 +12,8 @@ from abe.model.endpoints import route
 from abe.model.observations import Exchange, Observation, Trial, View
 
 _TELEMETRY = re.compile(
-    r"\b(analytics|track(ing)?|collect|telemetry|beacon|metrics|rum|logs?|ping|heartbeat|pageviews?|impressions?)\b", re.I
+    r"\b(analytics|track(ing)?|collect|telemetry|beacon|metrics|rum|logs?|ping|heartbeat|pageviews?|impressions?)\b",
+    re.I,
 )
 _CLOCK = re.compile(r"\d:\d\d|\d{6}|\d\s?m?s\b|\bago\b")
 _NOTHING = View(at=0)

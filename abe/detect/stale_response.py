@@ -21,7 +21,9 @@ def detect(scene: Scene) -> Iterator[Finding]:
     older_only = older_screen.words - scene.expected.words - overtaken.words
     newer = folded([scene.expected])
     came_back = [
-        text.text for text in scene.final.texts if text.text in older_only and not text.alert and fold(text.text) not in newer
+        text.text
+        for text in scene.final.texts
+        if text.text in older_only and not text.alert and fold(text.text) not in newer
     ]
     went = (scene.expected.words & overtaken.words) - scene.final.words - older_screen.words
     if not came_back and len(went) >= 2:  # Answers may differ in their figures alone.

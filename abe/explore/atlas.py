@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from abe.explore.routes import Route
 from abe.model.anomalies import Cause, Finding
 from abe.model.endpoints import page_family
-from abe.model.screens import Screen
 from abe.model.observations import Capture, Exchange, Observation
+from abe.model.screens import Screen
 from abe.model.steps import Journey, Step
 
 MOST_SIGHTINGS = 400
@@ -92,7 +92,9 @@ class Atlas:
             else:
                 book = self.files
             opens_directly = book is not self.by_action and observation.url.startswith("http")
-            opens_directly = opens_directly and not any(each.top_level and each.writes for each in observation.exchanges)
+            opens_directly = opens_directly and not any(
+                each.top_level and each.writes for each in observation.exchanges
+            )
             direct = Route((Step.navigate(observation.url),), route.trail) if opens_directly else route
             if observation.step.action_type == "navigate":
                 direct = route

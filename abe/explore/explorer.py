@@ -82,9 +82,9 @@ class Explorer:
     async def _try(self, walker: Walker, task: Task, here: bool) -> None:
         walker.task = task
         starts_anywhere = task.step is not None and task.step.action_type == "navigate"
-        if here and len(walker.route.trail) < LONGEST_TRAIL or starts_anywhere:
-            if await self._perform(walker, task) or starts_anywhere:
-                return
+        can_start = starts_anywhere or (here and len(walker.route.trail) < LONGEST_TRAIL)
+        if can_start and (await self._perform(walker, task) or starts_anywhere):
+            return
         if not await walker.travel(task.route) or not await self._perform(walker, task):
             self._atlas.journeys_skipped += 1
 
@@ -111,9 +111,8 @@ class Explorer:
         if odd and not await walker.do(odd, look=False):
             return False
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
-        if submit := form.submit(task.button, typed_in):
-            if await walker.do(submit):
-                self._atlas.forms.add(task.form.name)
+        if (submit := form.submit(task.button, typed_in)) and await walker.do(submit):
+            self._atlas.forms.add(task.form.name)
         return True
 
     async def _set(self, walker: Walker, form: Form, step: Step) -> None:

@@ -56,7 +56,7 @@ def forms_on(screen: Screen) -> list[Form]:
         buttons = [each for each in members if not each.field and not _BACKS_OUT.search(each.label)]
         buttons = [each for each in buttons if each.submits] or buttons[::-1]
         buttons.sort(key=lambda each: not _GOES_ON.search(f"{each.label} {each.hints}"))
-        if fields and (buttons or len(fields) == 1 or any(each.in_form for each in fields) and len(fields) < 3):
+        if fields and (buttons or len(fields) == 1 or (any(each.in_form for each in fields) and len(fields) < 3)):
             forms.append(Form(fields, tuple(buttons[:3])))
         else:
             alone += [Form((each,), ()) for each in fields if field_of(each).takes_text]
@@ -69,7 +69,9 @@ def choices_of(control: Control) -> list[Step]:
     if field.type == "file":
         return [control.step("upload", values.file_name(field))]
     if field.type in ("checkbox", "radio"):
-        return [] if field.checked and field.type == "radio" else [control.step("uncheck" if field.checked else "check")]
+        return (
+            [] if field.checked and field.type == "radio" else [control.step("uncheck" if field.checked else "check")]
+        )
     options = [] if field.takes_text else field.options
     return [control.step("select", option) for option in options if option != field.value]
 

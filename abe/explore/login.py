@@ -151,14 +151,18 @@ class _Login:
             await asyncio.sleep(0.1)
         for sent in self._tab.current.exchanges:
             if sent.writes and (sent.status in (401, 403) or (sent.top_level and sent.status >= 400)):
-                raise LoginFailed(f"The login failed: {sent.endpoint} answered {sent.status}. Check the login under auth.")
+                raise LoginFailed(
+                    f"The login failed: {sent.endpoint} answered {sent.status}. Check the login under auth."
+                )
         await self._tab.settle(10_000)
 
     async def _do(self, step: Step) -> None:
         observation = await self._tab.perform(step, find_ms=_FORM_PATIENCE_MS)
         self.steps.append(step)
         if observation.guarded:
-            origins = ", ".join(what for what, why in self._bench.rules.refused.items() if why == observation.guarded[0])
+            origins = ", ".join(
+                what for what, why in self._bench.rules.refused.items() if why == observation.guarded[0]
+            )
             raise LoginFailed(f"The login failed: it leads to another origin ({origins}). Add it to allow.origins.")
         if observation.outcome != "done":
             raise LoginFailed(

@@ -24,9 +24,9 @@ def _words(latin: str, other: str = "") -> re.Pattern[str]:
 
 
 _LOGOUT = _words(
-    r"log ?(me )?(out|off)|sign ?(out|off)|end session|cerrar (la )?sesi[oó]n|salir|desconectar(se)?|abmeld\w+|ausloggen"
-    r"|(se )?d[ée]connex?\w+|esci|disconnetti|sair|terminar sess[aã]o|uitloggen|afmelden|logga ut|logg? ud|logg ut"
-    r"|wyloguj|odhl[aá]sit|kirjaudu ulos|kijelentkez\w+|[cç][ıi]k[ıi][sş]|keluar|đăng xuất|выйти|выход|вийти"
+    r"log ?(me )?(out|off)|sign ?(out|off)|end session|cerrar (la )?sesi[oó]n|salir|desconectar(se)?|abmeld\w+"
+    r"|ausloggen|(se )?d[ée]connex?\w+|esci|disconnetti|sair|terminar sess[aã]o|uitloggen|afmelden|logga ut"
+    r"|logg? u[dt]|wyloguj|odhl[aá]sit|kirjaudu ulos|kijelentkez\w+|[cç][ıi]k[ıi][sş]|keluar|đăng xuất|выйти|выход|вийти"
     r"|right from bracket|box arrow right|power off|exit to app",
     "退出|登出|注销|ログアウト|サインアウト|로그아웃|تسجيل الخروج|התנתק|ออกจากระบบ|लॉग आउट",
 )
@@ -50,7 +50,9 @@ _ALWAYS_BULK = _words(
 _HARMLESS_TO_CLEAR = _words(r"filters?|search|selection|filtros?|filtres?")
 _SESSION = re.compile(r"/(sessions?|tokens?|auth|login)(/\*|/current)?/?$|/(auth|oauth|tokens?)/revoke", re.IGNORECASE)
 _ACCOUNT = re.compile(r"/(me|accounts?|users?|profile|all)(/\*)?/?$", re.IGNORECASE)
-_OLD_OR_NEW_PASSWORD = re.compile(r"(old|new|current|change|update)[\W_]{0,3}pass(word|wd)?\b|password/(change|update)", re.I)
+_OLD_OR_NEW_PASSWORD = re.compile(
+    r"(old|new|current|change|update)[\W_]{0,3}pass(word|wd)?\b|password/(change|update)", re.I
+)
 
 
 def _spaced(text: str) -> str:
@@ -67,7 +69,9 @@ def _harm_in(text: str) -> str | None:
 
 def deletes(control: Control) -> bool:
     """One thing, which is allowed but left until last."""
-    return bool(_DELETE.search(_spaced(f"{control.label} {control.hints} {control.method} {urlsplit(control.href).path}")))
+    return bool(
+        _DELETE.search(_spaced(f"{control.label} {control.hints} {control.method} {urlsplit(control.href).path}"))
+    )
 
 
 class Safety:
@@ -91,7 +95,11 @@ class Safety:
         passwords = [each for each in fields if each.field and each.field.type == "password" and not each.allowed]
         changes = any(_OLD_OR_NEW_PASSWORD.search(f"{each.label} {each.hints}") for each in passwords)
         only_passwords = len(passwords) > 1 and len(passwords) == len(fields)
-        return CHANGES_PASSWORD if passwords and (self._logged_in or only_passwords or changes and len(passwords) > 2) else None
+        return (
+            CHANGES_PASSWORD
+            if passwords and (self._logged_in or only_passwords or (changes and len(passwords) > 2))
+            else None
+        )
 
     def refuses_request(self, method: str, url: str, body: str) -> str | None:
         if any(matches(glob, url) for glob in self._excluded):

@@ -43,7 +43,9 @@ class Task:
 
 def screen_key(screen: Screen) -> str:
     """A clock, an id or one more row does not make a new screen."""
-    controls = {f"{each.kind} {each.signature} {'' if each.in_row or each.href else _label(each)}" for each in screen.controls}
+    controls = {
+        f"{each.kind} {each.signature} {'' if each.in_row or each.href else _label(each)}" for each in screen.controls
+    }
     return "\n".join([page_family(screen.url), *sorted(controls)])
 
 
@@ -135,7 +137,7 @@ class TaskMaker:
             f"{name} {_label(control) or control.hints}",
             f"{place} {control.selector if not removes else ''}",
             4.5 if removes else _TIERS[action],
-            control.step(action),  # type: ignore[arg-type]
+            control.step(action),
             crowd=name,
             crowd_limit=2 if removes else 6 if action != "click" or control.is_option else 30,
             limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
@@ -159,7 +161,9 @@ class TaskMaker:
         for control in form.fields if main and not late else ():
             for rank, step in enumerate(choices_of(control)[:MOST_CHOICES]):
                 kind = f"{name} {control.selector} {rank}"
-                yield Task(kind, "", 2.3 + rank * 0.3, step, form, main, crowd=f"{name} choices", crowd_limit=24, limit=1)
+                yield Task(
+                    kind, "", 2.3 + rank * 0.3, step, form, main, crowd=f"{name} choices", crowd_limit=24, limit=1
+                )
         for control in form.texts if not late else ():
             if field_of(control).type == "password":
                 continue

@@ -63,7 +63,7 @@ def valid_value(control: Control, seed: int) -> str:
     template = _BY_TYPE.get(field.type) or next((text for hint, text in _BY_HINT if re.search(hint, hints)), None)
     if field.inputmode in ("numeric", "decimal") and not (template or "").isdigit():
         template = "2"
-    value = (template or "Sample {word}").format(word=word, year=date.today().year + ("birth" in hints and -30 or 1))
+    value = (template or "Sample {word}").format(word=word, year=date.today().year + (("birth" in hints and -30) or 1))
     if field.type in ("date", "datetime-local", "month", "week", "time"):
         return min(max(value, field.min), field.max or "~")
     if field.options:
@@ -112,7 +112,9 @@ def odd_values(control: Control, validated: bool) -> list[str]:
         values = [field.min, field.max, *numbers]
         if validated:
             values = [each for each in values if each and (low is None or float(each) >= low)]
-            values = [each for each in values if (high is None or float(each) <= high) and (field.step or "." not in each)]
+            values = [
+                each for each in values if (high is None or float(each) <= high) and (field.step or "." not in each)
+            ]
         values = ["", *filter(None, values)]
     elif field.type == "date":
         values = ["", field.min or "0001-01-01", field.max or "9999-12-31"]
@@ -128,7 +130,9 @@ def odd_values(control: Control, validated: bool) -> list[str]:
         values = ["", *texts, numbers[1], dates[1], numbers[2]]
     values = [value[: field.max_length] for value in values]
     if validated:
-        values = [each for each in values if (not field.pattern or _fits(field.pattern, each) if each else not field.required)]
+        values = [
+            each for each in values if (not field.pattern or _fits(field.pattern, each) if each else not field.required)
+        ]
     return list(dict.fromkeys(values))
 
 

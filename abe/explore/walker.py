@@ -44,7 +44,8 @@ class Walker:
         return False
 
     def shows(self, selector: str | None) -> bool:
-        return bool(self.screen) and (not selector or any(each.selector == selector for each in self.screen.controls))
+        controls = self.screen.controls if self.screen else []
+        return not selector or any(each.selector == selector for each in controls)
 
     async def do(self, step: Step, *, look: bool = True, learn: bool = True) -> bool:
         bench, tab = self._bench, self.tab
@@ -81,7 +82,9 @@ class Walker:
         atlas.learn(observation, route, task.signature if task else "", self.by_team, bool(task and task.odd))
         for finding in judge_step(observation, self._bench.typed):
             if known := atlas.suspicions.get(finding.cause):
-                known.routes = sorted({*known.routes, route}, key=lambda each: (len(each.short), len(each.trail), str(each)))[:3]
+                known.routes = sorted(
+                    {*known.routes, route}, key=lambda each: (len(each.short), len(each.trail), str(each))
+                )[:3]
             elif len(atlas.suspicions) < MOST_SUSPICIONS:
                 await self._bench.learn_secrets(self.tab)
                 capture = await self.tab.capture(self._bench.redactor.secrets)

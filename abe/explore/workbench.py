@@ -9,11 +9,11 @@ from itertools import count
 from urllib.parse import urljoin
 
 from abe.browser.address import Address, locate
-from abe.browser.launch import find_executable
 from abe.browser.channel import attempt
-from abe.browser.tab import Tab
 from abe.browser.driver import Driver
+from abe.browser.launch import find_executable
 from abe.browser.rules import Rules
+from abe.browser.tab import Tab
 from abe.config.settings import Settings
 from abe.explore.safety import Safety
 from abe.model.budget import Budget
@@ -40,7 +40,11 @@ class Workbench:
         self.safety = Safety(settings)
         self.headers = settings.auth.all_headers if settings.auth else {}
         self.rules = Rules(
-            address.origin, settings.allow.origins, self.headers, self.safety.refuses_request, self.safety.refuses_dialog
+            address.origin,
+            settings.allow.origins,
+            self.headers,
+            self.safety.refuses_request,
+            self.safety.refuses_dialog,
         )
         self.driver = Driver(settings, address, self.rules, executable)
         self.typed: set[str] = set()  # what ABE has put into the app

@@ -77,7 +77,9 @@ def coverage_line(summary: Summary) -> str:
     line = ", ".join(count(*part) for part in parts) + f" in {count(coverage.actions, 'action')}"
     if summary.experiments:
         outcomes = Counter(each.outcome for each in summary.experiments)
-        line += f"; {count(outcomes['handled'] + outcomes['failed'], 'fault')} tried, {outcomes['handled']} handled well"
+        line += (
+            f"; {count(outcomes['handled'] + outcomes['failed'], 'fault')} tried, {outcomes['handled']} handled well"
+        )
         line += f", {outcomes['not_tried']} not tried" if outcomes["not_tried"] else ""
     else:
         line += "; no network fault tried"
@@ -92,7 +94,9 @@ def verdict_line(summary: Summary) -> str:
         return f"Failed: {count(len(summary.failing), 'new finding')} at or above {summary.fail_on}."
     known = len(summary.anomalies) - len(summary.new)
     notes = [f"{known} known"] * bool(known) + [count(len(summary.warnings), "warning")] * bool(summary.warnings)
-    found = f"{count(len(summary.new), 'new finding')}, none of which fails the build" if summary.new else "no new findings"
+    found = (
+        f"{count(len(summary.new), 'new finding')}, none of which fails the build" if summary.new else "no new findings"
+    )
     return f"Passed: {found}" + (f" ({', '.join(notes)})." if notes else ".")
 
 

@@ -87,15 +87,21 @@ class Investigation:
         for warning in planner.warnings:
             bench.warn(warning)
         for each in experiments:
-            self.results[each] = ExperimentResult(endpoint=each.endpoint, fault=each.name, outcome="not_tried", note=NO_TIME)
+            self.results[each] = ExperimentResult(
+                endpoint=each.endpoint, fault=each.name, outcome="not_tried", note=NO_TIME
+            )
         bench.emit(PhaseStarted(phase="chaos", total=len(experiments)))
         await bench.reset_data()
         await self._within("chaos", run_in_rounds(experiments, self._run, self._workers, settings.reset is not None))
         late = sum(result.note == NO_TIME for result in self.results.values())
-        if not planned or (experiments and not late and all(each.outcome == "not_tried" for each in self.results.values())):
+        if not planned or (
+            experiments and not late and all(each.outcome == "not_tried" for each in self.results.values())
+        ):
             bench.warn("The faults hit no request, so this run says nothing about a bad network.")
         elif late:
-            bench.warn(f"{late} of {len(experiments)} experiments were not reached in time. Raise maxSeconds, or shard.")
+            bench.warn(
+                f"{late} of {len(experiments)} experiments were not reached in time. Raise maxSeconds, or shard."
+            )
 
     async def _run(self, experiment: Experiment) -> None:
         result = self.results[experiment]
@@ -136,7 +142,9 @@ class Investigation:
         async with self._turn(book.id_of(finding)):
             if book.wants(finding):
                 trial = case.trial
-                again = await attempt_to_show(self._confirm, trial.journey, trial.faults, same_bug_as(finding), case.writes)
+                again = await attempt_to_show(
+                    self._confirm, trial.journey, trial.faults, same_bug_as(finding), case.writes
+                )
                 if again.case:
                     book.enter(replace(again.case, finding=replace(again.case.finding, cause=finding.cause)))
                 else:

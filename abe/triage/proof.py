@@ -55,6 +55,6 @@ async def attempt_to_show(
 
 
 def same_bug_as(finding: Finding) -> Callable[[Finding], bool]:
-    return lambda other: other.type == finding.type and (
-        other.cause == finding.cause or finding.cause.subject in other.suspects
+    return lambda other: (
+        other.type == finding.type and (other.cause == finding.cause or finding.cause.subject in other.suspects)
     )

@@ -45,7 +45,9 @@ def _moved(journey: Journey, bench: Workbench) -> Journey:
     """The steps on this run's app, with `${NAME}` filled in from the local settings alone."""
     home, secrets = origin(journey[0].url or ""), named_secrets(bench.settings)
     if journey[0].action_type != "navigate":
-        raise UsageError("The report's first step opens no page, so it cannot be replayed. Use a report that ABE wrote.")
+        raise UsageError(
+            "The report's first step opens no page, so it cannot be replayed. Use a report that ABE wrote."
+        )
 
     def fill_in(text: str | None) -> str | None:
         return text and re.sub(r"\$\{(\w+)\}", lambda found: secrets.get(found[1], found[0]), text)

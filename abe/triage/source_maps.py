@@ -58,7 +58,9 @@ class SourceMaps:
 
     async def apply_to(self, casebook: Casebook) -> None:
         for identifier, bundle in list(casebook.bundles.items()):
-            if casebook.cases[identifier].finding.symptom.kind == "exception" and await self._apply(bundle.report.evidence):
+            if casebook.cases[identifier].finding.symptom.kind == "exception" and await self._apply(
+                bundle.report.evidence
+            ):
                 casebook.save(bundle)
 
     async def _apply(self, evidence: Evidence) -> bool:
@@ -83,7 +85,9 @@ class SourceMaps:
         if script_url not in self._maps:
             self._maps[script_url] = None
             bench = self._bench
-            cookies = "; ".join(f"{name}={value}" for name, value, cookie in bench.driver.storage.named_values() if cookie)
+            cookies = "; ".join(
+                f"{name}={value}" for name, value, cookie in bench.driver.storage.named_values() if cookie
+            )
             headers = {**bench.headers, **({"Cookie": cookies} if cookies else {})}
             links = _MAP_COMMENT.findall(await bench.address.download(script_url, headers) or "")
             if links and links[-1].startswith("data:"):

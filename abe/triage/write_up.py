@@ -23,7 +23,7 @@ REMEDIES: dict[AnomalyType, str] = {
     "page_hang": "Look for a loop that never ends in this step's handler, or move long work to a worker.",
     "page_crash": "Look for memory that grows without bound in this step's handler.",
     "offline_handling_missing": "Catch the failed request, keep what was on screen, say so and offer a retry.",
-    "external_service_crash": "Check the status before using the answer, and keep the failure to the part that needs it.",
+    "external_service_crash": "Check the status first, and keep the failure to the part that needs it.",
     "duplicate_submission": "Disable the control until the request ends, or send an idempotency key.",
     "false_success": "Confirm only once the server has, and say so when it has not.",
     "retry_storm": "Wait longer before each retry, and give up after a few.",
@@ -109,7 +109,8 @@ def _doing(step: Step) -> str:
     target = quoted([step.label], length=50) if step.label else shorten(step.selector or "the page", 60)
     value = quoted([step.value or ""], length=40)
     return {
-        "navigate": f"opening {shorten(without_origin(step.url or ''), 100)}" + (" (edited by hand)" if step.edited else ""),
+        "navigate": f"opening {shorten(without_origin(step.url or ''), 100)}"
+        + (" (edited by hand)" if step.edited else ""),
         "click": f"clicking {target}",
         "dblclick": f"double-clicking {target}",
         "hover": f"pointing at {target}",
@@ -138,7 +139,9 @@ def _what_was_done(trial: Trial) -> str:
 
 
 def _healthy_outcome(scene: Scene) -> str:
-    seconds = max(((each.ended or each.started) - scene.healthy.started for each in scene.healthy.asked), default=0) / 1000
+    seconds = (
+        max(((each.ended or each.started) - scene.healthy.started for each in scene.healthy.asked), default=0) / 1000
+    )
     result = [text for text in scene.answer or scene.result if text in scene.expected.content] or scene.result
     if repeats_last_step(scene.trial.journey):
         return f"The request is answered in {seconds:.1f} s, before a second click can come."
@@ -150,7 +153,9 @@ def _healthy_outcome(scene: Scene) -> str:
 def _http_log(trial: Trial) -> list[HttpEntry]:
     steps: list[Observation] = trial.observations[-2:]
     exchanges = [each for step in steps for each in step.exchanges]
-    telling = sorted(exchanges, key=lambda each: not (each.injected or not each.succeeded or each.is_data or each.top_level))
+    telling = sorted(
+        exchanges, key=lambda each: not (each.injected or not each.succeeded or each.is_data or each.top_level)
+    )
     kept = sorted(telling[:_MOST_REQUESTS], key=lambda each: each.started)
     return [_entry(each, kept[0].started, trial) for each in kept]
 
