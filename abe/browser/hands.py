@@ -17,7 +17,9 @@ _DISABLED_PATIENCE_MS = 700
 
 async def carry_out(page: Page, channel: Channel, observation: Observation, patience_ms: float) -> Outcome:
     step = observation.step
-    if step.selector:
+    if not step.selector:
+        await channel.call("beginStep")
+    else:
         ready = await _get_ready(page, channel, step, patience_ms)
         if ready["outcome"] != "done":
             return "disabled" if ready["outcome"] == "disabled" else "missing"

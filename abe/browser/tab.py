@@ -91,8 +91,6 @@ class Tab:
             if step.action_type == "navigate":
                 await self._navigate(step.url or "")
             else:
-                if not step.overlaps:
-                    spawn(self._channel.call("beginStep"))
                 observation.outcome = await hands.carry_out(self._page, self._channel, observation, find_ms)
         return observation
 

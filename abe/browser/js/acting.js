@@ -76,6 +76,7 @@ function prepareOn(element, step) {
 }
 
 function prepare(step, frames = step.frame ? step.frame.split(' >>> ') : []) {
+  if (window === top && !step.overlaps && step.action_type !== 'wait') beginStep();
   let element;
   try {
     element = find(frames[0] ?? step.selector, step.action_type === 'upload');
