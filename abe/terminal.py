@@ -33,7 +33,9 @@ def until_signalled(work: Callable[[asyncio.Future[int]], Coroutine[Any, Any, T]
         stop: asyncio.Future[int] = loop.create_future()
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError, RuntimeError):
-                loop.add_signal_handler(number, lambda code: None if stop.done() else stop.set_result(code), 128 + number)
+                loop.add_signal_handler(
+                    number, lambda code: None if stop.done() else stop.set_result(code), 128 + number
+                )
         return await work(stop)
 
     loop = asyncio.new_event_loop()

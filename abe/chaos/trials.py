@@ -14,7 +14,6 @@ from abe.detect.no_recovery import seems_logged_out
 from abe.detect.retry_storm import FEWEST_TRIES
 from abe.detect.scene import Scene
 from abe.explore.login import renew_if_lapsed
-from abe.explore.tasks import TaskMaker
 from abe.explore.workbench import Workbench
 from abe.model.anomalies import Finding
 from abe.model.endpoints import endpoint_name
@@ -135,8 +134,7 @@ class _Run:
             may_resend = any(
                 each.type in _MAY_RESEND or (each.type == "silent_failure" and scene.failed_write) for each in findings
             )
-            maker = TaskMaker(self._bench.safety, self._bench.rules, self._bench.address.to_user)
-            trial.recovery = await Prober(tab, scene, screen_before, maker).probe(may_resend)
+            trial.recovery = await Prober(tab, scene, screen_before, self._bench.task_maker).probe(may_resend)
         if trial.capture:
             await self._bench.learn_secrets(tab)
 

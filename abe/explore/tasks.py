@@ -1,7 +1,7 @@
 """Turns a screen into things to try."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -65,6 +65,7 @@ class TaskMaker:
     safety: Safety
     rules: Rules
     to_user: Callable[[str], str]
+    given: Mapping[str, str]  # fields that the settings pin to a value
 
     def on(self, screen: Screen) -> Iterator[Task]:
         family, member = page_family(screen.url), route(screen.url)
@@ -165,7 +166,7 @@ class TaskMaker:
                     kind, "", 2.3 + rank * 0.3, step, form, main, crowd=f"{name} choices", crowd_limit=24, limit=1
                 )
         for control in form.texts if not late else ():
-            if field_of(control).type == "password":
+            if field_of(control).type == "password" or values.given_value(control, self.given) is not None:
                 continue
             validated = main.validates if main else False
             for rank, value in enumerate(values.odd_values(control, validated)):

@@ -9,7 +9,7 @@ from abe.explore.atlas import MOST_SUSPICIONS, Atlas, Suspicion
 from abe.explore.frontier import Frontier
 from abe.explore.login import has_login, renew_if_lapsed
 from abe.explore.routes import Route
-from abe.explore.tasks import Task, TaskMaker, screen_key
+from abe.explore.tasks import Task, screen_key
 from abe.explore.workbench import Workbench
 from abe.model.events import StateDiscovered
 from abe.model.observations import Observation
@@ -30,7 +30,6 @@ class Walker:
         self.by_team = False
         self.steps_done = 0
         self._bench, self._atlas, self._frontier = bench, atlas, frontier
-        self._maker = TaskMaker(bench.safety, bench.rules, bench.address.to_user)
 
     async def travel(self, route: Route) -> bool:
         """Goes back to a screen as a new visitor would."""
@@ -116,7 +115,7 @@ class Walker:
             self._frontier.leave()
         else:
             same_page = observation.url == observation.url_before and not observation.loaded
-            self._frontier.arrive(self._maker.on(screen), self.route, same_page)
+            self._frontier.arrive(self._bench.task_maker.on(screen), self.route, same_page)
 
 
 class LoginRenewed(Exception):

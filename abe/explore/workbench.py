@@ -16,6 +16,7 @@ from abe.browser.rules import Rules
 from abe.browser.tab import Tab
 from abe.config.settings import Settings
 from abe.explore.safety import Safety
+from abe.explore.tasks import TaskMaker
 from abe.model.budget import Budget
 from abe.model.errors import CannotRun
 from abe.model.events import ActionExecuted, Listener, Pass, WarningIssued
@@ -46,6 +47,7 @@ class Workbench:
             self.safety.refuses_request,
             self.safety.refuses_dialog,
         )
+        self.task_maker = TaskMaker(self.safety, self.rules, address.to_user, settings.fields)
         self.driver = Driver(settings, address, self.rules, executable)
         self.typed: set[str] = set()  # what ABE has put into the app
         self.login_steps: list[Step] = []

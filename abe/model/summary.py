@@ -61,6 +61,11 @@ class Summary(BaseModel):
     shard: str | None = Field(None, description="`I/N`.")
     settings_digest: str = Field("", description="Equal among shards of one run.")
     log: str | None = Field(None, description="The log's path under the output folder.")
+    shard_logs: list[str] = Field(default_factory=list, description="In a merged run, the shards' logs.")
+
+    @property
+    def logs(self) -> list[str]:
+        return [self.log] if self.log else self.shard_logs
 
     @property
     def new(self) -> list[Anomaly]:

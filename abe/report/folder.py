@@ -7,7 +7,7 @@ from pathlib import Path
 
 from abe.model.report import ID_PATTERN, Bundle
 from abe.model.summary import Result
-from abe.report import junit, markdown, sarif
+from abe.report import index, junit, markdown, repro_test, sarif
 from abe.report.files import PARTIAL_PREFIX, as_bytes, as_json, discard, partial, write_whole, writing
 
 LOGIN_SCREENSHOT = "login-failed.png"
@@ -41,6 +41,7 @@ class ReportFolder:
         files: dict[str, str | bytes] = {
             "report.json": as_json(report),
             "report.md": markdown.render(report),
+            "test_repro.py": repro_test.render(report),
             evidence.screenshot: bundle.screenshot,
             evidence.dom_snapshot: bundle.dom,
         }
@@ -63,6 +64,7 @@ class ReportFolder:
 
     def finish(self, result: Result) -> None:
         """Writes the files about the whole run. `summary.json` is last: where it is, the rest is too."""
+        write_whole(self.path / "index.html", index.render(result))
         write_whole(self.path / "junit.xml", junit.render(result))
         write_whole(self.path / "report.sarif", as_json(sarif.build(result)))
         write_whole(self.path / "summary.json", as_json(result.summary))

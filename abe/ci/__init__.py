@@ -1,0 +1,1 @@
+"""ABE as a GitHub Action: inputs, artifact, comment and step outputs."""

@@ -1,0 +1,90 @@
+"""The action from start to end: run, then publish whatever the verdict."""
+
+import glob
+import os
+import signal
+import sys
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+from abe import __version__
+from abe.ci import artifact, comment_text, runner
+from abe.ci.comment import Commenter, marker
+from abe.ci.http import Caller, PublishFailed
+from abe.ci.inputs import Inputs
+from abe.model.errors import AbeError, UsageError
+from abe.model.summary import Result, Summary
+from abe.report.merging import merge_shards
+from abe.terminal import print_result, run_in_terminal
+
+_PUBLISH_SECONDS = 90
+_CANCELLED_SECONDS = 2  # GitHub kills a cancelled step after ten
+_TOKENS = ("INPUT_GITHUB-TOKEN", "INPUT_GITHUB_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+
+
+def main() -> int:
+    inputs = Inputs(dict(os.environ))
+    # Neither a child process nor `${NAME}` in a pull request's abe.yml gets to see these.
+    for name in _TOKENS:
+        os.environ.pop(name, None)
+    if inputs.workspace.is_dir():
+        os.chdir(inputs.workspace)
+    try:
+        result = _work(inputs)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+        if inputs.environment.get("GITHUB_ACTIONS") == "true":
+            publish(result, inputs, Caller(_CANCELLED_SECONDS if result.summary.exit_code > 128 else _PUBLISH_SECONDS))
+    finally:
+        runner.hand_over(inputs.out, Path())
+    return result.summary.exit_code
+
+
+def _work(inputs: Inputs) -> Result:
+    try:
+        inputs.switch("comment"), inputs.switch("upload-artifact")
+        if not inputs.lines("merge"):
+            return run_in_terminal(inputs.settings(), inputs.out)
+        folders = [Path(found) for line in inputs.lines("merge") for found in sorted(glob.glob(line)) or [line]]  # noqa: PTH207
+        result = merge_shards(folders, inputs.out, inputs.text("fail-on") or None)
+    except AbeError as error:
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        summary = Summary(abe_version=__version__, target_url="", seed=0, fail_on="high", started_at=started)
+        summary.problem, summary.exit_code = str(error), error.exit_code
+        result = Result(summary, [], written=False)
+    print_result(result, inputs.out)
+    return result
+
+
+def _is_on(inputs: Inputs, name: str, default: bool = True) -> bool:
+    try:
+        return inputs.switch(name, default)
+    except UsageError:
+        return default
+
+
+def publish(result: Result, inputs: Inputs, caller: Caller) -> None:
+    environment: Mapping[str, str] = inputs.environment
+    summary, out = result.summary, inputs.out
+    runner.annotate(result, Path())
+    files = sorted((out / "reports").rglob("*")) if result.written else []
+    files += [out / log for log in summary.logs]
+    artifact_url = comment_url = None
+    if files and _is_on(inputs, "upload-artifact"):
+        try:
+            artifact_url = artifact.upload(files, out, inputs.artifact_name, environment, caller)
+        except PublishFailed as failure:
+            runner.command("warning", f"The reports stay in {out} and were not uploaded: {failure}")
+    text = comment_text.render(result, artifact_url, comment_text.LIMIT - 100)
+    runner.append(environment, "GITHUB_STEP_SUMMARY", text)
+    # A shard knows only part of the verdict; the merge step comments.
+    if _is_on(inputs, "comment", default=not inputs.text("shard") and not summary.shard):
+        clean = not summary.new and not summary.problem
+        try:
+            commenter = Commenter(environment, inputs.text("github-token"), caller.renewed())
+            comment_url = commenter.publish(marker(environment, inputs.artifact_name), text, only_update=clean)
+        except PublishFailed as failure:
+            runner.command("warning", f"No comment was written: {failure}")
+    counts = (len(summary.anomalies), len(summary.new), summary.highest_severity or "none")
+    runner.set_outputs(environment, (*counts, out / "reports", artifact_url or "", comment_url or ""))

@@ -1,0 +1,1 @@
+"""A small shop with real bugs, for `abe demo`."""

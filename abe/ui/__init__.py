@@ -1,0 +1,1 @@
+"""The new-session form of `abe ui`."""

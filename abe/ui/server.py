@@ -1,0 +1,137 @@
+"""Serves the form on loopback, to this machine's own browser and to no other site."""
+
+import re
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from abe.config.problems import Problem, SettingsError
+from abe.config.settings import Settings
+from abe.model.errors import CannotRun
+from abe.ui import form
+from abe.ui.job import Job
+
+_ASSETS = {
+    "/": ("abe.ui", "static/form.html", "text/html"),
+    "/form.js": ("abe.ui", "static/form.js", "text/javascript"),
+    "/form.css": ("abe.ui", "static/form.css", "text/css"),
+    "/base.css": ("abe.report", "templates/base.css", "text/css"),
+}
+_RESULT = re.compile(r"index\.html|anom_[0-9a-f]{8}/\w+\.(png|md|json|py|html)")
+_LONGEST_FORM = 200_000
+
+
+async def _only_this_machine(request: Request, answer: RequestResponseEndpoint) -> Response:
+    """A foreign `Host` is DNS rebinding; a foreign `Origin` is another site's page."""
+    host = request.headers.get("host", "")
+    is_local = re.fullmatch(r"(localhost|127\.0\.0\.1)(:\d+)?", host)
+    if not is_local or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+        return PlainTextResponse("This form answers only its own page on localhost.", 403)
+    if request.method == "POST" and not request.headers.get("content-type", "").startswith("application/json"):
+        return PlainTextResponse("Send JSON.", 415)
+    response = await answer(request)
+    response.headers.update(
+        {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY", "Cache-Control": "no-store"}
+    )
+    return response
+
+
+async def _asset(request: Request) -> Response:
+    package, name, kind = _ASSETS[request.url.path]
+    policy = {"Content-Security-Policy": "default-src 'self'; img-src data:"}
+    return Response((files(package) / name).read_bytes(), media_type=kind, headers=policy)
+
+
+async def _settings(request: Request) -> Settings:
+    if len(await request.body()) > _LONGEST_FORM:
+        raise SettingsError([Problem((), "The form holds too much text; shorten the lists")])
+    try:
+        return form.read(await request.json())
+    except (ValueError, RecursionError):
+        raise SettingsError([Problem((), "The form was not sent as JSON")]) from None
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    assert isinstance(error, SettingsError)
+    errors = [{"field": ".".join(map(str, problem.path)), "message": str(problem)} for problem in error.problems]
+    return JSONResponse({"errors": errors}, 422)
+
+
+async def _export(request: Request) -> Response:
+    settings = await _settings(request)
+    return JSONResponse({"yaml": form.as_yaml(settings), "step": form.as_workflow_step(settings)})
+
+
+class _Desk:
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._job: Job | None = None
+
+    async def status(self, _: Request) -> Response:
+        return JSONResponse(
+            self._job.status if self._job else {"running": False, "line": "", "lines": [], "results": False}
+        )
+
+    async def start(self, request: Request) -> Response:
+        settings = await _settings(request)
+        if self._job and self._job.running:
+            return JSONResponse({"errors": [{"field": "", "message": "A run is going on. Stop it first."}]}, 409)
+        self._job = Job(settings, self._out)
+        return await self.status(request)
+
+    async def stop(self, request: Request) -> Response:
+        if self._job:
+            await self._job.stop()
+        return await self.status(request)
+
+    async def result(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        with suppress(OSError):
+            if _RESULT.fullmatch(name):
+                # A captured page is shown as text: as HTML it would run with the form's origin.
+                kind = "text/html" if name == "index.html" else "image/png" if name.endswith(".png") else "text/plain"
+                return Response((self._out / "reports" / name).read_bytes(), media_type=kind)
+        return PlainTextResponse("There are no such results, or a new run is replacing them.", 404)
+
+    @asynccontextmanager
+    async def lifespan(self, _: Starlette) -> AsyncIterator[None]:
+        yield
+        if self._job:
+            await self._job.stop()
+
+
+def build_app(out: Path) -> Starlette:
+    desk = _Desk(out)
+    return Starlette(
+        routes=[
+            *(Route(path, _asset) for path in _ASSETS),
+            Route("/api/status", desk.status),
+            Route("/api/start", desk.start, methods=["POST"]),
+            Route("/api/stop", desk.stop, methods=["POST"]),
+            Route("/api/export", _export, methods=["POST"]),
+            Route("/results/{name:path}", desk.result),
+        ],
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=_only_this_machine)],
+        exception_handlers={SettingsError: _refuse},
+        lifespan=desk.lifespan,
+    )
+
+
+def serve(port: int, out: Path) -> int:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise CannotRun(f"Cannot listen on port {port} ({error.strerror}). Choose another with --port.") from None
+    print(f"The form is at http://localhost:{listener.getsockname()[1]}. Stop it with Ctrl-C.", flush=True)
+    uvicorn.Server(uvicorn.Config(build_app(out), log_level="error", loop="asyncio")).run([listener])
+    return 0

@@ -1,0 +1,67 @@
+name: ABE bad-network explorer
+description: Explores a web app, repeats the steps on a bad network, and reports what the person was left with.
+branding: {icon: wifi-off, color: orange}
+
+# Settings have no default here, so that an input left out never overrides abe.yml.
+inputs:
+  url:
+    description: The app. For a service container, http://SERVICE:PORT.
+  config:
+    description: The settings file. By default abe.yml, if there is one.
+  seed:
+    description: Drives ABE's choices. 42 by default.
+  max-actions:
+    description: The most actions of the baseline pass. 500 by default.
+  max-seconds:
+    description: The time for the whole run. 300 by default.
+  fail-on:
+    description: The lowest severity that fails the step (low, medium, high, critical or never). high by default.
+  workers:
+    description: Experiments run side by side. Chosen from the cores and memory by default.
+  network-chaos:
+    description: true or false. Any other chaos input switches it on.
+  profile:
+    description: none, fast-3g, slow-3g, 2g or offline.
+  blocked-endpoints:
+    description: Globs of addresses that answer 503, one a line.
+  slow-endpoints:
+    description: GLOB=MS, one a line.
+  sweep:
+    description: true lets ABE plan faults for every endpoint that it finds.
+  shard:
+    description: I/N runs only the Ith of N parts of the experiments.
+  compare-url:
+    description: The base branch's app. A finding that shows there too counts as known.
+  merge:
+    description: Folders of shards to join in place of a run, one path or glob a line.
+  comment:
+    description: Whether to keep a comment on the pull request. true by default, false for a shard.
+  upload-artifact:
+    description: Whether to upload the reports and the log.
+    default: "true"
+  artifact-name:
+    description: abe-reports by default, abe-reports-shard-I for a shard. It also tells a job's comments apart.
+  github-token:
+    description: For the comment. It needs the permission pull-requests write.
+    default: ${{ github.token }}
+  output-dir:
+    description: Gets reports/ and logs/.
+    default: abe-output
+
+outputs:
+  anomalies:
+    description: The number of findings.
+  new-anomalies:
+    description: The number of findings that are not known.
+  highest-severity:
+    description: low, medium, high, critical or none.
+  reports-dir:
+    description: The reports folder, relative to the workspace.
+  artifact-url:
+    description: The artifact's link, or empty.
+  comment-url:
+    description: The comment's link, or empty.
+
+runs:
+  using: docker
+  image: Dockerfile
