@@ -78,7 +78,7 @@ class PageErrors:
     def _thrown(self, message: Message) -> None:
         details = message["exceptionDetails"]
         thrown = details.get("exception", {"value": details["text"]})
-        text = _shown(thrown)
+        text = re.sub(r"^Uncaught (\(in promise\) )?", "", _shown(thrown))
         named = re.match(r"(\w*(?:Error|Exception))(?:: |$)(.*)", text, re.DOTALL)
         name, said = (named[1], named[2]) if named else ("Error", text)
         stack = str(thrown.get("description", "")) if thrown.get("subtype") == "error" else ""

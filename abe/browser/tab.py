@@ -80,6 +80,12 @@ class Tab:
         async with self._recording():
             await hands.until_shown(self._page, self._channel, step, find_ms)
 
+    async def may_change(self, within_ms: float, *, only_by_step: bool = False) -> bool:
+        """Whether a timer or an animation could still change the page."""
+        async with self._recording():
+            return await self._channel.call("mayChange", within_ms, only_by_step) is not False
+        return False
+
     async def next_frame(self) -> None:
         async with self._recording():
             await self._channel.call("nextFrames")

@@ -39,6 +39,12 @@ class Experiment:
         return shard is None or int.from_bytes(digest[:4]) % shard.count == shard.index - 1
 
 
+def _turn(experiment: Experiment) -> tuple[int, bool, bool, int]:
+    order = ("second click", "overtaken", "offline", "delay")
+    rank = order.index(experiment.name) if experiment.name in order else len(order)
+    return experiment.round, not experiment.by_team, not experiment.writes, rank
+
+
 class Planner:
     def __init__(self, chaos: NetworkChaos, atlas: Atlas, to_user: Callable[[str], str]) -> None:
         self.warnings: list[str] = []
@@ -48,7 +54,7 @@ class Planner:
 
     def plan(self) -> list[Experiment]:
         experiments = [*self._named(), *(self._sweep() if self._chaos.sweeps else ())]
-        return sorted(dict.fromkeys(experiments), key=lambda each: (each.round, not each.by_team, not each.writes))
+        return sorted(dict.fromkeys(experiments), key=_turn)
 
     def _one_of_each(self, sightings: Iterable[Sighting]) -> list[Sighting]:
         slugs, chosen = self._atlas.slugs, dict[str, Sighting]()
@@ -111,11 +117,11 @@ class Planner:
             delay = Fault(kind="delay", endpoint=endpoint, delay_ms=SWEEP_DELAY_MS)
             if sighting in self._actions:
                 yield from self._races(sighting, delay)
-                yield self._try(sighting, Fault(kind="offline"), round=2)
-            yield self._try(sighting, Fault(kind="drop", endpoint=endpoint), round=2)
-            yield self._try(sighting, delay, round=2)
-            yield self._try(sighting, Fault(kind="timeout", endpoint=endpoint, delay_ms=TIMEOUT_MS), round=3)
-            yield self._try(sighting, Fault(kind="flaky", endpoint=endpoint), round=3)
+                yield self._try(sighting, Fault(kind="offline"), round=1)
+            yield self._try(sighting, Fault(kind="drop", endpoint=endpoint), round=1)
+            yield self._try(sighting, delay, round=1)
+            yield self._try(sighting, Fault(kind="timeout", endpoint=endpoint, delay_ms=TIMEOUT_MS), round=2)
+            yield self._try(sighting, Fault(kind="flaky", endpoint=endpoint), round=2)
         for sighting in self._atlas.files.values():
             script = sighting.exchange
             if script.kind == "script" and not script.own and script.succeeded:

@@ -34,7 +34,7 @@ class Prober:
             return Recovery(possible=True, logged_out=bool(view and view.asks_password))
         await tab.settle(3000)
         deadline = clock() + (_RESEND_PATIENCE_MS if may_resend else 0)
-        while not self._sent(idle) and clock() < deadline:
+        while not self._sent(idle) and clock() < deadline and await tab.may_change(deadline - clock()):
             await tab.traffic.change(0.25)
         if self._sent(idle):
             return Recovery(possible=True, by_itself=True)
@@ -48,7 +48,7 @@ class Prober:
         return [each for each in observation.exchanges if each.endpoint in self._wanted and not each.injected]
 
     async def _do(self, step: Step) -> Observation:
-        return await self._tab.perform(step, find_ms=300, limit_ms=4000)
+        return await self._tab.perform(step, find_ms=150, limit_ms=4000)
 
     async def _by_offer(self, controls: Sequence[Control]) -> Recovery | None:
         known = {(each.selector, each.label) for each in self._earlier}
@@ -84,7 +84,7 @@ class Prober:
                 if self._sent(observation) or observation.loaded:
                     return True
         deadline = clock() + _COOL_DOWN_MS
-        while observation.outcome == "disabled" and clock() < deadline:
+        while observation.outcome == "disabled" and clock() < deadline and await self._tab.may_change(_COOL_DOWN_MS):
             await asyncio.sleep(0.2)
             if self._sent(observation := await self._do(step)):
                 return True

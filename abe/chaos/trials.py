@@ -10,6 +10,7 @@ from abe.browser.tab import Tab
 from abe.chaos.recovery import Prober
 from abe.chaos.watching import Watcher
 from abe.detect.judge import judge_fault
+from abe.detect.no_feedback import shows_work
 from abe.detect.no_recovery import seems_logged_out
 from abe.detect.retry_storm import FEWEST_TRIES
 from abe.detect.scene import Scene
@@ -60,6 +61,7 @@ class Lab:
 class _Run:
     def __init__(self, lab: Lab, tab: Tab, trial: Trial, twin: Trial | None, evidence: bool) -> None:
         self.met_login = False
+        self._cut_short = False
         self._lab, self._bench, self._tab = lab, lab.bench, tab
         self._trial, self._twin, self._evidence = trial, twin, evidence
         self._watcher = Watcher(tab, lab.bench.redactor.secrets)
@@ -158,20 +160,26 @@ class _Run:
             await tab.cut_sockets([url for url in observation.sockets if endpoint_name("WS", url) in cut])
 
     async def _settle(self, limit_ms: float, since: float | None = None) -> None:
-        """Ends early in a storm of retries, which never settles."""
-        exchanges = self._tab.current.exchanges
         thorough = self._evidence and self._twin is None
         settling = asyncio.ensure_future(self._tab.settle(limit_ms, thorough=thorough, since=since))
         try:
-            while (
-                not settling.done()
-                and sum(bool(each.injected) and each.failed for each in exchanges) < FEWEST_TRIES * 8
-            ):
+            while not settling.done() and not self._has_seen_enough():
                 await asyncio.wait([settling], timeout=0.2)
             if settling.done():
                 settling.result()
         finally:
             settling.cancel()
+
+    def _has_seen_enough(self) -> bool:
+        """A storm of retries never settles, and a long delay has no more to show once there is a sign of work."""
+        step = self._trial.last
+        if sum(bool(each.injected) and each.failed for each in step.exchanges) >= FEWEST_TRIES * 4:
+            return True
+        delayed = [each for each in step.asked if each.injected == "delay" and each.ended is None]
+        if not self._twin or not delayed or step.step.overlaps or self._cut_short or clock() - delayed[0].started < 1000:
+            return False
+        self._cut_short = shows_work(Scene(self._trial, self._twin), step.views[-1:])
+        return self._cut_short
 
     def _judge(self) -> list[Finding]:
         assert self._twin
@@ -192,10 +200,15 @@ class _Run:
             )
             patience = _SOCKET_LINGER_MS if step.sockets_cut else _LINGER_MS if may_mend else 0
             retries = [each.started for each in step.exchanges if each.injected and each.failed]
-            if clock() - max([last_failure, *retries[:6]]) >= patience:
+            left = patience - (clock() - max([last_failure, *retries[:6]]))
+            if left <= 0:
                 break
-            await asyncio.sleep(0.3)
+            lively = await tab.may_change(left, only_by_step=not step.sockets_cut) or tab.traffic.pending(step.started)
+            await (asyncio.sleep(0.3) if lively else tab.next_frame())
+            await self._watcher.look()
             findings = self._judge()
+            if not lively:
+                break
         await tab.settle(0)
         if findings and findings[0].type == "slow_network_no_feedback":
             trial.capture = self._watcher.during_wait or trial.capture

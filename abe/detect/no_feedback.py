@@ -32,7 +32,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
             continue
         during = [view for view in step.views if exchange.started < view.at <= exchange.started + waited]
         early = [view for view in during if view.at <= exchange.started + PATIENCE_MS]
-        if early and not _shows_work(scene, early) and _waits_for_it(scene, during[-1]):
+        if early and not shows_work(scene, early) and _waits_for_it(scene, during[-1]):
             seen = f"nothing on screen showed that the app was working during the {waited / 1000:.0f} s"
             yield _finding(scene, causes.of_wait(exchange.endpoint), f"{seen} that {exchange.endpoint} took")
             return
@@ -55,7 +55,9 @@ def is_empty(view: View) -> bool:
     return not view.painted or not (view.texts or view.loaders or view.pictures or view.controls)
 
 
-def _shows_work(scene: Scene, views: list[View]) -> bool:
+def shows_work(scene: Scene, views: list[View]) -> bool:
+    if not views or is_empty(views[-1]) and scene.is_load:
+        return False
     if scene.step.dialogs or any(set(view.loaders) - set(scene.before.loaders) for view in views):
         return True
     # On a new page everything is new, so there the sign of work is what goes away once it has loaded.

@@ -26,8 +26,8 @@ def _words(latin: str, other: str = "") -> re.Pattern[str]:
 _LOGOUT = _words(
     r"log ?(me )?(out|off)|sign ?(out|off)|end session|cerrar (la )?sesi[oó]n|salir|desconectar(se)?|abmeld\w+"
     r"|ausloggen|(se )?d[ée]connex?\w+|esci|disconnetti|sair|terminar sess[aã]o|uitloggen|afmelden|logga ut"
-    r"|logg? u[dt]|wyloguj|odhl[aá]sit|kirjaudu ulos|kijelentkez\w+|[cç][ıi]k[ıi][sş]|keluar|đăng xuất|выйти|выход|вийти"
-    r"|right from bracket|box arrow right|power off|exit to app",
+    r"|logg? u[dt]|wyloguj|odhl[aá]sit|kirjaudu ulos|kijelentkez\w+|[cç][ıi]k[ıi][sş]|keluar|đăng xuất"
+    r"|выйти|выход|вийти|right from bracket|box arrow right|power off|exit to app",
     "退出|登出|注销|ログアウト|サインアウト|로그아웃|تسجيل الخروج|התנתק|ออกจากระบบ|लॉग आउट",
 )
 _DELETE = _words(

@@ -17,7 +17,8 @@ _MOST_BARS = 25
 _COPY_SCRIPT = """for (const button of document.querySelectorAll('[data-copy]')) button.onclick = async () => {
   const code = button.previousElementSibling;
   getSelection().selectAllChildren(code);
-  button.textContent = await navigator.clipboard?.writeText(code.textContent).then(() => 'Copied', () => '') || 'Selected';
+  const copied = await navigator.clipboard?.writeText(code.textContent).then(() => true, () => false);
+  button.textContent = copied ? 'Copied' : 'Selected';
 };
 const reveal = () => document.getElementById(location.hash.slice(1))?.setAttribute('open', '');
 addEventListener('hashchange', reveal);

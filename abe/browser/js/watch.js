@@ -18,6 +18,7 @@ let runningCause = null;
 let consoleLines = 0;
 let painted = false;
 const timers = new Map();
+const allTimers = new Map();
 const usefulTimers = new Set();
 const listeners = new WeakMap();
 
@@ -52,9 +53,11 @@ function wrapTimer(name, repeats) {
     const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
     const id = start(function (...values) {
       timers.delete(id);
+      if (!repeats) allTimers.delete(id);
       enter(cause);
       return callFor(cause, callback, this, values);
     }, delay, ...rest);
+    allTimers.set(id, { step: cause.step, due: repeats ? 0 : native.now() + wait });
     if (!isBackground(cause)) timers.set(id, { key, wait, due: native.now() + wait });
     return id;
   });
@@ -62,7 +65,7 @@ function wrapTimer(name, repeats) {
 wrapTimer('setTimeout', false);
 wrapTimer('setInterval', true);
 for (const name of ['clearTimeout', 'clearInterval']) {
-  wrap(window, name, (clear, _, [id]) => { timers.delete(id); return clear(id); });
+  wrap(window, name, (clear, _, [id]) => { timers.delete(id); allTimers.delete(id); return clear(id); });
 }
 
 const resumeWith = (cause, promise) => promise.then(
@@ -142,6 +145,14 @@ function nextWork(idle, waited) {
   for (const child of childFrames()) waits.push(child.abe.nextWork(idle, waited) ?? Infinity);
   const soonest = Math.min(...waits);
   return soonest === Infinity ? null : soonest;
+}
+
+// Whether the page can still change by itself within `milliseconds`. If not, waiting longer would show nothing.
+function mayChange(milliseconds, onlyByStep) {
+  const due = timer => timer.due < native.now() + milliseconds && (!onlyByStep || timer.step === stepCause);
+  const ends = animation => animation.playState === 'running' && animation.effect.getComputedTiming().endTime < Infinity;
+  return [...allTimers.values()].some(due) || document.getAnimations().some(ends) || (!onlyByStep && sockets.size > 0) ||
+    childFrames().some(child => child.abe.mayChange(milliseconds, onlyByStep));
 }
 
 async function settle(idle, limit) {
