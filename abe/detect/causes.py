@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Collection
+from urllib.parse import parse_qsl, urlsplit
 
+from abe.model.odd_values import is_odd
+from abe.model.steps import Step
 from abe.model.anomalies import Cause
 from abe.model.endpoints import page_family
 from abe.model.observations import Exchange, Observation, PageError
@@ -32,8 +35,16 @@ def of_error(error: PageError, typed: Collection[str] = ()) -> Cause:
     return Cause("exception" if error.name else "console", f"{error.name} {subject}".strip())
 
 
-def of_status(exchange: Exchange) -> Cause:
-    return Cause("server error" if exchange.status >= 500 else "missing", exchange.endpoint)
+def of_status(exchange: Exchange, step: Step) -> Cause:
+    """A parameter that breaks the server does so on every sibling of the path, so it names the cause."""
+    if exchange.status < 500:
+        return Cause("missing", exchange.endpoint)
+    odd = sorted(name for name, value in parse_qsl(urlsplit(exchange.url).query) if is_odd(value))
+    parameter = step.label if step.edited else next(iter(odd), None)
+    if not parameter or exchange.writes:
+        return Cause("server error", exchange.endpoint)
+    parent = exchange.endpoint.rstrip("/").rpartition("/")[0]
+    return Cause("parameter", f"{parent + '/*' if '/' in parent else exchange.endpoint}?{parameter}")
 
 
 def of_freeze(observation: Observation) -> Cause:

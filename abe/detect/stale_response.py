@@ -29,7 +29,9 @@ def detect(scene: Scene) -> Iterator[Finding]:
     if not came_back and len(went) >= 2:  # Answers may differ in their figures alone.
         came_back = [text.text for text in scene.final.texts if text.text in older_only and not text.alert]
     same_question = any(each.endpoint == slow.endpoint for each in step.asked)
-    if came_back and (went or same_question):
+    # Two unrelated buttons may share one status line, and then the last word is as good as any.
+    replaces_content = bool(went) and (len(came_back) > 1 or len(went) > 1 or step.on_link)
+    if came_back and (same_question or replaces_content):
         moves = len({route(url) for url in (scene.twin.observations[-2].url_before, scene.healthy.url_before)}) > 1
         yield Finding(
             "stale_response",

@@ -26,9 +26,9 @@ class Sighting:
     odd: bool
 
     @property
-    def cost(self) -> tuple[bool, bool, bool, bool, int]:
+    def cost(self) -> tuple[bool, bool, bool, bool, tuple[int, int]]:
         exchange = self.exchange
-        return not exchange.succeeded, exchange.background, self.odd, not self.by_team, len(self.route.short)
+        return not exchange.succeeded, exchange.background, self.odd, not self.by_team, self.route.length
 
 
 @dataclass

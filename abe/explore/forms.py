@@ -1,11 +1,12 @@
 """Forms, with or without a `<form>`: which fields belong together, and the steps that fill them in."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from abe.explore import values
+from abe.model.odd_values import is_odd
 from abe.model.screens import Control, FormField, Screen
 from abe.model.steps import Step
 
@@ -38,6 +39,11 @@ class Form:
 
 def field_of(control: Control) -> FormField:
     return control.field or FormField()
+
+
+def is_precious(control: Control) -> bool:
+    """Typing over a whole document, and saving it, would destroy data in bulk."""
+    return len(field_of(control).value) >= 150 and not is_odd(field_of(control).value)
 
 
 def forms_on(screen: Screen) -> list[Form]:
@@ -83,11 +89,16 @@ class Filler:
 
     def next_step(self, form: Form, settled: Collection[str], fresh: bool) -> Step | None:
         """The next step towards a valid form. `fresh` asks for a change even where everything is filled in."""
+        alike: Counter[tuple[str, str]] = Counter()
         for control in form.fields:
-            if control.selector not in settled and (step := self._step_for(control, form)):
+            alike[control.signature, control.label] += 1
+            # Some forms grow a new row for each one that is filled in.
+            spare = alike[control.signature, control.label] > 2 and not field_of(control).required
+            if control.selector not in settled and not spare and (step := self._step_for(control, form)):
                 return step
-        if fresh and form.texts and not settled:
-            control = next((each for each in form.texts if field_of(each).type in ("text", "search")), form.texts[0])
+        changeable = [each for each in form.texts if not is_precious(each)]
+        if fresh and changeable and not settled:
+            control = next((each for each in changeable if field_of(each).type in ("text", "search")), changeable[0])
             return control.step("fill", self.value_for(control))
         return None
 
@@ -98,7 +109,7 @@ class Filler:
     def _step_for(self, control: Control, form: Form) -> Step | None:
         field, given = field_of(control), values.given_value(control, self.given)
         if field.takes_text:
-            wanted = not field.value or (given is not None and given != field.value) or field.invalid
+            wanted = not field.value or (given is not None and given != field.value) or field.invalid or is_odd(field.value)
             return control.step("fill", self.value_for(control)) if wanted else None
         if field.type == "checkbox":
             # A lone box is most often "I agree".

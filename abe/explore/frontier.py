@@ -21,25 +21,25 @@ class Frontier:
         self._here: dict[tuple[str, str], Task] = {}
         self._revealed: set[tuple[str, str]] = set()
 
-    def arrive(self, tasks: Iterable[Task], route: Route, same_page: bool) -> None:
-        """Takes in the tasks of the screen that ABE is now on."""
+    def arrive(self, tasks: Iterable[Task], route: Route, same_page: bool, filtered: bool = False) -> None:
+        """Takes in the tasks of the present screen. A `filtered` one shows only what a made-up search has left."""
         self._here, self._revealed = {}, set()
         for task in tasks:
             key = (task.kind, task.place)
+            offer = dataclasses.replace(task, route=route, tier=task.tier + filtered)
             if key in self._waiting:
-                self._here.setdefault(key, task)
                 waiting, luck = self._waiting[key]
-                if len(route.short) < len(waiting.route.short):
-                    self._waiting[key] = (dataclasses.replace(task, route=route), luck)
+                if (offer.tier, route.length) < (waiting.tier, waiting.route.length):
+                    self._waiting[key] = (offer, luck)
             elif key not in self._known and self._offered[task.kind] < task.limit and not self._is_crowded(task):
                 self._known.add(key)
                 self._offered[task.kind] += 1
                 name = f"{self._seed} {task.kind} {self._offered[task.kind]}"
-                luck = zlib.crc32(name.encode()) * 2654435761 % 2**32 / 2**32
-                self._waiting[key] = (dataclasses.replace(task, route=route), luck)
-                self._here[key] = task
+                self._waiting[key] = (offer, zlib.crc32(name.encode()) * 2654435761 % 2**32 / 2**32)
                 if same_page:
                     self._revealed.add(key)
+            if key in self._waiting and offer.tier <= self._waiting[key][0].tier:
+                self._here.setdefault(key, task)
         if len(self._waiting) > MOST_WAITING * 1.2:
             self._waiting = {key: self._waiting[key] for key in sorted(self._waiting, key=self._cost)[:MOST_WAITING]}
 
@@ -52,7 +52,7 @@ class Frontier:
             key = min(self._waiting, key=self._cost)
             task = self._waiting.pop(key)[0]
             if not self._is_crowded(task):
-                self._tried.update({task.kind, task.crowd} - {""})
+                self._tried.update({task.kind, task.crowd, task.look} - {""})
                 here = self._here.get(key)
                 return (dataclasses.replace(here, route=task.route), True) if here else (task, False)
         return None
@@ -64,7 +64,8 @@ class Frontier:
         task, luck = self._waiting[key]
         repeats = self._tried.get(task.kind, 0)
         cost = task.tier + luck * 0.5 + repeats * 0.9 + (3 if repeats >= FAMILY_MEMBERS else 0)
-        cost += self._tried.get(task.crowd, 0) * (0.9 if task.crowd_limit <= 6 else 0.2)
+        cost += self._tried.get(task.crowd, 0) * (0.9 if task.crowd_limit <= 6 else 0.25)
+        cost += min(self._tried.get(task.look, 0) - repeats, 6) * 0.6 if task.look else 0
         if key in self._revealed:
             return cost - 0.4  # A menu or a dialog is cheap now and dear later.
         return cost if key in self._here else cost + 0.5 + 0.05 * len(task.route.short)

@@ -16,6 +16,11 @@ class Route:
     trail: Journey = ()
     screens: tuple[str, ...] = ()  # the screen after each step of `short`
 
+    @property
+    def length(self) -> tuple[int, int]:
+        """Of two routes with as many steps, the plainer address is the better."""
+        return len(self.short), len(self.short[0].url or "") if self.short else 0
+
     def then(self, step: Step) -> "Route":
         if step.action_type == "navigate":
             return Route((step,), (step,), ("",))

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from abe.browser.rules import OTHER_ORIGIN, Rules
 from abe.explore import values
-from abe.explore.forms import Form, choices_of, field_of, forms_on
+from abe.explore.forms import Form, choices_of, field_of, forms_on, is_precious
 from abe.explore.routes import Route
 from abe.explore.safety import Safety, deletes
 from abe.model.endpoints import page_family, route
@@ -28,6 +28,7 @@ class Task:
     step: Step | None = None  # the whole task, or what sets this filling of the form apart
     form: Form | None = None
     button: Control | None = None
+    look: str = ""  # the same wherever in the app it is met; each try makes the next less urgent
     crowd: str = ""  # look-alikes, each of which makes the next less urgent
     crowd_limit: int = 40
     limit: int = FAMILY_MEMBERS
@@ -111,24 +112,26 @@ class TaskMaker:
             yield self._pointer(control, "" if control.furniture else page_family(screen.url), "")
             return
         path = page_family(control.href)
-        if parts.query:
-            tier, crowd, crowd_limit = 1.6, f"queries of {path}", 25
-        else:
-            tier, crowd = 1.0, f"{control.signature} {path.rstrip('/').rpartition('/')[0]}"
-            crowd, crowd_limit = ("", 0) if control.furniture and path.count("/") <= 3 else (crowd, 30)
-        tier = 6 if deletes(control) else tier
-        step = control.step("click")
+        in_menu = control.furniture and path.count("/") <= 4
+        crowd = "" if in_menu else f"{control.signature} {path.rstrip('/').rpartition('/')[0]}"
         yield Task(
-            _link_family(control.href), control.href, tier, step,
-            crowd=crowd, crowd_limit=crowd_limit, limit=8, signature=control.signature,
-        )  # fmt: skip
+            _link_family(control.href),
+            control.href,
+            6 if deletes(control) else 0.3 if in_menu else 0.7,
+            control.step("click"),
+            look=path,
+            crowd=crowd,
+            crowd_limit=30,
+            limit=8,
+            signature=f"{'' if control.furniture else page_family(screen.url)} {control.signature}",
+        )
         pairs = parse_qsl(parts.query, keep_blank_values=True)
         for name, usual in pairs[:6] if not deletes(control) else ():
             for rank, odd in enumerate(values.odd_parameters(usual)):
                 query = urlencode([(key, odd if key == name else value) for key, value in pairs])
-                edit = Step(action_type="navigate", url=parts._replace(query=query).geturl(), edited=True)
+                edit = Step(action_type="navigate", url=parts._replace(query=query).geturl(), edited=True, label=name)
                 kind = f"edit {name} {rank}"
-                yield Task(f"{kind} {path}", "", 2.2 + rank, edit, crowd=kind, crowd_limit=3, limit=1, odd=True)
+                yield Task(f"{kind} {path}", "", 1.9 + rank, edit, crowd=kind, crowd_limit=3, limit=1, odd=True)
 
     def _pointer(self, control: Control, scope: str, place: str) -> Task:
         action = "click" if control.kind in ("link", "field") else control.kind
@@ -142,23 +145,24 @@ class TaskMaker:
             crowd=name,
             crowd_limit=2 if removes else 6 if action != "click" or control.is_option else 30,
             limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
-            signature=control.signature,
+            look=f"{action} {control.signature} {_label(control)}",
+            signature=name,
         )
 
     def _choices(self, control: Control, scope: str, place: str) -> Iterator[Task]:
         name = f"{scope} choose {control.signature} {'' if control.in_row else _label(control)}"
         for rank, step in enumerate(choices_of(control)[: 2 if control.group >= 0 else MOST_CHOICES]):
             tier = (2.4 if control.group >= 0 else 1.1) + rank * 0.4
-            yield Task(f"{name} {step.action_type} {rank}", place, tier, step, crowd=name, signature=name)
+            yield Task(f"{name} {step.action_type} {rank}", place, tier, step, crowd=name, signature=name, look=control.signature)
 
     def _form(self, form: Form, scope: str, place: str) -> Iterator[Task]:
         name = f"{scope} form {form.name}"
         main = form.buttons[0] if form.buttons else None
         late = 4 if main and deletes(main) else 0
         for rank, button in enumerate(filter(self.may_touch, form.buttons)):
-            yield Task(f"{name} {_label(button)}", place, late + 0.8 + rank, form=form, button=button, crowd=name)
+            yield Task(f"{name} {_label(button)}", place, late + 0.8 + rank, form=form, button=button, crowd=name, look=form.name)
         if form.texts and not (main and main.submits):
-            yield Task(f"{name} Enter", place, late + (1.4 if main else 0.8), form=form, signature=name)
+            yield Task(f"{name} Enter", place, late + (1.4 if main else 0.8), form=form, signature=name, look=form.name)
         for control in form.fields if main and not late else ():
             for rank, step in enumerate(choices_of(control)[:MOST_CHOICES]):
                 kind = f"{name} {control.selector} {rank}"
@@ -166,10 +170,10 @@ class TaskMaker:
                     kind, "", 2.3 + rank * 0.3, step, form, main, crowd=f"{name} choices", crowd_limit=24, limit=1
                 )
         for control in form.texts if not late else ():
-            if field_of(control).type == "password" or values.given_value(control, self.given) is not None:
+            if field_of(control).type == "password" or is_precious(control) or values.given_value(control, self.given) is not None:
                 continue
             validated = main.validates if main else False
             for rank, value in enumerate(values.odd_values(control, validated)):
                 kind = f"odd {form.name} {control.selector} {rank}"
                 step = control.step("fill", value)
-                yield Task(f"{scope} {kind}", "", 2 + rank * 0.5, step, form, main, kind, 3, limit=1, odd=True)
+                yield Task(f"{scope} {kind}", "", 1.6 + rank * 0.5, step, form, main, kind, 3, limit=1, odd=True)

@@ -6,14 +6,12 @@ from collections.abc import Mapping
 from datetime import date
 
 from abe.explore.regex_samples import sample_matching
+from abe.model.odd_values import HUGE, LONG_TEXT, NEGATIVE, NO_SUCH_DAY, NO_SUCH_MONTH, NON_LATIN, NONSENSE, UNCLOSED
 from abe.model.screens import Control, FormField
 
-LONG_TEXT = "Long text " * 300
-UNCLOSED = "['\"<({"
-NON_LATIN = "Ünï 测试 тест 🙂"
 _WORDS = ("amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "indigo", "juniper")
-_NUMBER = r"amount|price|qty|quantity|count|number|total|\bage\b|cantidad|precio|importe|betrag|menge|montant"
-_DATE = r"date|\btime\b|\bday\b|birth|period|fecha|datum|yyyy"
+_NUMBER = r"amount|price|qty|quantity|\bcount|number|total|\bage\b|cantidad|precio|importe|betrag|menge|montant"
+_DATE = r"(?<!up)date|\btime\b|\bday\b|birth|period|fecha|datum|yyyy"
 _BY_HINT = (
     (r"e-?mail|correo", "{word}@example.com"),
     (r"\burl\b|website|homepage", "https://example.com/{word}"),
@@ -104,8 +102,8 @@ def odd_values(control: Control, validated: bool) -> list[str]:
     """The likeliest to hurt first. `validated` leaves out what the browser itself would not let through."""
     field = control.field or FormField()
     hints = _hints(control, field)
-    numbers = ["0", "-1", "99999999999999999999", "0.001"]
-    dates = ["2024-13", "2023-02-30"]
+    numbers = ["0", NEGATIVE, HUGE, "0.001"]
+    dates = [NO_SUCH_MONTH, NO_SUCH_DAY]
     texts = [UNCLOSED, LONG_TEXT, NON_LATIN]
     if field.type in ("number", "range"):
         low, high = _number(field.min), _number(field.max)
@@ -123,7 +121,7 @@ def odd_values(control: Control, validated: bool) -> list[str]:
     elif validated and field.type in ("email", "url"):
         values = ["", "o'hara+{x@example.com" if field.type == "email" else "https://example.com/%['("]
     elif re.search(_DATE, hints):
-        values = [dates[0], "", dates[1], *texts, "-1"]
+        values = [dates[0], "", dates[1], *texts, NEGATIVE]
     elif re.search(_NUMBER, hints) or field.inputmode in ("numeric", "decimal"):
         values = ["", *numbers[:3], *texts]
     else:
@@ -139,8 +137,8 @@ def odd_values(control: Control, validated: bool) -> list[str]:
 def odd_parameters(usual: str) -> list[str]:
     """For a query parameter that the app's own link sets to `usual`."""
     if re.fullmatch(r"-?\d+", usual):
-        return ["nonsense", "-1", "99999999999999999999", "0", ""]
-    return ["2023-02-30", "nonsense", ""] if re.match(r"\d{4}-\d", usual) else ["nonsense", UNCLOSED, ""]
+        return [NONSENSE, NEGATIVE, HUGE, "0", ""]
+    return [NO_SUCH_DAY, NONSENSE, ""] if re.match(r"\d{4}-\d", usual) else [NONSENSE, UNCLOSED, ""]
 
 
 def file_name(field: FormField) -> str:

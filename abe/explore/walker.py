@@ -1,6 +1,7 @@
 """Moves one tab through the app, and notes in the atlas what each step shows."""
 
 import zlib
+from urllib.parse import parse_qsl, urlsplit
 
 from abe.browser.channel import PageGone
 from abe.browser.tab import Tab
@@ -82,7 +83,7 @@ class Walker:
         for finding in judge_step(observation, self._bench.typed):
             if known := atlas.suspicions.get(finding.cause):
                 known.routes = sorted(
-                    {*known.routes, route}, key=lambda each: (len(each.short), len(each.trail), str(each))
+                    {*known.routes, route}, key=lambda each: (each.length, len(each.trail), str(each))
                 )[:3]
             elif len(atlas.suspicions) < MOST_SUSPICIONS:
                 await self._bench.learn_secrets(self.tab)
@@ -114,8 +115,9 @@ class Walker:
         if observation.step.edited or (self.task and self.task.odd and observation.url != observation.url_before):
             self._frontier.leave()
         else:
+            filtered = any(value in self._bench.typed for _, value in parse_qsl(urlsplit(screen.url).query) if value[3:])
             same_page = observation.url == observation.url_before and not observation.loaded
-            self._frontier.arrive(self._bench.task_maker.on(screen), self.route, same_page)
+            self._frontier.arrive(self._bench.task_maker.on(screen), self.route, same_page, filtered)
 
 
 class LoginRenewed(Exception):

@@ -19,6 +19,6 @@ def signatures(finding: Finding) -> set[str]:
 
 def anomaly_id(cause: Cause, record_names: Collection[str] = ()) -> str:
     """`record_names` are parts of paths that name data, so that `/users/ana` and `/users/bo` fail as one."""
-    if cause.kind in ("server error", "failure", "wait", "order", "freeze"):
+    if cause.kind in ("server error", "parameter", "failure", "wait", "order", "freeze"):
         cause = Cause(cause.kind, fold_names(cause.subject, record_names))
     return f"anom_{signature(cause)[:8]}"

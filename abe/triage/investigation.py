@@ -12,7 +12,7 @@ from abe.detect import causes
 from abe.detect.judge import judge_fault
 from abe.explore.atlas import Atlas, Suspicion
 from abe.explore.workbench import Workbench
-from abe.model.anomalies import Finding
+from abe.model.anomalies import Cause, Finding
 from abe.model.budget import Part
 from abe.model.events import ExperimentFinished, PhaseStarted
 from abe.model.faults import Fault
@@ -42,6 +42,11 @@ class Investigation:
             await asyncio.wait_for(work, max(self._bench.budget.left(part), 0.001))
 
     async def confirm_baseline(self) -> None:
+        for cause, suspicion in list(self._unsettled.items()):
+            # An endpoint that fails on ordinary input fails on odd input for the same reason.
+            plain = Cause("server error", suspicion.finding.symptom.endpoint or "")
+            if cause.kind == "parameter" and plain in self._unsettled:
+                del self._unsettled[cause]
         self._bench.emit(PhaseStarted(phase="confirm", total=len(self._unsettled)))
         await self._within("confirm", self._confirm_unsettled())
 
