@@ -52,7 +52,7 @@ class Frontier:
             key = min(self._waiting, key=self._cost)
             task = self._waiting.pop(key)[0]
             if not self._is_crowded(task):
-                self._tried.update({task.kind, task.crowd, task.look} - {""})
+                self._tried.update({task.kind, task.crowd, task.look, task.sort} - {""})
                 here = self._here.get(key)
                 return (dataclasses.replace(here, route=task.route), True) if here else (task, False)
         return None
@@ -66,6 +66,7 @@ class Frontier:
         cost = task.tier + luck * 0.5 + repeats * 0.9 + (3 if repeats >= FAMILY_MEMBERS else 0)
         cost += self._tried.get(task.crowd, 0) * (0.9 if task.crowd_limit <= 6 else 0.25)
         cost += min(self._tried.get(task.look, 0) - repeats, 6) * 0.6 if task.look else 0
+        cost += self._tried.get(task.sort, 0) * 0.02
         if key in self._revealed:
             return cost - 0.4  # A menu or a dialog is cheap now and dear later.
         return cost if key in self._here else cost + 0.5 + 0.05 * len(task.route.short)

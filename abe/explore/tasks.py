@@ -37,6 +37,11 @@ class Task:
     route: Route = field(default_factory=Route)
 
     @property
+    def sort(self) -> str:
+        """Each sort gets its share, so that a page full of buttons cannot starve the forms."""
+        return "odd" if self.odd else "form" if self.form else "link" if self.limit > FAMILY_MEMBERS else "pointer"
+
+    @property
     def anchor(self) -> str | None:
         """The selector that must be on screen for it to start."""
         return self.form.fields[0].selector if self.form else self.step.selector if self.step else None
@@ -113,7 +118,7 @@ class TaskMaker:
             return
         path = page_family(control.href)
         in_menu = control.furniture and path.count("/") <= 4
-        crowd = "" if in_menu else f"{control.signature} {path.rstrip('/').rpartition('/')[0]}"
+        crowd = "" if in_menu else f"under {path.rstrip('/').rpartition('/')[0] or control.signature}"
         yield Task(
             _link_family(control.href),
             control.href,
@@ -121,7 +126,7 @@ class TaskMaker:
             control.step("click"),
             look=path,
             crowd=crowd,
-            crowd_limit=30,
+            crowd_limit=40,
             limit=8,
             signature=f"{'' if control.furniture else page_family(screen.url)} {control.signature}",
         )

@@ -28,6 +28,8 @@ def smaller(case: Case) -> Iterator[Candidate]:
     for index in range(min(free, len(steps) - 1), 1, -1):
         if steps[index].url_before != steps[index - 1].url_before and steps[index].url_before.startswith("http"):
             yield with_steps((Step.navigate(steps[index].url_before), *journey[index:]))
+    if free and "?" in (opening := journey[0].url or ""):
+        yield with_steps((Step.navigate(opening.partition("?")[0]), *journey[1:]))
     size = free - 1
     while size >= 1:
         for start in range(1, free - size + 1, size):
