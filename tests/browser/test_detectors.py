@@ -1,0 +1,93 @@
+"""Each kind of bug is reported once, its healthy twin never, and the generated test tells the two apart."""
+
+import inspect
+import os
+import subprocess
+import sys
+
+import pytest
+
+from abe.model.anomalies import ANOMALY_TYPES
+from tests.apps.catalogue import CASES, SAY, SWEEP, TOP, comment_form, on_click
+from tests.kit import data, explore, page, types_of
+
+
+def run_generated_test(folder, url):
+    command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
+    environment = os.environ | {"ABE_URL": url, "ABE_PASSWORD": "s3cret-shelf"}
+    return subprocess.run([*command, "test_repro.py"], cwd=folder, env=environment, capture_output=True, text=True, timeout=180)
+
+
+def test_every_type_has_an_app():
+    assert {case.type for case in CASES.values()} == set(ANOMALY_TYPES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_bug_is_told_from_its_twin(name, serve, tmp_path):
+    case = CASES[name]
+    others = [serve({})] if len(inspect.signature(case.build).parameters) > 1 else []
+    buggy, twin = serve(case.build(True, *others)), serve(case.build(False, *others))
+
+    found = explore(buggy, tmp_path / "bug", maxActions=12, **case.settings)
+    assert types_of(found) == [case.type]
+    anomaly = found.reports[0].anomaly
+    assert (anomaly.confirmed, anomaly.network_related) == (True, "networkChaos" in case.settings)
+    assert found.summary.exit_code == 1
+
+    healthy = explore(twin, tmp_path / "twin", maxActions=12, **case.settings)
+    assert types_of(healthy) == []
+    assert not anomaly.network_related or any(each.outcome == "handled" for each in healthy.summary.experiments)
+
+    folder = tmp_path / "bug" / "reports" / anomaly.id
+    failing, passing = run_generated_test(folder, buggy.url), run_generated_test(folder, twin.url)
+    assert "AssertionError: After" in failing.stdout, failing.stdout
+    assert passing.returncode == 0, passing.stdout
+
+
+HEALTHY = {
+    "optimistic update rolled back": comment_form(
+        """if (window.busy) return; window.busy = true; say(text);
+        await post('/api/comments', {text}).then(() => { box.value = ''; }, () => say('')); window.busy = false;"""
+    ),
+    "counter that counts every click": {
+        "GET /": on_click("say('…'); post('/api/votes', {}).then(() => say('Counted'), () => say('Not counted'));"),
+        "POST /api/votes": data({}, 201),
+    },
+    "cached data": {
+        "GET /": on_click("say('Two books'); say(await get('/api/loans').catch(() => 'Two books'));"),
+        "GET /api/loans": data("Two books"),
+    },
+    "poll, badge and statistics beside a clock": {
+        "GET /": page(
+            TOP + "<p>We are open every day until eight in the evening.</p><button>Map</button><time></time><b></b>" + SAY,
+            """setInterval(() => { one('time').textContent = new Date().toISOString(); get('/api/news').catch(() => {}); }, 700);
+            get('/api/unread').then(count => { one('b').textContent = count; }, () => {});
+            one('button').onclick = () => { say('Next to the station'); post('/api/seen', {}).catch(() => {}); };""",
+        ),
+        "* /api/*": data(3),
+    },
+}
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_sweep_is_quiet_on(name, serve, tmp_path):
+    result = explore(serve(HEALTHY[name]), tmp_path, maxActions=6, **SWEEP)
+    assert types_of(result) == []
+    assert sum(each.outcome == "handled" for each in result.summary.experiments) >= 5
+
+
+def test_uncaught_error_beside_a_message_is_low(serve, tmp_path):
+    handler = "try { say(await get('/api/loans')); } catch (error) { say('You are offline.'); throw error; }"
+    app = serve({"GET /": on_click(handler), "GET /api/loans": data("None")})
+    result = explore(app, tmp_path, networkChaos={"enabled": True, "profile": "offline"})
+    assert [(each.type, each.severity) for each in result.summary.anomalies] == [("js_exception", "low")]
+
+
+def test_dead_link_and_missing_files_have_their_severities(serve, tmp_path):
+    home = page('<a href="/gone">Events</a><img src="/logo.png"><script src="/old.js"></script>', "fetch('/api/me')")
+    result = explore(serve({"GET /": home}), tmp_path)
+    assert {each.reproduction.symptom.endpoint: each.anomaly.severity for each in result.reports} == {
+        "GET /gone": "medium",
+        "GET /old.js": "medium",
+        "GET /logo.png": "low",
+    }

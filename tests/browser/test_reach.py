@@ -1,0 +1,101 @@
+"""The explorer gets to what real apps hide. Each app requests /reached once it has."""
+
+import pytest
+
+from tests.kit import Answer, events_in, explore, page, types_of
+
+HIT = "fetch('/reached')"
+OBSTACLES = {
+    "shadow DOM": page(
+        "<div id=host></div>",
+        f"const root = host.attachShadow({{mode: 'open'}}); root.innerHTML = '<button>Go</button>'; root.firstChild.onclick = () => {HIT};",
+    ),
+    "frame": page(f"""<iframe srcdoc="<button onclick=&quot;{HIT}&quot;>Go</button>"></iframe>"""),
+    "hover menu": page(
+        f'<style>li b{{display:none}}li:hover b{{display:block}}</style><ul><li>More<b onclick="{HIT}">Go</b></li></ul>'
+    ),
+    "delegated handler": page(
+        '<span style="cursor:pointer">Go</span>', f"document.addEventListener('click', e => e.target.matches('span') && {HIT});"
+    ),
+    "contenteditable": page(
+        '<div contenteditable style="height:3em"></div>', f"one('div').oninput = e => e.target.textContent && {HIT};"
+    ),
+    "custom dropdown": page(
+        '<div role="combobox" onclick="list.hidden = false">Pick</div>'
+        f'<ul id="list" hidden><li role="option" onclick="{HIT}">Maps</li></ul>'
+    ),
+    "cookie wall on every page": page(
+        '<a href="/?a">A</a> <a href="/b">B</a> <button onclick="this.after(Object.assign(document.createElement(\'button\'), '
+        f"{{textContent: 'Go', onclick: () => {HIT}}}))\">More</button>"
+        '<div style="position:fixed;inset:0;background:#fff"><button onclick="parentNode.remove()">Vale</button></div>'
+    ),
+    "infinite scroll": page('<p style="height:4000px">List</p>', f"onscroll = () => scrollY > 3000 && {HIT};"),
+    "hash route": page('<a href="#/maps">Maps</a>', f"onhashchange = () => {HIT};"),
+    "file input": page(f'<input type="file" accept="image/*" hidden onchange="files[0].size && {HIT}">'),
+    "popup": page("<button onclick=\"open('/popup')\">Open</button>"),
+    "print and prompt": page(f'<button onclick="print(); prompt(\'Name\') && {HIT}">Go</button>'),
+    "field that an option reveals": page(
+        """<form><select name="way" onchange="one('label').hidden = value !== 'post'"><option>mail<option>phone<option>post</select>
+        <label hidden>Code <input name="code" pattern="[A-Z]{2}-\\d{3}"></label><button>Send</button></form>""",
+        f"one('form').onsubmit = e => {{ e.preventDefault(); one('input').value && {HIT}; }};",
+    ),
+    "limits of numbers and dates": page(
+        """<form><input type="number" min="10" max="50" step="5" required><input type="date" max="2001-01-01" required>
+        <input minlength="20" required><input type="radio" name="r" required><button>Send</button></form>""",
+        f"one('form').onsubmit = e => {{ e.preventDefault(); {HIT}; }};",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", OBSTACLES)
+def test_gets_past(name, serve, tmp_path):
+    popup = page(f'<button onclick="opener && {HIT}">Go</button>')
+    app = serve({"GET /popup": popup, "GET /reached": Answer(), "GET /*": OBSTACLES[name]})
+    assert types_of(explore(app, tmp_path, maxActions=30)) == []
+    assert "GET /reached" in app.calls
+
+
+def test_endless_families_are_sampled_but_three_members_are_tried(serve, tmp_path):
+    def month(asked):
+        number = int(asked.path.split("/")[-1])
+        return page(f'<a href="/month/{number + 1}">Next</a><button onclick="fetch(\'/used/{number}\')">Print</button>')
+
+    app = serve({"GET /": page('<a href="/month/1">Calendar</a>'), "GET /month/*": month, "GET /used/*": Answer()})
+    result = explore(app, tmp_path)
+    assert result.summary.stop_reason == "nothing new was left to try"
+    assert len({call for call in app.calls if "/used/" in call}) >= 3
+    assert len({call for call in app.calls if "/month/" in call}) <= 8
+
+
+def test_edited_address_counts_only_for_a_server_error(serve, tmp_path):
+    def listing(asked):
+        status = 500 if asked.query["sort"] not in ("title", "") else 404 if asked.query["page"] != "1" else 200
+        return page("<h1>Shelf</h1>", status=status)
+
+    links = "".join(f'<a href="/shelf/{name}?sort=title&page=1">{name}</a> ' for name in ("maps", "music"))
+    result = explore(serve({"GET /": page(links), "GET /shelf/*": listing}), tmp_path)
+    assert types_of(result) == ["http_error"]
+    assert result.reports[0].reproduction.steps[-1].edited
+
+
+def test_settings_give_start_paths_values_viewport_and_journeys(serve, tmp_path):
+    form = page('<form method="post"><label>Card <input name="card"></label><button>Lend</button></form>')
+    app = serve({"GET /": page("<p>Hello</p>", "fetch('/width/' + innerWidth)"), "* /desk": form, "* /*": form})
+    steps = [{"goto": "/own"}, {"fill": "role=textbox", "value": "mine"}, {"click": "text=Lend"}]
+    explore(app, tmp_path, startPaths=["/desk"], fields={"Card": "L-77"}, viewport="400x700", journeys=[{"steps": steps}])
+    posts = [(each.path, each.form["card"]) for each in app.asked if each.method == "POST"]
+    assert posts[0] == ("/own", "mine")
+    assert {card for path, card in posts if path == "/desk"} == {"L-77"}
+    assert "GET /width/400" in app.calls
+
+
+def test_seed_decides_the_actions(serve, tmp_path):
+    app = serve({"GET /*": page("".join(f'<a href="/{name}">{name}</a> <button>{name}</button>' for name in "abcdef"))})
+
+    def actions(seed, name):
+        explore(app, tmp_path / name, seed=seed, maxActions=20)
+        return [(each["type"], each.get("selector"), each["url"]) for each in events_in(tmp_path / name) if "pass" in each]
+
+    first = actions(1, "first")
+    assert len(first) == 20
+    assert first == actions(1, "again") != actions(2, "other")

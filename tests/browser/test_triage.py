@@ -1,0 +1,115 @@
+"""Ids, confirmation, shrinking, replay, known findings and shards."""
+
+import json
+
+from tests.apps.catalogue import CASES, DOWN, SWEEP
+from tests.kit import Answer, abe, data, explore, page, script, types_of
+
+BUTTONS = '<button id="a">Loans</button><button id="b">Fines</button>'
+READABLE = """const member = {};
+document.querySelector('#a').onclick = function showLoans() {
+  document.title = member.loans.length;
+};
+document.querySelector('#b').onclick = function showFines() {
+  document.title = member.fines.length;
+};"""
+MINIFIED = (
+    'const e={};document.querySelector("#a").onclick=function(){document.title=e.loans.length},'
+    'document.querySelector("#b").onclick=function(){document.title=e.fines.length};'
+)
+
+
+def ids(result):
+    return sorted(each.id for each in result.summary.anomalies)
+
+
+def bundled(name, source):
+    return {"GET /": page(f'{BUTTONS}<script src="/{name}"></script>'), f"GET /{name}": script(source)}
+
+
+def test_ids_outlive_seeds_ports_and_minifying_and_tell_two_bugs_apart(serve, tmp_path):
+    first = explore(serve(bundled("app.js", READABLE)), tmp_path, seed=1)
+    second = explore(serve(bundled("index-B7xk29Qa.js", MINIFIED)), tmp_path, seed=2)
+    assert len(ids(first)) == 2
+    assert ids(first) == ids(second)
+
+
+def test_one_cause_on_many_records_is_one_report(serve, tmp_path):
+    links = "".join(f'<a href="/authors/{name}">{name}</a> ' for name in ("austen", "borges", "cather", "dumas", "eliot"))
+    assert types_of(explore(serve({"GET /": page(links), "GET /authors/*": Answer("Oops", 500)}), tmp_path)) == ["http_error"]
+
+
+def test_error_that_does_not_come_back_fails_nothing(serve, tmp_path):
+    answers = iter([data("", 500)])
+    app = serve({"GET /": page("<p>Hello</p>", "fetch('/api')"), "GET /api": lambda _: next(answers, data(""))})
+    summary = explore(app, tmp_path).summary
+    assert ([each.confirmed for each in summary.anomalies], summary.exit_code) == ([False], 0)
+
+
+def test_shrinks_to_the_steps_and_the_fault_that_matter(serve, tmp_path):
+    fields = "".join(f'<input name="{name}">' for name in ("first", "second", "third"))
+    handler = "one('form').onsubmit = e => { e.preventDefault(); one('[name=second]').value && fetch('/api/a').then(r => r.json()); };"
+    app = serve({"GET /": page(f"<form>{fields}<button>Go</button></form>", handler), "GET /api/a": data(1)})
+    chaos = {**DOWN["networkChaos"], "profile": "fast-3g"}
+    [report] = explore(app, tmp_path, maxActions=5, networkChaos=chaos).reports
+    assert [step.selector for step in report.reproduction.steps] == [None, 'input[name="second"]', 'button:has-text("Go")']
+    assert [(fault.kind, fault.from_step) for fault in report.reproduction.faults] == [("unavailable", 3)]
+    assert (tmp_path / "reports" / report.anomaly.id / "healthy.png").exists()
+
+
+def test_replay_exit_codes(serve, tmp_path):
+    build = CASES["fine_becomes_nan"].build
+    explore(serve(build(True)), tmp_path, **DOWN)
+    [report] = tmp_path.glob("reports/*/report.json")
+    others = [build(False), {"GET /": page("<button disabled>Show loans</button>")}, {"GET /": page("Moved")}]
+    moves = [[], *(["--url", serve(routes).url] for routes in others)]
+    assert [abe("replay", "--report", report, *move, cwd=tmp_path).returncode for move in moves] == [1, 0, 0, 3]
+
+
+def test_only_new_bugs_fail(serve, tmp_path):
+    one_bug = bundled("app.js", READABLE.replace("= {}", "= {fines: []}"))
+    assert abe("run", serve(one_bug).url, cwd=tmp_path).returncode == 1
+    assert abe("accept", "--reason", "old", cwd=tmp_path).returncode == 0
+
+    known = explore(serve(one_bug), tmp_path, seed=9).summary
+    assert (known.exit_code, [(each.known, each.known_reason) for each in known.anomalies]) == (0, [("accepted", "old")])
+    planted = explore(serve(bundled("app.js", READABLE)), tmp_path).summary
+    assert (planted.exit_code, len(planted.new)) == (1, 1)
+    mended = explore(serve(bundled("app.js", READABLE.replace("= {}", "= {fines: [], loans: []}"))), tmp_path).summary
+    assert [each.id for each in mended.fixed] == [known.anomalies[0].id]
+    unreached = explore(serve(one_bug), tmp_path, maxActions=1).summary
+    assert (unreached.anomalies, unreached.fixed) == ([], [])
+
+
+def test_base_branch_and_ignore_rules(serve, tmp_path):
+    app, base = serve(bundled("app.js", READABLE)), serve(bundled("app.js", READABLE.replace("= {}", "= {fines: []}")))
+    compared = explore(app, tmp_path, compareUrl=base.url).summary
+    assert {"Loans" in each.description: each.known for each in compared.anomalies} == {True: "on_base", False: None}
+    ignoring = explore(app, tmp_path, ignore=[{"type": "js_exception", "message": "Fines"}]).summary
+    assert (len(ignoring.anomalies), ignoring.ignored) == (1, 1)
+
+
+def test_stack_points_at_the_source(serve, tmp_path):
+    source_map = {"version": 3, "sources": ["webpack://library/./src/loans.ts"], "mappings": "AAyCI"}
+    routes = bundled("app.js", "missing.call();\n//# sourceMappingURL=app.js.map") | {"GET /app.js.map": data(source_map)}
+    [report] = explore(serve(routes), tmp_path).reports
+    assert "src/loans.ts:42:5" in report.evidence.js_exceptions[0]
+    sarif = json.loads((tmp_path / "reports" / "report.sarif").read_text())
+    place = sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("src/loans.ts", 42)
+
+
+def test_merged_shards_equal_one_run(serve, tmp_path):
+    buttons = "".join(f"<button onclick=\"say('…'); get('/api/{name}').then(say, () => {{}})\">{name}</button>" for name in "ab")
+    app = serve({"GET /": page(f'{buttons}<p id="say"></p>'), "GET /api/*": lambda asked: data(f"Shelf {asked.path}")})
+    whole = explore(app, tmp_path / "whole", **SWEEP)
+    for index in (1, 2):
+        explore(app, tmp_path / f"shard{index}", shard=f"{index}/2", **SWEEP)
+    assert abe("merge", "shard1", "shard2", "--out", "all", cwd=tmp_path).returncode == 1
+    merged = json.loads((tmp_path / "all" / "reports" / "summary.json").read_text())
+    assert len(ids(whole)) == 2
+    assert sorted(each["id"] for each in merged["anomalies"]) == ids(whole)
+    assert len(merged["experiments"]) == len(whole.summary.experiments)
+    for folders, word in ((["shard1"], "missing"), (["shard1", "shard1"], "more than once"), (["shard1", "whole"], "different")):
+        refused = abe("merge", *folders, "--out", "no", cwd=tmp_path)
+        assert (refused.returncode, word in refused.stderr) == (2, True)
