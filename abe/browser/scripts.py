@@ -7,7 +7,7 @@ SCRIPT_NAME = "abe-internal.js"
 BACKGROUND_MARK = "__abeBackground"
 _PARTS = ("watch", "sockets", "elements", "selectors", "acting", "controls", "view", "snapshot")
 _OFFERED = (
-    "beginStep, nextWork, mayChange, settle, prepare, prepareOn, listControls, survey, view, snapshot, hideSecrets, "
+    "beginStep, forgetAddress, nextWork, mayChange, settle, prepare, prepareOn, listControls, survey, view, snapshot, hideSecrets, "
     "nextFrames: () => nextFrame().then(nextFrame), "
     "closeSockets, stringify: native.stringify, sessionItems: () => ({ ...sessionStorage })"
 )

@@ -190,7 +190,7 @@ class Tab:
 
     async def _navigate(self, url: str) -> None:
         if "#" in url and url.partition("#")[0] == self.url.partition("#")[0]:
-            await self._channel.send("Page.navigate", url="about:blank")  # or only the hash would change
+            await self._channel.call("forgetAddress")  # or only the hash would change
         answer = await self._channel.send("Page.navigate", url=url)
         if "errorText" in answer and not self.current.exchanges:
             self.current.outcome = "missing"

@@ -108,7 +108,7 @@ class Planner:
         return [each for each in sightings if matches(fault.pattern or "", self._to_user(each.exchange.url))]
 
     def _sweep(self) -> Iterator[Experiment]:
-        for sighting in (*self._actions, *self._loads):
+        for sighting in sorted((*self._actions, *self._loads), key=lambda each: (not each.exchange.is_data, each.cost)):
             exchange = sighting.exchange
             endpoint = exchange.endpoint
             yield self._try(sighting, Fault(kind="unavailable", endpoint=endpoint, html_body=True))

@@ -1,7 +1,6 @@
 """Runs work side by side, because an experiment is mostly waiting."""
 
 import asyncio
-import os
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from itertools import groupby
@@ -12,6 +11,7 @@ import psutil
 
 from abe.chaos.plan import Experiment
 from abe.config.settings import Settings
+from abe.explore.workbench import core_count
 
 T = TypeVar("T")
 _MEMORY_PER_WORKER = 300 * 2**20
@@ -20,12 +20,11 @@ _MEMORY_PER_WORKER = 300 * 2**20
 def worker_count(settings: Settings) -> int:
     if settings.workers:
         return settings.workers
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     memory = psutil.virtual_memory().available
     limit = Path("/sys/fs/cgroup/memory.max")  # a container's share
     if limit.exists() and (written := limit.read_text().strip()).isdigit():
         memory = min(memory, int(written))
-    return 1 if settings.headed else max(1, min(cores * 3, 8, memory // _MEMORY_PER_WORKER - 2))
+    return 1 if settings.headed else max(1, min(core_count() * 3, 8, memory // _MEMORY_PER_WORKER - 2))
 
 
 async def side_by_side(items: Iterable[T], work: Callable[[T], Awaitable[None]], workers: int) -> None:

@@ -1,10 +1,11 @@
 """Carries out a journey in a fresh context, with or without faults, and records it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from abe.browser.channel import clock
+from abe.browser.channel import clock, spawn
 from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
 from abe.browser.tab import Tab
 from abe.chaos.recovery import Prober
@@ -70,17 +71,38 @@ class _Run:
         tab, journey = self._tab, self._trial.journey
         for number, step in enumerate(journey[:-1], 1):
             await self._prepare(number, step)
-            observation = await self._act(step)
-            if journey[number].overlaps:
-                await self._until_hit(observation)
-                await tab.next_frame()
-            elif observation.outcome == "done":
-                await tab.settle(self._limit_ms)
+            async with self._turn_to_load(step):
+                observation = await self._act(step)
+                if journey[number].overlaps:
+                    await self._until_hit(observation)
+                    await tab.next_frame()
+                elif observation.outcome == "done":
+                    await tab.settle(self._limit_ms)
             await self._bench.account_for(observation, self._lab.during)
             if observation.outcome != "done" or not tab.usable:
                 await self._give_up()
                 return
         await self._last_step(journey[-1])
+
+    @asynccontextmanager
+    async def _turn_to_load(self, step: Step) -> AsyncIterator[None]:
+        """The turn ends with the block, or as soon as the page is only waiting for a fault."""
+        tab, turns = self._tab, self._bench.loading
+        if step.action_type != "navigate" or tab.traffic.throttled:
+            yield
+            return
+
+        async def until_waiting() -> None:
+            while not any(each.injected and clock() - each.started > 700 for each in tab.current.exchanges):
+                await asyncio.sleep(0.1)
+
+        await turns.acquire()
+        turn = spawn(until_waiting())
+        turn.add_done_callback(lambda _: turns.release())
+        try:
+            yield
+        finally:
+            turn.cancel()
 
     async def _prepare(self, number: int, step: Step) -> None:
         self._tab.gate.guarding = step not in self._bench.trusted_steps
@@ -98,7 +120,7 @@ class _Run:
         faults = self._trial.faults
         if any(fault.profile for fault in faults):
             return _THROTTLED_LIMIT_MS
-        return 8000 + min(max((fault.delay_ms or 0 for fault in faults), default=0), _LONGEST_DELAY_MS)
+        return 12_000 + min(max((fault.delay_ms or 0 for fault in faults), default=0), _LONGEST_DELAY_MS)
 
     async def _until_hit(self, observation: Observation) -> None:
         deadline = clock() + 3000
@@ -119,11 +141,12 @@ class _Run:
         screen_before = await tab.survey() if self._twin and before else None
         await self._prepare(len(trial.journey), step)
         async with watcher.watching():
-            observation = await self._act(step)
-            observation.before = before
-            if observation.outcome == "done":
-                await self._play_out(observation)
-                findings = await self._linger() if self._twin else []
+            async with self._turn_to_load(step):
+                observation = await self._act(step)
+                observation.before = before
+                if observation.outcome == "done":
+                    await self._play_out(observation)
+            findings = await self._linger() if self._twin and observation.outcome == "done" else []
         await self._bench.account_for(observation, self._lab.during)
         if observation.outcome != "done" or not tab.usable:
             await self._give_up()

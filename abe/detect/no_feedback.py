@@ -12,6 +12,10 @@ PATIENCE_MS = 5000
 
 def detect(scene: Scene) -> Iterator[Finding]:
     step = scene.step
+    throttled = any(fault.profile for fault in scene.trial.faults)
+    held = [each for each in step.asked if each.injected in ("delay", "timeout")]
+    if not (throttled or held):
+        return  # Any other wait is the machine's or the app's, not the network's.
     if step.step.overlaps or scene.is_incidental or scene.healthy.ended - scene.healthy.started > PATIENCE_MS * 3:
         return
     if (
@@ -20,13 +24,13 @@ def detect(scene: Scene) -> Iterator[Finding]:
         and not _empty_seconds(scene.healthy)
         and scene.expected.words
     ):
-        slowed = [each.endpoint for each in step.asked if each.injected]
+        slowed = [each.endpoint for each in held]
         cause = causes.of_wait(min(slowed) if slowed else "first load")
         yield _finding(
             scene, cause, f"the page stayed empty for at least {int(seconds)} s, with no sign that it was loading"
         )
         return
-    for exchange in step.asked:
+    for exchange in step.asked if throttled else held:
         waited = (exchange.ended or step.ended) - exchange.started
         if waited <= PATIENCE_MS or not (exchange.is_data or exchange.is_lazy_script) or is_telemetry(exchange):
             continue

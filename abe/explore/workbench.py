@@ -27,6 +27,10 @@ from abe.redaction import Redactor
 _RESET_SECONDS = 60
 
 
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Workbench:
     def __init__(
         self,
@@ -52,6 +56,8 @@ class Workbench:
         self.typed: set[str] = set()  # what ABE has put into the app
         self.login_steps: list[Step] = []
         self.trusted_steps: set[Step] = set()  # asked for by the settings, so the safety rules do not apply
+        # Loading a page is all computing. More loads at once than cores would make a healthy app look slow.
+        self.loading = asyncio.Semaphore(core_count())
         self.login_lock = asyncio.Lock()
         self._numbers = count(1)
 

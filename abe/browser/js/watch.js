@@ -7,6 +7,7 @@ const native = {
   stringify: JSON.stringify,
   now: performance.now.bind(performance),
   source: Function.prototype.toString,
+  replaceState: history.replaceState.bind(history),
   Promise,
 };
 const SHORT_TIMER_MS = 320;
@@ -120,6 +121,8 @@ native.frame(() => { painted = true; });
 const pause = milliseconds => new native.Promise(resolve => native.setTimeout(resolve, milliseconds));
 // Frames stop in a hidden tab and while a style sheet blocks rendering.
 const nextFrame = () => new native.Promise(resolve => { native.frame(resolve); native.setTimeout(resolve, 100); });
+
+const forgetAddress = () => native.replaceState(null, '', `${location.pathname}?leaving=${native.now()}`);
 
 function beginStep() {
   stepCause = { chain: [] };

@@ -1,0 +1,38 @@
+name: The action on the demo shop
+on:
+  pull_request:
+  workflow_dispatch:
+jobs:
+  # Services start before the checkout, so the shop's image comes from an earlier job.
+  shop:
+    if: github.event.pull_request.head.repo.fork != true
+    runs-on: ubuntu-latest
+    permissions: {contents: read, packages: write}
+    outputs: {image: "${{ steps.build.outputs.image }}"}
+    steps:
+      - uses: actions/checkout@v4
+      - id: build
+        env: {TOKEN: "${{ github.token }}"}
+        run: |
+          image="ghcr.io/${GITHUB_REPOSITORY,,}-demo:$GITHUB_SHA"
+          echo "$TOKEN" | docker login ghcr.io -u "$GITHUB_ACTOR" --password-stdin
+          docker build -t abe .
+          printf 'FROM abe\nCMD ["demo", "--serve", "--host", "0.0.0.0", "--port", "3000"]\n' | docker build -t "$image" -
+          docker push "$image"
+          echo "image=$image" >> "$GITHUB_OUTPUT"
+  explore:
+    needs: shop
+    runs-on: ubuntu-latest
+    permissions: {contents: read, packages: read, pull-requests: write}
+    services:
+      app:
+        image: ${{ needs.shop.outputs.image }}
+        credentials: {username: "${{ github.actor }}", password: "${{ github.token }}"}
+    steps:
+      - uses: actions/checkout@v4
+      - id: abe
+        uses: ./
+        with: {url: "http://app:3000", sweep: true, fail-on: never}
+      - name: The planted bugs were found
+        env: {FOUND: "${{ steps.abe.outputs.anomalies }}"}
+        run: test "$FOUND" -ge 10
