@@ -1,0 +1,59 @@
+"""A page's text stays text in every format."""
+
+import ast
+import json
+
+from hypothesis import example, given
+from hypothesis import strategies as st
+from junitparser import JUnitXml
+from markdown_it import MarkdownIt
+from sarif_pydantic import Sarif
+
+from abe.report import markdown, repro_test
+from abe.report.escaping import log_line
+from tests.samples import HOSTILE, report_saying, result_of, write_out
+
+TEXTS = st.text(alphabet="<>[]()#`*_|\\\n\r :@a'\"&!{}$", min_size=1, max_size=40)
+
+
+@given(TEXTS)
+@example(HOSTILE)
+def test_markdown_gains_no_heading_link_or_html(text):
+    tokens = MarkdownIt().enable("table").parse(markdown.render(report_saying(f"After {text}")))
+    kinds = [each.type for token in tokens for each in (token, *(token.children or ()))]
+    assert kinds.count("heading_open") == 7
+    assert not {"link_open", "image", "html_inline", "html_block"} & set(kinds)
+
+
+@given(TEXTS)
+@example(HOSTILE)
+def test_generated_test_gains_no_code(text):
+    def calls(words):
+        return sum(isinstance(node, ast.Call) for node in ast.walk(ast.parse(repro_test.render(report_saying(words)))))
+
+    assert calls(text) == calls("plain")
+
+
+def test_log_lines_hold_no_workflow_command():
+    line = log_line(f"::error::{HOSTILE}")
+    assert not line.startswith("::")
+    assert "##[" not in line
+    assert len(line.splitlines()) == 1
+
+
+def test_junit_and_sarif_open_in_other_peoples_parsers(tmp_path):
+    reports = [report_saying(HOSTILE, 1), report_saying("old", 2)]
+    reports[1].anomaly.known = "accepted"
+    folder = write_out(result_of(reports), tmp_path)
+    cases = [case for suite in JUnitXml.fromfile(str(folder / "junit.xml")) for case in suite]
+    assert sorted((case.is_passed, case.is_skipped) for case in cases) == [(False, False), (False, True), (True, False)]
+    sarif = Sarif.model_validate(json.loads((folder / "report.sarif").read_text()))
+    assert [result.rule_id for result in sarif.runs[0].results] == ["garbled_content"] * 2
+
+
+def test_a_new_run_replaces_only_its_own_files(tmp_path):
+    folder = write_out(result_of([report_saying("first", 1)]), tmp_path)
+    (folder / "notes.txt").write_text("mine")
+    write_out(result_of([report_saying("second", 2)]), tmp_path)
+    assert [path.name for path in folder.glob("anom_*")] == ["anom_00000002"]
+    assert (folder / "notes.txt").read_text() == "mine"

@@ -1,0 +1,73 @@
+"""Names, globs, values, safety, secrets and shards."""
+
+import base64
+import re
+from urllib.parse import quote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from abe.chaos.plan import Experiment
+from abe.config.loading import settings_from
+from abe.config.settings import Shard
+from abe.explore.regex_samples import sample_matching
+from abe.explore.safety import Safety
+from abe.model.endpoints import endpoint_name
+from abe.model.patterns import matches
+from abe.model.screens import Control
+from abe.redaction import Redactor
+
+SAFETY = Safety(settings_from({"url": "http://app", "auth": {"password": "secret"}}))
+
+
+@pytest.mark.parametrize(
+    ("url", "body", "name"),
+    [
+        ("http://a/orders/12/lines?x=1", "", "POST /orders/*/lines"),
+        ("http://a/assets/cart-9c41f7e2.js", "", "POST /assets/cart-*.js"),
+        ("http://a/graphql", '{"query": "mutation Add { add }"}', "POST /graphql#Add"),
+        ("http://a/rpc", '{"jsonrpc": "2.0", "method": "sum"}', "POST /rpc#sum"),
+    ],
+)
+def test_endpoint_names(url, body, name):
+    assert endpoint_name("POST", url, body) == name
+
+
+def test_globs():
+    assert matches("**/api/payment**", "http://a/api/payment/methods?x=1")
+    assert not matches("**/api/*", "http://a/api/payment/methods")
+
+
+@pytest.mark.parametrize("pattern", [r"[0-9]{5}", r"[A-Z]{2}-\d{3}", r"(cat|dog)s?", r"^\+?[1-9]\d{7,14}$", r"[^@]+@\w+\.com"])
+def test_samples_fit_their_pattern(pattern):
+    assert re.fullmatch(pattern, sample_matching(pattern))
+
+
+@given(st.text(alphabet="a[]()\\{}|?*+^$1,-", max_size=14))
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_any_pattern_gives_a_short_sample(pattern):
+    assert len(sample_matching(pattern)) <= 200
+
+
+@pytest.mark.parametrize("label", ["Log out", "Abmelden", "Se déconnecter", "退出登录", "Delete my account", "Удалить всё"])
+def test_harmful_controls_are_refused(label):
+    assert SAFETY.refuses_control(Control(kind="click", selector="a", label=label), "")
+
+
+@pytest.mark.parametrize("label", ["Blog outline", "Clear all filters", "Delete", "All accounts", "Checkout", "Sign up"])
+def test_look_alikes_are_not(label):
+    assert not SAFETY.refuses_control(Control(kind="click", selector="a", label=label), "")
+
+
+@given(st.text(st.characters(codec="utf-8", min_codepoint=33), min_size=10, max_size=30), st.binary(max_size=5))
+def test_a_password_survives_in_no_spelling(password, prefix):
+    redactor = Redactor(settings_from({"url": "http://app", "auth": {"password": password}}))
+    for spelling in (password, quote(password, ""), base64.b64encode(prefix + password.encode()).decode()):
+        assert spelling not in redactor.text(f"before {spelling} after")
+
+
+@given(st.text(), st.integers(1, 16))
+def test_each_experiment_belongs_to_exactly_one_shard(endpoint, count):
+    experiment = Experiment(endpoint.encode(errors="replace").decode(), "503", (), ())
+    assert sum(experiment.belongs_to(Shard(index=index + 1, count=count)) for index in range(count)) == 1
