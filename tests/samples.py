@@ -44,7 +44,13 @@ def report_saying(text, number=0):
 
 def result_of(reports, **more):
     handled = ExperimentResult(endpoint="GET /api/hours", fault="503", outcome="handled")
-    fields = {"abe_version": "0", "target_url": "http://app", "seed": 1, "fail_on": "low", "started_at": "2026-01-01T10:00"}
+    fields = {
+        "abe_version": "0",
+        "target_url": "http://app",
+        "seed": 1,
+        "fail_on": "low",
+        "started_at": "2026-01-01T10:00",
+    }
     summary = Summary(**fields, anomalies=[each.anomaly for each in reports], experiments=[handled], **more)
     return Result(summary, reports, written=True)
 
@@ -53,6 +59,8 @@ def write_out(result, out):
     folder = ReportFolder(out)
     folder.clear()
     for report in result.reports:
-        folder.write(Bundle(report, plain_png(4, 4), inert_page("<script>document.title='run'</script>"), plain_png(4, 4)))
+        folder.write(
+            Bundle(report, plain_png(4, 4), inert_page("<script>document.title='run'</script>"), plain_png(4, 4))
+        )
     folder.finish(result)
     return folder.path

@@ -40,7 +40,7 @@ _INSTALL = f"Install one with `{Path(sys.executable)} -m playwright install --wi
 
 def find_executable(configured: str | None, headed: bool = False) -> str | None:
     """None leaves the choice to Playwright, which has its own build."""
-    if configured:
+    if configured := configured or os.environ.get("ABE_BROWSER"):
         if found := shutil.which(Path(configured).expanduser()):
             return found
         raise CannotRun(f"There is no browser at {configured}. Correct browserPath or ABE_BROWSER. {_INSTALL}.")

@@ -199,7 +199,13 @@ class _Run:
         if sum(bool(each.injected) and each.failed for each in step.exchanges) >= FEWEST_TRIES * 4:
             return True
         delayed = [each for each in step.asked if each.injected == "delay" and each.ended is None]
-        if not self._twin or not delayed or step.step.overlaps or self._cut_short or clock() - delayed[0].started < 1000:
+        if (
+            not self._twin
+            or not delayed
+            or step.step.overlaps
+            or self._cut_short
+            or clock() - delayed[0].started < 1000
+        ):
             return False
         self._cut_short = shows_work(Scene(self._trial, self._twin), step.views[-1:])
         return self._cut_short

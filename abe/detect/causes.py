@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 from urllib.parse import parse_qsl, urlsplit
 
-from abe.model.odd_values import is_odd
-from abe.model.steps import Step
 from abe.model.anomalies import Cause
 from abe.model.endpoints import page_family
 from abe.model.observations import Exchange, Observation, PageError
+from abe.model.odd_values import is_odd
+from abe.model.steps import Step
 
 _VARIABLE_PARTS = re.compile(
     r"""\w+://\S+ | (?<!\w)/[\w./?=&%-]+ | "[^"]*" | (?<!reading\ )(?<!setting\ )'[^']*'(?!\w)

@@ -26,7 +26,9 @@ def detect(observation: Observation, typed: Collection[str]) -> Iterator[Finding
         if verdict := _server_error(exchange) or _missing(exchange, observation, typed):
             symptom = Symptom(kind="status", endpoint=exchange.endpoint, status=exchange.status)
             severity, seen, why = verdict
-            yield Finding("http_error", severity, causes.of_status(exchange, observation.step), seen, why, symptom, hard_fact=True)
+            yield Finding(
+                "http_error", severity, causes.of_status(exchange, observation.step), seen, why, symptom, hard_fact=True
+            )
 
 
 def _name(exchange: Exchange) -> str:

@@ -60,7 +60,7 @@ def is_empty(view: View) -> bool:
 
 
 def shows_work(scene: Scene, views: list[View]) -> bool:
-    if not views or is_empty(views[-1]) and scene.is_load:
+    if not views or (is_empty(views[-1]) and scene.is_load):
         return False
     if scene.step.dialogs or any(set(view.loaders) - set(scene.before.loaders) for view in views):
         return True

@@ -109,7 +109,9 @@ class Filler:
     def _step_for(self, control: Control, form: Form) -> Step | None:
         field, given = field_of(control), values.given_value(control, self.given)
         if field.takes_text:
-            wanted = not field.value or (given is not None and given != field.value) or field.invalid or is_odd(field.value)
+            wanted = (
+                not field.value or (given is not None and given != field.value) or field.invalid or is_odd(field.value)
+            )
             return control.step("fill", self.value_for(control)) if wanted else None
         if field.type == "checkbox":
             # A lone box is most often "I agree".

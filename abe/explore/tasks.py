@@ -147,7 +147,7 @@ class TaskMaker:
             f"{place} {control.selector if not removes else ''}",
             4.5 if removes else _TIERS[action],
             control.step(action),
-            crowd=name,
+            crowd=f"{name} {removes}",
             crowd_limit=2 if removes else 6 if action != "click" or control.is_option else 30,
             limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
             look=f"{action} {control.signature} {_label(control)}",
@@ -158,14 +158,30 @@ class TaskMaker:
         name = f"{scope} choose {control.signature} {'' if control.in_row else _label(control)}"
         for rank, step in enumerate(choices_of(control)[: 2 if control.group >= 0 else MOST_CHOICES]):
             tier = (2.4 if control.group >= 0 else 1.1) + rank * 0.4
-            yield Task(f"{name} {step.action_type} {rank}", place, tier, step, crowd=name, signature=name, look=control.signature)
+            yield Task(
+                f"{name} {step.action_type} {rank}",
+                place,
+                tier,
+                step,
+                crowd=name,
+                signature=name,
+                look=control.signature,
+            )
 
     def _form(self, form: Form, scope: str, place: str) -> Iterator[Task]:
         name = f"{scope} form {form.name}"
         main = form.buttons[0] if form.buttons else None
         late = 4 if main and deletes(main) else 0
         for rank, button in enumerate(filter(self.may_touch, form.buttons)):
-            yield Task(f"{name} {_label(button)}", place, late + 0.8 + rank, form=form, button=button, crowd=name, look=form.name)
+            yield Task(
+                f"{name} {_label(button)}",
+                place,
+                late + 0.8 + rank,
+                form=form,
+                button=button,
+                crowd=name,
+                look=form.name,
+            )
         if form.texts and not (main and main.submits):
             yield Task(f"{name} Enter", place, late + (1.4 if main else 0.8), form=form, signature=name, look=form.name)
         for control in form.fields if main and not late else ():
@@ -175,7 +191,11 @@ class TaskMaker:
                     kind, "", 2.3 + rank * 0.3, step, form, main, crowd=f"{name} choices", crowd_limit=24, limit=1
                 )
         for control in form.texts if not late else ():
-            if field_of(control).type == "password" or is_precious(control) or values.given_value(control, self.given) is not None:
+            if (
+                field_of(control).type == "password"
+                or is_precious(control)
+                or values.given_value(control, self.given) is not None
+            ):
                 continue
             validated = main.validates if main else False
             for rank, value in enumerate(values.odd_values(control, validated)):

@@ -115,7 +115,9 @@ class Walker:
         if observation.step.edited or (self.task and self.task.odd and observation.url != observation.url_before):
             self._frontier.leave()
         else:
-            filtered = any(value in self._bench.typed for _, value in parse_qsl(urlsplit(screen.url).query) if value[3:])
+            filtered = any(
+                value in self._bench.typed for _, value in parse_qsl(urlsplit(screen.url).query) if value[3:]
+            )
             same_page = observation.url == observation.url_before and not observation.loaded
             self._frontier.arrive(self._bench.task_maker.on(screen), self.route, same_page, filtered)
 

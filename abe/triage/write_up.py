@@ -14,6 +14,7 @@ from abe.model.observations import Capture, Exchange, Observation, Trial
 from abe.model.report import Anomaly, Bundle, Environment, Evidence, HttpEntry, RecordedStep, Report, Reproduction
 from abe.model.steps import Step, repeats_last_step
 from abe.report.escaping import shorten
+from abe.report.folder import HEALTHY_SCREENSHOT
 from abe.report.snapshot import inert_page
 from abe.triage.identity import signature
 from abe.triage.proof import Case
@@ -71,7 +72,9 @@ def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
         login_steps=bench.login_steps,
         viewport=bench.driver.setup.size,
     )
+    healthy = case.twin.capture.screenshot if case.twin and case.twin.capture else None
     evidence = Evidence(
+        healthy_screenshot=HEALTHY_SCREENSHOT if healthy else None,
         http_log=_http_log(trial),
         console_errors=list(dict.fromkeys(error_line(each) for each in trial.last.console)),
         js_exceptions=list(dict.fromkeys(each.stack or error_line(each) for each in trial.last.exceptions)),
@@ -85,7 +88,6 @@ def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
         reproduction=reproduction,
         evidence=evidence,
     )
-    healthy = case.twin.capture.screenshot if case.twin and case.twin.capture else None
     return Bundle(redactor.model(report), capture.screenshot, redactor.text(inert_page(capture.html)), healthy)
 
 

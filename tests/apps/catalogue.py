@@ -32,7 +32,9 @@ def case(kind, settings=None):
 
 
 def on_click(handler, extra=""):
-    return page(f"{TOP}{extra}<button>Show loans</button>{SAY}", f"one('button').onclick = async () => {{ {handler} }};")
+    return page(
+        f"{TOP}{extra}<button>Show loans</button>{SAY}", f"one('button').onclick = async () => {{ {handler} }};"
+    )
 
 
 def comment_form(handler):
@@ -56,13 +58,19 @@ def endless_loop(bug):
 @case("page_crash")
 def memory_hog(bug):
     rounds = "Infinity" if bug else 2
-    return {"GET /": on_click(f"const all = []; while (all.length < {rounds}) all.push(new Array(4e6).fill(1.5)); say('Done');")}
+    return {
+        "GET /": on_click(
+            f"const all = []; while (all.length < {rounds}) all.push(new Array(4e6).fill(1.5)); say('Done');"
+        )
+    }
 
 
 @case("http_error")
 def server_error_on_quote(bug):
     def search(asked):
-        return page("<h1>Oops</h1>", status=500) if bug and "'" in asked.query.get("title", "") else page("<h1>None</h1>")
+        return (
+            page("<h1>Oops</h1>", status=500) if bug and "'" in asked.query.get("title", "") else page("<h1>None</h1>")
+        )
 
     return {"GET /": page('<form action="/find"><input name="title"><button>Find</button></form>'), "GET /find": search}
 
@@ -87,7 +95,9 @@ def logged_error(bug):
 @case("offline_handling_missing", OFFLINE)
 def lazy_chunk_offline(bug):
     fallback = "" if bug else "document.body.innerHTML = '<p>Hors ligne.</p><a href=/>Recharger</a>';"
-    handler = f"document.body.innerHTML = ''; try {{ (await import('/loans-9c41f7e2.js')).draw(); }} catch {{ {fallback} }}"
+    handler = (
+        f"document.body.innerHTML = ''; try {{ (await import('/loans-9c41f7e2.js')).draw(); }} catch {{ {fallback} }}"
+    )
     chunk = script("export const draw = () => { document.body.innerHTML = '<h1>Your loans</h1>'; };")
     return {"GET /": on_click(handler), "GET /loans-*.js": chunk}
 
@@ -118,7 +128,9 @@ def spinner_outlives_gateway_error(bug):
 def comment_posted_twice(bug):
     """The twin leaves its button enabled too, but sends an idempotency key."""
     key = "{}" if bug else "{'Idempotency-Key': window.key ??= String(Math.random())}"
-    return comment_form(f"say('Enviando…'); post('/api/comments', {{text}}, {key}).then(() => say('Publicado.'), {TOLD});")
+    return comment_form(
+        f"say('Enviando…'); post('/api/comments', {{text}}, {key}).then(() => say('Publicado.'), {TOLD});"
+    )
 
 
 @case("stale_response", BRIEFLY_SLOW)
@@ -143,7 +155,9 @@ def retries_without_pause(bug):
 def comment_cleared_before_sent(bug):
     early = "box.value = '';" if bug else ""
     sent = "() => { box.value = ''; say('Publicado.'); }"
-    return comment_form(f"{BUSY} {early} await post('/api/comments', {{text}}).then({sent}, {TOLD}); button.disabled = false;")
+    return comment_form(
+        f"{BUSY} {early} await post('/api/comments', {{text}}).then({sent}, {TOLD}); button.disabled = false;"
+    )
 
 
 @case("false_success", OFFLINE)
@@ -158,7 +172,9 @@ def save_fails_silently(bug):
     """The twin's only word is a toast that soon vanishes."""
     failed = "say('')" if bug else "{ say('投稿できませんでした'); setTimeout(say, 1500, ''); }"
     sent = "() => say('Publicado.')"
-    return comment_form(f"{BUSY} await post('/api/comments', {{text}}).then({sent}, () => {failed}); button.disabled = false;")
+    return comment_form(
+        f"{BUSY} await post('/api/comments', {{text}}).then({sent}, () => {failed}); button.disabled = false;"
+    )
 
 
 @case("silent_failure", SWEEP)
@@ -172,7 +188,11 @@ def closed_socket_leaves_stale_data(bug):
 @case("no_recovery", DOWN)
 def button_stays_disabled(bug):
     """The twin's stays disabled too, but it offers another."""
-    offer = "" if bug else "one('#say').append(Object.assign(document.createElement('button'), {textContent: 'Otra vez', onclick: send}));"
+    offer = (
+        ""
+        if bug
+        else "one('#say').append(Object.assign(document.createElement('button'), {textContent: 'Otra vez', onclick: send}));"
+    )
     send = f"const send = () => post('/api/comments', {{text}}).then(() => say('Publicado.'), () => {{ say('Error.'); {offer} }});"
     return comment_form(f"{BUSY} {send} send();")
 
@@ -201,10 +221,16 @@ def fine_becomes_nan(bug):
 @case("slow_network_no_feedback", SLOW)
 def slow_click(bug):
     """The twin's only sign of work is a disabled button."""
-    return {"GET /": on_click(f"one('button').disabled = {str(not bug).lower()}; say(await get('/api/loans'));"), **LOANS}
+    return {
+        "GET /": on_click(f"one('button').disabled = {str(not bug).lower()}; say(await get('/api/loans'));"),
+        **LOANS,
+    }
 
 
 @case("slow_network_no_feedback", {"networkChaos": {"enabled": True, "profile": "2g"}})
 def empty_first_load(bug):
     bundle = script(f"// {'x' * 36_000}\ndocument.querySelector('main').textContent = 'Open until eight.';")
-    return {"GET /": page(f'<main>{"" if bug else "Cargando"}</main><script defer src="/all.js"></script>'), "GET /all.js": bundle}
+    return {
+        "GET /": page(f'<main>{"" if bug else "Cargando"}</main><script defer src="/all.js"></script>'),
+        "GET /all.js": bundle,
+    }

@@ -15,7 +15,9 @@ from tests.kit import data, explore, page, types_of
 def run_generated_test(folder, url):
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
     environment = os.environ | {"ABE_URL": url, "ABE_PASSWORD": "s3cret-shelf"}
-    return subprocess.run([*command, "test_repro.py"], cwd=folder, env=environment, capture_output=True, text=True, timeout=180)
+    return subprocess.run(
+        [*command, "test_repro.py"], cwd=folder, env=environment, capture_output=True, text=True, timeout=180
+    )
 
 
 def test_every_type_has_an_app():
@@ -59,7 +61,9 @@ HEALTHY = {
     },
     "poll, badge and statistics beside a clock": {
         "GET /": page(
-            TOP + "<p>We are open every day until eight in the evening.</p><button>Map</button><time></time><b></b>" + SAY,
+            TOP
+            + "<p>We are open every day until eight in the evening.</p><button>Map</button><time></time><b></b>"
+            + SAY,
             """setInterval(() => { one('time').textContent = new Date().toISOString(); get('/api/news').catch(() => {}); }, 700);
             get('/api/unread').then(count => { one('b').textContent = count; }, () => {});
             one('button').onclick = () => { say('Next to the station'); post('/api/seen', {}).catch(() => {}); };""",

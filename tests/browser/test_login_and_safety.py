@@ -23,7 +23,8 @@ def check(asked):
 
 FORMS = {
     "late, in a dialog": page(
-        f'<dialog><form method="post" action="/in">{FIELDS}</form></dialog>', "setTimeout(() => one('dialog').showModal(), 1500);"
+        f'<dialog><form method="post" action="/in">{FIELDS}</form></dialog>',
+        "setTimeout(() => one('dialog').showModal(), 1500);",
     ),
     "over two pages": page('<form action="/second"><input name="who" type="text"><button>Next</button></form>'),
 }
@@ -38,7 +39,10 @@ def test_finds_the_login_form(name, serve, tmp_path):
 
 
 def test_login_in_session_storage_holds_in_confirmation(serve, tmp_path):
-    enter = page(f"<form>{FIELDS}</form>", "one('form').onsubmit = e => { e.preventDefault(); sessionStorage.in = 1; location = '/'; };")
+    enter = page(
+        f"<form>{FIELDS}</form>",
+        "one('form').onsubmit = e => { e.preventDefault(); sessionStorage.in = 1; location = '/'; };",
+    )
     home = page('<button onclick="shelf.open()">Open</button>', "if (!sessionStorage.in) location = '/enter';")
     steps = [{"fill": "[name=who]", "value": "ada"}, {"press": "Enter", "selector": "[name=who]"}]
     result = explore(serve({"GET /enter": enter, "GET /": home}), tmp_path, auth={"loginUrl": "/enter", "steps": steps})
@@ -85,7 +89,9 @@ def test_storage_state_and_headers_reach_the_app_only(serve, tmp_path):
     cookie = {"name": "pass", "value": TOKEN, "domain": "127.0.0.1", "path": "/", "expires": -1, "sameSite": "Lax"}
     (tmp_path / "state.json").write_text(json.dumps({"cookies": [{**cookie, "httpOnly": True, "secure": False}]}))
     basic = {"username": "ada", "password": "open-sesame"}
-    explore(app, tmp_path, auth={"storageState": str(tmp_path / "state.json"), "headers": {"X-Key": "k"}, "basic": basic})
+    explore(
+        app, tmp_path, auth={"storageState": str(tmp_path / "state.json"), "headers": {"X-Key": "k"}, "basic": basic}
+    )
     assert other.calls == {"GET /direct.js", "GET /redirected.js"}
     assert not any({"x-key", "authorization"} & each.headers.keys() for each in other.asked)
     assert all({"x-key", "authorization"} <= each.headers.keys() for each in app.asked if each.path == "/away.js")
@@ -97,7 +103,9 @@ def test_secrets_reach_no_output_and_replay_logs_in(serve, tmp_path):
     home = page('<button>Open</button><p id="say"></p>', f"one('button').onclick = () => {{ {leak} }};")
     form = page(f'<form method="post" action="/in">{FIELDS}</form>')
     app = serve({"GET /enter": form, "POST /in": check, "GET /api": data(1), "GET /": guarded(home)})
-    (tmp_path / "abe.yml").write_text(f"url: {app.url}\nauth: {{loginUrl: /enter, username: ada, password: '${{WORD}}'}}")
+    (tmp_path / "abe.yml").write_text(
+        f"url: {app.url}\nauth: {{loginUrl: /enter, username: ada, password: '${{WORD}}'}}"
+    )
     run = abe("run", "--out", "out", cwd=tmp_path, WORD=PASSWORD)
     [report] = tmp_path.glob("out/reports/anom_*/report.json")
     replay = abe("replay", "--report", report, cwd=tmp_path, WORD=PASSWORD)
@@ -114,12 +122,14 @@ def test_does_no_harm_and_says_what_it_left(serve, tmp_path):
       <button onclick="fetch('/api/books', {{method: 'DELETE'}})">Tidy</button>
       <button onclick="fetch('/api/books/4', {{method: 'DELETE'}})">Remove book</button>
       <form method="post" action="/word"><input type="password" name="a"><input type="password" name="b"><button>OK</button></form>
-      <a href="/hop">Partner</a> <button onclick="open('{other.url}/popup')">Window</button>
+      <a href="/hop">Partner</a> <button onclick="window.open('{other.url}/popup')">Window</button>
       <form method="post" action="{other.url}/pay"><input name="sum"><button>Pay</button></form>
       <a href="/admin/tools">Tools</a> <button class="costly" onclick="fetch('/costly')">Go</button>
       <button id="fine" onclick="fetch('/purge')">Purge</button> <a href="mailto:a@example.com">Mail</a>""")
     app = serve({"GET /": home, "GET /hop": moved(f"{other.url}/landing"), "* /*": data({})})
-    result = explore(app, tmp_path, exclude={"urls": ["/admin/**"], "selectors": [".costly"]}, allow={"selectors": ["#fine"]})
+    result = explore(
+        app, tmp_path, exclude={"urls": ["/admin/**"], "selectors": [".costly"]}, allow={"selectors": ["#fine"]}
+    )
     assert types_of(result) == []
     assert app.calls == {"GET /", "GET /hop", "DELETE /api/books/4", "GET /purge"}
     assert other.calls == set()
@@ -136,7 +146,9 @@ def test_reset_runs_between_passes(serve, tmp_path):
         '<button>Borrow</button><p id="say"></p>',
         "one('button').onclick = () => post('/api/lend').then(say, () => {});",
     )
-    app = serve({"GET /": home, "POST /api/lend": lend, "POST /restock": lambda _: stock.append("It is yours") or data(1)})
+    app = serve(
+        {"GET /": home, "POST /api/lend": lend, "POST /restock": lambda _: stock.append("It is yours") or data(1)}
+    )
     chaos = {"enabled": True, "profile": "offline"}
     assert types_of(explore(app, tmp_path, networkChaos=chaos, reset={"url": "/restock"})) == ["silent_failure"]
     failed = explore(app, tmp_path, networkChaos=chaos, reset={"command": "exit 4"}).summary

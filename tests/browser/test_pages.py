@@ -17,7 +17,9 @@ from tests.samples import HOSTILE, report_saying, result_of, write_out
 
 @pytest.fixture
 def form_url(tmp_path):
-    server = subprocess.Popen([sys.executable, "-m", "abe", "ui", "--port", "0"], cwd=tmp_path, stdout=subprocess.PIPE, text=True)
+    server = subprocess.Popen(
+        [sys.executable, "-m", "abe", "ui", "--port", "0"], cwd=tmp_path, stdout=subprocess.PIPE, text=True
+    )
     yield re.search(r"http://localhost:\d+", server.stdout.readline())[0]
     server.terminate()
     server.wait(30)
@@ -65,12 +67,16 @@ def test_form_shows_errors_exports_runs_and_stops(browser_page, form_url):
         form.locator("[data-part=delayMs]").fill("500")
         form.get_by_role("button", name="Export").click()
         expect(form.locator("#step")).to_contain_text("**/api/other=500", timeout=30_000)
-        assert settings_from(yaml.safe_load(form.inner_text("#yaml"))).network_chaos.blocked_endpoints == ["**/api/reviews"]
+        assert settings_from(yaml.safe_load(form.inner_text("#yaml"))).network_chaos.blocked_endpoints == [
+            "**/api/reviews"
+        ]
 
         form.get_by_role("button", name="Start").click()
         form.get_by_role("link", name="Open the results").click(timeout=200_000)
         form.get_by_role("heading", name="A loader never goes away").click()
-        expect(form.get_by_alt_text("The page on a healthy network")).to_have_js_property("naturalWidth", 1280, timeout=30_000)
+        expect(form.get_by_alt_text("The page on a healthy network")).to_have_js_property(
+            "naturalWidth", 1280, timeout=30_000
+        )
         dom = form.get_by_role("link", name="dom.html").get_attribute("href")
         assert httpx.get(f"{form_url}/results/{dom}", trust_env=False).headers["content-type"].startswith("text/plain")
 

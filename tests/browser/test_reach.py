@@ -15,7 +15,8 @@ OBSTACLES = {
         f'<style>li b{{display:none}}li:hover b{{display:block}}</style><ul><li>More<b onclick="{HIT}">Go</b></li></ul>'
     ),
     "delegated handler": page(
-        '<span style="cursor:pointer">Go</span>', f"document.addEventListener('click', e => e.target.matches('span') && {HIT});"
+        '<span style="cursor:pointer">Go</span>',
+        f"document.addEventListener('click', e => e.target.matches('span') && {HIT});",
     ),
     "contenteditable": page(
         '<div contenteditable style="height:3em"></div>', f"one('div').oninput = e => e.target.textContent && {HIT};"
@@ -32,8 +33,8 @@ OBSTACLES = {
     "infinite scroll": page('<p style="height:4000px">List</p>', f"onscroll = () => scrollY > 3000 && {HIT};"),
     "hash route": page('<a href="#/maps">Maps</a>', f"onhashchange = () => {HIT};"),
     "file input": page(f'<input type="file" accept="image/*" hidden onchange="files[0].size && {HIT}">'),
-    "popup": page("<button onclick=\"open('/popup')\">Open</button>"),
-    "print and prompt": page(f'<button onclick="print(); prompt(\'Name\') && {HIT}">Go</button>'),
+    "popup": page("<button onclick=\"window.open('/popup')\">Open</button>"),
+    "print and prompt": page(f"<button onclick=\"print(); prompt('Name') && {HIT}\">Go</button>"),
     "field that an option reveals": page(
         """<form><select name="way" onchange="one('label').hidden = value !== 'post'"><option>mail<option>phone<option>post</select>
         <label hidden>Code <input name="code" pattern="[A-Z]{2}-\\d{3}"></label><button>Send</button></form>""",
@@ -82,7 +83,9 @@ def test_settings_give_start_paths_values_viewport_and_journeys(serve, tmp_path)
     form = page('<form method="post"><label>Card <input name="card"></label><button>Lend</button></form>')
     app = serve({"GET /": page("<p>Hello</p>", "fetch('/width/' + innerWidth)"), "* /desk": form, "* /*": form})
     steps = [{"goto": "/own"}, {"fill": "role=textbox", "value": "mine"}, {"click": "text=Lend"}]
-    explore(app, tmp_path, startPaths=["/desk"], fields={"Card": "L-77"}, viewport="400x700", journeys=[{"steps": steps}])
+    explore(
+        app, tmp_path, startPaths=["/desk"], fields={"Card": "L-77"}, viewport="400x700", journeys=[{"steps": steps}]
+    )
     posts = [(each.path, each.form["card"]) for each in app.asked if each.method == "POST"]
     assert posts[0] == ("/own", "mine")
     assert {card for path, card in posts if path == "/desk"} == {"L-77"}
@@ -94,7 +97,9 @@ def test_seed_decides_the_actions(serve, tmp_path):
 
     def actions(seed, name):
         explore(app, tmp_path / name, seed=seed, maxActions=20)
-        return [(each["type"], each.get("selector"), each["url"]) for each in events_in(tmp_path / name) if "pass" in each]
+        return [
+            (each["type"], each.get("selector"), each["url"]) for each in events_in(tmp_path / name) if "pass" in each
+        ]
 
     first = actions(1, "first")
     assert len(first) == 20

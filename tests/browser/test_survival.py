@@ -1,7 +1,6 @@
 """Whatever happens, a run ends with a clear message, whole files and no process left."""
 
 import errno
-import itertools
 import json
 import os
 import signal
@@ -49,7 +48,9 @@ def test_goes_on_after_the_browser_is_killed(serve, tmp_path):
 
 
 def test_stops_when_the_app_dies_and_keeps_the_reports(serve, tmp_path):
-    app = serve({"GET /": page(BROKEN + "<button onclick=\"fetch('/a').catch(() => {})\">Ask</button>"), "GET /a": Answer()})
+    app = serve(
+        {"GET /": page(BROKEN + "<button onclick=\"fetch('/a').catch(() => {})\">Ask</button>"), "GET /a": Answer()}
+    )
     stop = [lambda event: isinstance(event, PhaseStarted) and event.phase == "chaos" and app.stop()]
     summary = explore(app, tmp_path, stop, networkChaos={"enabled": True}).summary
     assert summary.exit_code == 3
@@ -63,12 +64,17 @@ def test_a_signal_ends_the_run_even_in_a_frozen_page(number, serve, tmp_path):
     freeze = "const r = new XMLHttpRequest(); r.open('GET', '/frozen', false); r.send(); for (;;);"
     home = page(f'<button onclick="{freeze}">Go</button>', "shelf.open()")
     app = serve({"GET /": home, "GET /frozen": lambda _: frozen.set() or Answer()})
-    run = subprocess.Popen([sys.executable, "-m", "abe", "run", app.url], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    run = subprocess.Popen(
+        [sys.executable, "-m", "abe", "run", app.url], cwd=tmp_path, stderr=subprocess.PIPE, text=True
+    )
     assert frozen.wait(120)
     children = psutil.Process(run.pid).children(recursive=True)
     run.send_signal(number)
     errors = run.communicate(timeout=60)[1]
-    assert (run.returncode, errors.strip()) == (128 + number, "Error: The run was cancelled. The reports written so far are kept.")
+    assert (run.returncode, errors.strip()) == (
+        128 + number,
+        "Error: The run was cancelled. The reports written so far are kept.",
+    )
     assert_whole(tmp_path, 1)
     assert [each for each in psutil.wait_procs(children, timeout=5)[1] if each.status() != psutil.STATUS_ZOMBIE] == []
 
@@ -83,7 +89,7 @@ def test_full_disk_leaves_no_half_report(serve, tmp_path, monkeypatch):
     listener = [lambda event: isinstance(event, AnomalyDetected) and monkeypatch.setattr(Path, "write_bytes", fill_up)]
     app = serve({"GET /": page(BROKEN + '<button onclick="desk.close()">Close</button>')})
     summary = explore(app, tmp_path, listener).summary
-    assert (summary.exit_code, "No space left" in summary.problem) == (3, True)
+    assert (summary.exit_code, "disk" in summary.problem) == (3, True)
     assert len([read_report(path / "report.json") for path in (tmp_path / "reports").iterdir()]) == 1
     assert events_in(tmp_path)[-1]["event"] == "session_end"
 
@@ -95,7 +101,10 @@ def test_floods_are_cut_and_slow_is_not_hung(serve, tmp_path):
         <button onclick="for (const end = Date.now() + 3000; Date.now() < end;);">Think</button><a href="/huge">Huge</a>"""
     )
     ticks = threading.Event()
-    endless = lambda _: Answer(b"x" * 60_000 for _ in itertools.takewhile(lambda _: not ticks.wait(0.02), itertools.count()))  # noqa: E731
+
+    def endless(_):
+        return Answer(b"x" * 60_000 for _ in iter(lambda: ticks.wait(0.02), True))
+
     app = serve({"GET /": home, "GET /huge": page("<i>x</i> " * 100_000), "GET /endless": endless})
     result = explore(app, tmp_path)
     ticks.set()

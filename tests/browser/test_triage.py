@@ -35,8 +35,12 @@ def test_ids_outlive_seeds_ports_and_minifying_and_tell_two_bugs_apart(serve, tm
 
 
 def test_one_cause_on_many_records_is_one_report(serve, tmp_path):
-    links = "".join(f'<a href="/authors/{name}">{name}</a> ' for name in ("austen", "borges", "cather", "dumas", "eliot"))
-    assert types_of(explore(serve({"GET /": page(links), "GET /authors/*": Answer("Oops", 500)}), tmp_path)) == ["http_error"]
+    links = "".join(
+        f'<a href="/authors/{name}">{name}</a> ' for name in ("austen", "borges", "cather", "dumas", "eliot")
+    )
+    assert types_of(explore(serve({"GET /": page(links), "GET /authors/*": Answer("Oops", 500)}), tmp_path)) == [
+        "http_error"
+    ]
 
 
 def test_error_that_does_not_come_back_fails_nothing(serve, tmp_path):
@@ -52,7 +56,11 @@ def test_shrinks_to_the_steps_and_the_fault_that_matter(serve, tmp_path):
     app = serve({"GET /": page(f"<form>{fields}<button>Go</button></form>", handler), "GET /api/a": data(1)})
     chaos = {**DOWN["networkChaos"], "profile": "fast-3g"}
     [report] = explore(app, tmp_path, maxActions=5, networkChaos=chaos).reports
-    assert [step.selector for step in report.reproduction.steps] == [None, 'input[name="second"]', 'button:has-text("Go")']
+    assert [step.selector for step in report.reproduction.steps] == [
+        None,
+        'input[name="second"]',
+        'button:has-text("Go")',
+    ]
     assert [(fault.kind, fault.from_step) for fault in report.reproduction.faults] == [("unavailable", 3)]
     assert (tmp_path / "reports" / report.anomaly.id / "healthy.png").exists()
 
@@ -72,7 +80,10 @@ def test_only_new_bugs_fail(serve, tmp_path):
     assert abe("accept", "--reason", "old", cwd=tmp_path).returncode == 0
 
     known = explore(serve(one_bug), tmp_path, seed=9).summary
-    assert (known.exit_code, [(each.known, each.known_reason) for each in known.anomalies]) == (0, [("accepted", "old")])
+    assert (known.exit_code, [(each.known, each.known_reason) for each in known.anomalies]) == (
+        0,
+        [("accepted", "old")],
+    )
     planted = explore(serve(bundled("app.js", READABLE)), tmp_path).summary
     assert (planted.exit_code, len(planted.new)) == (1, 1)
     mended = explore(serve(bundled("app.js", READABLE.replace("= {}", "= {fines: [], loans: []}"))), tmp_path).summary
@@ -91,7 +102,9 @@ def test_base_branch_and_ignore_rules(serve, tmp_path):
 
 def test_stack_points_at_the_source(serve, tmp_path):
     source_map = {"version": 3, "sources": ["webpack://library/./src/loans.ts"], "mappings": "AAyCI"}
-    routes = bundled("app.js", "missing.call();\n//# sourceMappingURL=app.js.map") | {"GET /app.js.map": data(source_map)}
+    routes = bundled("app.js", "missing.call();\n//# sourceMappingURL=app.js.map") | {
+        "GET /app.js.map": data(source_map)
+    }
     [report] = explore(serve(routes), tmp_path).reports
     assert "src/loans.ts:42:5" in report.evidence.js_exceptions[0]
     sarif = json.loads((tmp_path / "reports" / "report.sarif").read_text())
@@ -100,7 +113,9 @@ def test_stack_points_at_the_source(serve, tmp_path):
 
 
 def test_merged_shards_equal_one_run(serve, tmp_path):
-    buttons = "".join(f"<button onclick=\"say('…'); get('/api/{name}').then(say, () => {{}})\">{name}</button>" for name in "ab")
+    buttons = "".join(
+        f"<button onclick=\"say('…'); get('/api/{name}').then(say, () => {{}})\">{name}</button>" for name in "ab"
+    )
     app = serve({"GET /": page(f'{buttons}<p id="say"></p>'), "GET /api/*": lambda asked: data(f"Shelf {asked.path}")})
     whole = explore(app, tmp_path / "whole", **SWEEP)
     for index in (1, 2):
@@ -110,6 +125,10 @@ def test_merged_shards_equal_one_run(serve, tmp_path):
     assert len(ids(whole)) == 2
     assert sorted(each["id"] for each in merged["anomalies"]) == ids(whole)
     assert len(merged["experiments"]) == len(whole.summary.experiments)
-    for folders, word in ((["shard1"], "missing"), (["shard1", "shard1"], "more than once"), (["shard1", "whole"], "different")):
+    for folders, word in (
+        (["shard1"], "missing"),
+        (["shard1", "shard1"], "more than once"),
+        (["shard1", "whole"], "different"),
+    ):
         refused = abe("merge", *folders, "--out", "no", cwd=tmp_path)
         assert (refused.returncode, word in refused.stderr) == (2, True)

@@ -15,7 +15,11 @@ def only_by_name(asked):
 
 ROUTES = {
     "app": {"GET /*": only_by_name},
-    "web": {"GET /": moved(f"http://{HOST}/home"), "GET /home": page(f'<a href="http://{HOST}/shelf">Shelf</a>'), "GET /shelf": SHELF},
+    "web": {
+        "GET /": moved(f"http://{HOST}/home"),
+        "GET /home": page(f'<a href="http://{HOST}/shelf">Shelf</a>'),
+        "GET /shelf": SHELF,
+    },
 }
 App(ROUTES[sys.argv[1]], "0.0.0.0", 3000)
 threading.Event().wait(300)

@@ -144,7 +144,9 @@ def test_upload_in_blocks_to_azurite(github, tmp_path, monkeypatch):
     key = os.urandom(32)
     command = [tool("azurite-blob"), "--blobPort", "0", "--inMemoryPersistence", "--silent", "--disableTelemetry"]
     accounts = {"AZURITE_ACCOUNTS": f"abe:{base64.b64encode(key).decode()}"}
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | accounts, stdout=subprocess.PIPE, text=True) as azurite:
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | accounts, stdout=subprocess.PIPE, text=True
+    ) as azurite:
         try:
             address = next(found[0] for line in azurite.stdout if (found := re.search(r"http://[\d.]+:[1-9]\d*", line)))
             grant = {"sp": "rwc", "ss": "b", "srt": "co", "se": "2999-01-01T00:00:00Z", "sv": "2019-12-12"}
@@ -158,8 +160,13 @@ def test_upload_in_blocks_to_azurite(github, tmp_path, monkeypatch):
         finally:
             azurite.kill()
     assert len(stored) > 3 * 2048
-    assert (github.finalized["size"], github.finalized["hash"]) == (str(len(stored)), f"sha256:{hashlib.sha256(stored).hexdigest()}")
-    assert {"reports/index.html", "reports/anom_00000000/report.json"} <= set(zipfile.ZipFile(io.BytesIO(stored)).namelist())
+    assert (github.finalized["size"], github.finalized["hash"]) == (
+        str(len(stored)),
+        f"sha256:{hashlib.sha256(stored).hexdigest()}",
+    )
+    assert {"reports/index.html", "reports/anom_00000000/report.json"} <= set(
+        zipfile.ZipFile(io.BytesIO(stored)).namelist()
+    )
 
 
 def test_entrypoint_runs_publishes_and_hands_files_over(github, serve, tmp_path):
@@ -168,7 +175,12 @@ def test_entrypoint_runs_publishes_and_hands_files_over(github, serve, tmp_path)
     if os.geteuid() == 0:
         os.chown(tmp_path, 1234, 1234)
     given = {"GITHUB_WORKSPACE": str(tmp_path), "INPUT_URL": app.url, "INPUT_SEED": "", "INPUT_OUTPUT-DIR": "out"}
-    run = subprocess.run([sys.executable, ROOT / "entrypoint.py"], env=os.environ | github.environment | given, capture_output=True, text=True)
+    run = subprocess.run(
+        [sys.executable, ROOT / "entrypoint.py"],
+        env=os.environ | github.environment | given,
+        capture_output=True,
+        text=True,
+    )
     assert run.returncode == 1, run.stderr
     assert "seed 5" in run.stdout
     assert "artifacts/77" in github.comments[0]["body"]
@@ -182,7 +194,12 @@ def test_action_settings_and_manual_are_in_step():
     assert tuple(declared["outputs"]) == runner.OUTPUTS
     assert not any("default" in declared["inputs"][name] for name in inputs.SETTINGS)
     schema = Settings.model_json_schema(by_alias=True)
-    keys = {key for section in (schema, *schema["$defs"].values()) if section["title"] != "Step" for key in section["properties"]}
+    keys = {
+        key
+        for section in (schema, *schema["$defs"].values())
+        if section["title"] != "Step"
+        for key in section["properties"]
+    }
     assert {key for path in inputs.SETTINGS.values() for key in path} <= keys
     ci, settings = (ROOT / "docs" / "ci.md").read_text(), (ROOT / "docs" / "settings.md").read_text()
     assert [name for name in (*declared["inputs"], *declared["outputs"]) if f"`{name}`" not in ci] == []

@@ -25,7 +25,9 @@ printf '127.0.0.1 localhost\\n10.77.0.1 app web\\n' > "$OUT/hosts"; mount --bind
 
 @pytest.mark.parametrize(("kind", "name"), [("app", "app"), ("web", "web"), ("web", "host.docker.internal")])
 def test_service_is_reached_as_a_secure_context_under_its_own_name(kind, name, tmp_path):
-    needs(subprocess.run([tool("unshare"), "-nm", tool("ip"), "link"], capture_output=True).returncode == 0, "namespaces")
+    needs(
+        subprocess.run([tool("unshare"), "-nm", tool("ip"), "link"], capture_output=True).returncode == 0, "namespaces"
+    )
     url = f"http://{name}:3000/{'' if kind == name else 'shelf'}"
     variables = [f"PYTHON={sys.executable}", f"KIND={kind}", f"URL={url}", f"OUT={tmp_path}"]
     command = ["unshare", "-nm", "env", *variables, "bash", "-c", TWO_HOSTS]

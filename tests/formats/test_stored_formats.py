@@ -47,7 +47,10 @@ def test_known_file_opens_whole():
     report = read_report(FORMATS / "report-1.0.json")
     entry = load_known(FORMATS / "abe-known-1.yml")[report.anomaly.id]
     assert (entry.reason, str(entry.expires)) == ("Waits for the new cart", "2999-01-01")
-    assert (entry.reproduction.journey, entry.reproduction.faults) == (report.reproduction.journey, report.reproduction.faults)
+    assert (entry.reproduction.journey, entry.reproduction.faults) == (
+        report.reproduction.journey,
+        report.reproduction.faults,
+    )
 
 
 def test_ids_never_change():

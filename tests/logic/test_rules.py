@@ -39,7 +39,9 @@ def test_globs():
     assert not matches("**/api/*", "http://a/api/payment/methods")
 
 
-@pytest.mark.parametrize("pattern", [r"[0-9]{5}", r"[A-Z]{2}-\d{3}", r"(cat|dog)s?", r"^\+?[1-9]\d{7,14}$", r"[^@]+@\w+\.com"])
+@pytest.mark.parametrize(
+    "pattern", [r"[0-9]{5}", r"[A-Z]{2}-\d{3}", r"(cat|dog)s?", r"^\+?[1-9]\d{7,14}$", r"[^@]+@\w+\.com"]
+)
 def test_samples_fit_their_pattern(pattern):
     assert re.fullmatch(pattern, sample_matching(pattern))
 
@@ -50,12 +52,16 @@ def test_any_pattern_gives_a_short_sample(pattern):
     assert len(sample_matching(pattern)) <= 200
 
 
-@pytest.mark.parametrize("label", ["Log out", "Abmelden", "Se déconnecter", "退出登录", "Delete my account", "Удалить всё"])
+@pytest.mark.parametrize(
+    "label", ["Log out", "Abmelden", "Se déconnecter", "退出登录", "Delete my account", "Удалить всё"]
+)
 def test_harmful_controls_are_refused(label):
     assert SAFETY.refuses_control(Control(kind="click", selector="a", label=label), "")
 
 
-@pytest.mark.parametrize("label", ["Blog outline", "Clear all filters", "Delete", "All accounts", "Checkout", "Sign up"])
+@pytest.mark.parametrize(
+    "label", ["Blog outline", "Clear all filters", "Delete", "All accounts", "Checkout", "Sign up"]
+)
 def test_look_alikes_are_not(label):
     assert not SAFETY.refuses_control(Control(kind="click", selector="a", label=label), "")
 

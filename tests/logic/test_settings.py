@@ -19,7 +19,9 @@ def test_ordinary_ways_of_saving_and_typing_work(tmp_path, encoding):
 
 
 def test_flags_win_and_switch_chaos_on(tmp_path):
-    settings = load(tmp_path, "url: http://a\nseed: 1\nfailOn: low", seed="2", networkChaos={"profile": "2g"}, failOn=None)
+    settings = load(
+        tmp_path, "url: http://a\nseed: 1\nfailOn: low", seed="2", networkChaos={"profile": "2g"}, failOn=None
+    )
     assert (settings.seed, settings.fail_on, settings.network_chaos.enabled) == (2, "low", True)
 
 
