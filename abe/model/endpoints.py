@@ -37,7 +37,8 @@ def without_origin(url: str) -> str:
 
 def _fold_segment(segment: str) -> str:
     if asset := _ASSET.fullmatch(segment):
-        stem = "*" if _ID.fullmatch(asset[1]) else _BUILD_HASH.sub(lambda found: found[0][0] + "*", asset[1])
+        stem = _BUILD_HASH.sub(lambda found: found[0][0] + "*", asset[1])
+        stem = "*" if _ID.fullmatch(asset[1]) and not re.fullmatch(r"[A-Za-z_.-]+\*", stem) else stem
         return re.sub(r"^\d+(?=[-.]\*)", "*", stem) + asset[2]
     stem, extension = re.fullmatch(r"(.*?)(\.[a-z]{2,5})?", segment, re.S).groups("")  # type: ignore[union-attr]
     if "@" in segment[1:]:

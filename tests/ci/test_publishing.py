@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 import httpx
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 
 from abe.ci import action, artifact, inputs, runner
 from abe.ci.http import Caller
@@ -135,7 +136,8 @@ def test_200_hostile_findings_fit_and_forge_nothing(github, capsys):
     assert 55_000 < len(body) <= 65_000
     assert "Left out for length" in body
     assert len(re.findall("^<details>", body, re.MULTILINE)) == len(re.findall("^</details>", body, re.MULTILINE))
-    assert not re.search("@someone", re.sub(r"(`+).*?(?<!`)\1(?!`)", "", body, flags=re.DOTALL))
+    inline = [each for token in MarkdownIt().enable("table").parse(body) for each in token.children or ()]
+    assert not [each.content for each in inline if each.type == "text" and re.search("@someone|evil.test", each.content)]
     assert all(line.startswith("::error title=") and "##[" not in line for line in log.splitlines())
     assert "signed-secret" not in body + log
 
@@ -148,7 +150,7 @@ def test_upload_in_blocks_to_azurite(github, tmp_path, monkeypatch):
         command, cwd=tmp_path, env=os.environ | accounts, stdout=subprocess.PIPE, text=True
     ) as azurite:
         try:
-            address = next(found[0] for line in azurite.stdout if (found := re.search(r"http://[\d.]+:[1-9]\d*", line)))
+            address = next(match[0] for line in azurite.stdout if (match := re.search(r"http://[\d.]+:[1-9]\d*", line)))
             grant = {"sp": "rwc", "ss": "b", "srt": "co", "se": "2999-01-01T00:00:00Z", "sv": "2019-12-12"}
             signed = "\n".join(["abe", "rwc", "b", "co", "", grant["se"], "", "", grant["sv"], ""])
             query = urlencode({**grant, "sig": base64.b64encode(hmac.digest(key, signed.encode(), "sha256"))})

@@ -131,6 +131,11 @@ function walk(visit) {
 function candidates() {
   const found = [];
   const hosts = hoverHosts(), clicked = delegatedTargets('click'), doubled = delegatedTargets('dblclick');
+  // A page that hears double clicks at the top most likely means them for the rows of its lists.
+  const tops = [window, document, document.documentElement, document.body];
+  if (tops.some(top => top && handles(top, 'dblclick') && !handles(top, 'pointerover'))) {
+    for (const row of queryAll('li label,[role=row],tbody tr').slice(0, 3)) doubled.add(row);
+  }
   const isSmall = element => element.getElementsByTagName('*').length < 30 && !element.matches('body,form');
   const isLeaf = element => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
   walk((element, style, parentStyle) => {
