@@ -19,7 +19,8 @@ OBSTACLES = {
         f"document.addEventListener('click', e => e.target.matches('span') && {HIT});",
     ),
     "delegated double click": page(
-        "<ul><li><label>Emma</label></li></ul>", f"addEventListener('dblclick', e => e.target.matches('label') && {HIT});"
+        "<ul><li><label>Emma</label></li></ul>",
+        f"addEventListener('dblclick', e => e.target.matches('label') && {HIT});",
     ),
     "contenteditable": page(
         '<div contenteditable style="height:3em"></div>', f"one('div').oninput = e => e.target.textContent && {HIT};"

@@ -137,7 +137,9 @@ def test_200_hostile_findings_fit_and_forge_nothing(github, capsys):
     assert "Left out for length" in body
     assert len(re.findall("^<details>", body, re.MULTILINE)) == len(re.findall("^</details>", body, re.MULTILINE))
     inline = [each for token in MarkdownIt().enable("table").parse(body) for each in token.children or ()]
-    assert not [each.content for each in inline if each.type == "text" and re.search("@someone|evil.test", each.content)]
+    assert not [
+        each.content for each in inline if each.type == "text" and re.search("@someone|evil.test", each.content)
+    ]
     assert all(line.startswith("::error title=") and "##[" not in line for line in log.splitlines())
     assert "signed-secret" not in body + log
 

@@ -45,7 +45,12 @@ def test_junit_and_sarif_open_in_other_peoples_parsers(tmp_path):
     reports = [report_saying(HOSTILE, 1), report_saying("old", 2)]
     reports[1].anomaly.known = "accepted"
     folder = write_out(result_of(reports), tmp_path)
-    cases = [case for suite in JUnitXml.fromfile(str(folder / "junit.xml")) for case in suite if "anom_" in case.name or "/api/" in case.name + case.classname]
+    cases = [
+        case
+        for suite in JUnitXml.fromfile(str(folder / "junit.xml"))
+        for case in suite
+        if "anom_" in case.name or "/api/" in case.name + case.classname
+    ]
     assert sorted((case.is_passed, case.is_skipped) for case in cases) == [(False, False), (False, True), (True, False)]
     sarif = Sarif.model_validate(json.loads((folder / "report.sarif").read_text()))
     assert [result.rule_id for result in sarif.runs[0].results] == ["garbled_content"] * 2

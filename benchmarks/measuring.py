@@ -1,0 +1,49 @@
+"""Runs a command and takes its time and memory."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+
+@dataclass
+class Measured:
+    seconds: float
+    peak_megabytes: float  # of all its processes, with shared pages counted once
+    output: str
+
+
+def measure(command: list[str], limit: float, **environment: str) -> Measured:
+    started, peak = time.monotonic(), 0
+    with tempfile.TemporaryFile("w+") as output:
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=os.environ | environment)
+        family = [process]
+        while process.poll() is None and time.monotonic() - started < limit:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_full_info().pss for each in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(2)
+        seconds = time.monotonic() - started
+        for each in family:
+            with suppress(psutil.Error):
+                each.kill()
+        output.seek(0)
+        return Measured(seconds, peak / 2**20, output.read())
+
+
+def run_abe(url: str, out: Path, *flags: object) -> tuple[Measured, list[dict]]:
+    """Returns the log's events too."""
+    measured = measure([sys.executable, "-m", "abe", "run", url, "--out", str(out), *map(str, flags)], 3600)
+    return measured, [json.loads(line) for line in max((out / "logs").iterdir()).read_text().splitlines()]
+
+
+def baseline_times(events: list[dict]) -> list[float]:
+    return [event["timestamp"] / 1000 for event in events if event.get("pass") == "baseline"]
