@@ -59,6 +59,7 @@ class Atlas:
     sockets: dict[str, Route] = field(default_factory=dict)
     readers: dict[str, list[Step]] = field(default_factory=dict)  # steps that only read, by their look-alikes
     variants: dict[str, Sighting] = field(default_factory=dict)  # by address, for globs that name an id or a query
+    dead_ends: set[Journey] = field(default_factory=set)  # their last step could not be done again
     writing_steps: set[Step] = field(default_factory=set)
     siblings: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # ends of links, by look and parent path
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)

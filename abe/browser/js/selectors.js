@@ -1,6 +1,6 @@
 // Writes selectors that outlive a reload, and finds their elements again. They are valid Playwright selectors.
 const quote = text => `"${text.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\a ')}"`;
-const STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|hover|current|checked|expanded|collapsed|disabled|show|shown|visible|completed|editing|dirty|pristine|touched|untouched|valid|invalid|empty)$/i;
+const STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|hover|hovered|current|checked|expanded|collapsed|disabled|show|shown|visible|completed|editing|dirty|pristine|touched|untouched|valid|invalid|empty)$/i;
 
 // Generated names hold digits or a hash, and change with every build or every load.
 const isStable = name => /^[a-z][a-z_-]{0,50}\d?$/i.test(name) && !/^(css|sc|jsx|svelte|ng|emotion)-/.test(name) &&
