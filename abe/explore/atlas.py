@@ -69,6 +69,9 @@ class Atlas:
         """Parts of paths that name one of many records, as `ana` does in `/users/ana`."""
         return {name for names in self.siblings.values() if len(names) >= FEWEST_SLUGS for name in names}
 
+    def is_dead_end(self, journey: Journey) -> bool:
+        return any(journey[:length] in self.dead_ends for length in range(1, len(journey) + 1))
+
     def learn_links(self, screen: Screen) -> None:
         for control in screen.controls:
             parent, _, name = page_family(control.href).rstrip("/").rpartition("/")

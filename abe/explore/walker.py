@@ -34,13 +34,13 @@ class Walker:
 
     async def travel(self, route: Route) -> bool:
         """Goes back to a screen as a new visitor would."""
-        dead_ends, anchor = self._atlas.dead_ends, self.task.anchor if self.task else None
+        anchor = self.task.anchor if self.task else None
         for journey in route.journeys(self._atlas.prelude):
-            if any(journey[:length] in dead_ends for length in range(1, len(journey) + 1)):
+            if self._atlas.is_dead_end(journey):
                 continue
             for length, step in enumerate(journey, 1):
                 if not await self.do(step, look=length == len(journey), learn=False):
-                    dead_ends.add(journey[:length])
+                    self._atlas.dead_ends.add(journey[:length])
                     break
             else:
                 if self.shows(anchor):

@@ -111,7 +111,9 @@ class Investigation:
     async def _run(self, experiment: Experiment) -> None:
         result = self.results[experiment]
         note: str | None = "its controls were gone"
-        for way in experiment.journeys:
+        # A reset may bring back what the baseline had used up.
+        resets = self._bench.settings.reset is not None
+        for way in (each for each in experiment.journeys if resets or not self._atlas.is_dead_end(each)):
             journey, faults = experiment.on(way)
             twin = await self._twin(without_impatience(journey), experiment.writes)
             if not twin.complete:
