@@ -52,7 +52,9 @@ def _grid(experiments: Sequence[ExperimentResult]) -> dict[str, dict[str, Experi
 
 
 def _as_html(report: Report) -> Markup:
-    renderer = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["link", "image", "autolink"])
+    renderer = (
+        MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable(["link", "image", "autolink"])
+    )
     tokens = renderer.parse(markdown.render(report))[3:]  # without its title
     for token in tokens:
         token.tag = "h4" if token.tag == "h2" else token.tag

@@ -21,6 +21,15 @@ def read(sent: object) -> Settings:
     return settings_from(sent)
 
 
+def in_words(problem: Problem) -> str:
+    """Beside its field, a message needs no key name and no advice about files."""
+    if not problem.path or problem.path[0] not in _KEYS:
+        return str(problem)
+    return (
+        "Say where the app is." if problem.message.startswith("is missing; say where") else f"This {problem.message}."
+    )
+
+
 def _chosen(settings: Settings) -> dict[str, Any]:
     chaos = settings.network_chaos
     seconds = int(settings.max_seconds) if settings.max_seconds % 1 == 0 else settings.max_seconds

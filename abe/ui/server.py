@@ -63,7 +63,7 @@ async def _settings(request: Request) -> Settings:
 
 async def _refuse(_: Request, error: Exception) -> Response:
     assert isinstance(error, SettingsError)
-    errors = [{"field": ".".join(map(str, problem.path)), "message": str(problem)} for problem in error.problems]
+    errors = [{"field": ".".join(map(str, each.path)), "message": form.in_words(each)} for each in error.problems]
     return JSONResponse({"errors": errors}, 422)
 
 
