@@ -15,6 +15,7 @@ from abe.model.steps import Journey, Step
 SWEEP_DELAY_MS = 6500
 TIMEOUT_MS = 3000
 MOST_PAGES = 40
+AT_ONCE = -1  # a round that runs beside the others
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Planner:
             ]
             asked = [each for each in self._actions if not each.exchange.background]
             # The first page goes first: it is what every visitor meets.
-            yield from (self._try(page, *whole, round=min(rank, 1)) for rank, page in enumerate(pages))
+            yield from (self._try(page, *whole, round=1 if rank else AT_ONCE) for rank, page in enumerate(pages))
             yield from (self._try(each, *whole) for each in {each.route: each for each in reversed(asked)}.values())
         targeted = [Fault(kind="unavailable", pattern=pattern) for pattern in chaos.blocked_endpoints]
         targeted += [Fault(kind="delay", pattern=slow.pattern, delay_ms=slow.delay_ms) for slow in chaos.slow_endpoints]

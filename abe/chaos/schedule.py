@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import psutil
 
-from abe.chaos.plan import Experiment
+from abe.chaos.plan import AT_ONCE, Experiment
 from abe.config.settings import Settings
 from abe.explore.workbench import core_count
 
@@ -58,8 +58,12 @@ async def run_in_rounds(
         for experiment in lane:
             await work(experiment)
 
-    for (_, _, writes), group in groupby(experiments, lambda each: (each.round, each.by_team, each.writes)):
-        lanes: dict[object, list[Experiment]] = defaultdict(list)
-        for number, experiment in enumerate(group):
-            lanes[number if not writes else "" if resets else _resource(experiment.endpoint)].append(experiment)
-        await side_by_side(lanes.values(), in_turn, workers)
+    async def in_rounds(rest: Iterable[Experiment]) -> None:
+        for (_, _, writes), group in groupby(rest, lambda each: (each.round, each.by_team, each.writes)):
+            lanes: dict[object, list[Experiment]] = defaultdict(list)
+            for number, experiment in enumerate(group):
+                lanes[number if not writes else "" if resets else _resource(experiment.endpoint)].append(experiment)
+            await side_by_side(lanes.values(), in_turn, workers)
+
+    parts = [[each for each in experiments if (each.round == AT_ONCE) == at_once] for at_once in (True, False)]
+    await side_by_side(parts, in_rounds, 1 if resets else min(workers, 2))

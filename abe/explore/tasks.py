@@ -201,4 +201,4 @@ class TaskMaker:
             for rank, value in enumerate(values.odd_values(control, validated)):
                 kind = f"odd {form.name} {control.selector} {rank}"
                 step = control.step("fill", value)
-                yield Task(f"{scope} {kind}", "", 1.6 + rank * 0.5, step, form, main, kind, 3, limit=1, odd=True)
+                yield Task(f"{scope} {kind}", "", 1.6 + rank * 0.5, step, form, main, "", kind, 3, limit=1, odd=True)
