@@ -34,8 +34,11 @@ def detect(scene: Scene) -> Iterator[Finding]:
 
 def _is_blank(scene: Scene) -> bool:
     final = scene.final
-    if final.content or final.pictures or final.loaders or scene.news or not scene.expected.content:
+    if final.pictures or final.loaders or scene.news or not scene.expected.content:
         return False
+    if final.content:
+        # A header need not be marked as one: a name and a logo are all that is left of a whole app.
+        return len(final.texts) <= 2 and final.controls <= 1 and scene.expected.controls >= 10
     if scene.offline:
         return bool(scene.before.content)
     return not final.words or (bool(scene.before.content) and not scene.is_load) or not final.controls

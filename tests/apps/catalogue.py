@@ -117,6 +117,18 @@ def third_party_script_blocked(bug, other):
     return {"GET /": page(body, start + "one('main').innerHTML = '<h1>Town Library</h1><p>Open until eight.</p>';")}
 
 
+@case("external_service_crash", DOWN)
+def only_the_header_is_left(bug):
+    failed = "" if bug else "say('The catalogue is unavailable.')"
+    shelves = "one('#say').innerHTML = [...'ABCDEFGHIJKL'].map(name => `<button>Shelf ${name}</button>`).join('')"
+    return {
+        "GET /": page(
+            "<div>Town Library</div>" + SAY, f"get('/api/loans').then(() => {shelves}, () => {{ {failed} }});"
+        ),
+        **LOANS,
+    }
+
+
 @case("stuck_loading", DOWN)
 def spinner_outlives_gateway_error(bug):
     failed = "" if bug else "one('.a').remove(); alert('Laden fehlgeschlagen');"
