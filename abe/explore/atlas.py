@@ -26,7 +26,7 @@ class Sighting:
     odd: bool
 
     @property
-    def cost(self) -> tuple[bool, bool, bool, bool, tuple[int, int]]:
+    def cost(self) -> tuple[bool, bool, bool, bool, tuple[bool, int, int]]:
         exchange = self.exchange
         return not exchange.succeeded, exchange.background, self.odd, not self.by_team, self.route.length
 

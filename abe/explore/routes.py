@@ -1,5 +1,6 @@
 """Ways to get back to a screen."""
 
+import re
 from dataclasses import dataclass
 
 from abe.model.observations import Observation
@@ -17,9 +18,10 @@ class Route:
     screens: tuple[str, ...] = ()  # the screen after each step of `short`
 
     @property
-    def length(self) -> tuple[int, int]:
-        """Of two routes with as many steps, the plainer address is the better."""
-        return len(self.short), len(self.short[0].url or "") if self.short else 0
+    def length(self) -> tuple[bool, int, int]:
+        """The plainer address is the better, and one with a generated id may be gone on fresh data."""
+        opening = (self.short[0].url or "") if self.short else ""
+        return bool(re.search(r"[0-9a-f]{12}", opening)), len(self.short), len(opening)
 
     def then(self, step: Step) -> "Route":
         if step.action_type == "navigate":
