@@ -100,7 +100,17 @@ class Redactor:
 
     def model(self, model: Model) -> Model:
         """A copy with every free text cleaned. Ids and fixed words stay, whatever a password happens to be."""
-        fixed = {"id", "anomaly_id", "anomaly_ids", "event", "action_id", "signature", "generated_at", "log"}
+        fixed = {
+            "id",
+            "anomaly_id",
+            "anomaly_ids",
+            "event",
+            "action_id",
+            "signature",
+            "generated_at",
+            "log",
+            "secret_names",
+        }
         changes = {
             name: self._clean(getattr(model, name), name)
             for name, field in type(model).model_fields.items()

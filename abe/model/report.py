@@ -61,6 +61,7 @@ class Reproduction(BaseModel):
     login_steps: list[Step] = Field(
         default_factory=list, description="How ABE logged in, secrets as `${NAME}`. Replay never uses them."
     )
+    secret_names: list[str] = Field(default_factory=list, description="The names that `${NAME}` can stand for here.")
     viewport: tuple[int, int] = (1280, 720)
 
     @property

@@ -4,6 +4,8 @@ Whatever came from the page reaches the code only as a Python literal.
 """
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from urllib.parse import urlsplit
 
 from abe.model.endpoints import origin, without_origin
@@ -13,28 +15,29 @@ from abe.model.report import Report
 from abe.model.steps import Step, repeats_last_step
 from abe.report.templating import templates
 
-_PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 
-
-def _literal(text: str | None) -> str:
-    """`${NAME}` stands for a secret, which the test takes from the environment."""
-    parts = _PLACEHOLDER.split(text or "")
+def _literal(text: str | None, secret_names: Sequence[str]) -> str:
+    """`${NAME}` is read from the environment only for the run's own secrets: a page can write it too."""
+    names = "|".join(map(re.escape, secret_names)) or "(?!)"
+    parts = re.split(rf"\$\{{({names})\}}", text or "")
     pieces = [f"os.environ[{part!r}]" if index % 2 else repr(part) for index, part in enumerate(parts) if part]
     return " + ".join(pieces) or "''"
 
 
-def _statement(step: Step, home: str, wait_until: str = "load") -> str:
+def _statement(step: Step, report: Report, wait_until: str = "load") -> str:
+    home = origin(report.environment.target_url)
+    literal = partial(_literal, secret_names=report.reproduction.secret_names)
     if step.action_type == "navigate":
         url = step.url or ""
-        address = f"URL + {_literal(without_origin(url))}" if origin(url) == home else _literal(url)
+        address = f"URL + {literal(without_origin(url))}" if origin(url) == home else literal(url)
         return f"page.goto({address}{'' if wait_until == 'load' else f', wait_until={wait_until!r}'})"
     if not step.selector:
         return f"page.keyboard.press({step.value!r})"
     frames = "".join(f", {frame!r}" for frame in step.frame.split(" >>> ")) if step.frame else ""
-    target = f"control(page, {step.selector!r}{frames})"
+    target = f"control(page, {literal(step.selector)}{frames})"
     value = repr(step.value or "")
     return {
-        "fill": f"type_into({target}, {_literal(step.value)})",
+        "fill": f"type_into({target}, {literal(step.value)})",
         "select": f"{target}.select_option({value})",
         "press": f"{target}.press({value})",
         "upload": f"page.locator({step.selector!r}).first.set_input_files(made_up_file({value}))",
@@ -84,9 +87,9 @@ def render(report: Report) -> str:
             message=re.split(r"https?://|\d|\n|\[redacted|\$\{", texts[0])[0][:80] if texts else "",
             endpoint=endpoint and _request_test(endpoint),
             socket=urlsplit(endpoint.partition(" ")[2]).path.partition("*")[0] if endpoint.startswith("WS ") else None,
-            login=[_statement(step, home) for step in reproduction.login_steps],
-            steps=[_statement(step, home, last_wait if step is journey[-1] else "load") for step in journey],
-            again=[_statement(step, home) for step in journey[start + 1 :]],
+            login=[_statement(step, report) for step in reproduction.login_steps],
+            steps=[_statement(step, report, last_wait if step is journey[-1] else "load") for step in journey],
+            again=[_statement(step, report) for step in journey[start + 1 :]],
             journey=journey,
             repeats=repeats_last_step(journey),
             faults=list(map(_fault, reproduction.faults)),

@@ -1,18 +1,21 @@
 """Runs a stored reproduction again: for `abe replay`, for known findings, and on the base branch's app."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from abe.chaos.trials import Lab
 from abe.explore.workbench import Workbench
 from abe.model.anomalies import Finding
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import UsageError
+from abe.model.faults import Fault
 from abe.model.report import Reproduction
 from abe.model.steps import Journey, Step
 from abe.redaction import named_secrets
 from abe.triage.identity import signatures
 from abe.triage.proof import attempt_to_show
+
+Part = TypeVar("Part", Step, Fault)
 
 
 class Verdict(NamedTuple):
@@ -25,7 +28,8 @@ async def recheck(bench: Workbench, reproduction: Reproduction, may_be_low: bool
         return reproduction.signature in signatures(finding) and (may_be_low or finding.severity != "low")
 
     journey = _moved(reproduction.journey, bench)
-    attempt = await attempt_to_show(Lab(bench, "confirm", 5000), journey, reproduction.faults, is_it, resets=True)
+    faults = [_with_secrets(fault, bench) for fault in reproduction.faults]
+    attempt = await attempt_to_show(Lab(bench, "confirm", 5000), journey, faults, is_it, resets=True)
     if attempt.case:
         return Verdict("showed", attempt.case.finding.seen)
     trial = attempt.trial
@@ -41,23 +45,28 @@ async def recheck(bench: Workbench, reproduction: Reproduction, may_be_low: bool
     return Verdict("impossible", f"step {number} found no {last.step.selector or last.step.url} to use")
 
 
-def _moved(journey: Journey, bench: Workbench) -> Journey:
-    """The steps on this run's app, with `${NAME}` filled in from the local settings alone."""
-    home, secrets = origin(journey[0].url or ""), named_secrets(bench.settings)
-    if journey[0].action_type != "navigate":
-        raise UsageError(
-            "The report's first step opens no page, so it cannot be replayed. Use a report that ABE wrote."
-        )
+def _with_secrets(part: Part, bench: Workbench) -> Part:
+    """Fills in `${NAME}` from the local settings alone. A password such as "admin" is also hidden in paths."""
+    secrets = named_secrets(bench.settings)
+    texts = {name: value for name, value in part if isinstance(value, str)}
+    filled = {
+        name: re.sub(r"\$\{(\w+)\}", lambda found: secrets.get(found[1], found[0]), text)
+        for name, text in texts.items()
+    }
+    return part.model_copy(update=filled)
 
-    def fill_in(text: str | None) -> str | None:
-        return text and re.sub(r"\$\{(\w+)\}", lambda found: secrets.get(found[1], found[0]), text)
+
+def _moved(journey: Journey, bench: Workbench) -> Journey:
+    """The steps on this run's app."""
+    home = origin(journey[0].url or "")
+    if journey[0].action_type != "navigate":
+        raise UsageError("The report's first step opens no page. Use a report that ABE wrote.")
 
     def move(step: Step) -> Step:
-        url = step.url
-        if url and origin(url) == home:
-            url = fill_in(bench.address.origin + without_origin(url))
-        if step.action_type == "navigate" and not bench.rules.may_visit(url or ""):
-            raise UsageError(f"The report leads to another origin, {origin(url or '')}. Add it to allow.origins.")
-        return step.model_copy(update={"url": url, "value": fill_in(step.value)})
+        if step.url and origin(step.url) == home:
+            step = step.model_copy(update={"url": bench.address.origin + without_origin(step.url)})
+        if step.action_type == "navigate" and not bench.rules.may_visit(step.url or ""):
+            raise UsageError(f"The report leads to another origin, {origin(step.url or '')}. Add it to allow.origins.")
+        return _with_secrets(step, bench)
 
     return tuple(map(move, journey))

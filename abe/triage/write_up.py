@@ -13,6 +13,7 @@ from abe.model.events import now_ms
 from abe.model.observations import Capture, Exchange, Observation, Trial
 from abe.model.report import Anomaly, Bundle, Environment, Evidence, HttpEntry, RecordedStep, Report, Reproduction
 from abe.model.steps import Step, repeats_last_step
+from abe.redaction import named_secrets
 from abe.report.escaping import shorten
 from abe.report.folder import HEALTHY_SCREENSHOT
 from abe.report.snapshot import inert_page
@@ -70,6 +71,7 @@ def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
         symptom=finding.symptom,
         needs_login=bench.settings.auth is not None,
         login_steps=bench.login_steps,
+        secret_names=sorted(named_secrets(bench.settings)),
         viewport=bench.driver.setup.size,
     )
     healthy = case.twin.capture.screenshot if case.twin and case.twin.capture else None

@@ -62,3 +62,11 @@ def test_a_new_run_replaces_only_its_own_files(tmp_path):
     write_out(result_of([report_saying("second", 2)]), tmp_path)
     assert [path.name for path in folder.glob("anom_*")] == ["anom_00000002"]
     assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_generated_test_reads_only_the_runs_own_secrets():
+    report = report_saying("plain")
+    report.reproduction.secret_names = ["MINE"]
+    report.reproduction.steps[0] = report.reproduction.steps[0].model_copy(update={"url": "http://a/?${MINE}${HOME}"})
+    code = repro_test.render(report)
+    assert ("os.environ['MINE']" in code, "os.environ['HOME']" in code) == (True, False)
