@@ -13,24 +13,28 @@ from abe.model.observations import Observation, Outcome
 from abe.model.steps import Step
 
 _DISABLED_PATIENCE_MS = 700
+_AIMS = 4
 
 
 async def carry_out(page: Page, channel: Channel, observation: Observation, patience_ms: float) -> Outcome:
     step = observation.step
     if not step.selector:
         await channel.call("beginStep")
-    else:
-        ready = await _get_ready(page, channel, step, patience_ms)
+    for tries_left in range(_AIMS - 1, -1, -1) if step.selector else ():
+        checks_aim = tries_left > 0 and step.action_type != "hover"
+        ready = await _get_ready(page, channel, step, patience_ms, checks_aim)
         if ready["outcome"] != "done":
             return "disabled" if ready["outcome"] == "disabled" else "missing"
         observation.overwrote, observation.on_link = bool(ready.get("overwrites")), bool(ready.get("link"))
-        if point := ready.get("point"):
-            await _use_mouse(channel, point, {"hover": 0, "dblclick": 2}.get(step.action_type, 1))
         if ready.get("type"):
             if step.value:
                 await channel.send("Input.insertText", text=step.value)
             # Some fields listen to keys and not to input.
             await channel.bounded(page.keyboard.press("End" if step.value else "Delete"))
+        if point := ready.get("point"):
+            await _use_mouse(channel, point, {"hover": 0, "dblclick": 2}.get(step.action_type, 1))
+        if not (point and checks_aim and await channel.call("missedAim")):
+            break
     if step.action_type == "press":
         await channel.bounded(page.keyboard.press(step.value or "Enter"))
     return "done"
@@ -41,8 +45,8 @@ async def until_shown(page: Page, channel: Channel, step: Step, patience_ms: flo
         await _get_ready(page, channel, step.model_copy(update={"action_type": "wait"}), patience_ms)
 
 
-async def _get_ready(page: Page, channel: Channel, step: Step, patience_ms: float) -> Message:
-    request = step.model_dump()
+async def _get_ready(page: Page, channel: Channel, step: Step, patience_ms: float, checks_aim: bool = False) -> Message:
+    request = {**step.model_dump(), "checks_aim": checks_aim and not step.frame}
     if step.action_type == "upload":
         request["value"] = step.value or "sample.txt"
         request["file"] = _made_up_file(request["value"])

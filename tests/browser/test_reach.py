@@ -22,6 +22,10 @@ OBSTACLES = {
         "<ul><li><label>Emma</label></li></ul>",
         f"addEventListener('dblclick', e => e.target.matches('label') && {HIT});",
     ),
+    "button that moves as the mouse comes": page(
+        f'<p style="margin:0"></p><button onclick="{HIT}">Go</button>',
+        "addEventListener('mousemove', () => { one('p').style.height = '200px'; }, {once: true});",
+    ),
     "contenteditable": page(
         '<div contenteditable style="height:3em"></div>', f"one('div').oninput = e => e.target.textContent && {HIT};"
     ),

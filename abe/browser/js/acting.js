@@ -1,6 +1,25 @@
 // Gets a step's control ready for the mouse and keyboard, which ABE then drives from outside.
 const TYPED_BY_KEYS = /^(text|search|email|url|tel|password|number|textarea)$/;
 
+// A page can move between the aim and the click. Such a click is swallowed, and ABE aims again.
+let aim = null;
+for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick']) {
+  native.listen.call(window, type, event => {
+    if (!aim || !event.isTrusted) return;
+    const lands = event.composedPath().some(node => node === aim.element || node.control === aim.element);
+    if (type === 'pointerdown' && lands && !aim.swallowing) { aim = null; return; }
+    aim.swallowing = true;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, true);
+}
+
+function missedAim() {
+  const missed = aim !== null;
+  aim = null;
+  return missed;
+}
+
 function announce(element) {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));
@@ -71,6 +90,7 @@ function prepareOn(element, step) {
   const opener = element.form ?? closest(element, 'a');
   if (opener && attribute(opener, 'target') === '_blank') opener.removeAttribute('target');
   const point = reach(element) ?? (element.labels?.[0] && reach(element.labels[0]));
+  aim = point && step.checks_aim ? { element } : null;
   if (point) return { outcome: 'done', point, link: Boolean(closest(element, 'a[href],area[href]')) };
   return { outcome: getComputedStyle(element).pointerEvents === 'none' ? 'disabled' : 'missing' };
 }
