@@ -31,7 +31,8 @@ def detect(scene: Scene) -> Iterator[Finding]:
     same_question = any(each.endpoint == slow.endpoint for each in step.asked)
     # Two unrelated buttons may share one status line, and then the last word is as good as any.
     replaces_content = bool(went) and (len(came_back) > 1 or len(went) > 1 or step.on_link)
-    if came_back and (same_question or replaces_content):
+    mixes_pages = step.on_link and len(came_back) > 2
+    if came_back and (same_question or replaces_content or mixes_pages):
         moves = len({route(url) for url in (scene.twin.observations[-2].url_before, scene.healthy.url_before)}) > 1
         yield Finding(
             "stale_response",

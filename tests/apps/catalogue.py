@@ -156,6 +156,19 @@ def older_search_overwrites_newer(bug):
     }
 
 
+@case("stale_response", BRIEFLY_SLOW)
+def late_page_is_mixed_into_the_newer(bug):
+    handler = f"""for (const link of document.links) link.onclick = async event => {{
+      event.preventDefault(); history.pushState(0, '', link.href); say('…');
+      const lines = await get('/api' + link.pathname);
+      if ({"true" if bug else "link.href === location.href"}) one('#say').innerHTML += lines.map(line => `<p>${{line}}</p>`).join(''); }};"""
+    return {
+        "GET /api/maps": data(["Atlas", "Globe", "Sea chart"]),
+        "GET /api/music": data(["Opera", "Jazz", "Folk"]),
+        "GET /*": page('<nav><a href="/maps">Maps</a> <a href="/music">Music</a></nav>' + SAY, handler),
+    }
+
+
 @case("retry_storm", DOWN)
 def retries_without_pause(bug):
     again = "load(tries + 1)" if bug else "tries < 2 && setTimeout(load, 400, tries + 1)"
