@@ -98,7 +98,8 @@ def print_result(result: Result, out: Path) -> None:
             say(f"Fixed: {fixed.id} did not show when its steps were tried again.", "green")
         if summary.ignored:
             say(f"Ignored by the settings: {count(summary.ignored, 'finding')}.")
-        say(f"Reports: {out / 'reports' / 'index.html'}")
+        index = out / "reports" / "index.html"
+        say(f"Reports: {index if index.exists() else index.parent}")
     for warning in summary.warnings:
         say(f"Warning: {warning}", "yellow")
     if summary.problem:

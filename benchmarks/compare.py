@@ -122,7 +122,14 @@ def main(seconds: int) -> None:
             with tempfile.TemporaryDirectory() as name, serving(app, Path(name)) as (port, path):
                 counter = Counter(port, seconds)
                 rate, memory = drive(tool, counter.url + path, seconds, Path(name))
-            cells = (app, tool, f"{rate:.1f}" if rate else "failed", len(counter.pages), len(counter.endpoints), round(memory))
+            cells = (
+                app,
+                tool,
+                f"{rate:.1f}" if rate else "failed",
+                len(counter.pages),
+                len(counter.endpoints),
+                round(memory),
+            )
             print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
