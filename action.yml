@@ -15,7 +15,7 @@ inputs:
   max-seconds:
     description: The time for the whole run. 300 by default.
   fail-on:
-    description: The lowest severity that fails the step (low, medium, high, critical or never). high by default.
+    description: The lowest severity that fails the step (low, medium, high, critical or never). high by default, and for a merge that of the shards.
   workers:
     description: Experiments run side by side. Chosen from the cores and memory by default.
   network-chaos:
@@ -36,16 +36,19 @@ inputs:
     description: Folders of shards to join in place of a run, one path or glob a line.
   comment:
     description: Whether to keep a comment on the pull request. true by default, false for a shard.
+  comment-key:
+    description: Tells the comments of one job apart. By default its matrix values.
+    default: ${{ toJSON(matrix) }}
   upload-artifact:
     description: Whether to upload the reports and the log.
     default: "true"
   artifact-name:
-    description: abe-reports by default, abe-reports-shard-I for a shard. It also tells a job's comments apart.
+    description: abe-reports by default, abe-reports-shard-I for a shard.
   github-token:
     description: For the comment. It needs the permission pull-requests write.
     default: ${{ github.token }}
   output-dir:
-    description: Gets reports/ and logs/.
+    description: A folder in the workspace. Gets reports/ and logs/.
     default: abe-output
 
 outputs:

@@ -11,6 +11,6 @@ jobs:
       image: node:20-bookworm
       options: --init --cap-add NET_ADMIN --cap-add SYS_ADMIN --security-opt apparmor=unconfined
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: apt-get update -qq && apt-get install -y -qq python3-venv
       - run: .ci/run

@@ -5,12 +5,13 @@ on:
 jobs:
   # Services start before the checkout, so the shop's image comes from an earlier job.
   shop:
-    if: github.event.pull_request.head.repo.fork != true
+    # A pull request from a fork may not push it.
+    if: ${{ !github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository }}
     runs-on: ubuntu-latest
     permissions: {contents: read, packages: write}
     outputs: {image: "${{ steps.build.outputs.image }}"}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - id: build
         env: {TOKEN: "${{ github.token }}"}
         run: |
@@ -29,7 +30,7 @@ jobs:
         image: ${{ needs.shop.outputs.image }}
         credentials: {username: "${{ github.actor }}", password: "${{ github.token }}"}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - id: abe
         uses: ./
         with: {url: "http://app:3000", sweep: true, fail-on: never}

@@ -1,5 +1,6 @@
 # Once an image is published, one change makes the action pull it in place of building it. In action.yml:
 #   image: docker://ghcr.io/OWNER/abe:v1.0.0
+# The package must be public: the runner pulls an action's image without logging in.
 name: Publish the image
 on:
   push: {tags: ["v*.*.*"]}
@@ -8,7 +9,7 @@ jobs:
   image:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - env: {TOKEN: "${{ github.token }}"}
         run: |
           image="ghcr.io/${GITHUB_REPOSITORY,,}:$GITHUB_REF_NAME"

@@ -4,7 +4,7 @@ import glob
 import os
 import signal
 import sys
-from collections.abc import Mapping
+import traceback
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,8 +13,9 @@ from abe.ci import artifact, comment_text, runner
 from abe.ci.comment import Commenter, marker
 from abe.ci.http import Caller, PublishFailed
 from abe.ci.inputs import Inputs
-from abe.model.errors import AbeError, UsageError
+from abe.model.errors import AbeError, CannotRun, UsageError
 from abe.model.summary import Result, Summary
+from abe.report.escaping import log_line
 from abe.report.merging import merge_shards
 from abe.terminal import print_result, run_in_terminal
 
@@ -37,24 +38,32 @@ def main() -> int:
         if inputs.environment.get("GITHUB_ACTIONS") == "true":
             publish(result, inputs, Caller(_CANCELLED_SECONDS if result.summary.exit_code > 128 else _PUBLISH_SECONDS))
     finally:
-        runner.hand_over(inputs.out, Path())
+        runner.hand_over(inputs.out)
     return result.summary.exit_code
 
 
 def _work(inputs: Inputs) -> Result:
     try:
-        inputs.switch("comment"), inputs.switch("upload-artifact")
+        for name in ("comment", "upload-artifact"):
+            inputs.switch(name)  # Refuses a typo before the run, not after it.
         if not inputs.lines("merge"):
             return run_in_terminal(inputs.settings(), inputs.out)
         folders = [Path(found) for line in inputs.lines("merge") for found in sorted(glob.glob(line)) or [line]]  # noqa: PTH207
         result = merge_shards(folders, inputs.out, inputs.text("fail-on") or None)
     except AbeError as error:
-        started = datetime.now(UTC).isoformat(timespec="seconds")
-        summary = Summary(abe_version=__version__, target_url="", seed=0, fail_on="high", started_at=started)
-        summary.problem, summary.exit_code = str(error), error.exit_code
-        result = Result(summary, [], written=False)
+        result = _without_verdict(error)
+    except Exception as error:  # A crash must neither exit as a finding does nor leave the last comment standing.
+        print(*map(log_line, traceback.format_exc().splitlines()), sep="\n", file=sys.stderr)
+        result = _without_verdict(CannotRun(f"ABE itself failed ({type(error).__name__}). Please report this."))
     print_result(result, inputs.out)
     return result
+
+
+def _without_verdict(error: AbeError) -> Result:
+    started = datetime.now(UTC).isoformat(timespec="seconds")
+    summary = Summary(abe_version=__version__, target_url="", seed=0, fail_on="high", started_at=started)
+    summary.problem, summary.exit_code = str(error), error.exit_code
+    return Result(summary, [], written=False)
 
 
 def _is_on(inputs: Inputs, name: str, default: bool = True) -> bool:
@@ -65,25 +74,28 @@ def _is_on(inputs: Inputs, name: str, default: bool = True) -> bool:
 
 
 def publish(result: Result, inputs: Inputs, caller: Caller) -> None:
-    environment: Mapping[str, str] = inputs.environment
-    summary, out = result.summary, inputs.out
-    runner.annotate(result, Path())
+    environment, summary, out = inputs.environment, result.summary, inputs.out
+    shard = summary.shard or inputs.text("shard")  # Wrong settings leave none in the summary.
+    name = inputs.artifact_name(shard)
+    runner.annotate(result)
     files = sorted((out / "reports").rglob("*")) if result.written else []
     files += [out / log for log in summary.logs]
     artifact_url = comment_url = None
     if files and _is_on(inputs, "upload-artifact"):
         try:
-            artifact_url = artifact.upload(files, out, inputs.artifact_name, environment, caller)
+            artifact_url = artifact.upload(files, out, name, environment, caller)
         except PublishFailed as failure:
             runner.command("warning", f"The reports stay in {out} and were not uploaded: {failure}")
-    text = comment_text.render(result, artifact_url, comment_text.LIMIT - 100)
+    text = comment_text.render(result, artifact_url)
     runner.append(environment, "GITHUB_STEP_SUMMARY", text)
     # A shard knows only part of the verdict; the merge step comments.
-    if _is_on(inputs, "comment", default=not inputs.text("shard") and not summary.shard):
+    if _is_on(inputs, "comment", default=not shard):
         clean = not summary.new and not summary.problem
         try:
             commenter = Commenter(environment, inputs.text("github-token"), caller.renewed())
-            comment_url = commenter.publish(marker(environment, inputs.artifact_name), text, only_update=clean)
+            comment_url = commenter.publish(
+                marker(environment, inputs.text("comment-key"), name), text, only_update=clean
+            )
         except PublishFailed as failure:
             runner.command("warning", f"No comment was written: {failure}")
     counts = (len(summary.anomalies), len(summary.new), summary.highest_severity or "none")

@@ -53,10 +53,10 @@ def upload(files: Sequence[Path], root: Path, name: str, environment: Mapping[st
         if "insufficient usage" in failure.body:
             raise PublishFailed("the storage quota is full. Delete old artifacts, or raise the quota.") from None
         raise PublishFailed(f"{failure}. Run the job again. If it persists: {_ELSEWHERE}") from None
-    return f"{run_url(environment)}/artifacts/{final.get('artifactid', '')}"
+    return f"{_run_url(environment)}/artifacts/{final.get('artifactid', '')}"
 
 
-def run_url(environment: Mapping[str, str]) -> str:
+def _run_url(environment: Mapping[str, str]) -> str:
     server = environment.get("GITHUB_SERVER_URL", "https://github.com")
     return f"{server}/{environment.get('GITHUB_REPOSITORY', '')}/actions/runs/{environment.get('GITHUB_RUN_ID', '')}"
 

@@ -15,8 +15,9 @@ from abe.model.endpoints import origin
 _MOST_PAGES = 30
 
 
-def marker(environment: Mapping[str, str], name: str) -> str:
-    key = "\n".join((environment.get("GITHUB_WORKFLOW", ""), environment.get("GITHUB_JOB", ""), name))
+def marker(environment: Mapping[str, str], *names: str) -> str:
+    """GITHUB_JOB is the same for all jobs of a matrix, so `names` must tell those apart."""
+    key = "\n".join((environment.get("GITHUB_WORKFLOW", ""), environment.get("GITHUB_JOB", ""), *names))
     return f"<!-- abe:{hashlib.sha256(key.encode()).hexdigest()[:12]} -->"
 
 
@@ -94,7 +95,7 @@ def _remedy(status: int) -> str:
         return "Pass a valid `github-token`, or set `comment: false`."
     if status in (403, 404):
         return (
-            "Give the job `permissions: pull-requests: write`. Pull requests from forks and Dependabot cannot "
-            "comment: read the step summary, or see the manual's recipe for forks."
+            "Give the job `permissions: pull-requests: write`. A pull request from a fork cannot comment even so: "
+            "read the step summary, and see the manual's recipe for forks."
         )
     return "Run the job again later. The step summary has the same text."

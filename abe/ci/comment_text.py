@@ -8,8 +8,8 @@ from abe.report import markdown
 from abe.report.escaping import inline, shorten
 from abe.report.wording import TITLES, count, coverage_line, verdict_line
 
-LIMIT = 65_000
-_ROOM_FOR_NOTES = 400
+_LIMIT = 65_000
+_ROOM_FOR_NOTES = 500  # the hidden marker, and the line that says what was left out
 _MOST_ROWS = 60
 
 
@@ -17,7 +17,7 @@ def _size(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def render(result: Result, artifact_url: str | None, limit: int = LIMIT) -> str:
+def render(result: Result, artifact_url: str | None) -> str:
     summary = result.summary
     known = [anomaly for anomaly in summary.anomalies if anomaly.known]
     head = [f"## ABE: {verdict_line(summary)}"]
@@ -25,9 +25,9 @@ def render(result: Result, artifact_url: str | None, limit: int = LIMIT) -> str:
         head.append(inline(shorten(summary.problem, 1500)))
     head += [f"> **Warning**: {inline(shorten(warning, 500))}" for warning in summary.warnings[:8]]
     if summary.new:
-        head.append(_table(summary.new, limit // 3))
-    tail = _tail(summary, known, artifact_url, limit)
-    room = limit - _ROOM_FOR_NOTES - _size("\n\n".join([*head, *tail]))
+        head.append(_table(summary.new, _LIMIT // 3))
+    tail = _tail(summary, known, artifact_url)
+    room = _LIMIT - _ROOM_FOR_NOTES - _size("\n\n".join([*head, *tail]))
     new = [report for report in result.reports if not report.anomaly.known]
     folded = []
     for report in new:
@@ -41,10 +41,10 @@ def render(result: Result, artifact_url: str | None, limit: int = LIMIT) -> str:
     return "\n\n".join([*head, *folded, *tail]) + "\n"
 
 
-def _tail(summary: Summary, known: Sequence[Anomaly], artifact_url: str | None, limit: int) -> list[str]:
+def _tail(summary: Summary, known: Sequence[Anomaly], artifact_url: str | None) -> list[str]:
     tail = []
     if known:
-        tail.append(_details(f"{count(len(known), 'known finding')}, failing nothing", _table(known, limit // 10)))
+        tail.append(_details(f"{count(len(known), 'known finding')}, failing nothing", _table(known, _LIMIT // 10)))
     if summary.fixed:
         ids = ", ".join(f"`{fixed.id}`" for fixed in summary.fixed[:50])
         tail.append(f"**Fixed**: {ids} did not show when the steps were tried again. Remove from `abe-known.yml`.")

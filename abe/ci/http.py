@@ -8,7 +8,7 @@ import httpx
 
 TRIES = 5
 _PASSING = (429, 500, 502, 503, 504)
-_LONGEST_PAUSE_SECONDS = 30
+_RATE_LIMIT_SECONDS = 60  # what GitHub asks for when no header names a time
 
 
 class PublishFailed(Exception):
@@ -46,7 +46,7 @@ class Caller:
                     raise failure
                 failure.status = 429 if asked is not None else failure.status
                 wait = wait if asked is None else asked
-            if attempt == TRIES - 1 or wait > min(self._deadline - time.monotonic(), _LONGEST_PAUSE_SECONDS):
+            if attempt == TRIES - 1 or wait > self._deadline - time.monotonic():
                 break
             self._pause(wait)
             if done := before_retry():
@@ -60,7 +60,7 @@ def _asked_wait(response: httpx.Response) -> float | None:
         return float(headers["retry-after"])
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
         return max(float(headers["x-ratelimit-reset"]) - time.time(), 1)
-    return None
+    return _RATE_LIMIT_SECONDS if "rate limit" in response.text else None
 
 
 def body_of(response: httpx.Response) -> Any:

@@ -23,9 +23,7 @@ SETTINGS: dict[str, tuple[str, ...]] = {
     "slow-endpoints": ("networkChaos", "slowEndpoints"),
     "sweep": ("networkChaos", "sweep"),
 }
-OTHERS = ("config", "merge", "comment", "upload-artifact", "artifact-name", "github-token", "output-dir")
-DEFAULT_ARTIFACT = "abe-reports"
-DEFAULT_OUTPUT = "abe-output"
+OTHERS = ("config", "merge", "comment", "comment-key", "upload-artifact", "artifact-name", "github-token", "output-dir")
 
 
 @dataclass(frozen=True)
@@ -53,12 +51,12 @@ class Inputs:
 
     @property
     def out(self) -> Path:
-        return Path(self.text("output-dir") or DEFAULT_OUTPUT)
+        """Relative where it can be, because later steps have the workspace at another path."""
+        out = Path(self.text("output-dir") or "abe-output")
+        return out.relative_to(self.workspace) if out.is_relative_to(self.workspace) else out
 
-    @property
-    def artifact_name(self) -> str:
-        shard = "-".join(self.text("shard").replace(" ", "").split("/")[:1])
-        return self.text("artifact-name") or DEFAULT_ARTIFACT + (f"-shard-{shard}" if shard else "")
+    def artifact_name(self, shard: str) -> str:
+        return self.text("artifact-name") or "abe-reports" + (f"-shard-{shard.partition('/')[0]}" if shard else "")
 
     def settings(self) -> Settings:
         chaos: dict[str, object] = {}

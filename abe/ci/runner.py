@@ -23,14 +23,14 @@ def command(level: str, message: str, **properties: object) -> None:
     print(f"::{level}{' ' if listed else ''}{listed}::{escaped(message)}", flush=True)
 
 
-def annotate(result: Result, workspace: Path) -> None:
+def annotate(result: Result) -> None:
     failing = {anomaly.id for anomaly in result.summary.failing}
     new = [report for report in result.reports if not report.anomaly.known]
     for level in ("error", "warning"):
         for report in [each for each in new if (each.anomaly.id in failing) == (level == "error")][:_MOST_PER_LEVEL]:
             anomaly, source = report.anomaly, report.evidence.source
             place: dict[str, object] = {}
-            if source and (source.mapped or os.path.isfile(workspace / source.file)):  # noqa: PTH113 (never raises)
+            if source and (source.mapped or os.path.isfile(source.file)):  # noqa: PTH113 (never raises)
                 place = {"file": source.file, "line": source.line}
             command(level, f"{shorten(anomaly.description, 500)} ({anomaly.id})", title=TITLES[anomaly.type], **place)
     if result.summary.problem:
@@ -51,12 +51,13 @@ def set_outputs(environment: Mapping[str, str], values: Iterable[object]) -> Non
     append(environment, "GITHUB_OUTPUT", "".join(lines))
 
 
-def hand_over(out: Path, workspace: Path) -> None:
+def hand_over(out: Path) -> None:
     """Files that root leaves in the workspace break the next checkout."""
     if not hasattr(os, "geteuid") or os.geteuid() != 0:
         return
     with suppress(OSError):
-        owner, out, workspace = workspace.stat(), out.resolve(), workspace.resolve()
+        workspace = Path.cwd()
+        owner, out = workspace.stat(), out.resolve()
         made = [folder for folder in (out, *out.parents) if workspace in folder.parents]
         for folder in (out / "reports", out / "logs"):
             made += [folder, *folder.rglob("*")] if folder.is_dir() else []

@@ -19,7 +19,10 @@ def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None) -> Res
     if fail_on is not None and fail_on.lower() not in get_args(FailOn):
         raise UsageError(f"--fail-on must be one of {', '.join(get_args(FailOn))}.")
     shards = [(folder, _read(folder)) for folder in map(_reports_in, folders)]
-    _check_whole([summary for _, summary in shards])
+    summaries = [summary for _, summary in shards]
+    _check_whole(summaries)
+    if fail_on is None and len({summary.fail_on for summary in summaries}) > 1:
+        raise UsageError("These shards differ in failOn. Run all alike, or give the merge its own --fail-on.")
     bundles: dict[str, Bundle] = {}
     logs: dict[str, bytes] = {}
     for folder, summary in shards:
@@ -31,7 +34,7 @@ def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None) -> Res
                 part = (summary.shard or "1/1").partition("/")[0]
                 logs[f"logs/{log.stem}_shard{part}.jsonl"] = read_bytes(log, 500 * MEGABYTE, "Download it again.")
     reports = sorted((bundle.report for bundle in bundles.values()), key=lambda report: report.anomaly.order)
-    summary = _joined([summary for _, summary in shards])
+    summary = _joined(summaries)
     summary.anomalies, summary.shard_logs = [report.anomaly for report in reports], list(logs)
     summary.fixed = [each for each in summary.fixed if each.id not in bundles]
     summary.fail_on = fail_on.lower() if fail_on else summary.fail_on  # type: ignore[assignment]
@@ -54,7 +57,10 @@ def _reports_in(folder: Path) -> Path:
 
 def _read(folder: Path) -> Summary:
     if not (folder / "summary.json").is_file():
-        raise UsageError(f"There is no {folder / 'summary.json'}. Name the --out folder of each shard that has ended.")
+        raise UsageError(
+            f"There is no {folder / 'summary.json'}, so there is no verdict. Name the --out folder of each shard, "
+            "and check in its log that it reached the app."
+        )
     return read_summary(folder / "summary.json")
 
 

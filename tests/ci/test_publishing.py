@@ -7,6 +7,7 @@ import io
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import zipfile
@@ -75,7 +76,7 @@ class GitHub:
 
     def publish(self, result, **changes):
         write_out(result, self.folder / "out")
-        action.publish(result, inputs.Inputs(self.environment | changes), Caller(60, self.pauses.append))
+        action.publish(result, inputs.Inputs(self.environment | changes), Caller(90, self.pauses.append))
 
 
 @pytest.fixture
@@ -106,6 +107,37 @@ def test_passing_trouble_is_retried_without_a_second_comment(github):
     github.troubles += [Answer("", 429, headers={"Retry-After": "7"}), Answer("", 502), Answer("", 504)]
     github.publish(found())
     assert (github.pauses, len(github.comments)) == ([7, 2, 4], 1)
+
+
+def test_rate_limit_without_headers_is_waited_out(github):
+    github.troubles.append(data({"message": "You have exceeded a secondary rate limit."}, 403))
+    github.publish(found())
+    assert (github.pauses, len(github.comments)) == ([60], 1)
+
+
+def test_clean_job_of_a_matrix_leaves_the_verdict_of_another(github):
+    github.publish(found(), **{"INPUT_COMMENT-KEY": '{"app": "shop"}'})
+    github.publish(result_of([]), **{"INPUT_COMMENT-KEY": '{"app": "blog"}'})
+    assert ["Failed" in comment["body"] for comment in github.comments] == [True]
+
+
+def test_shard_from_the_settings_file_names_the_artifact(github):
+    github.publish(result_of([report_saying("A bug")], shard="2/4"))
+    assert (github.names, github.comments) == (["abe-reports-shard-2"], [])
+
+
+def test_crash_replaces_the_earlier_verdict(github, monkeypatch, capsys):
+    def crash(*_):
+        raise ValueError("\n::error::forged")
+
+    github.publish(found())
+    monkeypatch.setattr(os, "environ", github.environment | {"INPUT_URL": github.app.url})
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(action, "run_in_terminal", crash)
+    monkeypatch.chdir(github.folder)
+    assert action.main() == 3
+    assert "could not finish" in github.comments[0]["body"]
+    assert "\n::error::forged" not in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -178,7 +210,7 @@ def test_entrypoint_runs_publishes_and_hands_files_over(github, serve, tmp_path)
     (tmp_path / "abe.yml").write_text("seed: 5")
     if os.geteuid() == 0:
         os.chown(tmp_path, 1234, 1234)
-    given = {"GITHUB_WORKSPACE": str(tmp_path), "INPUT_URL": app.url, "INPUT_SEED": "", "INPUT_OUTPUT-DIR": "out"}
+    given = {"GITHUB_WORKSPACE": str(tmp_path), "INPUT_URL": app.url, "INPUT_SEED": ""}
     run = subprocess.run(
         [sys.executable, ROOT / "entrypoint.py"],
         env=os.environ | github.environment | given,
@@ -192,11 +224,22 @@ def test_entrypoint_runs_publishes_and_hands_files_over(github, serve, tmp_path)
     assert {path.stat().st_uid for path in (tmp_path / "out").rglob("*")} == {tmp_path.stat().st_uid}
 
 
+def test_recipes_can_pull_their_service_and_name_actions_as_the_workflows_do():
+    manual = (ROOT / "docs" / "ci.md").read_text()
+    recipes = [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)]
+    served = [job for recipe in recipes if "jobs" in recipe for job in recipe["jobs"].values() if "services" in job]
+    assert {(job["needs"], job["permissions"]["packages"]) for job in served} == {("build", "read")}
+    text = manual + "".join(path.read_text() for path in (ROOT / ".github" / "workflows").iterdir())
+    assert len(set(re.findall(r"actions/checkout@\w+", text))) == 1
+    assert "repo.fork" not in text  # It is also true for the own branches of a repository that is a fork.
+
+
 def test_action_settings_and_manual_are_in_step():
     declared = yaml.safe_load((ROOT / "action.yml").read_text())
     assert set(declared["inputs"]) == {*inputs.SETTINGS, *inputs.OTHERS}
     assert tuple(declared["outputs"]) == runner.OUTPUTS
     assert not any("default" in declared["inputs"][name] for name in inputs.SETTINGS)
+    assert "matrix" in declared["inputs"]["comment-key"]["default"]
     schema = Settings.model_json_schema(by_alias=True)
     keys = {
         key
