@@ -14,7 +14,12 @@ from abe.model.errors import AbeError
 _PATH = click.Path(path_type=Path)
 _config = click.option("--config", type=_PATH, metavar="FILE", help="Settings file. [default: abe.yml, if there]")
 _headed = click.option("--headed", is_flag=True, help="Show the browser's window.")
-_fail_on = click.option("--fail-on", metavar="LEVEL", help="low, medium, high, critical or never. [default: high]")
+
+
+def _fail_on(default: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--fail-on", metavar="LEVEL", help=f"low, medium, high, critical or never. [default: {default}]"
+    )
 
 
 def _out(help_text: str = "Gets reports/ and logs/. [default: .]", **more: Any) -> Callable[[Any], Any]:
@@ -48,7 +53,7 @@ def main() -> None:
 @click.option("--seed", metavar="N", help="Drives ABE's choices. [default: 42]")
 @click.option("--max-actions", metavar="N", help="The most actions of the baseline pass. [default: 500]")
 @click.option("--max-seconds", metavar="N", help="The time for the whole run. [default: 300]")
-@_fail_on
+@_fail_on("high")
 @click.option("--workers", metavar="N", help="Experiments run side by side. [default: from cores and memory]")
 @click.option("--profile", metavar="NAME", help="none, fast-3g, slow-3g, 2g or offline.")
 @click.option("--block", metavar="GLOB", multiple=True, help="Answer these requests with 503. Repeatable.")
@@ -126,7 +131,7 @@ def accept(ids: tuple[str, ...], config: Path | None, out: Path, reason: str | N
 @main.command()
 @click.argument("folders", nargs=-1, required=True, type=_PATH, metavar="DIR...")
 @_out("Gets the joined reports/ and logs/.", required=True)
-@_fail_on
+@_fail_on("the shards' own")
 def merge(folders: tuple[Path, ...], out: Path, fail_on: str | None) -> int:
     """Join the output of shards into one set of reports and one verdict."""
     from abe.report.merging import merge_shards

@@ -30,7 +30,7 @@ class Counter:
 
     def __init__(self, port: int, seconds: float) -> None:
         self.endpoints: set[str] = set()
-        self.pages: set[str] = set()
+        self.screens: set[str] = set()
         self._port, self._end, self._listener = port, time.monotonic() + seconds, socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._accept, daemon=True).start()
@@ -48,13 +48,22 @@ class Counter:
         with suppress(OSError):
             while chunk := source.recv(65536):
                 if counts and time.monotonic() < self._end and (found := _REQUEST.match(chunk)):
-                    name, headers = endpoint_name(found[1].decode(), found[2].decode()), found[3].lower()
-                    if b"sec-fetch-dest: document" in headers or b"sec-fetch-dest: empty" in headers:
-                        self.endpoints.add(name)
-                    if page := re.search(rb"referer: (\S+)", headers):
-                        self.pages.add(endpoint_name("GET", page[1].decode()))
+                    self._count(*(part.decode(errors="replace") for part in found.groups()))
                 target.sendall(chunk)
             target.shutdown(socket.SHUT_WR)
+
+    def _count(self, method: str, path: str, headers: str) -> None:
+        """A single-page app asks for no document, so its screens are told by where its requests come from."""
+        if not (kind := re.search(r"(?i)sec-fetch-dest: (document|empty)", headers)):
+            return
+        self.endpoints.add(_name(method, path))
+        pages = re.findall(r"(?i)referer: (\S+)", headers) + ([path] if kind[1] == "document" else [])
+        self.screens.update(_name("GET", page) for page in pages)
+
+
+def _name(method: str, url: str) -> str:
+    """`/help` only redirects to `/help/`, so they count as one."""
+    return endpoint_name(method, url).rstrip("/")
 
 
 @contextmanager
@@ -116,7 +125,7 @@ def drive(tool: str, url: str, seconds: int, folder: Path) -> tuple[float, float
 
 
 def main(seconds: int) -> None:
-    print("| App | Tool | Actions a second | Pages | Endpoints | Peak MB |\n| --- | --- | --- | --- | --- | --- |")
+    print("| App | Tool | Actions a second | Screens | Endpoints | Peak MB |\n| --- | --- | --- | --- | --- | --- |")
     for app in ("Datasette", "Fava", "TodoMVC"):
         for tool in ("ABE", "chaosbringer", "bombadil", "floor"):
             with tempfile.TemporaryDirectory() as name, serving(app, Path(name)) as (port, path):
@@ -126,7 +135,7 @@ def main(seconds: int) -> None:
                 app,
                 tool,
                 f"{rate:.1f}" if rate else "failed",
-                len(counter.pages),
+                len(counter.screens),
                 len(counter.endpoints),
                 round(memory),
             )

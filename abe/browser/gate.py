@@ -8,15 +8,16 @@ import base64
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
+from playwright.async_api import BrowserContext
+
 from abe.browser.channel import Channel, Message, spawn
+from abe.browser.emptying import Emptier
 from abe.browser.rules import OTHER_ORIGIN, Rules, refusal
 from abe.browser.traffic import Traffic, body_of
 from abe.model.endpoints import origin
 from abe.model.faults import GATEWAY_503, PLAIN_503, THROTTLES, Fault
 from abe.model.observations import Exchange
 from abe.model.patterns import matches
-
-_FAILURES = {"drop": "ConnectionReset", "flaky": "ConnectionReset", "timeout": "TimedOut"}
 
 
 class Gate:
@@ -25,14 +26,16 @@ class Gate:
         self.on_refusal: Callable[[str], None] = lambda _: None
         self.hold: Callable[[Exchange, Fault | None], Awaitable[None]] | None = None
         self.faults: Sequence[Fault] = ()
+        self.emptier: Emptier | None = None
         self._rules, self._traffic, self._to_user = rules, traffic, to_user
+        self._worker_context: BrowserContext | None = None
         self._spent: set[Fault] = set()
         self._lifted = asyncio.Event()
 
     async def open(self, channel: Channel) -> None:
         self._channel = channel
         channel.on("Fetch.requestPaused", self._paused)
-        await self.apply(self.faults)
+        await asyncio.gather(channel.send("Network.setBypassServiceWorker", bypass=True), self.apply(self.faults))
 
     async def apply(self, faults: Sequence[Fault]) -> None:
         had_conditions = any(fault.kind in ("offline", "throttle") for fault in self.faults)
@@ -45,6 +48,8 @@ class Gate:
         offline = any(fault.kind == "offline" for fault in faults)
         speed = next((THROTTLES[fault.profile] for fault in faults if fault.profile), None)
         self._traffic.throttled = speed is not None
+        if self._worker_context:
+            await self._cut_off_worker(self._worker_context, offline)
         if offline or speed or had_conditions:
             await self._channel.send(
                 "Network.emulateNetworkConditions",
@@ -54,12 +59,26 @@ class Gate:
                 uploadThroughput=speed.upload_bytes_per_second if speed else -1,
             )
 
+    async def admit_service_worker(self, context: BrowserContext) -> None:
+        """Until the faults are lifted. What the worker answers does not pass this gate."""
+        self._worker_context = context
+        await self._channel.send("Network.setBypassServiceWorker", bypass=False)
+
+    async def _cut_off_worker(self, context: BrowserContext, offline: bool) -> None:
+        if not offline:
+            await self._channel.send("Network.setBypassServiceWorker", bypass=True)
+        self._traffic.offline = offline
+        await self._channel.bounded(context.set_offline(offline))
+
     def end_delays(self) -> None:
         self._lifted.set()
         self._lifted = asyncio.Event()
 
     async def _paused(self, paused: Message) -> None:
         send = self._channel.session.send
+        if self.emptier and paused.keys() & {"responseStatusCode", "responseErrorReason"}:
+            await self.emptier.answer(self._channel, paused)
+            return
         if reason := self._refuses(paused):
             request = paused["request"]
             self._rules.note(f"{request['method']} {request['url'].partition('?')[0]}", reason)
@@ -72,7 +91,8 @@ class Gate:
         watched = (self.faults or self.hold) and paused["request"]["method"] != "OPTIONS" and "networkId" in paused
         exchange = await self._traffic.find(paused["networkId"]) if watched else None
         if not exchange or not await self._inject(paused, exchange):
-            await send("Fetch.continueRequest", self._rules.release(paused))
+            empties = bool(exchange and self.emptier and exchange.endpoint in self.emptier.endpoints)
+            await send("Fetch.continueRequest", {**self._rules.release(paused), "interceptResponse": empties})
 
     def _refuses(self, paused: Message) -> str | None:
         request = paused["request"]
@@ -113,7 +133,8 @@ class Gate:
         if failure.kind == "unavailable":
             await send("Fetch.fulfillRequest", {"requestId": request_id, **self._unavailable(paused, failure)})
         else:
-            await send("Fetch.failRequest", {"requestId": request_id, "errorReason": _FAILURES[failure.kind]})
+            # Also after a time-out. "TimedOut" would fire an XHR's `timeout` event, which only its own timer does.
+            await send("Fetch.failRequest", {"requestId": request_id, "errorReason": "ConnectionReset"})
         return True
 
     def _unavailable(self, paused: Message, fault: Fault) -> Message:

@@ -4,8 +4,8 @@ import asyncio
 import os
 import shutil
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -46,6 +46,18 @@ def find_executable(configured: str | None, headed: bool = False) -> str | None:
         raise CannotRun(f"There is no browser at {configured}. Correct browserPath or ABE_BROWSER. {_INSTALL}.")
     names = _FULL_NAMES if headed else _HEADLESS_NAMES + _FULL_NAMES
     return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def _driver_environment() -> Iterator[None]:
+    """Playwright's driver takes its options from this process. Left alone, Node keeps 100 MB of garbage."""
+    usual = os.environ.get("NODE_OPTIONS")
+    os.environ["NODE_OPTIONS"] = "--max-semi-space-size=2"
+    try:
+        yield
+    finally:
+        os.environ.pop("NODE_OPTIONS", None)
+        os.environ.update({"NODE_OPTIONS": usual} if usual else {})
 
 
 class Chromium:
@@ -113,9 +125,9 @@ class Chromium:
 
     async def _start_driver(self) -> None:
         earlier = set(psutil.Process().children())
-        starting = spawn(async_playwright().start())
         try:
-            self._playwright = await asyncio.shield(starting)
+            with _driver_environment():
+                self._playwright = await asyncio.shield(spawn(async_playwright().start()))
         finally:
             self._processes = [child for child in psutil.Process().children() if child not in earlier]
         with suppress(psutil.Error, OSError, IndexError):

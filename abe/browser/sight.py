@@ -25,6 +25,7 @@ async def view(channel: Channel) -> View | None:
         shapes=frozenset(seen["shapes"]),
         values=tuple(seen["values"]),
         controls=seen["controls"],
+        ticked=seen["ticked"],
         pictures=seen["pictures"],
         asks_password=seen["asks_password"],
         painted=seen["painted"],

@@ -26,10 +26,11 @@ _LONG_POLL_MS = 5000
 
 @dataclass
 class Habits:
-    """What all tabs have learned is not worth waiting for in this app."""
+    """What all tabs have learned of this app, such as what is not worth waiting for."""
 
     long_polls: set[str] = field(default_factory=set)
     idle_timers: set[str] = field(default_factory=set)
+    has_service_worker: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Tab:
         page = await self._context.new_page()
         self._context.on("page", self._popups.append)
         self._context.on("dialog", self._answer)
+        self._context.on("serviceworker", lambda _: setattr(self._setup.habits, "has_service_worker", True))
         await self._attach(page)
 
     @property
@@ -151,6 +153,13 @@ class Tab:
             self.current.sockets_opened = 0
             self.current.sockets_cut = await self._channel.call("closeSockets", list(urls)) or 0
 
+    async def install_service_worker(self, opening: Step) -> None:
+        """Makes this a returning visitor's tab, whose requests the app's service worker may answer from its cache."""
+        await self.gate.admit_service_worker(self._context)
+        await self.perform(opening)
+        async with self._recording():
+            await self._channel.call("serviceWorkerReady", seconds=5)
+
     async def storage(self) -> Storage:
         state = await self._channel.bounded(self._context.storage_state(indexed_db=True))
         return Storage(dict(state), await self._channel.call("sessionItems") or {})
@@ -229,7 +238,6 @@ class Tab:
             channel.send("Page.enable"),
             channel.send("Runtime.enable"),
             channel.send("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=65536),
-            channel.send("Network.setBypassServiceWorker", bypass=True),
             self.gate.open(channel),
         )
         self._setup.guarded_frames.add(self.traffic.main_frame)

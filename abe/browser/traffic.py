@@ -31,6 +31,7 @@ class Traffic:
     def __init__(self, app_origin: str, record: Callable[[Exchange], None], long_polls: set[str]) -> None:
         self.main_frame = ""
         self.throttled = False
+        self.offline = False  # set only where requests go to a service worker, past the gate that would mark them
         self.lacks_third_party = False
         self.sockets: set[str] = set()
         self._silent_sockets: dict[str, str] = {}
@@ -124,6 +125,8 @@ class Traffic:
             by_parser=not stack or message["initiator"]["type"] == "parser",
             top_level=kind == "document" and message.get("frameId") == self.main_frame,
         )
+        if self.offline and (exchange.is_data or kind == "script"):
+            exchange.injected = "offline"
         self._open[key], self._loaders[key] = exchange, message.get("loaderId", "")
         self._record(exchange)
         self._changed.set()

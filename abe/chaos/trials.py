@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from abe.browser.channel import clock, spawn
 from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
+from abe.browser.emptying import Emptier
 from abe.browser.tab import Tab
 from abe.chaos.recovery import Prober
 from abe.chaos.watching import Watcher
@@ -15,13 +16,14 @@ from abe.detect.no_feedback import shows_work
 from abe.detect.no_recovery import seems_logged_out
 from abe.detect.retry_storm import FEWEST_TRIES
 from abe.detect.scene import Scene
+from abe.detect.silent_failure import may_pass_for_empty
 from abe.explore.login import renew_if_lapsed
 from abe.explore.workbench import Workbench
 from abe.model.anomalies import Finding
 from abe.model.endpoints import endpoint_name
 from abe.model.events import Pass
 from abe.model.faults import Fault
-from abe.model.observations import Observation, Trial
+from abe.model.observations import Observation, Trial, View
 from abe.model.steps import Journey, Step, repeats_last_step
 
 _LONGEST_DELAY_MS = 12_000
@@ -44,6 +46,14 @@ class Lab:
     async def faulted(self, journey: Journey, faults: Sequence[Fault], twin: Trial) -> Trial:
         return await self._run(journey, tuple(faults), twin, True)
 
+    async def empty_state(self, journey: Journey, endpoints: frozenset[str]) -> View | None:
+        """What the last step shows when these endpoints have nothing to list."""
+        trial, emptier = Trial(journey), Emptier(endpoints)
+        async with self.bench.driver.tab(CERTAIN_HANG_SECONDS) as tab:
+            with suppress(*TabLost):
+                await _Run(self, tab, trial, None, False, emptier).all_steps()
+        return trial.last.after if trial.complete and emptier.was_taken_well else None
+
     async def _run(self, journey: Journey, faults: tuple[Fault, ...], twin: Trial | None, evidence: bool) -> Trial:
         for _ in range(2):
             trial = Trial(journey, faults)
@@ -60,15 +70,19 @@ class Lab:
 
 
 class _Run:
-    def __init__(self, lab: Lab, tab: Tab, trial: Trial, twin: Trial | None, evidence: bool) -> None:
+    def __init__(
+        self, lab: Lab, tab: Tab, trial: Trial, twin: Trial | None, evidence: bool, emptier: Emptier | None = None
+    ) -> None:
         self.met_login = False
         self._cut_short = False
         self._lab, self._bench, self._tab = lab, lab.bench, tab
-        self._trial, self._twin, self._evidence = trial, twin, evidence
+        self._trial, self._twin, self._evidence, self._emptier = trial, twin, evidence, emptier
         self._watcher = Watcher(tab, lab.bench.redactor.secrets)
 
     async def all_steps(self) -> None:
         tab, journey = self._tab, self._trial.journey
+        if self._needs_service_worker():
+            await tab.install_service_worker(journey[0])
         for number, step in enumerate(journey[:-1], 1):
             await self._prepare(number, step)
             async with self._turn_to_load(step):
@@ -83,6 +97,12 @@ class _Run:
                 await self._give_up()
                 return
         await self._last_step(journey[-1])
+
+    def _needs_service_worker(self) -> bool:
+        """Its requests miss the safety rules and the login headers, so only steps that need neither get it."""
+        if not self._twin or not self._bench.driver.setup.habits.has_service_worker or self._bench.headers:
+            return False
+        return Scene(self._trial, self._twin).offline and not any(each.guarded for each in self._twin.observations)
 
     @asynccontextmanager
     async def _turn_to_load(self, step: Step) -> AsyncIterator[None]:
@@ -140,6 +160,7 @@ class _Run:
         before = await tab.look() if step.action_type != "navigate" else None
         screen_before = await tab.survey() if self._twin and before else None
         await self._prepare(len(trial.journey), step)
+        tab.gate.emptier = self._emptier
         async with watcher.watching():
             async with self._turn_to_load(step):
                 observation = await self._act(step)
@@ -196,7 +217,7 @@ class _Run:
     def _has_seen_enough(self) -> bool:
         """A storm of retries never settles, and a long delay has no more to show once there is a sign of work."""
         step = self._trial.last
-        if sum(bool(each.injected) and each.failed for each in step.exchanges) >= FEWEST_TRIES * 4:
+        if sum(each.made_to_fail for each in step.exchanges) >= FEWEST_TRIES * 4:
             return True
         delayed = [each for each in step.asked if each.injected == "delay" and each.ended is None]
         if (
@@ -214,9 +235,16 @@ class _Run:
         assert self._twin
         return judge_fault(self._trial, self._twin, self._bench.typed)
 
+    async def _learn_empty_state(self) -> None:
+        assert self._twin
+        scene, known = Scene(self._trial, self._twin), self._twin.empty_states
+        if scene.failed_endpoints not in known and not self._twin.writes and may_pass_for_empty(scene):
+            known[scene.failed_endpoints] = await self._lab.empty_state(self._twin.journey, scene.failed_endpoints)
+
     async def _linger(self) -> list[Finding]:
         """Gives the app time to put right what looks wrong. Evidence is taken at the moment that shows most."""
         tab, trial, step = self._tab, self._trial, self._trial.last
+        await self._learn_empty_state()
         first = findings = self._judge()
         if not findings:
             return []
@@ -224,11 +252,9 @@ class _Run:
         started = clock()
         while findings and tab.usable and clock() - started < _LONGEST_LINGER_MS:
             last_failure = max((each.ended or clock() for each in step.asked if each.injected), default=started)
-            may_mend = (
-                any(each.failed for each in step.exchanges if each.injected) and findings[0].type != "retry_storm"
-            )
+            retries = [each.started for each in step.exchanges if each.made_to_fail]
+            may_mend = retries and findings[0].type != "retry_storm"
             patience = _SOCKET_LINGER_MS if step.sockets_cut else _LINGER_MS if may_mend else 0
-            retries = [each.started for each in step.exchanges if each.injected and each.failed]
             left = patience - (clock() - max([last_failure, *retries[:6]]))
             if left <= 0:
                 break

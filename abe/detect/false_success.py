@@ -1,10 +1,30 @@
 """false_success: a failed write that looks like one that worked."""
 
+import re
 from collections.abc import Iterator
 
 from abe.detect.phrases import quoted
 from abe.detect.scene import Scene, carries, fold
 from abe.model.anomalies import Finding, Symptom
+from abe.model.observations import Exchange
+
+_WHY = "The person believes that it is saved, and it is not."
+_REMEMBERS_THE_VIEW = re.compile(
+    r"pref|setting|state|seen|view|read|dismiss|collaps|expand|layout|event", re.IGNORECASE
+)
+
+
+def _is_the_point(scene: Scene, write: Exchange) -> bool:
+    """Whether the step was for this write, which might otherwise only count the click or remember the view."""
+    if any(carries(write, value) for value in scene.typed):
+        return True
+    step, recovery = scene.step.step, scene.trial.recovery
+    if _REMEMBERS_THE_VIEW.search(write.endpoint) or len(scene.result) > 3:
+        return False
+    if step.action_type in ("check", "uncheck"):
+        return "*" in write.endpoint or write.method in ("PUT", "PATCH")
+    used_up = step.label in scene.before.words and step.label not in scene.final.words
+    return used_up and ("*" in write.endpoint or "#" in write.endpoint or bool(recovery and not recovery.possible))
 
 
 def is_kept_for_later(scene: Scene) -> bool:
@@ -23,9 +43,12 @@ def detect(scene: Scene) -> Iterator[Finding]:
     if any(each.writes and each.succeeded and each.endpoint != write.endpoint for each in scene.step.asked):
         return  # That other write may be the one that is confirmed.
     confirmation = [text for text in scene.answer if fold(text) in scene.shown]
-    if not confirmation and not scene.answer and any(carries(write, value) for value in scene.typed):
+    if not confirmation and not scene.answer and _is_the_point(scene, write):
         # Shown before the answer and never taken back.
         confirmation = [text for text in scene.result if text in scene.final.words]
+        if not confirmation and scene.before.ticked != scene.final.ticked == scene.expected.ticked:
+            symptom = Symptom(kind="false_success", selector=scene.step.step.selector, usual_texts=scene.usual_texts)
+            yield scene.finding("false_success", "high", "the box kept its new state as if it was saved", _WHY, symptom)
     confirmation += [
         text for text in scene.step.dialogs if text in scene.healthy.dialogs[-1:] and not text.endswith("?")
     ]
@@ -34,6 +57,6 @@ def detect(scene: Scene) -> Iterator[Finding]:
             "false_success",
             "high",
             f"the page showed {quoted(confirmation)} as if it had worked",
-            "The person believes that it is saved, and it is not.",
+            _WHY,
             Symptom(kind="false_success", texts=confirmation[:3], usual_texts=scene.usual_texts),
         )

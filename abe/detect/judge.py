@@ -65,7 +65,7 @@ def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Findi
     if not step.after or step.after.browser_error or document_failed or not twin.last.after:
         return []
     # Once a request has failed, errors are symptoms of that, and `breakage` tells of them.
-    any_failed = any(each.injected and each.failed for done in trial.observations for each in done.exchanges)
+    any_failed = any(each.made_to_fail for done in trial.observations for each in done.exchanges)
     facts = [] if any_failed or scene.offline else [dataclasses.replace(each, hard_fact=False) for each in facts]
     findings = [*facts, *(finding for detect in COMPARING for finding in detect(scene))]
     if scene.broken and all(each.kind == "script" and not each.own for each in scene.broken):

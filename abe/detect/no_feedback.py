@@ -44,7 +44,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
 
 def _empty_seconds(step: Observation) -> float:
     """For how long a new document showed nothing, if that was too long."""
-    document = next((each for each in reversed(step.exchanges) if each.top_level), None)
+    document = step.document
     views = [view for view in step.views if document and view.at > document.started]
     if not document or not views or not is_empty(views[0]):
         return 0

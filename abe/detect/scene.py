@@ -80,7 +80,7 @@ class Scene:
     @cached_property
     def broken(self) -> list[Exchange]:
         """Every request that ABE made fail."""
-        return [each for each in self.step.exchanges if each.injected and each.injected != "delay" and each.failed]
+        return [each for each in self.step.exchanges if each.made_to_fail and each.injected != "delay"]
 
     @cached_property
     def failed(self) -> list[Exchange]:
@@ -123,12 +123,20 @@ class Scene:
         return [text for text in dict.fromkeys(said) if fold(text) not in usual and text not in self.typed]
 
     @cached_property
+    def marks(self) -> set[str]:
+        """What was drawn at any time with the fault, and never without it."""
+        usual = {fold(shape) for view in self.usual_views for shape in view.shapes}
+        return {fold(shape) for view in self.step.views for shape in view.shapes} - usual
+
+    @cached_property
     def told(self) -> bool:
         """Whether anything, in words or not, set this step apart from a healthy one."""
-        usual = {fold(shape) for view in self.usual_views for shape in view.shapes}
-        marks = {fold(shape) for view in self.step.views for shape in view.shapes} - usual
-        was_showing = any(text.alert and text.text not in self.expected.words for text in self.final.texts)
-        return bool(self.news or marks or was_showing)
+        was_showing = any(text.alert and text.text not in self._outcome for text in self.final.texts)
+        return bool(self.news or self.marks or was_showing)
+
+    @property
+    def failed_endpoints(self) -> frozenset[str]:
+        return frozenset(each.endpoint for each in self.failed)
 
     @cached_property
     def result(self) -> list[str]:

@@ -16,7 +16,7 @@ def is_apps_fault(error: PageError, observation: Observation) -> bool:
         return False
     if observation.lacks_third_party and error.name == "ReferenceError":
         return False
-    if any(each.injected and each.failed for each in observation.exchanges):
+    if any(each.made_to_fail for each in observation.exchanges):
         return True
     unreachable = observation.loaded or error.background or any(each.error for each in observation.exchanges)
     return not (unreachable and _NO_ANSWER.search(error.message))

@@ -1,17 +1,24 @@
 """silent_failure: something that the person asked for fails without a word."""
 
+import re
 from collections.abc import Iterator
 
 from abe.detect import causes
 from abe.detect.false_success import is_kept_for_later
 from abe.detect.phrases import quoted
-from abe.detect.scene import Scene, weight
+from abe.detect.scene import Scene, fold, folded, weight
 from abe.model.anomalies import Finding, Symptom
 
 _WHY = "The person cannot tell that it failed, or why."
+# Only a hint, which can spare a report and never causes one.
+_ADMITS_FAILURE = re.compile(r"error|fail|could ?n|unable|unavailable|wrong|again|retry|offline|problem", re.IGNORECASE)
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
+    if _passes_for_empty(scene):
+        seen = f"the page showed {quoted(scene.news, 1)}, just as it does when there is truly nothing"
+        symptom = Symptom(kind="silent", texts=scene.missing[:3], usual_texts=scene.usual_texts)
+        yield scene.finding("silent_failure", "medium", seen, "The person takes the failure for an answer.", symptom)
     if scene.told:
         return
     if scene.step.sockets_cut:
@@ -22,6 +29,29 @@ def detect(scene: Scene) -> Iterator[Finding]:
         lacking = f"{quoted(scene.missing, 1)} never came" if scene.missing else "nothing happened"
         symptom = Symptom(kind="silent", texts=scene.missing[:3], usual_texts=scene.usual_texts)
         yield scene.finding("silent_failure", "medium", f"{lacking} and no message said why", _WHY, symptom)
+
+
+def may_pass_for_empty(scene: Scene) -> bool:
+    """Whether it is worth finding out what the app shows for empty lists."""
+    if not scene.failed or not scene.news or scene.failed_write or scene.is_incidental or scene.step.dialogs:
+        return False
+    is_message = any(text.alert and text.text in scene.news for view in scene.step.views for text in view.texts)
+    reads_json = any(
+        "json" in each.content_type for each in scene.healthy.asked if each.endpoint in scene.failed_endpoints
+    )
+    return (
+        reads_json
+        and not is_message
+        and not any(map(_ADMITS_FAILURE.search, scene.news))
+        and _read_came_to_nothing(scene)
+    )
+
+
+def _passes_for_empty(scene: Scene) -> bool:
+    empty = scene.twin.empty_states.get(scene.failed_endpoints)
+    if not empty or not may_pass_for_empty(scene):
+        return False
+    return set(map(fold, scene.news)) <= folded([empty]) and scene.marks <= set(map(fold, empty.shapes))
 
 
 def _write_came_to_nothing(scene: Scene) -> bool:

@@ -1,12 +1,14 @@
 """The baseline pass: a seeded walk over the app, untried things first."""
 
 import asyncio
+import re
 from collections import deque
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
-from abe.explore.atlas import Atlas
+from abe.explore.atlas import MOST_SIGHTINGS, Atlas
 from abe.explore.forms import Filler, Form, field_of, forms_on
 from abe.explore.frontier import Frontier
 from abe.explore.routes import LONGEST_TRAIL, Route
@@ -17,6 +19,8 @@ from abe.model.events import PhaseStarted
 from abe.model.steps import Step
 
 MOST_FIELDS = 40
+MOST_FURTHER_PAGES = 3
+_NUMBERED = re.compile(r"""[=:]\d{1,4}(?![\w.-])|cursor|after|next""", re.IGNORECASE)
 # Playwright and Chromium keep a little of every page until its context closes.
 _STEPS_PER_TAB = 250
 
@@ -27,6 +31,7 @@ class Explorer:
         self._bench, self._atlas = bench, atlas
         self._frontier = Frontier(settings.seed)
         self._filler = Filler(settings.seed, settings.fields)
+        self._pages_fetched: set[str] = set()
         starts = [Task(path, "", 0, Step.navigate(bench.url(path))) for path in ["", *settings.start_paths]]
         self._first: deque[NamedJourney | Task] = deque([*settings.journeys, *starts])
 
@@ -90,7 +95,7 @@ class Explorer:
 
     async def _perform(self, walker: Walker, task: Task) -> bool:
         if task.form is None:
-            return task.step is not None and await walker.do(task.step)
+            return task.step is not None and await self._page_through(walker, task.step)
         form = _find_again(walker, task.form)
         if form is None:
             return False
@@ -113,6 +118,29 @@ class Explorer:
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
         if (submit := form.submit(task.button, typed_in)) and await walker.do(submit):
             self._atlas.forms.add(task.form.name)
+        return True
+
+    async def _page_through(self, walker: Walker, step: Step) -> bool:
+        """Does a step, and again while it keeps fetching further pages of something."""
+        if not await walker.do(step):
+            return False
+        for _ in range(MOST_FURTHER_PAGES):
+            last = walker.tab.current
+            pages = {
+                f"{each.url} {each.body}"
+                for each in last.asked
+                if each.is_data and not each.writes and _NUMBERED.search(f"{urlsplit(each.url).query} {each.body}")
+            }
+            goes_on = step.action_type in ("click", "scroll") and not last.loaded and pages - self._pages_fetched
+            if (
+                not goes_on
+                or len(self._pages_fetched) > MOST_SIGHTINGS
+                or not walker.shows(step.selector, enabled=True)
+            ):
+                break
+            self._pages_fetched |= pages
+            if not await walker.do(step):
+                break
         return True
 
     async def _set(self, walker: Walker, form: Form, step: Step) -> None:

@@ -30,7 +30,7 @@ class Route:
 
     def arrived(self, observation: Observation, screen: str) -> "Route":
         """Shortens the route, given where its last step led."""
-        document = next((each for each in reversed(observation.exchanges) if each.top_level), None)
+        document = observation.document
         moved = observation.url != observation.url_before or observation.loaded
         if moved and observation.url.startswith("http") and not (document and document.writes):
             if observation.step.action_type != "navigate":

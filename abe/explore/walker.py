@@ -47,9 +47,9 @@ class Walker:
                     return True
         return False
 
-    def shows(self, selector: str | None) -> bool:
+    def shows(self, selector: str | None, *, enabled: bool = False) -> bool:
         controls = self.screen.controls if self.screen else []
-        return not selector or any(each.selector == selector for each in controls)
+        return not selector or any(each.selector == selector and not (enabled and each.disabled) for each in controls)
 
     async def do(self, step: Step, *, look: bool = True, learn: bool = True) -> bool:
         bench, tab = self._bench, self.tab
@@ -96,7 +96,7 @@ class Walker:
 
     async def _arrive(self, observation: Observation, earlier: Screen | None) -> None:
         screen = self.screen
-        document = next((each for each in reversed(observation.exchanges) if each.top_level), None)
+        document = observation.document
         if screen is None or not self._bench.rules.may_visit(screen.url):
             self._frontier.leave()
             return
@@ -132,7 +132,7 @@ class LoginRenewed(Exception):
 
 def _trouble(observation: Observation) -> str:
     url = observation.step.url
-    document = next((each for each in reversed(observation.exchanges) if each.top_level), None)
+    document = observation.document
     if document and observation.guarded:
         return f"{url} leads to {document.url}, which {observation.guarded[0]}. Start there, or see `allow`"
     if document and document.status in (401, 403):

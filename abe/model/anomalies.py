@@ -40,7 +40,7 @@ SymptomKind = Literal[
     "blank",  # nothing is left on screen but `texts`
     "text_shown",  # `texts` are on screen and should not be: garbled, stale, a bare error page
     "duplicate",  # `endpoint` is written to twice
-    "false_success",  # the confirmation `texts` shows, and no text beyond `usual_texts`
+    "false_success",  # `texts` show or the box `selector` stays changed, and no text beyond `usual_texts`
     "storm",  # `endpoint` is requested `count` times in a burst
     "loader",  # the loader `selector` (with `texts`, if it has any) stays
     "input_lost",  # the typed `texts` are in no field any more

@@ -62,7 +62,7 @@ class Fault(BaseModel):
             "unavailable": f"answered {requests} with 503",
             "drop": f"dropped the connection of {requests}",
             "delay": f"delayed {requests} by {seconds}",
-            "timeout": f"held {requests} for {seconds}, then failed them with a time-out",
+            "timeout": f"held {requests} for {seconds}, then dropped their connection",
             "flaky": f"dropped the first request to {target} and let later ones through",
             "socket_close": f"cut the WebSocket {target} once the page had loaded",
         }[self.kind]

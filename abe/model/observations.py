@@ -48,6 +48,10 @@ class Exchange:
         return self.status >= 500 or (self.error is not None and not self.aborted)
 
     @property
+    def made_to_fail(self) -> bool:
+        return self.injected is not None and self.failed
+
+    @property
     def succeeded(self) -> bool:
         return 0 < self.status < 400 and self.error is None
 
@@ -94,6 +98,7 @@ class View:
     shapes: frozenset[str] = frozenset()  # what is drawn without words: icons, colours, disabled controls
     values: tuple[str, ...] = ()  # of the fields
     controls: int = 0
+    ticked: int = 0  # boxes and switches that are on
     pictures: int = 0
     asks_password: bool = False
     painted: bool = True
@@ -109,7 +114,7 @@ class View:
         return frozenset(text.text for text in self.texts if not text.furniture)
 
 
-Outcome = Literal["done", "missing", "disabled", "refused"]
+Outcome = Literal["done", "missing", "disabled"]
 
 
 @dataclass(slots=True)
@@ -142,6 +147,11 @@ class Observation:
     @property
     def after(self) -> View | None:
         return self.views[-1] if self.views else None
+
+    @property
+    def document(self) -> Exchange | None:
+        """The last one that the tab itself asked for."""
+        return next((each for each in reversed(self.exchanges) if each.top_level), None)
 
     @property
     def asked(self) -> list[Exchange]:
@@ -177,10 +187,16 @@ class Trial:
     observations: list[Observation] = field(default_factory=list)
     recovery: Recovery | None = None
     capture: Capture | None = None
+    # Of a healthy trial: the screen when these endpoints answer with empty lists, if the app has one.
+    empty_states: dict[frozenset[str], View | None] = field(default_factory=dict)
 
     @property
     def last(self) -> Observation:
         return self.observations[-1]
+
+    @property
+    def writes(self) -> bool:
+        return any(each.writes for step in self.observations for each in step.asked)
 
     @property
     def complete(self) -> bool:

@@ -150,7 +150,7 @@ class Investigation:
             if book.wants(finding):
                 trial = case.trial
                 again = await attempt_to_show(
-                    self._confirm, trial.journey, trial.faults, same_bug_as(finding), case.writes
+                    self._confirm, trial.journey, trial.faults, same_bug_as(finding), case.trial.writes
                 )
                 if again.case:
                     book.enter(replace(again.case, finding=replace(again.case.finding, cause=finding.cause)))
@@ -187,8 +187,8 @@ class Investigation:
 
         async def shrink_each() -> None:
             await self._confirm_unsettled()
-            await side_by_side([case for case in cases if not case.writes], shrink_one, self._workers)
-            await side_by_side([case for case in cases if case.writes], shrink_one, 1)
+            await side_by_side([case for case in cases if not case.trial.writes], shrink_one, self._workers)
+            await side_by_side([case for case in cases if case.trial.writes], shrink_one, 1)
 
         await self._within("shrink", shrink_each())
 

@@ -20,10 +20,6 @@ class Case:
     twin: Trial | None = None  # for a network finding: the same steps without the fault, and without the bug
     confirmed: bool = True
 
-    @property
-    def writes(self) -> bool:
-        return any(each.writes for step in self.trial.observations for each in step.asked)
-
 
 @dataclass(frozen=True)
 class Attempt:

@@ -42,7 +42,7 @@ async def shrink(lab: Lab, case: Case, on_progress: Callable[[Case], None]) -> N
     is_it = same_bug_as(case.finding)
     while candidate := next((each for each in smaller(case) if each not in tried), None):
         tried.add(candidate)
-        shown = (await attempt_to_show(lab, *candidate, is_it, resets=case.writes)).case
+        shown = (await attempt_to_show(lab, *candidate, is_it, resets=case.trial.writes)).case
         if shown and shown.finding.severity == case.finding.severity:
             case = replace(shown, finding=replace(shown.finding, cause=case.finding.cause))
             on_progress(case)

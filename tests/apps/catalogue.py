@@ -259,3 +259,61 @@ def empty_first_load(bug):
         "GET /": page(f'<main>{"" if bug else "Cargando"}</main><script defer src="/all.js"></script>'),
         "GET /all.js": bundle,
     }
+
+
+@case("http_error")
+def third_page_fails(bug):
+    def loans(asked):
+        return (
+            data("Broken", 500) if bug and asked.query["page"] == "3" else data(f"Loans of page {asked.query['page']}")
+        )
+
+    handler = "window.at = (window.at ?? 0) + 1; say(await get('/api/loans?page=' + at).catch(() => 'Failed'));"
+    return {"GET /": on_click(handler), "GET /api/loans": loans}
+
+
+@case("silent_failure", DOWN)
+def failure_passes_for_an_empty_list(bug):
+    fallback = "({loans: []})" if bug else "null"
+    words = "!found ? 'Sin conexión' : found.loans.join(', ') || 'No hay préstamos'"
+    handler = f"say('…'); const found = await get('/api/loans').catch(() => {fallback}); say({words});"
+    return {"GET /": on_click(handler), "GET /api/loans": data({"loans": ["Niebla", "Rayuela"]})}
+
+
+@case("false_success", DOWN)
+def toast_thanks_for_a_failed_save(bug):
+    toast = "const toast = text => { one('#say').className = 'toast'; say(text); setTimeout(say, 1500, ''); };"
+    outcome = "true" if bug else "answer.ok"
+    send = "const answer = await fetch('/api/comments', {method: 'POST', body: text});"
+    return comment_form(f"{toast} {send} toast({outcome} ? 'Publicado.' : 'No se pudo.');")
+
+
+@case("false_success", DOWN)
+def ticked_box_is_not_saved(bug):
+    """The twin's only word is that the tick goes again."""
+    undo = "" if bug else "box.checked = !box.checked"
+    source = (
+        f"const box = one('input'); box.onchange = () => post('/api/loans/4', box.checked).catch(() => {{ {undo} }});"
+    )
+    return {
+        "GET /": page(TOP + "<label><input type=checkbox> Emma is returned</label>", source),
+        "POST /api/*": data(1),
+    }
+
+
+@case("false_success", DOWN)
+def optimistic_click_is_never_taken_back(bug):
+    undo = "" if bug else "button.hidden = false; say('');"
+    handler = "const button = one('button'); button.hidden = true; say('You are on the list');"
+    handler += f"post('/api/talks/4/join', {{}}).catch(() => {{ {undo} }});"
+    return {"GET /": on_click(handler), "POST /api/*": data(1)}
+
+
+@case("garbled_content", DOWN)
+def request_starts_after_a_schedulers_turns(bug):
+    """As in React, where an effect runs some tasks after the click, with no timer in between."""
+    later = """const later = () => new Promise(done => { const {port1, port2} = new MessageChannel();
+      port1.onmessage = done; port2.postMessage(0); }); const end = performance.now() + 45;
+      while (performance.now() < end) await later();"""
+    fallback = "undefined" if bug else "'Not now'"
+    return {"GET /": on_click(f"{later} say('Loans: ' + await get('/api/loans').catch(() => {fallback}));"), **LOANS}

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from abe.model.anomalies import ANOMALY_TYPES
-from tests.apps.catalogue import CASES, SAY, SWEEP, TOP, comment_form, on_click
-from tests.kit import data, explore, page, types_of
+from tests.apps.catalogue import CASES, OFFLINE, SAY, SWEEP, TOP, comment_form, on_click
+from tests.kit import data, explore, page, script, types_of
 
 
 def run_generated_test(folder, url):
@@ -59,6 +59,20 @@ HEALTHY = {
         "GET /": on_click("say('Two books'); say(await get('/api/loans').catch(() => 'Two books'));"),
         "GET /api/loans": data("Two books"),
     },
+    "one message for a failure and for a list that it cannot read": {
+        "GET /": on_click(
+            "say('…'); say(await get('/api/loans').then(loans => loans[0].title).catch(() => 'Sin conexión'));"
+        ),
+        "GET /api/loans": data([{"title": "Niebla"}]),
+    },
+    "XHR with no handler for a timer that it never set": {
+        "GET /": on_click(
+            """say('…'); const request = new XMLHttpRequest(); request.open('GET', '/api/loans');
+            request.onload = request.onerror = () => say(request.status === 200 ? request.response : 'Failed');
+            request.send();"""
+        ),
+        "GET /api/loans": data("Two books"),
+    },
     "poll, badge and statistics beside a clock": {
         "GET /": page(
             TOP
@@ -85,6 +99,17 @@ def test_uncaught_error_beside_a_message_is_low(serve, tmp_path):
     app = serve({"GET /": on_click(handler), "GET /api/loans": data("None")})
     result = explore(app, tmp_path, networkChaos={"enabled": True, "profile": "offline"})
     assert [(each.type, each.severity) for each in result.summary.anomalies] == [("js_exception", "low")]
+
+
+@pytest.mark.parametrize(("cached", "found"), [("'/api/loans'", []), ("", ["offline_handling_missing"])])
+def test_service_workers_cache_counts_offline(cached, found, serve, tmp_path):
+    worker = f"""oninstall = event => event.waitUntil(caches.open('all').then(cache => cache.addAll([{cached}])));
+      onfetch = event => event.respondWith(fetch(event.request).catch(() => caches.match(event.request)));"""
+    home = on_click("say(await get('/api/loans'));", "<script>navigator.serviceWorker.register('/worker.js')</script>")
+    app = serve({"GET /": home, "GET /worker.js": script(worker), "GET /api/loans": data("Two books")})
+    result = explore(app, tmp_path, **OFFLINE)
+    assert types_of(result) == found
+    assert [each.outcome for each in result.summary.experiments] == ["failed" if found else "handled"]
 
 
 def test_dead_link_and_missing_files_have_their_severities(serve, tmp_path):

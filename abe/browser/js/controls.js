@@ -143,21 +143,23 @@ function candidates() {
       if (!element.readOnly) found.push([element, 'field']);
       return;
     }
+    // A framework's root listens to every event, which says nothing about it.
+    const isRoot = ['pointerover', 'dblclick', 'keyup'].every(name => listeners.get(element)?.has(name));
+    const hears = (...events) => !isRoot && handles(element, ...events);
     const points = style.cursor === 'pointer' && parentStyle?.cursor !== 'pointer';
     const isLabel = element.localName === 'label' && element.control;
     if (isLabel ? element.control.matches('[type=checkbox],[type=radio]') && !isVisible(element.control)
       : element.matches(CLICKABLE) || clicked.has(element) || (points && !closest(parentOf(element), 'a[href],button')) ||
-        (handles(element, 'click', 'mousedown', 'pointerdown', 'mouseup') && isLeaf(element))) {
+        (hears('click', 'mousedown', 'pointerdown', 'mouseup') && isLeaf(element))) {
       found.push([element, 'click']);
     }
-    // A framework's root listens to every event, which says nothing about it.
     if (doubled.has(element)) found.push([element, 'dblclick']);
-    else if (handles(element, 'dblclick') && !handles(element, 'pointerover')) {
+    else if (hears('dblclick')) {
       // A handler on a whole list is meant for the text of its rows.
       const row = isLeaf(element) ? element : element.querySelector('li label,li span,td') ?? (isSmall(element) && element);
       if (row) found.push([row, 'dblclick']);
     }
-    if (hosts.has(element) || (isSmall(element) && handles(element, 'mouseenter', 'mouseover') &&
+    if (hosts.has(element) || (isSmall(element) && hears('mouseenter', 'mouseover') &&
       (element.matches('[aria-haspopup]') || closest(element, FURNITURE) || !element.matches(CLICKABLE)))) {
       found.push([element, 'hover']);
     }

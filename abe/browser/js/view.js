@@ -25,7 +25,7 @@ function isLoader(element, style, animated) {
 }
 
 function view() {
-  const seen = { texts: [], loaders: [], shapes: new Set(), values: [], controls: 0, pictures: 0, asks_password: false };
+  const seen = { texts: [], loaders: [], shapes: new Set(), values: [], controls: 0, ticked: 0, pictures: 0, asks_password: false };
   const endless = roots().flatMap(root => root.getAnimations())
     .filter(animation => animation.playState === 'running' && animation.effect.getComputedTiming().endTime === Infinity);
   const animated = new Set(endless.map(animation => animation.effect.target));
@@ -63,6 +63,7 @@ function view() {
       if (/wait|progress/.test(style.cursor)) states.push(':waiting');
       if (element.style?.opacity) states.push(':faded');
       if (element.matches(':checked,[aria-pressed=true],[aria-checked=true]')) states.push(':on');
+      if (states.includes(':on')) seen.ticked++;
       if (seen.shapes.size < 2000) seen.shapes.add(`${flags.alert ? '!' : ''}${element.localName}.${tidy(classes, 120)}${states.join('')}`);
       if (element.matches(`${CLICKABLE},${FIELDS}`)) seen.controls++;
       if (element.matches('img,svg,canvas,video,iframe,embed,object') && box.width * box.height > 10000) seen.pictures++;
@@ -89,6 +90,7 @@ function view() {
     const inner = child.abe.view();
     for (const key of ['texts', 'loaders', 'shapes', 'values']) seen[key].push(...inner[key]);
     seen.controls += inner.controls;
+    seen.ticked += inner.ticked;
     seen.asks_password ||= inner.asks_password;
   }
   return { ...seen, url: location.href, painted, stored: storedText() };

@@ -6,18 +6,22 @@ const native = {
   listen: EventTarget.prototype.addEventListener,
   stringify: JSON.stringify,
   now: performance.now.bind(performance),
+  post: MessagePort.prototype.postMessage,
   source: Function.prototype.toString,
   replaceState: history.replaceState.bind(history),
   Promise,
 };
 const SHORT_TIMER_MS = 320;
 const LONGEST_TIMER_MS = 3000;
+const MOST_HAND_OVER_FRAMES = 6;
 const CONSOLE_LINES_PER_STEP = 200;
 
 let stepCause = { chain: [] };
 let runningCause = null;
 let consoleLines = 0;
 let painted = false;
+let parsed = false;
+let handOvers = 0;
 const timers = new Map();
 const allTimers = new Map();
 const usefulTimers = new Set();
@@ -30,7 +34,7 @@ const isBackground = cause => Boolean(cause.background) || (cause.step ?? cause)
 const taskEnd = new MessageChannel();
 taskEnd.port1.onmessage = () => { runningCause = null; };
 function enter(cause) {
-  if (!runningCause) taskEnd.port2.postMessage(0);
+  if (!runningCause) native.post.call(taskEnd.port2, 0);
   runningCause = cause;
 }
 
@@ -67,6 +71,11 @@ wrapTimer('setTimeout', false);
 wrapTimer('setInterval', true);
 for (const name of ['clearTimeout', 'clearInterval']) {
   wrap(window, name, (clear, _, [id]) => { timers.delete(id); allTimers.delete(id); return clear(id); });
+}
+
+// Schedulers such as React's pass work on to a later task without a timer.
+for (const [owner, name] of [[MessagePort.prototype, 'postMessage'], [window.scheduler, 'postTask'], [window, 'requestIdleCallback']]) {
+  wrap(owner, name, (...call) => { handOvers++; return Reflect.apply(...call); });
 }
 
 const resumeWith = (cause, promise) => promise.then(
@@ -117,10 +126,13 @@ for (const name of ['log', 'info', 'debug', 'warn', 'trace', 'table', 'dir', 'er
 }
 window.print = () => {};
 native.frame(() => { painted = true; });
+native.listen.call(document, 'DOMContentLoaded', () => { parsed = true; });
 
 const pause = milliseconds => new native.Promise(resolve => native.setTimeout(resolve, milliseconds));
 // Frames stop in a hidden tab and while a style sheet blocks rendering.
 const nextFrame = () => new native.Promise(resolve => { native.frame(resolve); native.setTimeout(resolve, 100); });
+
+const serviceWorkerReady = () => native.Promise.race([navigator.serviceWorker?.ready.then(nextFrame), pause(5000)]);
 
 const forgetAddress = () => native.replaceState(null, '', `${location.pathname}?leaving=${native.now()}`);
 
@@ -158,18 +170,28 @@ function mayChange(milliseconds, onlyByStep) {
     childFrames().some(child => child.abe.mayChange(milliseconds, onlyByStep));
 }
 
+// One frame, and a few more while work is still being passed on.
+async function drain() {
+  for (let round = 0, earlier = -1; round < MOST_HAND_OVER_FRAMES && earlier !== handOvers; round++) {
+    earlier = handOvers;
+    await nextFrame();
+    await pause(0);
+  }
+}
+
 async function settle(idle, limit) {
   const deadline = native.now() + limit;
   const waited = new Set();
-  await nextFrame();
+  // Deferred scripts run after the document has become interactive.
+  const isLoading = () => !parsed && document.readyState !== 'complete';
+  await drain();
   for (;;) {
-    await pause(0);
     const wait = nextWork(idle, waited);
-    const loading = document.readyState === 'loading';
+    const loading = isLoading();
     if ((wait === null && !loading) || native.now() >= deadline) {
       return { quiet: wait === null && !loading, waited: [...waited], useful: [...usefulTimers] };
     }
     await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
-    if (nextWork(idle, waited) === null) await nextFrame();
+    if (nextWork(idle, waited) === null) await drain();
   }
 }

@@ -1,0 +1,64 @@
+"""Empties the lists in an endpoint's answers, to see what the app shows when there is truly nothing."""
+
+import base64
+import json
+import re
+
+from abe.browser.channel import Channel, Message
+
+_COUNTS = re.compile(r"total|count", re.IGNORECASE)
+_LARGEST_BODY = 2_000_000
+
+
+def emptied(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: 0 if type(each) is int and _COUNTS.search(key) else emptied(each) for key, each in value.items()}
+    return [] if isinstance(value, list) else value
+
+
+class Emptier:
+    def __init__(self, endpoints: frozenset[str]) -> None:
+        self.endpoints = endpoints
+        self._changed = self._threw = False
+
+    @property
+    def was_taken_well(self) -> bool:
+        """An app that throws on an empty list, even if it catches that, shows its error and not its empty state."""
+        return self._changed and not self._threw
+
+    async def answer(self, channel: Channel, paused: Message) -> None:
+        send, request = channel.session.send, {"requestId": paused["requestId"]}
+        body = None
+        if paused.get("responseStatusCode") == 200:
+            body = _emptied_body(await send("Fetch.getResponseBody", request))
+        if body is None:
+            await send("Fetch.continueRequest", request)
+            return
+        if not self._changed:
+            self._changed = True
+            await self._watch_for_throws(channel)
+        headers = [
+            each for each in paused["responseHeaders"] if not re.match(r"(?i)content-(length|enc)", each["name"])
+        ]
+        await send("Fetch.fulfillRequest", {**request, "responseCode": 200, "responseHeaders": headers, "body": body})
+
+    async def _watch_for_throws(self, channel: Channel) -> None:
+        async def note(_: Message) -> None:
+            self._threw = True
+            await channel.session.send("Debugger.disable")
+
+        channel.on("Debugger.paused", note)
+        await channel.session.send("Debugger.enable")
+        await channel.session.send("Debugger.setPauseOnExceptions", {"state": "all"})
+
+
+def _emptied_body(answer: Message) -> str | None:
+    """In base64. None if the answer holds no list with anything in it."""
+    if len(answer["body"]) > _LARGEST_BODY:
+        return None
+    try:
+        value = json.loads(base64.b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"])
+        empty = emptied(value)
+    except (ValueError, RecursionError):
+        return None
+    return None if empty == value else base64.b64encode(json.dumps(empty).encode()).decode()
