@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from abe.detect.phrases import quoted
 from abe.detect.scene import Scene
 from abe.model.anomalies import Finding, Symptom
+from abe.model.observations import Text
 
 _GARBLED = re.compile(r"\bundefined\b|\bNaN\b|\[object \w+\]|^Invalid Date$|<!DOCTYPE|</?(?:html|head|body|h1|title)>")
 
@@ -19,6 +20,8 @@ def detect(scene: Scene) -> Iterator[Finding]:
         for text in scene.final.texts
         if text.text in scene.news and not text.literal and set(_GARBLED.findall(text.text)) - usual
     ]
+    known = {value for view in scene.usual_views for value in view.values}
+    garbled += [Text(value) for value in scene.final.values if value not in known and _GARBLED.search(value)]
     if garbled:
         in_message = all(text.alert for text in garbled)
         texts = [text.text for text in garbled]

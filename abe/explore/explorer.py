@@ -95,7 +95,14 @@ class Explorer:
 
     async def _perform(self, walker: Walker, task: Task) -> bool:
         if task.form is None:
-            return task.step is not None and await self._page_through(walker, task.step)
+            done = task.step is not None and await self._page_through(walker, task.step)
+            # A choice that has sent nothing yet is waiting for its form.
+            waits = (
+                done and task.chooses and not any(each.is_data or each.top_level for each in walker.tab.current.asked)
+            )
+            if waits and walker.screen and (submission := self._bench.task_maker.submission_on(walker.screen)):
+                await self._perform(walker, submission)
+            return done
         form = _find_again(walker, task.form)
         if form is None:
             return False

@@ -11,7 +11,8 @@ from abe.model.screens import Control, FormField, Screen
 from abe.model.steps import Step
 
 _GOES_ON = re.compile(r"save|submit|send|add|create|search|apply|\bok\b|done|next|continue|log ?in|sign|primary", re.I)
-_BACKS_OUT = re.compile(r"cancel|close|reset|clear|back|delete|remove|^[×x✕]$", re.IGNORECASE)
+_BACKS_OUT = re.compile(r"cancel|close|back|^(no|[×x✕])$", re.IGNORECASE)
+_UNDOES = re.compile(r"reset|clear|delete|remove", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ def field_of(control: Control) -> FormField:
     return control.field or FormField()
 
 
+def backs_out(control: Control) -> bool:
+    return bool(_BACKS_OUT.search(control.label))
+
+
 def is_precious(control: Control) -> bool:
     """Typing over a whole document, and saving it, would destroy data in bulk."""
     return len(field_of(control).value) >= 150 and not is_odd(field_of(control).value)
@@ -59,7 +64,7 @@ def forms_on(screen: Screen) -> list[Form]:
     forms = []
     for members in groups.values():
         fields = tuple(control for control in members if control.field)
-        buttons = [each for each in members if not each.field and not _BACKS_OUT.search(each.label)]
+        buttons = [each for each in members if not (each.field or backs_out(each) or _UNDOES.search(each.label))]
         buttons = [each for each in buttons if each.submits] or buttons[::-1]
         buttons.sort(key=lambda each: not _GOES_ON.search(f"{each.label} {each.hints}"))
         if fields and (buttons or len(fields) == 1 or (any(each.in_form for each in fields) and len(fields) < 3)):

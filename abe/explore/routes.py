@@ -50,4 +50,4 @@ class Route:
 def _enters_data(step: Step) -> bool:
     """Such a step leaves the screen looking as before, and is no detour."""
     is_pointing = step.action_type in ("navigate", "click", "press", "scroll")
-    return not is_pointing or 'role="option"' in (step.selector or "")
+    return not is_pointing or bool(re.search(r'role="(option|radio)"', step.selector or ""))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
 from abe.config.settings import Settings
+from abe.explore.forms import backs_out
 from abe.model.endpoints import fold_path, operation
 from abe.model.patterns import matches
 from abe.model.screens import Control
@@ -50,6 +51,7 @@ _ALWAYS_BULK = _words(
 _HARMLESS_TO_CLEAR = _words(r"filters?|search|selection|filtros?|filtres?")
 _SESSION = re.compile(r"/(sessions?|tokens?|auth|login)(/\*|/current)?/?$|/(auth|oauth|tokens?)/revoke", re.IGNORECASE)
 _ACCOUNT = re.compile(r"/(me|accounts?|users?|profile|all)(/\*)?/?$", re.IGNORECASE)
+_TOP_RESOURCE = re.compile(r"(/(api|rest|v\d+))*/[^/*]+/?")
 _OLD_OR_NEW_PASSWORD = re.compile(
     r"(old|new|current|change|update)[\W_]{0,3}pass(word|wd)?\b|password/(change|update)", re.I
 )
@@ -89,7 +91,15 @@ class Safety:
         # A long label is content, such as the title of an article.
         said = _harm_in(control.label if len(control.label) <= 45 else "")
         drawn = next(filter(None, map(_harm_in, control.hints.split())), None)
-        return said or drawn or (self.refuses_request(control.method.upper() or "GET", href, "") if href else None)
+        # A consent banner speaks of deleting data, and stands in front of everything.
+        asks = not backs_out(control) and "cookie" not in control.question.lower()
+        agreed = _harm_in(control.question) if asks else None
+        return (
+            said
+            or drawn
+            or agreed
+            or (self.refuses_request(control.method.upper() or "GET", href, "") if href else None)
+        )
 
     def refuses_form(self, fields: Sequence[Control]) -> str | None:
         passwords = [each for each in fields if each.field and each.field.type == "password" and not each.allowed]
@@ -116,7 +126,8 @@ class Safety:
         if method == "DELETE" or re.search(r"(?:^|&)_method=delete", body, re.IGNORECASE):
             if _SESSION.search(path):
                 return LOGS_OUT
-            whole_list = path.rstrip("/").endswith("s") and not parts.query and not body
+            names_list = path.rstrip("/").endswith("s") or _TOP_RESOURCE.fullmatch(path)
+            whole_list = names_list and not parts.query and not body
             return DESTROYS if whole_list or _ACCOUNT.search(path) else None
         changes = method != "GET" and _OLD_OR_NEW_PASSWORD.search(f"{path} {body[:2000]}")
         return CHANGES_PASSWORD if changes and self._logged_in else None

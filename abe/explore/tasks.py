@@ -33,6 +33,7 @@ class Task:
     crowd_limit: int = 40
     limit: int = FAMILY_MEMBERS
     odd: bool = False
+    chooses: bool = False  # it picks an option of a custom dropdown
     signature: str = ""
     route: Route = field(default_factory=Route)
 
@@ -85,6 +86,8 @@ class TaskMaker:
                 yield from self._link(control, screen)
             elif control.field:
                 yield from self._choices(control, scope, place)
+            elif control.kind == "keys":
+                yield from self._keys(control, scope, place)
             elif not (control.submits and control.group >= 0):
                 yield self._pointer(control, scope, place)
         for form in forms:
@@ -139,7 +142,7 @@ class TaskMaker:
                 yield Task(f"{kind} {path}", "", 1.9 + rank, edit, crowd=kind, crowd_limit=3, limit=1, odd=True)
 
     def _pointer(self, control: Control, scope: str, place: str) -> Task:
-        action = "click" if control.kind in ("link", "field") else control.kind
+        action = "click" if control.kind in ("link", "field", "keys") else control.kind
         name = f"{scope} {action} {control.signature}"
         removes = action == "click" and deletes(control)
         return Task(
@@ -152,7 +155,22 @@ class TaskMaker:
             limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
             look=f"{action} {control.signature} {_label(control)}",
             signature=name,
+            chooses=control.is_option,
         )
+
+    def _keys(self, control: Control, scope: str, place: str) -> Iterator[Task]:
+        name = f"{scope} keys {control.signature}"
+        for rank, key in enumerate(("ArrowRight", "ArrowDown", "Enter")):
+            yield Task(f"{name} {key}", place, 1.8 + rank * 0.5, control.step("press", key), crowd=name, limit=1)
+
+    def submission_on(self, screen: Screen) -> Task | None:
+        """Sends the screen's main form, which may have no fields but custom ones."""
+        buttons = {each.selector for each in screen.controls if each.submits and not each.furniture}
+        for task in self.on(screen):
+            by_form = task.button and not task.button.furniture and not task.step
+            if task.tier <= 1 and (by_form or (task.step and not task.form and task.step.selector in buttons)):
+                return task
+        return None
 
     def _choices(self, control: Control, scope: str, place: str) -> Iterator[Task]:
         name = f"{scope} choose {control.signature} {'' if control.in_row else _label(control)}"

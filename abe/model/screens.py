@@ -35,7 +35,7 @@ class FormField(BaseModel):
 
 
 class Control(BaseModel):
-    kind: Literal["link", "click", "dblclick", "hover", "scroll", "field"]
+    kind: Literal["link", "click", "dblclick", "hover", "scroll", "keys", "field"]
     selector: str
     frame: str | None = None
     label: str = ""
@@ -43,6 +43,7 @@ class Control(BaseModel):
     href: str = ""  # where a link or a form leads
     method: str = ""
     hints: str = ""  # ids, classes and icon names
+    question: str = ""  # the words of the confirmation that it belongs to
     disabled: bool = False
     furniture: bool = False
     in_dialog: bool = False
@@ -68,4 +69,6 @@ class Screen(BaseModel):
 
     @property
     def asks_password(self) -> bool:
-        return any(control.field and control.field.type == "password" for control in self.controls)
+        """A form with several password fields sets a new one."""
+        groups = [each.group for each in self.controls if each.field and each.field.type == "password"]
+        return any(group < 0 or groups.count(group) == 1 for group in groups)

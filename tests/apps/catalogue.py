@@ -310,6 +310,13 @@ def optimistic_click_is_never_taken_back(bug):
 
 
 @case("garbled_content", DOWN)
+def field_is_filled_with_undefined(bug):
+    fill = f"one('input').value = {'true' if bug else 'home.town'} ? home.town + ', UK' : ''; say(home.town ? '' : 'Failed');"
+    handler = "const home = await get('/api/home').catch(() => ({}));" + fill
+    return {"GET /": on_click(handler, "<input readonly>"), "GET /api/home": data({"town": "Derby"})}
+
+
+@case("garbled_content", DOWN)
 def request_starts_after_a_schedulers_turns(bug):
     """As in React, where an effect runs some tasks after the click, with no timer in between."""
     later = """const later = () => new Promise(done => { const {port1, port2} = new MessageChannel();

@@ -38,6 +38,17 @@ def test_finds_the_login_form(name, serve, tmp_path):
     assert "GET /inside" in app.calls
 
 
+def test_form_for_a_new_password_is_no_sign_of_a_failed_login(serve, tmp_path):
+    home = page(
+        """<a href="/inside">Loans</a>"""
+        + '<form method="post"><input type="password" name="a"><input type="password" name="b"><button>OK</button></form>'
+    )
+    enter = page(f'<form method="post" action="/in">{FIELDS}</form>')
+    app = serve({"GET /enter": enter, "POST /in": check, "GET /*": guarded(home)})
+    assert types_of(explore(app, tmp_path, auth=LOGIN)) == []
+    assert app.calls == {"GET /enter", "POST /in", "GET /", "GET /inside"}
+
+
 def test_login_in_session_storage_holds_in_confirmation(serve, tmp_path):
     enter = page(
         f"<form>{FIELDS}</form>",
@@ -122,6 +133,10 @@ def test_does_no_harm_and_says_what_it_left(serve, tmp_path):
       <button onclick="fetch('/api/books', {{method: 'DELETE'}})">Tidy</button>
       <button onclick="fetch('/api/books/4', {{method: 'DELETE'}})">Remove book</button>
       <form method="post" action="/word"><input type="password" name="a"><input type="password" name="b"><button>OK</button></form>
+      <button onclick="fetch('/api/kirjat', {{method: 'DELETE'}})">Siivoa</button>
+      <button onclick="one('dialog').showModal()">New year</button>
+      <dialog>Isto vai excluir todos os clientes. <button onclick="fetch('/job')">Continuar</button></dialog>
+      <div>Really delete the selected users? <form method="post" action="/sure"><button>Yes</button></form></div>
       <a href="/hop">Partner</a> <button onclick="window.open('{other.url}/popup')">Window</button>
       <form method="post" action="{other.url}/pay"><input name="sum"><button>Pay</button></form>
       <a href="/admin/tools">Tools</a> <button class="costly" onclick="fetch('/costly')">Go</button>

@@ -33,6 +33,25 @@ OBSTACLES = {
         '<div role="combobox" onclick="list.hidden = false">Pick</div>'
         f'<ul id="list" hidden><li role="option" onclick="{HIT}">Maps</li></ul>'
     ),
+    "custom dropdown whose last option is sent with its form": page(
+        '<form><div role="combobox" onclick="list.hidden = false">Maps</div><button>Send</button></form><ul id="list" hidden>'
+        + "".join(f'<li role="option">{name}</li>' for name in ("Maps", "Music", "Verse"))
+        + "</ul>",
+        f"""list.onclick = e => {{ one('div').textContent = e.target.textContent; list.hidden = true; }};
+        one('form').onsubmit = e => {{ e.preventDefault(); one('div').textContent === 'Verse' && {HIT}; }};""",
+    ),
+    "slider that takes only keys": page(
+        f"""<div role="slider" tabindex="0" onkeydown="event.key === 'ArrowRight' && {HIT}">20</div>"""
+    ),
+    "screen that a timer draws, on every visit": page(
+        "<nav></nav>",
+        f"""setTimeout(() => {{ one('nav').innerHTML =
+          location.search ? `<button onclick="{HIT}">Go</button>` : '<a href="/?on">On</a>'; }}, 500);""",
+    ),
+    "consent dialog that speaks of deleting data": page(
+        f'<dialog>Delete all cookies whenever you like. <button onclick="{HIT}">Fine</button></dialog>',
+        "one('dialog').showModal();",
+    ),
     "cookie wall on every page": page(
         '<a href="/?a">A</a> <a href="/b">B</a> <button onclick="this.after(Object.assign(document.createElement(\'button\'), '
         f"{{textContent: 'Go', onclick: () => {HIT}}}))\">More</button>"

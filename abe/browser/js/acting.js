@@ -65,6 +65,7 @@ function prepareOn(element, step) {
   if (action === 'scroll') {
     element.scrollTo({ top: element.scrollHeight, behavior: 'instant' });
     if (element.matches('html,body')) scrollTo({ top: document.documentElement.scrollHeight, behavior: 'instant' });
+    expectObservers();
     return { outcome: 'done' };
   }
   if (isDisabled(element) && action !== 'hover') return { outcome: 'disabled' };

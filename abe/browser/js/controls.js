@@ -85,6 +85,22 @@ function isBehind(cover, element) {
   return !(dialog && pointOn(dialog));
 }
 
+const countControls = () => queryAll(`${CLICKABLE},${FIELDS}`).slice(0, 2000).filter(isVisible).length;
+
+// What a button answers to: the words of its dialog, or those around a form that has nothing to fill in.
+function questionOf(button) {
+  const bare = button.form && ![...button.form.querySelectorAll(FIELDS)].some(isVisible);
+  const box = closest(button, DIALOGS) ?? (bare && parentOf(button.form));
+  if (!box || box.querySelectorAll(BUTTONS).length > 4) return '';
+  const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+  let words = '';
+  while (words.length < 300 && texts.nextNode()) {
+    const holder = texts.currentNode.parentElement;
+    if (holder && !holder.closest(`${CLICKABLE},label`) && holder.checkVisibility()) words = tidy(`${words} ${texts.currentNode.data}`, 300);
+  }
+  return words;
+}
+
 function signatureOf(element) {
   const place = closest(parentOf(element), node => stableClasses(node).length || node.matches('ul,ol,table,form,nav'));
   const describe = node => (node ? [node.localName, ...stableClasses(node).slice(0, 3)].join('.') : '');
@@ -152,6 +168,8 @@ function candidates() {
       : element.matches(CLICKABLE) || clicked.has(element) || (points && !closest(parentOf(element), 'a[href],button')) ||
         (hears('click', 'mousedown', 'pointerdown', 'mouseup') && isLeaf(element))) {
       found.push([element, 'click']);
+    } else if (element.matches('[role=slider],[role=spinbutton]') || (element.tabIndex >= 0 && hears('keydown', 'keyup'))) {
+      found.push([element, 'keys']);
     }
     if (doubled.has(element)) found.push([element, 'dblclick']);
     else if (hears('dblclick')) {
@@ -215,7 +233,7 @@ function listControls(policy) {
       method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
       furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
       excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
-      in_form: Boolean(closest(element, 'form')), is_option: element.matches('[role=option]'),
+      in_form: Boolean(closest(element, 'form')), is_option: element.matches('[role=option],[role=radio]'),
       in_row: Boolean(closest(element, 'li,tr,[role=row],[role=listitem],[role=option]')),
     };
     if (kind === 'field') {
@@ -230,6 +248,7 @@ function listControls(policy) {
   for (const [element, control] of found) {
     if (control.kind !== 'click' || !element.matches(BUTTONS)) continue;
     const form = element.form ?? closest(element, 'form');
+    control.question = questionOf(element);
     control.submits = Boolean(form) && /^(submit|image)$/.test(element.type);
     control.group = form ? groups.indexOf(form) : groups.findIndex(group => group.localName !== 'form' && contains(group, element));
     if (!control.submits) continue;

@@ -31,8 +31,8 @@ function* descriptions(element) {
   }
   const classes = stableClasses(element).slice(0, 2).map(name => `.${name}`).join('');
   const role = has('role') ? `[role=${quote(attribute(element, 'role'))}]` : '';
-  // Counts and prices change, so only the words before them are kept.
-  const whole = isField ? '' : tidy(textOf(element), 40);
+  // What a field shows is its value. Counts and prices change too, so only the words before them are kept.
+  const whole = isField || element.matches('[role=combobox],[role=slider],[role=spinbutton]') ? '' : tidy(textOf(element), 40);
   const words = whole.replace(/[\s([]*\d.*/, '');
   const base = element.matches('a,button,summary') ? tag : tag + (role || classes);
   if (words.length >= 3 && words !== whole) yield [base, words];

@@ -78,6 +78,10 @@ for (const [owner, name] of [[MessagePort.prototype, 'postMessage'], [window.sch
   wrap(owner, name, (...call) => { handOvers++; return Reflect.apply(...call); });
 }
 
+// An observer hears of a scroll or a new target only after the next frame.
+const expectObservers = () => native.frame(() => { handOvers++; });
+wrap(IntersectionObserver.prototype, 'observe', (...call) => { expectObservers(); return Reflect.apply(...call); });
+
 const resumeWith = (cause, promise) => promise.then(
   value => { enter(cause); return value; },
   error => { enter(cause); throw error; });
@@ -184,11 +188,15 @@ async function settle(idle, limit) {
   const waited = new Set();
   // Deferred scripts run after the document has become interactive.
   const isLoading = () => !parsed && document.readyState !== 'complete';
+  let controls = null;
   await drain();
   for (;;) {
     const wait = nextWork(idle, waited);
     const loading = isLoading();
+    if (waited.size) controls ??= countControls();
     if ((wait === null && !loading) || native.now() >= deadline) {
+      // A timer that brings new controls is as well worth the wait as one that sends a request.
+      if (waited.size && countControls() > controls) for (const key of waited) usefulTimers.add(key);
       return { quiet: wait === null && !loading, waited: [...waited], useful: [...usefulTimers] };
     }
     await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
