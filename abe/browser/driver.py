@@ -1,10 +1,9 @@
-"""Hands out fresh tabs on the app."""
+"""Hands out tabs on the app."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from abe.browser.address import Address
@@ -20,12 +19,15 @@ from abe.model.errors import CannotRun
 TabLost = (PageGone, PageHung, PageCrashed, PlaywrightError)
 SUSPECT_HANG_SECONDS = 8
 CERTAIN_HANG_SECONDS = 20
+_MOST_USES = 12
+_MOST_SPARE = 2
 
 
 class Driver:
     def __init__(self, settings: Settings, address: Address, rules: Rules, executable: str | None) -> None:
         self.chromium = Chromium(executable, settings.headed, address.arguments, rules)
         self.storage = Storage()
+        self._spare: list[tuple[Tab, int]] = []
         selectors = {
             "allow": settings.allow.selectors,
             "exclude": settings.exclude.selectors,
@@ -37,21 +39,42 @@ class Driver:
     @asynccontextmanager
     async def tab(self, hang_seconds: float = SUSPECT_HANG_SECONDS) -> AsyncIterator[Tab]:
         """A tab in a new context, logged in if `storage` holds a login."""
-        for _ in range(3):
-            browser = await self.chromium.running()
-            if opened := await attempt(self._open(browser, hang_seconds), 30):
-                break
-            await self.chromium.discard(browser)
-        else:
-            raise CannotRun("Chromium starts but opens no page. Check that the machine has free memory and disk.")
-        context, tab = opened
+        tab = await self._new_tab(hang_seconds)
         try:
             yield tab
         finally:
-            tab.release()
-            await attempt(context.close(), 2)
+            await tab.close()
 
-    async def _open(self, browser: Any, hang_seconds: float) -> tuple[BrowserContext, Tab]:
+    @asynccontextmanager
+    async def warm_tab(self) -> AsyncIterator[Tab]:
+        """A tab with the same storage, but whose caches may be warm, which halves the cost of loading a large app."""
+        tab, uses = self._spare.pop() if self._spare else (None, 0)
+        if tab and not await attempt(tab.restore(self.storage, used=True), 5):
+            await tab.close()
+            tab = None
+        if tab is None:
+            tab, uses = await self._new_tab(CERTAIN_HANG_SECONDS), 0
+        kept = False
+        try:
+            yield tab
+            # Databases cannot be put back as they were.
+            may_keep = uses < _MOST_USES and not self.storage.has_databases(self.setup.rules.origin)
+            kept = may_keep and bool(await attempt(tab.park(), 3)) and len(self._spare) < _MOST_SPARE
+        finally:
+            if kept:
+                self._spare.append((tab, uses + 1))
+            else:
+                await tab.close()
+
+    async def _new_tab(self, hang_seconds: float) -> Tab:
+        for _ in range(3):
+            browser = await self.chromium.running()
+            if tab := await attempt(self._open(browser, hang_seconds), 30):
+                return tab
+            await self.chromium.discard(browser)
+        raise CannotRun("Chromium starts but opens no page. Check that the machine has free memory and disk.")
+
+    async def _open(self, browser: Any, hang_seconds: float) -> Tab:
         width, height = self.setup.size
         context = await browser.new_context(
             viewport={"width": width, "height": height},
@@ -65,4 +88,4 @@ class Driver:
         tab = Tab(context, self.setup, hang_seconds)
         await tab.open()
         await tab.restore(self.storage, used=False)
-        return context, tab
+        return tab

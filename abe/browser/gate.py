@@ -70,6 +70,11 @@ class Gate:
         self._traffic.offline = offline
         await self._channel.bounded(context.set_offline(offline))
 
+    async def reset(self) -> None:
+        self.end_delays()
+        self._spent.clear()
+        await self.apply(())
+
     def end_delays(self) -> None:
         self._lifted.set()
         self._lifted = asyncio.Event()

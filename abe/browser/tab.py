@@ -164,7 +164,7 @@ class Tab:
         state = await self._channel.bounded(self._context.storage_state(indexed_db=True))
         return Storage(dict(state), await self._channel.call("sessionItems") or {})
 
-    async def restore(self, storage: Storage, *, used: bool) -> None:
+    async def restore(self, storage: Storage, *, used: bool) -> bool:
         """Makes the next navigation start from `storage`. Cheaper than a new context, and the cache stays warm."""
         app_origin = self._setup.rules.origin
         if used:
@@ -177,6 +177,21 @@ class Tab:
             self._restoring = (await self._channel.send("Page.addScriptToEvaluateOnNewDocument", source=source))[
                 "identifier"
             ]
+        return True
+
+    async def park(self) -> bool:
+        """Leaves the app and lifts the faults. Returns whether the tab is fit for another journey."""
+        if not self.usable or len(self._context.pages) > 1:
+            return False
+        self.observe(Step.navigate("about:blank"))
+        await self._channel.send("Page.navigate", url="about:blank")
+        await self._channel.call("stringify")
+        await self.gate.reset()
+        return self.url == "about:blank"
+
+    async def close(self) -> None:
+        self._release()
+        await attempt(self._context.close(), 2)
 
     @asynccontextmanager
     async def _recording(self) -> AsyncIterator[None]:
@@ -260,13 +275,13 @@ class Tab:
             if page is not adopted and page is not self._page:
                 spawn(page.close())
         if adopted:
-            self.release()
+            self._release()
             await attempt(self._channel.session.detach(), 1)
             await self._attach(adopted)
             self.current.loaded = True
         return adopted is not None
 
-    def release(self) -> None:
+    def _release(self) -> None:
         self._setup.guarded_frames.discard(self.traffic.main_frame)
 
     def _record(self, exchange: Exchange) -> None:

@@ -12,6 +12,7 @@ import psutil
 from abe.chaos.plan import AT_ONCE, Experiment
 from abe.config.settings import Settings
 from abe.explore.workbench import core_count
+from abe.model.endpoints import API_PREFIX
 
 T = TypeVar("T")
 _MEMORY_PER_WORKER = 300 * 2**20
@@ -46,7 +47,7 @@ async def side_by_side(items: Iterable[T], work: Callable[[T], Awaitable[None]],
 def _resource(endpoint: str) -> str:
     """`POST /api/v1/orders/*/pay` and `DELETE /api/v1/orders/*` touch the same data."""
     parts = endpoint.partition("#")[0].split("/")[1:]
-    return next((part for part in parts if part not in ("api", "rest") and not part[1:].isdigit()), "")
+    return next((part for part in parts if not API_PREFIX.fullmatch(part)), "")
 
 
 async def run_in_rounds(

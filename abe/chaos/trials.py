@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from abe.browser.channel import clock, spawn
@@ -54,10 +54,16 @@ class Lab:
                 await _Run(self, tab, trial, None, False, emptier).all_steps()
         return trial.last.after if trial.complete and emptier.was_taken_well else None
 
+    def _tab_for(self, faults: Sequence[Fault]) -> AbstractAsyncContextManager[Tab]:
+        """Only a first try may be warm, and only with faults that no cache could hide. Proof is always fresh."""
+        on_data = all(each.endpoint and not (each.assets or each.endpoint.endswith("js")) for each in faults)
+        driver = self.bench.driver
+        return driver.warm_tab() if self.during == "chaos" and on_data else driver.tab(CERTAIN_HANG_SECONDS)
+
     async def _run(self, journey: Journey, faults: tuple[Fault, ...], twin: Trial | None, evidence: bool) -> Trial:
         for _ in range(2):
             trial = Trial(journey, faults)
-            async with self.bench.driver.tab(CERTAIN_HANG_SECONDS) as tab:
+            async with self._tab_for(faults) as tab:
                 try:
                     run = _Run(self, tab, trial, twin, evidence)
                     await run.all_steps()

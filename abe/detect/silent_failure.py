@@ -26,7 +26,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
     if not scene.failed or scene.is_incidental or scene.final.loaders != scene.expected.loaders:
         return
     if _write_came_to_nothing(scene) if scene.failed_write and not scene.is_load else _read_came_to_nothing(scene):
-        lacking = f"{quoted(scene.missing, 1)} never came" if scene.missing else "nothing happened"
+        lacking = f"{quoted([max(scene.missing[:12], key=len)])} never came" if scene.missing else "nothing happened"
         symptom = Symptom(kind="silent", texts=scene.missing[:3], usual_texts=scene.usual_texts)
         yield scene.finding("silent_failure", "medium", f"{lacking} and no message said why", _WHY, symptom)
 

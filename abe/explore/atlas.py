@@ -1,5 +1,6 @@
 """What the baseline pass learns about the app: which steps call which endpoints, and what went wrong on the way."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from abe.explore.routes import Route
@@ -62,17 +63,24 @@ class Atlas:
     dead_ends: set[Journey] = field(default_factory=set)  # their last step could not be done again
     writing_steps: set[Step] = field(default_factory=set)
     siblings: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # ends of links, by look and parent path
+    labels: set[str] = field(
+        default_factory=set
+    )  # of look-alike controls. A path that spells one just so is a record's
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)
 
     @property
     def slugs(self) -> set[str]:
         """Parts of paths that name one of many records, as `ana` does in `/users/ana`."""
-        return {name for names in self.siblings.values() if len(names) >= FEWEST_SLUGS for name in names}
+        return self.labels.union(*(names for names in self.siblings.values() if len(names) >= FEWEST_SLUGS))
 
     def is_dead_end(self, journey: Journey) -> bool:
         return any(journey[:length] in self.dead_ends for length in range(1, len(journey) + 1))
 
-    def learn_links(self, screen: Screen) -> None:
+    def learn_names(self, screen: Screen) -> None:
+        named = [each for each in screen.controls if each.kind in ("link", "click") and not each.furniture]
+        alike = Counter(each.signature for each in named)
+        if len(self.labels) < MOST_SIGHTINGS * 5:
+            self.labels.update(each.label for each in named if alike[each.signature] > 2 and " " not in each.label)
         for control in screen.controls:
             parent, _, name = page_family(control.href).rstrip("/").rpartition("/")
             if control.kind == "link" and parent and not control.furniture and len(self.siblings) < MOST_SIGHTINGS:

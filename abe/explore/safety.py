@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from abe.config.settings import Settings
 from abe.explore.forms import backs_out
-from abe.model.endpoints import fold_path, operation
+from abe.model.endpoints import API_PREFIX, fold_path, operation
 from abe.model.patterns import matches
 from abe.model.screens import Control
 
@@ -51,7 +51,7 @@ _ALWAYS_BULK = _words(
 _HARMLESS_TO_CLEAR = _words(r"filters?|search|selection|filtros?|filtres?")
 _SESSION = re.compile(r"/(sessions?|tokens?|auth|login)(/\*|/current)?/?$|/(auth|oauth|tokens?)/revoke", re.IGNORECASE)
 _ACCOUNT = re.compile(r"/(me|accounts?|users?|profile|all)(/\*)?/?$", re.IGNORECASE)
-_TOP_RESOURCE = re.compile(r"(/(api|rest|v\d+))*/[^/*]+/?")
+_TOP_RESOURCE = re.compile(rf"(/({API_PREFIX.pattern}))*/[^/*]+/?")
 _OLD_OR_NEW_PASSWORD = re.compile(
     r"(old|new|current|change|update)[\W_]{0,3}pass(word|wd)?\b|password/(change|update)", re.I
 )

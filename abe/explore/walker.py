@@ -110,7 +110,7 @@ class Walker:
         number = zlib.crc32(key.encode())
         if number not in self._atlas.screens and not (document and document.status >= 400):
             self._atlas.screens.add(number)
-            self._atlas.learn_links(screen)
+            self._atlas.learn_names(screen)
             self._bench.emit(StateDiscovered(state_id=f"state_{number:08x}", url=screen.url, title=screen.title))
         if earlier and len(self.route.short) == 2 and not self._atlas.prelude and _was_wall(earlier, screen):
             self._atlas.prelude = (observation.step,)

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 _ID = re.compile(
@@ -19,6 +20,7 @@ _ID = re.compile(
 )
 _ASSET = re.compile(r"(.+?)((?:\.min|\.chunk|\.bundle)*\.(?:m?js|css|wasm|png|jpe?g|gif|webp|avif|svg|woff2?))", re.I)
 _BUILD_HASH = re.compile(r"[-._](?:(?=[\w-]{8}$)(?=.+[A-Z\d])[\w-]{8}|(?=[a-zA-Z]*\d)[a-zA-Z\d]{5,}|[a-f]{8,})$")
+API_PREFIX = re.compile(r"api|rest|v\d+")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -35,6 +37,15 @@ def without_origin(url: str) -> str:
     return re.sub(r"^[a-z]+://[^/?#]*", "", url) or "/"
 
 
+def _is_random(text: str) -> bool:
+    """Such as `1nEwnqz0juuKVCEZ`. A name in camel case is mostly words, and this is not."""
+    if not re.fullmatch(r"(?=.*[a-z])(?=.*[A-Z])[\w-]{16,}", text, re.ASCII):
+        return False
+    pieces = re.findall(r"[A-Z]?[a-z]{2,}|[-_]|\d{4}", text)
+    words = [piece for piece in pieces if not re.search(r"(?i)^[b-df-hj-np-tv-xz]+$|[b-df-hj-np-tv-xz]{4}", piece)]
+    return sum(map(len, words)) < 0.58 * len(text)
+
+
 def _fold_segment(segment: str) -> str:
     if asset := _ASSET.fullmatch(segment):
         stem = _BUILD_HASH.sub(lambda found: found[0][0] + "*", asset[1])
@@ -43,7 +54,7 @@ def _fold_segment(segment: str) -> str:
     stem, extension = re.fullmatch(r"(.*?)(\.[a-z]{2,5})?", segment, re.S).groups("")  # type: ignore[union-attr]
     if "@" in segment[1:]:
         return "*"
-    return "*" + extension if len(stem) > 80 or _ID.fullmatch(stem) else segment
+    return "*" + extension if len(stem) > 80 or _ID.fullmatch(stem) or _is_random(stem) else segment
 
 
 @lru_cache(maxsize=4096)
@@ -53,9 +64,10 @@ def fold_path(path: str) -> str:
 
 
 def fold_names(endpoint: str, names: Collection[str]) -> str:
-    """Folds the parts of a path, after its first, that are known to be names of records."""
+    """Folds the parts of a path that are known to be names of records. Its first, after `api`, names a kind."""
     parts = endpoint.split("/")
-    return "/".join([*parts[:2], *("*" if part in names else part for part in parts[2:])])
+    rest = ["*" if part in names and not API_PREFIX.fullmatch(parent) else part for parent, part in pairwise(parts[1:])]
+    return "/".join([*parts[:2], *rest])
 
 
 def route(url: str) -> str:

@@ -95,6 +95,18 @@ def test_endless_families_are_sampled_but_three_members_are_tried(serve, tmp_pat
     assert len({call for call in app.calls if "/month/" in call}) <= 8
 
 
+def test_records_that_go_by_name_fail_as_one_and_kinds_as_two(serve, tmp_path):
+    def buttons(base, names):
+        return "".join(f"""<button onclick="fetch('{base}/{name}')">{name}</button>""" for name in names.split())
+
+    home = page(
+        f"<ul>{buttons('/api/authors', 'austen borges camus')}</ul><ol>{buttons('/api', 'maps music verse')}</ol>"
+    )
+    broken = Answer("", 500)
+    app = serve({"GET /": home, "GET /api/authors/*": broken, "GET /api/m*": broken})
+    assert types_of(explore(app, tmp_path)) == ["http_error"] * 3
+
+
 def test_edited_address_counts_only_for_a_server_error(serve, tmp_path):
     def listing(asked):
         status = 500 if asked.query["sort"] not in ("title", "") else 404 if asked.query["page"] != "1" else 200

@@ -26,6 +26,8 @@ SAFETY = Safety(settings_from({"url": "http://app", "auth": {"password": "secret
     [
         ("http://a/orders/12/lines?x=1", "", "POST /orders/*/lines"),
         ("http://a/assets/cart-9c41f7e2.js", "", "POST /assets/cart-*.js"),
+        ("http://a/mail/1nEwnqz0juuKVCEZaHSxOY", "", "POST /mail/*"),
+        ("http://a/rpc/getS3BucketListV2", "", "POST /rpc/getS3BucketListV2"),
         ("http://a/graphql", '{"query": "mutation Add { add }"}', "POST /graphql#Add"),
         ("http://a/rpc", '{"jsonrpc": "2.0", "method": "sum"}', "POST /rpc#sum"),
     ],

@@ -25,6 +25,7 @@ let handOvers = 0;
 const timers = new Map();
 const allTimers = new Map();
 const usefulTimers = new Set();
+const firedTimers = [];
 const listeners = new WeakMap();
 
 const currentCause = () => runningCause ?? stepCause;
@@ -57,7 +58,7 @@ function wrapTimer(name, repeats) {
     const background = parent.background || loops || wait > LONGEST_TIMER_MS;
     const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
     const id = start(function (...values) {
-      timers.delete(id);
+      if (timers.delete(id) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, countControls()]);
       if (!repeats) allTimers.delete(id);
       enter(cause);
       return callFor(cause, callback, this, values);
@@ -145,6 +146,7 @@ function beginStep() {
   runningCause = null;
   consoleLines = 0;
   timers.clear();
+  firedTimers.length = 0;
   for (const child of childFrames()) child.abe.beginStep();
 }
 
@@ -188,15 +190,13 @@ async function settle(idle, limit) {
   const waited = new Set();
   // Deferred scripts run after the document has become interactive.
   const isLoading = () => !parsed && document.readyState !== 'complete';
-  let controls = null;
   await drain();
   for (;;) {
     const wait = nextWork(idle, waited);
     const loading = isLoading();
-    if (waited.size) controls ??= countControls();
     if ((wait === null && !loading) || native.now() >= deadline) {
       // A timer that brings new controls is as well worth the wait as one that sends a request.
-      if (waited.size && countControls() > controls) for (const key of waited) usefulTimers.add(key);
+      for (const [key, controls] of firedTimers.splice(0)) if (countControls() > controls) usefulTimers.add(key);
       return { quiet: wait === null && !loading, waited: [...waited], useful: [...usefulTimers] };
     }
     await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
