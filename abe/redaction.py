@@ -75,12 +75,15 @@ class Redactor:
             self._replacements[secret] = stand_in
             self._expression = None
 
-    def learn(self, stored: Iterable[tuple[str, str, bool]]) -> None:
-        """Takes the tokens from what the browser keeps: names, values and whether each is a cookie."""
+    def learn(self, stored: Iterable[tuple[str, str, bool]], *, from_login: bool = False) -> None:
+        """Takes the tokens from what the browser keeps: names, values and whether each is a cookie.
+
+        What a login stored is suspect under any name. Later values are mostly ids that replays need.
+        """
         for name, value, is_cookie in stored:
             secret_name = re.search(_SECRET_NAME, name, re.IGNORECASE)
             opaque = len(value) >= 16 and re.search(r"\d", value) and re.fullmatch(r"[\w%+/=.:|~-]+", value)
-            if len(value) >= 8 and value[0] not in "{[" and (secret_name or (is_cookie and opaque)):
+            if len(value) >= 8 and value[0] not in "{[" and (secret_name or ((is_cookie or from_login) and opaque)):
                 self.add(value.strip('"'))
             for inner in re.finditer(
                 rf'"[\w-]*(?:{_SECRET_NAME})[\w-]*"\s*(?:,\s*"v")?:\s*"([^"\s]{{12,}})"', value, re.I

@@ -8,7 +8,8 @@ BACKGROUND_MARK = "__abeBackground"
 _PARTS = ("watch", "sockets", "elements", "selectors", "acting", "controls", "view", "snapshot")
 _OFFERED = """beginStep, forgetAddress, nextWork, mayChange, settle, prepare, prepareOn, listControls, survey, view,
     missedAim, snapshot, hideSecrets, closeSockets, serviceWorkerReady, stringify: native.stringify,
-    nextFrames: () => nextFrame().then(nextFrame), sessionItems: () => ({ ...sessionStorage })"""
+    nextFrames: () => nextFrame().then(nextFrame), sessionItems: () => ({ ...sessionStorage }),
+    storedItems: () => ({ ...localStorage, ...sessionStorage })"""
 
 
 @cache

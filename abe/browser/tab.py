@@ -164,6 +164,13 @@ class Tab:
         state = await self._channel.bounded(self._context.storage_state(indexed_db=True))
         return Storage(dict(state), await self._channel.call("sessionItems") or {})
 
+    async def stored_values(self) -> list[tuple[str, str, bool]]:
+        """As `Storage.named_values`, without the databases. Quick, and safe in the middle of a step."""
+        cookies = await self._channel.bounded(self._context.cookies())
+        return Storage(
+            {"cookies": cookies, "origins": []}, await self._channel.call("storedItems") or {}
+        ).named_values()
+
     async def restore(self, storage: Storage, *, used: bool) -> bool:
         """Makes the next navigation start from `storage`. Cheaper than a new context, and the cache stays warm."""
         app_origin = self._setup.rules.origin

@@ -83,7 +83,7 @@ class _Run:
         self._cut_short = False
         self._lab, self._bench, self._tab = lab, lab.bench, tab
         self._trial, self._twin, self._evidence, self._emptier = trial, twin, evidence, emptier
-        self._watcher = Watcher(tab, lab.bench.redactor.secrets)
+        self._watcher = Watcher(tab, lab.bench)
 
     async def all_steps(self) -> None:
         tab, journey = self._tab, self._trial.journey
@@ -187,8 +187,6 @@ class _Run:
                 each.type in _MAY_RESEND or (each.type == "silent_failure" and scene.failed_write) for each in findings
             )
             trial.recovery = await Prober(tab, scene, screen_before, self._bench.task_maker).probe(may_resend)
-        if trial.capture:
-            await self._bench.learn_secrets(tab)
 
     async def _play_out(self, observation: Observation) -> None:
         tab, watcher, faults = self._tab, self._watcher, self._trial.faults

@@ -2,12 +2,13 @@
 
 import asyncio
 import dataclasses
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from abe.browser.channel import attempt, clock, spawn
 from abe.browser.tab import Tab
 from abe.detect.no_feedback import PATIENCE_MS
+from abe.explore.workbench import Workbench
 from abe.model.faults import Fault
 from abe.model.observations import Capture, Exchange, Observation, View
 
@@ -16,9 +17,9 @@ _MOST_VIEWS = 400
 
 
 class Watcher:
-    def __init__(self, tab: Tab, secrets: Sequence[str]) -> None:
+    def __init__(self, tab: Tab, bench: Workbench) -> None:
         self.during_wait: Capture | None = None
-        self._tab, self._secrets = tab, secrets
+        self._tab, self._bench = tab, bench
         self._views: list[View] = []
         self._waiting: list[View] = []
         self._holding: asyncio.Future[None] | None = None
@@ -47,7 +48,7 @@ class Watcher:
         return view
 
     async def capture(self) -> Capture:
-        return await self._tab.capture(self._secrets, painted=not self._views or self._views[-1].painted)
+        return await self._bench.capture(self._tab, painted=not self._views or self._views[-1].painted)
 
     async def _sample(self, previous: Observation) -> None:
         while self._tab.usable:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from abe.browser.channel import clock
 from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
@@ -35,7 +36,7 @@ async def log_in(bench: Workbench) -> None:
     if auth is None:
         return
     driver.storage = _read_storage(auth.storage_state) if auth.storage_state else Storage()
-    bench.redactor.learn(driver.storage.named_values())
+    bench.redactor.learn(driver.storage.named_values(), from_login=True)
     if not has_login(bench):
         return
     async with driver.tab(CERTAIN_HANG_SECONDS) as tab:
@@ -51,6 +52,9 @@ async def log_in(bench: Workbench) -> None:
             raise LoginFailed("The login failed: the page froze or closed. Try it by hand in Chromium.") from None
     driver.storage, bench.login_steps = storage, login.steps
     bench.redactor.learn(storage.named_values())
+    # What stands in the path of the first page names a workspace or the like.
+    landing = urlsplit(tab.url).path
+    bench.redactor.learn([each for each in storage.named_values() if each[1] not in landing], from_login=True)
 
 
 async def renew_if_lapsed(bench: Workbench, url: str) -> bool:

@@ -90,8 +90,7 @@ class Walker:
                     {*known.routes, route}, key=lambda each: (each.length, len(each.trail), str(each))
                 )[:3]
             elif len(atlas.suspicions) < MOST_SUSPICIONS:
-                await self._bench.learn_secrets(self.tab)
-                capture = await self.tab.capture(self._bench.redactor.secrets)
+                capture = await self._bench.capture(self.tab)
                 atlas.suspicions[finding.cause] = Suspicion(finding, [route], route.trail, observation, capture)
 
     async def _arrive(self, observation: Observation, earlier: Screen | None) -> None:

@@ -20,7 +20,7 @@ from abe.explore.tasks import TaskMaker
 from abe.model.budget import Budget
 from abe.model.errors import CannotRun
 from abe.model.events import ActionExecuted, Listener, Pass, WarningIssued
-from abe.model.observations import Observation
+from abe.model.observations import Capture, Observation
 from abe.model.steps import Step
 from abe.redaction import Redactor
 
@@ -96,10 +96,11 @@ class Workbench:
                 "Look at its own log for the cause. The reports written so far are kept."
             )
 
-    async def learn_secrets(self, tab: Tab) -> None:
+    async def capture(self, tab: Tab, painted: bool = True) -> Capture:
         """Tokens can change during a visit, so they are read again whenever evidence is taken."""
-        if tab.usable and (storage := await attempt(tab.storage(), 3)):
-            self.redactor.learn(storage.named_values())
+        if tab.usable and (stored := await attempt(tab.stored_values(), 3)):
+            self.redactor.learn(stored)
+        return await tab.capture(self.redactor.secrets, painted)
 
     async def _comes_back(self) -> bool:
         """A development server may only be restarting."""

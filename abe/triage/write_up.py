@@ -110,7 +110,8 @@ def _sentence(clause: str) -> str:
 
 
 def _doing(step: Step) -> str:
-    target = quoted([step.label], length=50) if step.label else shorten(step.selector or "the page", 60)
+    element = shorten((step.selector or "").partition(":visible")[0], 60)
+    target = quoted([step.label], length=50) if step.label else f"the unlabelled {element}" if element else "the page"
     value = quoted([step.value or ""], length=40)
     return {
         "navigate": f"opening {shorten(without_origin(step.url or ''), 100)}"

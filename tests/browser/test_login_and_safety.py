@@ -49,15 +49,19 @@ def test_form_for_a_new_password_is_no_sign_of_a_failed_login(serve, tmp_path):
     assert app.calls == {"GET /enter", "POST /in", "GET /", "GET /inside"}
 
 
-def test_login_in_session_storage_holds_in_confirmation(serve, tmp_path):
+def test_login_in_session_storage_holds_in_confirmation_and_stays_secret(serve, tmp_path):
     enter = page(
         f"<form>{FIELDS}</form>",
-        "one('form').onsubmit = e => { e.preventDefault(); sessionStorage.in = 1; location = '/'; };",
+        f"one('form').onsubmit = e => {{ e.preventDefault(); sessionStorage.in = '{TOKEN}'; location = '/'; }};",
     )
-    home = page('<button onclick="shelf.open()">Open</button>', "if (!sessionStorage.in) location = '/enter';")
+    home = page(
+        '<button onclick="throw new Error(sessionStorage.in)">Open</button>',
+        "if (!sessionStorage.in) location = '/enter';",
+    )
     steps = [{"fill": "[name=who]", "value": "ada"}, {"press": "Enter", "selector": "[name=who]"}]
     result = explore(serve({"GET /enter": enter, "GET /": home}), tmp_path, auth={"loginUrl": "/enter", "steps": steps})
     assert [(each.type, each.confirmed) for each in result.summary.anomalies] == [("js_exception", True)]
+    assert TOKEN not in all_text_in(tmp_path)
 
 
 def test_lapsed_login_is_renewed(serve, tmp_path):
