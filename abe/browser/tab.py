@@ -238,7 +238,7 @@ class Tab:
         if self.gate.faults:
             return
         for exchange in self.traffic.pending(since):
-            if exchange.is_data and not exchange.writes and clock() - exchange.started > _LONG_POLL_MS:
+            if not (exchange.top_level or exchange.writes) and clock() - exchange.started > _LONG_POLL_MS:
                 self._setup.habits.long_polls.add(exchange.endpoint)
 
     async def _attach(self, page: Page) -> None:

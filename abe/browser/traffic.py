@@ -85,7 +85,8 @@ class Traffic:
         if exchange.background or exchange.kind not in _AWAITED_KINDS:
             return False
         if exchange.kind == "image" or not (exchange.own or exchange.is_data or exchange.injected):
-            return now - exchange.started < (500 if exchange.kind == "image" else 2000) or self.throttled
+            adorns = exchange.kind in ("image", "document") and not exchange.top_level
+            return now - exchange.started < (500 if adorns else 2000) or self.throttled
         if key not in self._heard:
             return exchange.injected is not None or exchange.endpoint not in self._long_polls
         first, last = self._heard[key]
@@ -109,6 +110,8 @@ class Traffic:
         if len(self._open) >= _MOST_OPEN:
             self._close(next(iter(self._open)))
         kind, stack = message.get("type", "other").lower(), message["initiator"].get("stack")
+        if kind == "script" and not message.get("loaderId"):
+            kind = "worker"  # Its answer is told to the worker, so here it never ends.
         writes = operation(url, body)[1]
         keys = [value for name, value in request["headers"].items() if _IDEMPOTENCY_HEADER.search(name)]
         exchange = Exchange(

@@ -41,7 +41,7 @@ class Experiment:
 
 
 def _turn(experiment: Experiment) -> tuple[int, bool, bool, int]:
-    order = ("second click", "overtaken", "offline", "delay")
+    order = ("second click", "delay", "overtaken", "offline")  # what waits longest starts first
     rank = order.index(experiment.name) if experiment.name in order else len(order)
     return experiment.round, not experiment.by_team, not experiment.writes, rank
 

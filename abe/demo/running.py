@@ -8,7 +8,7 @@ from abe.model.errors import CannotRun
 from abe.report.wording import replay_command
 from abe.terminal import run_in_terminal
 
-_SECONDS = 54
+_SECONDS = 56
 
 
 def _open_shop(host: str, port: int) -> Shop:
@@ -33,7 +33,8 @@ def run_demo(out: Path, port: int) -> int:
         shop.shutdown()
     if summary.problem:
         return summary.exit_code
-    print(f"\nThese bugs are planted, so the demo exits 0. Open {out / 'reports' / 'index.html'} to see them.")
+    print("\nThese bugs are planted, so the demo exits 0. It stops within a minute, whatever is left to try.")
+    print(f"Open {out / 'reports' / 'index.html'} to see them.")
     if summary.anomalies:
         print(f"To replay one, start `abe demo --serve --port {shop.server_port}`, then run")
         print(f"  {replay_command(summary.anomalies[0].id)}")

@@ -20,5 +20,5 @@ def detect(scene: Scene) -> Iterator[Finding]:
         yield scene.finding("no_recovery", "medium", seen, why, Symptom(kind="logged_out"))
     elif scene.failed and not recovery.possible:
         seen = "the action could not be done again even once the network was back"
-        why = "Only a reload helps, and the page does not offer one."
+        why = "The page offers no way to try again."
         yield scene.finding("no_recovery", "medium", seen, why, Symptom(kind="dead_control"))

@@ -24,6 +24,8 @@ from abe.triage.proof import Case, attempt_to_show, same_bug_as
 from abe.triage.shrink import shrink
 
 NO_TIME = "not reached in time"
+_GONE = "its controls were gone"
+_NO_HIT = "the fault hit no request"
 _MOST_TWINS = 40
 
 
@@ -34,6 +36,7 @@ class Investigation:
         self._workers = worker_count(bench.settings)
         self._chaos, self._confirm = Lab(bench, "chaos"), Lab(bench, "confirm")
         self._twins: dict[Journey, Trial] = {}
+        self._misses: set[tuple[Journey, str]] = set()  # ways that no longer call their endpoint
         self._turns: dict[object, asyncio.Lock] = {}
         self._unsettled = atlas.suspicions
 
@@ -110,10 +113,13 @@ class Investigation:
 
     async def _run(self, experiment: Experiment) -> None:
         result = self.results[experiment]
-        note: str | None = "its controls were gone"
+        note: str | None = _GONE
         # A reset may bring back what the baseline had used up.
         resets = self._bench.settings.reset is not None
         for way in (each for each in experiment.journeys if resets or not self._atlas.is_dead_end(each)):
+            if (way, experiment.endpoint) in self._misses:
+                note = _NO_HIT
+                continue
             journey, faults = experiment.on(way)
             twin = await self._twin(without_impatience(journey), experiment.writes)
             if not twin.complete:
@@ -127,8 +133,10 @@ class Investigation:
                 result.anomaly_ids = [each for each in ids if each]
                 result.outcome, note = "failed" if result.anomaly_ids else "handled", None
                 break
-            note = "the fault hit no request" if trial.complete else note
-        self._atlas.journeys_skipped += note == "its controls were gone"
+            if trial.complete:
+                note = _NO_HIT
+                self._misses.add((way, experiment.endpoint))
+        self._atlas.journeys_skipped += note == _GONE
         result.note = note
         self._bench.emit(ExperimentFinished(result=result))
 

@@ -1,8 +1,15 @@
 """The explorer gets to what real apps hide. Each app requests /reached once it has."""
 
+import asyncio
+
 import pytest
 
-from tests.kit import Answer, events_in, explore, page, types_of
+from abe.config.loading import settings_from
+from abe.explore.workbench import open_workbench
+from abe.model.budget import Budget
+from abe.model.steps import Step
+from abe.redaction import Redactor
+from tests.kit import Answer, events_in, explore, page, script, types_of
 
 HIT = "fetch('/reached')"
 OBSTACLES = {
@@ -93,6 +100,20 @@ def test_endless_families_are_sampled_but_three_members_are_tried(serve, tmp_pat
     assert result.summary.stop_reason == "nothing new was left to try"
     assert len({call for call in app.calls if "/used/" in call}) >= 3
     assert len({call for call in app.calls if "/month/" in call}) <= 8
+
+
+def test_a_workers_script_is_not_waited_for(serve):
+    app = serve({"GET /": page("Hello", "new SharedWorker('/worker.js');"), "GET /worker.js": script("")})
+
+    async def settles():
+        settings = settings_from({"url": app.url})
+        async with open_workbench(settings, Budget(60, False), Redactor(settings)) as bench, bench.driver.tab() as tab:
+            await tab.perform(Step.navigate(app.url))
+            await tab.perform(Step.navigate(app.url))
+            return tab.traffic.pending(0), bench.driver.setup.habits.long_polls
+
+    assert asyncio.run(settles()) == ([], set())
+    assert "GET /worker.js" in app.calls
 
 
 def test_records_that_go_by_name_fail_as_one_and_kinds_as_two(serve, tmp_path):
