@@ -27,8 +27,12 @@ class Experiment:
     round: int = 0  # every endpoint has its turn in one round before the next begins
     follow_up: Step | None = None  # done while the faulted step still waits; None with `again` repeats that step
     again: bool = False
-    writes: bool = False
+    written: frozenset[str] = frozenset()  # the endpoints that its journey writes to
     by_team: bool = False
+
+    @property
+    def writes(self) -> bool:
+        return bool(self.written)
 
     def on(self, journey: Journey) -> tuple[Journey, tuple[Fault, ...]]:
         faults = tuple(fault.model_copy(update={"from_step": len(journey)}) for fault in self.faults)
@@ -65,10 +69,11 @@ class Planner:
 
     def _try(self, sighting: Sighting, *faults: Fault, round: int = 0, name: str = "") -> Experiment:
         journeys = sighting.route.journeys(self._atlas.prelude)
-        writes = sighting.exchange.writes or any(step in self._atlas.writing_steps for step in journeys[0])
+        own = [sighting.exchange.endpoint] if sighting.exchange.writes else []
+        written = frozenset([*own, *filter(None, map(self._atlas.writing_steps.get, journeys[0]))])
         name = name or " + ".join(fault.name for fault in faults)
         return Experiment(
-            sighting.exchange.endpoint, name, journeys, faults, round, writes=writes, by_team=sighting.by_team
+            sighting.exchange.endpoint, name, journeys, faults, round, written=written, by_team=sighting.by_team
         )
 
     def _named(self) -> Iterator[Experiment]:

@@ -7,7 +7,6 @@ from abe.browser.channel import clock
 from abe.browser.tab import Tab
 from abe.detect.no_recovery import seems_logged_out
 from abe.detect.scene import Scene, carries
-from abe.explore.safety import deletes
 from abe.explore.tasks import TaskMaker
 from abe.model.endpoints import route
 from abe.model.observations import Exchange, Observation, Recovery
@@ -56,16 +55,13 @@ class Prober:
             each for each in controls if (each.selector, each.label) not in known and each.kind in ("click", "link")
         ]
         # A close button has the shortest label, and takes the others away.
-        for control in sorted(filter(self._is_safe, offered), key=lambda each: len(each.label) < 3)[:3]:
+        for control in sorted(filter(self._maker.is_harmless, offered), key=lambda each: len(each.label) < 3)[:3]:
             observation = await self._do(control.step("click"))
             sent = self._sent(observation)
             if sent or observation.loaded or observation.url != observation.url_before:
                 kept = any(carries(each, value) for each in sent for value in self._scene.typed)
                 return Recovery(possible=True, kept_input=kept)
         return None
-
-    def _is_safe(self, control: Control) -> bool:
-        return self._maker.may_touch(control) and not deletes(control)
 
     async def _by_same_control(self, controls: Sequence[Control]) -> bool:
         """True also where ABE cannot tell."""
@@ -76,7 +72,11 @@ class Prober:
         others = [
             each for each in controls if own and each.signature == own.signature and each.selector != own.selector
         ]
-        away = [] if self._scene.failed_write else [each.step("click") for each in others if self._is_safe(each)][:1]
+        away = (
+            []
+            if self._scene.failed_write
+            else [each.step("click") for each in others if self._maker.is_harmless(each)][:1]
+        )
         # Again; from the top, for a menu or a form that has closed; once more, for a toggle; after another tab.
         for steps in ([step], journey[start:], [step], [*away, step]):
             for each in steps:

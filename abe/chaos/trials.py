@@ -10,6 +10,7 @@ from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
 from abe.browser.emptying import Emptier
 from abe.browser.tab import Tab
 from abe.chaos.recovery import Prober
+from abe.chaos.undoing import undoing_step
 from abe.chaos.watching import Watcher
 from abe.detect.judge import judge_fault
 from abe.detect.no_feedback import shows_work
@@ -24,6 +25,7 @@ from abe.model.endpoints import endpoint_name
 from abe.model.events import Pass
 from abe.model.faults import Fault
 from abe.model.observations import Observation, Trial, View
+from abe.model.screens import Screen
 from abe.model.steps import Journey, Step, repeats_last_step
 
 _LONGEST_DELAY_MS = 12_000
@@ -164,7 +166,7 @@ class _Run:
         if step.selector and not step.overlaps:
             await tab.until_shown(step, self._lab.find_ms)
         before = await tab.look() if step.action_type != "navigate" else None
-        screen_before = await tab.survey() if self._twin and before else None
+        screen_before = await tab.survey() if before else None
         await self._prepare(len(trial.journey), step)
         tab.gate.emptier = self._emptier
         async with watcher.watching():
@@ -187,6 +189,19 @@ class _Run:
                 each.type in _MAY_RESEND or (each.type == "silent_failure" and scene.failed_write) for each in findings
             )
             trial.recovery = await Prober(tab, scene, screen_before, self._bench.task_maker).probe(may_resend)
+        if screen_before and not (step.overlaps or self._bench.settings.reset):
+            await self._undo(observation, screen_before)
+
+    async def _undo(self, done: Observation, before: Screen) -> None:
+        tab = self._tab
+        wrote = any(each.writes and each.succeeded for step in (done, tab.current) for each in step.asked)
+        # A journey that writes on its way makes its own control.
+        prepared = any(each.writes for step in self._trial.observations[:-1] for each in step.asked if not step.loaded)
+        after = await tab.survey() if wrote and not prepared else None
+        if after and (undoing := undoing_step(done.step, before, after, self._bench.task_maker.is_harmless)):
+            tab.gate.guarding = True
+            await tab.gate.apply(())
+            await tab.perform(undoing, find_ms=150, limit_ms=4000)
 
     async def _play_out(self, observation: Observation) -> None:
         tab, watcher, faults = self._tab, self._watcher, self._trial.faults

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from abe.detect import (
     breakage,
+    causes,
     duplicate_submission,
     false_success,
     freeze,
@@ -23,6 +24,7 @@ from abe.detect.scene import Scene
 from abe.model.anomalies import Cause, Finding
 from abe.model.observations import Observation, Trial
 
+_LAZY_SCRIPTS = causes.of_failure("lazy scripts")
 COMPARING: tuple[Callable[[Scene], Iterator[Finding]], ...] = (
     breakage.detect,
     duplicate_submission.detect,
@@ -73,7 +75,14 @@ def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Findi
         findings = [
             each for each in findings if each.severity != "low" and (scene.missing or each.symptom.kind == "blank")
         ]
-    return one_per_cause(findings)
+    findings = one_per_cause(findings)
+    if scene.broken and all(each.is_lazy_script for each in scene.broken):
+        # The bundler's loader throws alike for every chunk, so where that is all, the chunks are one cause.
+        findings = [
+            dataclasses.replace(each, cause=_LAZY_SCRIPTS, suspects=()) if each.type == "js_exception" else each
+            for each in findings
+        ]
+    return findings
 
 
 def one_per_cause(findings: Iterable[Finding]) -> list[Finding]:

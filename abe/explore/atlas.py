@@ -61,7 +61,7 @@ class Atlas:
     readers: dict[str, list[Step]] = field(default_factory=dict)  # steps that only read, by their look-alikes
     variants: dict[str, Sighting] = field(default_factory=dict)  # by address, for globs that name an id or a query
     dead_ends: set[Journey] = field(default_factory=set)  # their last step could not be done again
-    writing_steps: set[Step] = field(default_factory=set)
+    writing_steps: dict[Step, str] = field(default_factory=dict)  # with the endpoint that each writes to
     siblings: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # ends of links, by look and parent path
     labels: set[str] = field(
         default_factory=set
@@ -90,8 +90,8 @@ class Atlas:
     def learn(self, observation: Observation, route: Route, signature: str, by_team: bool, odd: bool) -> None:
         if observation.guarded or observation.step.edited:
             return
-        if any(each.writes for each in observation.asked):
-            self.writing_steps.add(observation.step)
+        if write := next((each for each in observation.asked if each.writes), None):
+            self.writing_steps[observation.step] = write.endpoint
         asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]
         companions = frozenset(each.endpoint for each in asked)
         for exchange in observation.exchanges:

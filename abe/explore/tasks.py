@@ -105,6 +105,9 @@ class TaskMaker:
             self.rules.note(target or control.selector, reason)
         return not reason
 
+    def is_harmless(self, control: Control) -> bool:
+        return self.may_touch(control) and not deletes(control)
+
     def _may_submit(self, form: Form) -> bool:
         if reason := self.safety.refuses_form(form.fields):
             self.rules.note(f"the form with “{form.fields[0].label or form.fields[0].selector}”", reason)

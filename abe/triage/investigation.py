@@ -36,7 +36,7 @@ class Investigation:
         self._workers = worker_count(bench.settings)
         self._chaos, self._confirm = Lab(bench, "chaos"), Lab(bench, "confirm")
         self._twins: dict[Journey, Trial] = {}
-        self._misses: set[tuple[Journey, str]] = set()  # ways that no longer call their endpoint
+        self._misses: dict[tuple[Journey, str], str] = {}  # ways that no longer lead to their endpoint, and why
         self._turns: dict[object, asyncio.Lock] = {}
         self._unsettled = atlas.suspicions
 
@@ -117,8 +117,8 @@ class Investigation:
         # A reset may bring back what the baseline had used up.
         resets = self._bench.settings.reset is not None
         for way in (each for each in experiment.journeys if resets or not self._atlas.is_dead_end(each)):
-            if (way, experiment.endpoint) in self._misses:
-                note = _NO_HIT
+            if miss := self._misses.get((way, experiment.endpoint)):
+                note = miss
                 continue
             journey, faults = experiment.on(way)
             twin = await self._twin(without_impatience(journey), experiment.writes)
@@ -133,9 +133,9 @@ class Investigation:
                 result.anomaly_ids = [each for each in ids if each]
                 result.outcome, note = "failed" if result.anomaly_ids else "handled", None
                 break
-            if trial.complete:
-                note = _NO_HIT
-                self._misses.add((way, experiment.endpoint))
+            note = _NO_HIT if trial.complete else note
+            if journey == way and not resets:
+                self._misses[way, experiment.endpoint] = _NO_HIT if trial.complete else _GONE
         self._atlas.journeys_skipped += note == _GONE
         result.note = note
         self._bench.emit(ExperimentFinished(result=result))

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from abe.model.anomalies import ANOMALY_TYPES
-from tests.apps.catalogue import CASES, OFFLINE, SAY, SWEEP, TOP, comment_form, on_click
+from tests.apps.catalogue import CASES, DOWN, OFFLINE, SAY, SWEEP, TOP, comment_form, on_click
 from tests.kit import data, explore, page, script, types_of
 
 
@@ -110,6 +110,34 @@ def test_service_workers_cache_counts_offline(cached, found, serve, tmp_path):
     result = explore(app, tmp_path, **OFFLINE)
     assert types_of(result) == found
     assert [each.outcome for each in result.summary.experiments] == ["failed" if found else "handled"]
+
+
+def test_toggle_that_the_server_remembers_is_tried_without_a_reset(serve, tmp_path):
+    following = []
+
+    def home(_):
+        source = """const button = one('button'); button.onclick = () => post('/api/' + button.textContent).then(
+          next => { button.textContent = next; say('Done: now ' + next); }, () => {});"""
+        return page(f"<button>{'Unfollow' if following else 'Follow'}</button>{SAY}", source)
+
+    app = serve({
+        "GET /": home,
+        "POST /api/Follow": lambda _: following.append(1) or data("Unfollow"),
+        "POST /api/Unfollow": lambda _: following.clear() or data("Follow"),
+    })  # fmt: skip
+    result = explore(app, tmp_path, **DOWN)
+    assert set(types_of(result)) == {"silent_failure"}
+    assert result.reports[0].anomaly.confirmed
+
+
+def test_chunks_that_only_throw_are_one_report(serve, tmp_path):
+    source = """for (const button of document.querySelectorAll('button')) button.onclick = async () => {
+      try { say((await import(`/${button.textContent}.js`)).default); } catch (error) { say('Failed'); throw error; } };"""
+    home = page("<button>maps</button><button>music</button>" + SAY, source)
+    app = serve({"GET /": home, "GET /*.js": lambda asked: script(f"export default 'Shelf of {asked.path}';")})
+    result = explore(app, tmp_path, **OFFLINE)
+    assert types_of(result) == ["js_exception"]
+    assert [each.outcome for each in result.summary.experiments] == ["failed", "failed"]
 
 
 def test_dead_link_and_missing_files_have_their_severities(serve, tmp_path):

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from abe.chaos.plan import Experiment
+from abe.chaos.schedule import lanes, resources
 from abe.config.loading import settings_from
 from abe.config.settings import Shard
 from abe.explore.regex_samples import sample_matching
@@ -34,6 +35,26 @@ SAFETY = Safety(settings_from({"url": "http://app", "auth": {"password": "secret
 )
 def test_endpoint_names(url, body, name):
     assert endpoint_name("POST", url, body) == name
+
+
+@pytest.mark.parametrize(
+    ("endpoints", "names"),
+    [
+        ("/api/v1/orders/*/pay /api/v1/orders/* /api/v1/notes", "orders orders notes"),
+        ("/api/cart/add /api/cart/remove /api/cart/pay", "cart cart cart"),
+        ("/orders/*/pay /orders/*/ship /orders/*/lines/*", "orders orders orders"),
+        ("/admin/pages/*/edit /admin/pages/*/move /admin/images/*/edit /admin/tips", "pages pages images tips"),
+    ],
+)
+def test_writes_to_the_same_data_are_told_apart(endpoints, names):
+    assert list(resources([f"POST {path}" for path in endpoints.split()]).values()) == names.split()
+
+
+def test_experiments_that_write_to_the_same_data_share_a_lane():
+    written = ["a", "", "b", "c", "ab", ""]
+    experiments = [Experiment(str(at), "503", (), (), written=frozenset(each)) for at, each in enumerate(written)]
+    found = lanes(experiments, {name: name for name in "abc"})
+    assert ["".join(each.endpoint for each in lane) for lane in found] == ["024", "1", "3", "5"]
 
 
 def test_globs():
