@@ -1,12 +1,11 @@
-"""Carries out a journey in a fresh context, with or without faults, and records it."""
+"""Carries out a journey in a tab, with or without faults, and records it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
 from abe.browser.channel import clock, spawn
-from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
 from abe.browser.emptying import Emptier
 from abe.browser.tab import Tab
 from abe.chaos.recovery import Prober
@@ -18,15 +17,14 @@ from abe.detect.no_recovery import seems_logged_out
 from abe.detect.retry_storm import FEWEST_TRIES
 from abe.detect.scene import Scene
 from abe.detect.silent_failure import may_pass_for_empty
-from abe.explore.login import renew_if_lapsed
-from abe.explore.workbench import Workbench
 from abe.model.anomalies import Finding
 from abe.model.endpoints import endpoint_name
-from abe.model.events import Pass
-from abe.model.faults import Fault
-from abe.model.observations import Observation, Trial, View
+from abe.model.observations import Observation, Trial
 from abe.model.screens import Screen
-from abe.model.steps import Journey, Step, repeats_last_step
+from abe.model.steps import Step, repeats_last_step
+
+if TYPE_CHECKING:
+    from abe.chaos.lab import Lab
 
 _LONGEST_DELAY_MS = 12_000
 _THROTTLED_LIMIT_MS = 30_000
@@ -36,50 +34,9 @@ _SOCKET_LINGER_MS = 11_000
 _MAY_RESEND = ("false_success", "input_lost", "stuck_loading")
 
 
-@dataclass(frozen=True)
-class Lab:
-    bench: Workbench
-    during: Pass
-    find_ms: float = 3000
-
-    async def healthy(self, journey: Journey, *, evidence: bool = False) -> Trial:
-        return await self._run(journey, (), None, evidence)
-
-    async def faulted(self, journey: Journey, faults: Sequence[Fault], twin: Trial) -> Trial:
-        return await self._run(journey, tuple(faults), twin, True)
-
-    async def empty_state(self, journey: Journey, endpoints: frozenset[str]) -> View | None:
-        """What the last step shows when these endpoints have nothing to list."""
-        trial, emptier = Trial(journey), Emptier(endpoints)
-        async with self.bench.driver.tab(CERTAIN_HANG_SECONDS) as tab:
-            with suppress(*TabLost):
-                await _Run(self, tab, trial, None, False, emptier).all_steps()
-        return trial.last.after if trial.complete and emptier.was_taken_well else None
-
-    def _tab_for(self, faults: Sequence[Fault]) -> AbstractAsyncContextManager[Tab]:
-        """Only a first try may be warm, and only with faults that no cache could hide. Proof is always fresh."""
-        on_data = all(each.endpoint and not (each.assets or each.endpoint.endswith("js")) for each in faults)
-        driver = self.bench.driver
-        return driver.warm_tab() if self.during == "chaos" and on_data else driver.tab(CERTAIN_HANG_SECONDS)
-
-    async def _run(self, journey: Journey, faults: tuple[Fault, ...], twin: Trial | None, evidence: bool) -> Trial:
-        for _ in range(2):
-            trial = Trial(journey, faults)
-            async with self._tab_for(faults) as tab:
-                try:
-                    run = _Run(self, tab, trial, twin, evidence)
-                    await run.all_steps()
-                except TabLost:
-                    del trial.observations[len(journey) - 1 :]
-                    continue
-            if not run.met_login or not await renew_if_lapsed(self.bench, journey[0].url or ""):
-                break
-        return trial
-
-
-class _Run:
+class TrialRun:
     def __init__(
-        self, lab: Lab, tab: Tab, trial: Trial, twin: Trial | None, evidence: bool, emptier: Emptier | None = None
+        self, lab: "Lab", tab: Tab, trial: Trial, twin: Trial | None, evidence: bool, emptier: Emptier | None = None
     ) -> None:
         self.met_login = False
         self._cut_short = False

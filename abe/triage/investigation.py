@@ -5,9 +5,9 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import replace
 
+from abe.chaos.lab import Lab
 from abe.chaos.plan import Experiment, Planner
 from abe.chaos.schedule import run_in_rounds, side_by_side, worker_count
-from abe.chaos.trials import Lab
 from abe.detect import causes
 from abe.detect.judge import judge_fault
 from abe.explore.atlas import Atlas, Suspicion

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from abe.chaos.trials import Lab
+from abe.chaos.lab import Lab
 from abe.detect.judge import judge_fault, judge_step
 from abe.model.anomalies import Finding
 from abe.model.faults import Fault

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple, TypeVar
 
-from abe.chaos.trials import Lab
+from abe.chaos.lab import Lab
 from abe.explore.workbench import Workbench
 from abe.model.anomalies import Finding
 from abe.model.endpoints import origin, without_origin
