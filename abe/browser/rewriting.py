@@ -9,13 +9,10 @@ _GZIP = 16 + zlib.MAX_WBITS
 class Swap:
     def __init__(self, old: str, new: str) -> None:
         """Both are `host[:port]`. Only URLs are touched: a bare `app:3000` may well be code."""
-        self._expression = rf"""([:"'(=]\\?/\\?/){re.escape(old)}(?![\w-]|:\d|\.\w)"""
+        expression = rf"""([:"'(=]\\?/\\?/){re.escape(old)}(?![\w-]|:\d|\.\w)"""
         self._replacement = rf"\g<1>{new}"
-        self.pattern = re.compile(self._expression.encode())
+        self.pattern = re.compile(expression.encode())
         self.reach = len(old) + len(r":\/\/") + len(":0")
-
-    def in_text(self, text: str) -> str:
-        return re.sub(self._expression, self._replacement, text, flags=re.ASCII)
 
     def in_bytes(self, content: bytes) -> bytes:
         return self.pattern.sub(self._replacement.encode(), content)

@@ -29,6 +29,7 @@ class Experiment:
     again: bool = False
     written: frozenset[str] = frozenset()  # the endpoints that its journey writes to
     by_team: bool = False
+    family: str = ""  # the endpoint with names of records folded, since shards may have met different ones
 
     @property
     def writes(self) -> bool:
@@ -40,7 +41,7 @@ class Experiment:
         return (*journey, extra.model_copy(update={"overlaps": True})) if extra else journey, faults
 
     def belongs_to(self, shard: Shard | None) -> bool:
-        digest = hashlib.sha256(f"{self.endpoint}\n{self.name}".encode()).digest()
+        digest = hashlib.sha256(f"{self.family or self.endpoint}\n{self.name}".encode()).digest()
         return shard is None or int.from_bytes(digest[:4]) % shard.count == shard.index - 1
 
 
@@ -54,6 +55,7 @@ class Planner:
     def __init__(self, chaos: NetworkChaos, atlas: Atlas, to_user: Callable[[str], str]) -> None:
         self.warnings: list[str] = []
         self._chaos, self._atlas, self._to_user = chaos, atlas, to_user
+        self._slugs = atlas.slugs
         self._actions = self._one_of_each(atlas.by_action.values())
         self._loads = self._one_of_each(atlas.by_load.values())
 
@@ -62,9 +64,9 @@ class Planner:
         return sorted(dict.fromkeys(experiments), key=_turn)
 
     def _one_of_each(self, sightings: Iterable[Sighting]) -> list[Sighting]:
-        slugs, chosen = self._atlas.slugs, dict[str, Sighting]()
+        chosen: dict[str, Sighting] = {}
         for sighting in sorted(sightings, key=lambda each: (each.cost, each.exchange.endpoint)):
-            chosen.setdefault(fold_names(sighting.exchange.endpoint, slugs), sighting)
+            chosen.setdefault(fold_names(sighting.exchange.endpoint, self._slugs), sighting)
         return list(chosen.values())
 
     def _try(self, sighting: Sighting, *faults: Fault, round: int = 0, name: str = "") -> Experiment:
@@ -72,8 +74,10 @@ class Planner:
         own = [sighting.exchange.endpoint] if sighting.exchange.writes else []
         written = frozenset([*own, *filter(None, map(self._atlas.writing_steps.get, journeys[0]))])
         name = name or " + ".join(fault.name for fault in faults)
+        endpoint = sighting.exchange.endpoint
+        family = fold_names(endpoint, self._slugs)
         return Experiment(
-            sighting.exchange.endpoint, name, journeys, faults, round, written=written, by_team=sighting.by_team
+            endpoint, name, journeys, faults, round, written=written, by_team=sighting.by_team, family=family
         )
 
     def _named(self) -> Iterator[Experiment]:

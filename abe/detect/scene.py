@@ -8,7 +8,6 @@ from urllib.parse import unquote_plus
 
 from abe.detect import causes
 from abe.model.anomalies import AnomalyType, Finding, Severity, Symptom
-from abe.model.endpoints import route
 from abe.model.observations import Exchange, Observation, Trial, View
 
 _TELEMETRY = re.compile(
@@ -72,10 +71,6 @@ class Scene:
     @property
     def is_load(self) -> bool:
         return self.step.loaded or self.healthy.loaded
-
-    @property
-    def changes_route(self) -> bool:
-        return self.is_load or route(self.healthy.url) != route(self.healthy.url_before)
 
     @cached_property
     def broken(self) -> list[Exchange]:

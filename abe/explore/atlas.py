@@ -21,7 +21,6 @@ class Sighting:
 
     exchange: Exchange
     route: Route
-    companions: frozenset[str]  # all the data endpoints that the step asked for
     signature: str
     by_team: bool
     odd: bool
@@ -93,7 +92,6 @@ class Atlas:
         if write := next((each for each in observation.asked if each.writes), None):
             self.writing_steps[observation.step] = write.endpoint
         asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]
-        companions = frozenset(each.endpoint for each in asked)
         for exchange in observation.exchanges:
             if (exchange.is_data or (exchange.top_level and exchange.own)) and len(self.paths) < 5000:
                 self.paths.add(exchange.endpoint)
@@ -110,7 +108,7 @@ class Atlas:
             direct = Route((Step.navigate(observation.url),), route.trail) if opens_directly else route
             if observation.step.action_type == "navigate":
                 direct = route
-            sighting = Sighting(exchange, direct, companions, signature, by_team, odd and not opens_directly)
+            sighting = Sighting(exchange, direct, signature, by_team, odd and not opens_directly)
             known = book.get(exchange.endpoint)
             if sighting.cost < known.cost if known else len(book) < MOST_SIGHTINGS:
                 book[exchange.endpoint] = sighting

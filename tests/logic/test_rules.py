@@ -8,15 +8,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from abe.chaos.plan import Experiment
+from abe.chaos.plan import Experiment, Planner
 from abe.chaos.schedule import lanes, resources
 from abe.config.loading import settings_from
-from abe.config.settings import Shard
+from abe.config.settings import NetworkChaos, Shard
+from abe.explore.atlas import Atlas, Sighting
 from abe.explore.regex_samples import sample_matching
+from abe.explore.routes import Route
 from abe.explore.safety import Safety
 from abe.model.endpoints import endpoint_name
+from abe.model.observations import Exchange
 from abe.model.patterns import matches
 from abe.model.screens import Control
+from abe.model.steps import Step
 from abe.redaction import Redactor
 
 SAFETY = Safety(settings_from({"url": "http://app", "auth": {"password": "secret"}}))
@@ -55,6 +59,21 @@ def test_experiments_that_write_to_the_same_data_share_a_lane():
     experiments = [Experiment(str(at), "503", (), (), written=frozenset(each)) for at, each in enumerate(written)]
     found = lanes(experiments, {name: name for name in "abc"})
     assert ["".join(each.endpoint for each in lane) for lane in found] == ["024", "1", "3", "5"]
+
+
+def test_shards_agree_on_an_endpoint_whichever_record_they_met():
+    def shards_of(name):
+        exchange = Exchange(f"http://a/api/authors/{name}", "GET", "fetch", f"GET /api/authors/{name}", 0, status=200)
+        route = Route().then(Step.navigate("http://a/"))
+        atlas = Atlas(labels={"austen", "borges", "camus"})
+        atlas.by_load[exchange.endpoint] = Sighting(exchange, route, "", by_team=False, odd=False)
+        planned = Planner(NetworkChaos(enabled=True), atlas, str).plan()
+        return [
+            [each.name for each in planned if each.belongs_to(Shard(index=index, count=4))] for index in (1, 2, 3, 4)
+        ]
+
+    assert any(shards_of("austen"))
+    assert shards_of("austen") == shards_of("borges") == shards_of("camus")
 
 
 def test_globs():
