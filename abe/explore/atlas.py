@@ -1,6 +1,6 @@
 """What the baseline pass learns about the app: which steps call which endpoints, and what went wrong on the way."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from abe.explore.routes import Route
@@ -40,6 +40,10 @@ class Suspicion:
     trail: Journey  # the steps that led to this observation
     observation: Observation
     capture: Capture
+    action: int = 0  # the number of the action at which it first showed
+    address_worked: int = 0  # the last action at which the very address that failed had answered well
+    saves: tuple[tuple[int, Journey], ...] = ()  # the last writes before it
+    spoilt_by: Journey = ()  # those of them that may have caused it
 
 
 @dataclass
@@ -65,6 +69,8 @@ class Atlas:
     labels: set[str] = field(
         default_factory=set
     )  # of look-alike controls. A path that spells one just so is a record's
+    worked: dict[str, int] = field(default_factory=dict)  # the last action at which a read, or its address, answered
+    saves: deque[tuple[int, Journey]] = field(default_factory=lambda: deque(maxlen=8))
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)
 
     @property
@@ -86,9 +92,25 @@ class Atlas:
                 names = self.siblings.setdefault((control.signature, parent), set())
                 names.update([name] if len(names) < 200 else [])
 
+    def suspect(self, finding: Finding, route: Route, observation: Observation, capture: Capture) -> None:
+        failed = [each.url for each in observation.asked if each.endpoint == finding.symptom.endpoint and each.failed]
+        worked = self.worked.get(failed[0], 0) if failed else 0
+        self.suspicions[finding.cause] = Suspicion(
+            finding, [route], route.trail, observation, capture, self.actions, worked, tuple(self.saves)
+        )
+
+    def _learn_health(self, observation: Observation, route: Route) -> None:
+        for exchange in observation.asked:
+            if exchange.succeeded and not exchange.writes and (exchange.is_data or exchange.top_level):
+                names = (exchange.endpoint, exchange.url)
+                self.worked |= {name: self.actions for name in names if name in self.worked or len(self.worked) < 3000}
+        if any(each.writes and each.succeeded for each in observation.asked):
+            self.saves.append((self.actions, route.journeys(self.prelude)[0]))
+
     def learn(self, observation: Observation, route: Route, signature: str, by_team: bool, odd: bool) -> None:
         if observation.guarded or observation.step.edited:
             return
+        self._learn_health(observation, route)
         if write := next((each for each in observation.asked if each.writes), None):
             self.writing_steps[observation.step] = write.endpoint
         asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 from abe.browser.channel import PageGone
 from abe.browser.tab import Tab
 from abe.detect.judge import judge_step
-from abe.explore.atlas import MOST_SUSPICIONS, Atlas, Suspicion
+from abe.explore.atlas import MOST_SUSPICIONS, Atlas
 from abe.explore.frontier import Frontier
 from abe.explore.login import has_login, renew_if_lapsed
 from abe.explore.routes import Route
@@ -91,7 +91,7 @@ class Walker:
                 )[:3]
             elif len(atlas.suspicions) < MOST_SUSPICIONS:
                 capture = await self._bench.capture(self.tab)
-                atlas.suspicions[finding.cause] = Suspicion(finding, [route], route.trail, observation, capture)
+                atlas.suspect(finding, route, observation, capture)
 
     async def _arrive(self, observation: Observation, earlier: Screen | None) -> None:
         screen = self.screen

@@ -22,6 +22,7 @@ from abe.model.summary import ExperimentResult
 from abe.triage.casebook import Casebook
 from abe.triage.proof import Case, attempt_to_show, same_bug_as
 from abe.triage.shrink import shrink
+from abe.triage.spoilt_data import join_spoilt, with_its_saves
 
 NO_TIME = "not reached in time"
 _GONE = "its controls were gone"
@@ -45,10 +46,11 @@ class Investigation:
             await asyncio.wait_for(work, max(self._bench.budget.left(part), 0.001))
 
     async def confirm_baseline(self) -> None:
+        join_spoilt(self._atlas)
         for cause, suspicion in list(self._unsettled.items()):
             # An endpoint that fails on ordinary input fails on odd input for the same reason.
             plain = Cause("server error", suspicion.finding.symptom.endpoint or "")
-            if cause.kind == "parameter" and plain in self._unsettled:
+            if cause.kind == "parameter" and plain in self._unsettled and not self._unsettled[plain].spoilt_by:
                 del self._unsettled[cause]
         self._bench.emit(PhaseStarted(phase="confirm", total=len(self._unsettled)))
         await self._within("confirm", self._confirm_unsettled())
@@ -72,7 +74,7 @@ class Investigation:
                         self._confirm, journey, (), lambda other: other.cause == finding.cause, self._writes(suspicion)
                     )
                     if shown.case:
-                        self._casebook.enter(shown.case)
+                        self._casebook.enter(with_its_saves(shown.case, suspicion))
                         break
                 else:
                     self._casebook.doubt(suspicion, "it did not come back in a fresh context")
@@ -186,7 +188,7 @@ class Investigation:
         return finding
 
     async def shrink_all(self) -> None:
-        cases = [case for case in self._casebook.worst_first() if case.confirmed]
+        cases = [case for case in self._casebook.worst_first() if case.confirmed and case.trial.complete]
         self._bench.emit(PhaseStarted(phase="shrink", total=len(cases)))
         lab = Lab(self._bench, "confirm", find_ms=800)
 

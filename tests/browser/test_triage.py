@@ -3,7 +3,7 @@
 import json
 
 from tests.apps.catalogue import CASES, DOWN, SWEEP
-from tests.kit import Answer, abe, data, explore, page, script, types_of
+from tests.kit import Answer, abe, data, explore, moved, page, script, types_of
 
 BUTTONS = '<button id="a">Loans</button><button id="b">Fines</button>'
 READABLE = """const member = {};
@@ -132,3 +132,26 @@ def test_merged_shards_equal_one_run(serve, tmp_path):
     ):
         refused = abe("merge", *folders, "--out", "no", cwd=tmp_path)
         assert (refused.returncode, word in refused.stderr) == (2, True)
+
+
+def test_saved_value_that_breaks_several_pages_is_one_report_that_replays_on_fresh_data(serve, tmp_path):
+    def library():
+        titles = []
+        links = '<nav><a href="/shelf">Shelf</a> <a href="/list">List</a> <a href="/">Desk</a></nav>'
+
+        def listing(_):
+            return page("Oops", status=500) if any("<" in title for title in titles) else page(links)
+
+        def add(asked):
+            titles.append(asked.form.get("title", ""))
+            return moved("/shelf" if len(titles) % 2 else "/list")
+
+        form = '<form method="post" action="/add"><input name="title"><button>Add</button></form>'
+        return serve({"GET /": page(links + form), "POST /add": add, "GET /shelf": listing, "GET /list": listing})
+
+    result = explore(library(), tmp_path)
+    assert types_of(result) == ["http_error"]
+    assert result.reports[0].anomaly.description.startswith("After opening /")
+    assert len(result.reports[0].anomaly.other_symptoms) == 1
+    [report] = tmp_path.glob("reports/anom_*/report.json")
+    assert abe("replay", "--report", report, "--url", library().url, cwd=tmp_path).returncode == 1
