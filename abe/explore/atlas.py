@@ -92,9 +92,19 @@ class Atlas:
                 names = self.siblings.setdefault((control.signature, parent), set())
                 names.update([name] if len(names) < 200 else [])
 
-    def suspect(self, finding: Finding, route: Route, observation: Observation, capture: Capture) -> None:
+    def _address_worked(self, finding: Finding, observation: Observation) -> int:
         failed = [each.url for each in observation.asked if each.endpoint == finding.symptom.endpoint and each.failed]
-        worked = self.worked.get(failed[0], 0) if failed else 0
+        return self.worked.get(failed[0], 0) if failed else 0
+
+    def suspect_again(self, finding: Finding, route: Route, observation: Observation) -> None:
+        """Keeps the shortest ways to it, but none that shows it only because the data has since been spoilt."""
+        known = self.suspicions[finding.cause]
+        if known.address_worked or not self._address_worked(finding, observation):
+            ranked = sorted({*known.routes, route}, key=lambda each: (each.length, len(each.trail), str(each)))
+            known.routes = ranked[:3]
+
+    def suspect(self, finding: Finding, route: Route, observation: Observation, capture: Capture) -> None:
+        worked = self._address_worked(finding, observation)
         self.suspicions[finding.cause] = Suspicion(
             finding, [route], route.trail, observation, capture, self.actions, worked, tuple(self.saves)
         )
@@ -104,7 +114,7 @@ class Atlas:
             if exchange.succeeded and not exchange.writes and (exchange.is_data or exchange.top_level):
                 names = (exchange.endpoint, exchange.url)
                 self.worked |= {name: self.actions for name in names if name in self.worked or len(self.worked) < 3000}
-        if any(each.writes and each.succeeded for each in observation.asked):
+        if any(each.writes and each.succeeded for each in observation.asked) and not route.opens_generated_id:
             self.saves.append((self.actions, route.journeys(self.prelude)[0]))
 
     def learn(self, observation: Observation, route: Route, signature: str, by_team: bool, odd: bool) -> None:

@@ -19,9 +19,17 @@ class Route:
 
     @property
     def length(self) -> tuple[bool, int, int]:
-        """The plainer address is the better, and one with a generated id may be gone on fresh data."""
-        opening = (self.short[0].url or "") if self.short else ""
-        return bool(re.search(r"[0-9a-f]{12}", opening)), len(self.short), len(opening)
+        """The plainer address is the better."""
+        return self.opens_generated_id, len(self.short), len(self._opening)
+
+    @property
+    def opens_generated_id(self) -> bool:
+        """Such an address may be gone on fresh data."""
+        return bool(re.search(r"[0-9a-f]{12}", self._opening))
+
+    @property
+    def _opening(self) -> str:
+        return (self.short[0].url or "") if self.short else ""
 
     def then(self, step: Step) -> "Route":
         if step.action_type == "navigate":

@@ -85,10 +85,8 @@ class Walker:
         atlas, task = self._atlas, self.task if learn else None
         atlas.learn(observation, route, task.signature if task else "", self.by_team, bool(task and task.odd))
         for finding in judge_step(observation, self._bench.typed):
-            if known := atlas.suspicions.get(finding.cause):
-                known.routes = sorted(
-                    {*known.routes, route}, key=lambda each: (each.length, len(each.trail), str(each))
-                )[:3]
+            if finding.cause in atlas.suspicions:
+                atlas.suspect_again(finding, route, observation)
             elif len(atlas.suspicions) < MOST_SUSPICIONS:
                 capture = await self._bench.capture(self.tab)
                 atlas.suspect(finding, route, observation, capture)

@@ -1,6 +1,7 @@
 """Server errors that began only once ABE had saved something. However many pages they break, they are one bug."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from abe.explore.atlas import Atlas, Suspicion
 from abe.explore.routes import Route
@@ -12,13 +13,18 @@ _MOST_SAVES = 4
 
 def join_spoilt(atlas: Atlas) -> None:
     """Leaves one suspicion for them all, with the saves that came between the last good answer and the first bad."""
-    broken = [each for each in atlas.suspicions.values() if _stayed_broken(each, atlas)]
-    lead = next((each for each in broken if each.address_worked and each.saves), None)
+    errors = [each for each in atlas.suspicions.values() if (each.finding.symptom.status or 0) >= 500]
+    lead = next((each for each in errors if each.saves and each.address_worked and _stayed_broken(each, atlas)), None)
     if lead is None:
         return
-    broken = [each for each in broken if each.action > lead.address_worked]
-    good = max(action for each in broken if (action := atlas.worked[_endpoint(each)]) < broken[0].action)
-    saves = [journey for action, journey in broken[0].saves if action >= good]
+    last_save = lead.saves[-1][0]
+    broken = [
+        each for each in errors if each.action >= last_save and (each.address_worked or _stayed_broken(each, atlas))
+    ]
+    good = max(each.address_worked for each in broken if each.address_worked <= lead.action)
+    saves = [journey for action, journey in lead.saves if action >= good]
+    # Steps that a later save's own journey repeats are given once.
+    saves = [each for each, later in pairwise([*saves, ()]) if later[: len(each)] != each]
     if not saves:
         return
     others = [each for each in broken if each is not lead]
@@ -42,10 +48,5 @@ def with_its_saves(case: Case, suspicion: Suspicion) -> Case:
     return Case(suspicion.finding, replace(case.trial, journey=(*suspicion.spoilt_by, *case.trial.journey)))
 
 
-def _endpoint(suspicion: Suspicion) -> str:
-    return suspicion.finding.symptom.endpoint or ""
-
-
 def _stayed_broken(suspicion: Suspicion, atlas: Atlas) -> bool:
-    is_server_error = (suspicion.finding.symptom.status or 0) >= 500
-    return is_server_error and 0 < atlas.worked.get(_endpoint(suspicion), 0) < suspicion.action
+    return 0 < atlas.worked.get(suspicion.finding.symptom.endpoint or "", 0) < suspicion.action
