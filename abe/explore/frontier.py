@@ -38,7 +38,7 @@ class Frontier:
                 self._waiting[key] = (offer, zlib.crc32(name.encode()) * 2654435761 % 2**32 / 2**32)
                 if same_page:
                     self._revealed.add(key)
-            if key in self._waiting and offer.tier <= self._waiting[key][0].tier:
+            if key in self._waiting and not task.from_start and offer.tier <= self._waiting[key][0].tier:
                 self._here.setdefault(key, task)
         if len(self._waiting) > MOST_WAITING * 1.2:
             self._waiting = {key: self._waiting[key] for key in sorted(self._waiting, key=self._cost)[:MOST_WAITING]}

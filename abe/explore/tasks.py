@@ -34,6 +34,7 @@ class Task:
     limit: int = FAMILY_MEMBERS
     odd: bool = False
     chooses: bool = False  # it picks an option of a custom dropdown
+    from_start: bool = False  # it goes by its shortest route even where the present screen has it too
     signature: str = ""
     route: Route = field(default_factory=Route)
 
@@ -222,4 +223,7 @@ class TaskMaker:
             for rank, value in enumerate(values.odd_values(control, validated)):
                 kind = f"odd {form.name} {control.selector} {rank}"
                 step = control.step("fill", value)
-                yield Task(f"{scope} {kind}", "", 1.6 + rank * 0.5, step, form, main, "", kind, 3, limit=1, odd=True)
+                # A filter in the menu is on every page, but does nothing on some, such as the help.
+                in_menu = control.furniture
+                tier = (1.1 if in_menu else 1.6) + rank * 0.5
+                yield Task(f"{scope} {kind}", "", tier, step, form, main, "", kind, 3, 1, odd=True, from_start=in_menu)

@@ -116,6 +116,16 @@ def test_a_workers_script_is_not_waited_for(serve):
     assert "GET /worker.js" in app.calls
 
 
+def test_odd_values_in_the_menus_filter_are_tried_on_the_start_page(serve, tmp_path):
+    links = " ".join(f'<a href="/{name}">{name}</a>' for name in ("help", "terms", "staff", "hours"))
+    menu = page(f'<header>{links}<form><input name="find"></form></header>')
+
+    def home(asked):
+        return page("Oops", status=500) if "<" in asked.query.get("find", "") else menu
+
+    assert types_of(explore(serve({"GET /": home, "GET /*": menu}), tmp_path)) == ["http_error"]
+
+
 def test_records_that_go_by_name_fail_as_one_and_kinds_as_two(serve, tmp_path):
     def buttons(base, names):
         return "".join(f"""<button onclick="fetch('{base}/{name}')">{name}</button>""" for name in names.split())
