@@ -83,7 +83,8 @@ async def run_in_rounds(
             await work(experiment)
 
     async def in_rounds(rest: Iterable[Experiment]) -> None:
-        for _, group in groupby(rest, lambda each: (each.round, each.by_team, each.writes)):
+        # Reads start in order, but need not wait for the last of an earlier round.
+        for _, group in groupby(rest, lambda each: each.writes and (each.round, each.by_team)):
             await side_by_side(lanes(list(group), resource_of), in_turn, workers)
 
     parts = [[each for each in experiments if (each.round == AT_ONCE) == at_once] for at_once in (True, False)]
