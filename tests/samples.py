@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from abe.browser.pictures import plain_png
+from abe.model.made_up_files import plain_png
 from abe.model.report import Bundle
 from abe.model.summary import ExperimentResult, Result, Summary
 from abe.report.folder import ReportFolder

@@ -2,13 +2,12 @@
 
 import asyncio
 import base64
-import mimetypes
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FrameLocator, Page
 
 from abe.browser.channel import Channel, Message, clock
-from abe.browser.pictures import plain_png
+from abe.model.made_up_files import made_up_file
 from abe.model.observations import Observation, Outcome
 from abe.model.steps import Step
 
@@ -49,7 +48,8 @@ async def _get_ready(page: Page, channel: Channel, step: Step, patience_ms: floa
     request = {**step.model_dump(), "checks_aim": checks_aim and not step.frame}
     if step.action_type == "upload":
         request["value"] = step.value or "sample.txt"
-        request["file"] = _made_up_file(request["value"])
+        kind, content = made_up_file(request["value"])
+        request["file"] = {"type": kind, "content": base64.b64encode(content).decode()}
     started = clock()
     while True:
         ready: Message = await channel.call("prepare", request) or {"outcome": "missing"}
@@ -86,10 +86,3 @@ async def _use_mouse(channel: Channel, point: Message, clicks: int) -> None:
     # Sent together: a lone move waits for the next frame.
     sent = [channel.session.send("Input.dispatchMouseEvent", {**event, **point}) for event in events]
     await channel.bounded(asyncio.gather(*sent))
-
-
-def _made_up_file(name: str) -> Message:
-    kind = mimetypes.guess_type(name)[0] or "text/plain"
-    texts = {"application/json": b"{}", "text/csv": b"name,amount\nSample,1\n", "application/pdf": b"%PDF-1.1\n%%EOF\n"}
-    content = plain_png(8, 8) if kind.startswith("image/") else texts.get(kind, b"Sample text\n")
-    return {"type": kind, "content": base64.b64encode(content).decode()}

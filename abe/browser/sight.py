@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 
 from abe.browser.channel import Channel, Message, attempt, clock
-from abe.browser.pictures import plain_png
+from abe.model.made_up_files import plain_png
 from abe.model.observations import Capture, Loader, Text, View
 from abe.model.screens import Screen
 

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from abe.model.endpoints import origin, without_origin
 from abe.model.faults import GATEWAY_503, PLAIN_503, THROTTLES, Fault
+from abe.model.made_up_files import made_up_file
 from abe.model.patterns import glob_expression
 from abe.model.report import Report
 from abe.model.steps import Step, repeats_last_step
@@ -35,12 +36,18 @@ def _statement(step: Step, report: Report, wait_until: str = "load") -> str:
         return f"page.keyboard.press({step.value!r})"
     frames = "".join(f", {frame!r}" for frame in step.frame.split(" >>> ")) if step.frame else ""
     target = f"control(page, {literal(step.selector)}{frames})"
+    if step.action_type == "upload":
+        name = step.value or "sample.txt"
+        kind, content = made_up_file(name)
+        file = {"name": name, "mimeType": kind, "buffer": content}
+        return f"matches(page, {literal(step.selector)}{frames}).first.set_input_files({file!r})"
     value = repr(step.value or "")
     return {
         "fill": f"type_into({target}, {literal(step.value)})",
         "select": f"{target}.select_option({value})",
         "press": f"{target}.press({value})",
-        "upload": f"page.locator({step.selector!r}).first.set_input_files(made_up_file({value}))",
+        "check": f"tick({target}, True)",
+        "uncheck": f"tick({target}, False)",
         "scroll": f"{target}.evaluate('box => box.scrollTo(0, box.scrollHeight)')",
         "wait": f"{target}.wait_for()",
     }.get(step.action_type, f"{target}.{step.action_type}()")

@@ -7,9 +7,12 @@ import sys
 
 import pytest
 
-from abe.model.anomalies import ANOMALY_TYPES
+from abe.model.anomalies import ANOMALY_TYPES, Symptom
+from abe.model.report import Reproduction
+from abe.report import repro_test
 from tests.apps.catalogue import CASES, DOWN, OFFLINE, SAY, SWEEP, TOP, comment_form, on_click
 from tests.kit import data, explore, page, script, types_of
+from tests.samples import report_saying
 
 
 def run_generated_test(folder, url):
@@ -44,6 +47,34 @@ def test_bug_is_told_from_its_twin(name, serve, tmp_path):
     failing, passing = run_generated_test(folder, buggy.url), run_generated_test(folder, twin.url)
     assert "AssertionError: After" in failing.stdout, failing.stdout
     assert passing.returncode == 0, passing.stdout
+
+
+def test_generated_test_works_awkward_controls_as_abe_does(serve, tmp_path):
+    home = page(
+        """<input type="checkbox" id="refuses" onclick="done.add('refused'); return false">
+        <label style="position:relative"><input type="checkbox" id="covered" checked onchange="done.add('covered')">
+        <b style="position:absolute; inset:0; background:teal"></b> Large print</label>
+        <iframe srcdoc="<input type=file hidden onchange='createImageBitmap(files[0]).then(() => top.done.add(1))'>"></iframe>
+        <button id="last" onclick="done.size === 3 && localStorage.saved && lend()">Lend</button>
+        <button id="save" onclick="setTimeout(() => { localStorage.saved = 1; }, 200)">Save</button>""",
+        "window.done = new Set();",
+    )
+    app = serve({"GET /": home})
+    steps = [
+        {"action_type": "navigate", "url": app.url},
+        {"action_type": "click", "selector": "#save"},
+        {"action_type": "navigate", "url": app.url},
+        {"action_type": "check", "selector": "#refuses"},
+        {"action_type": "uncheck", "selector": "#covered"},
+        {"action_type": "upload", "selector": "input", "frame": "iframe", "value": "cover.png"},
+        {"action_type": "click", "selector": "#last"},
+    ]
+    report = report_saying("lend is not defined")
+    symptom = Symptom(kind="exception", texts=["lend is not defined"])
+    report.reproduction = Reproduction(seed=1, steps=[{"step": 1, **step} for step in steps], symptom=symptom)
+    (tmp_path / "test_repro.py").write_text(repro_test.render(report))
+    outcome = run_generated_test(tmp_path, app.url).stdout
+    assert "AssertionError: lend is not defined" in outcome, outcome
 
 
 HEALTHY = {
