@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
 from abe.browser.emptying import Emptier
 from abe.browser.tab import Tab
-from abe.chaos.trials import TrialRun
+from abe.chaos.trials import Terms, TrialRun
 from abe.explore.login import renew_if_lapsed
 from abe.explore.workbench import Workbench
 from abe.model.events import Pass
@@ -33,8 +33,12 @@ class Lab:
         trial, emptier = Trial(journey), Emptier(endpoints)
         async with self.bench.driver.tab(CERTAIN_HANG_SECONDS) as tab:
             with suppress(*TabLost):
-                await TrialRun(self, tab, trial, None, False, emptier).all_steps()
+                await TrialRun(self.bench, self._terms, tab, trial, emptier=emptier).all_steps()
         return trial.last.after if trial.complete and emptier.was_taken_well else None
+
+    @property
+    def _terms(self) -> Terms:
+        return Terms(self.during, self.find_ms, self.empty_state)
 
     def _tab_for(self, faults: Sequence[Fault]) -> AbstractAsyncContextManager[Tab]:
         """Only a first try may be warm, and only with faults that no cache could hide. Proof is always fresh."""
@@ -47,7 +51,7 @@ class Lab:
             trial = Trial(journey, faults)
             async with self._tab_for(faults) as tab:
                 try:
-                    run = TrialRun(self, tab, trial, twin, evidence)
+                    run = TrialRun(self.bench, self._terms, tab, trial, twin=twin, evidence=evidence)
                     await run.all_steps()
                 except TabLost:
                     del trial.observations[len(journey) - 1 :]

@@ -1,9 +1,9 @@
 """Carries out a journey in a tab, with or without faults, and records it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from abe.browser.channel import clock, spawn
 from abe.browser.emptying import Emptier
@@ -17,14 +17,13 @@ from abe.detect.no_recovery import seems_logged_out
 from abe.detect.retry_storm import FEWEST_TRIES
 from abe.detect.scene import Scene
 from abe.detect.silent_failure import may_pass_for_empty
+from abe.explore.workbench import Workbench
 from abe.model.anomalies import Finding
 from abe.model.endpoints import endpoint_name
-from abe.model.observations import Observation, Trial
+from abe.model.events import Pass
+from abe.model.observations import Observation, Trial, View
 from abe.model.screens import Screen
-from abe.model.steps import Step, repeats_last_step
-
-if TYPE_CHECKING:
-    from abe.chaos.lab import Lab
+from abe.model.steps import Journey, Step, repeats_last_step
 
 _LONGEST_DELAY_MS = 12_000
 _THROTTLED_LIMIT_MS = 30_000
@@ -34,15 +33,32 @@ _SOCKET_LINGER_MS = 11_000
 _MAY_RESEND = ("false_success", "input_lost", "stuck_loading")
 
 
+@dataclass(frozen=True)
+class Terms:
+    """What all the trials of one pass have in common."""
+
+    during: Pass
+    find_ms: float
+    empty_state: Callable[[Journey, frozenset[str]], Awaitable[View | None]]
+
+
 class TrialRun:
     def __init__(
-        self, lab: "Lab", tab: Tab, trial: Trial, twin: Trial | None, evidence: bool, emptier: Emptier | None = None
+        self,
+        bench: Workbench,
+        terms: Terms,
+        tab: Tab,
+        trial: Trial,
+        *,
+        twin: Trial | None = None,
+        evidence: bool = False,
+        emptier: Emptier | None = None,
     ) -> None:
         self.met_login = False
         self._cut_short = False
-        self._lab, self._bench, self._tab = lab, lab.bench, tab
+        self._bench, self._terms, self._tab = bench, terms, tab
         self._trial, self._twin, self._evidence, self._emptier = trial, twin, evidence, emptier
-        self._watcher = Watcher(tab, lab.bench)
+        self._watcher = Watcher(tab, bench)
 
     async def all_steps(self) -> None:
         tab, journey = self._tab, self._trial.journey
@@ -57,7 +73,7 @@ class TrialRun:
                     await tab.next_frame()
                 elif observation.outcome == "done":
                     await tab.settle(self._limit_ms)
-            await self._bench.account_for(observation, self._lab.during)
+            await self._bench.account_for(observation, self._terms.during)
             if observation.outcome != "done" or not tab.usable:
                 await self._give_up()
                 return
@@ -96,7 +112,7 @@ class TrialRun:
             await self._tab.gate.apply(faults)
 
     async def _act(self, step: Step) -> Observation:
-        observation = await self._tab.act(step, 300 if step.overlaps else self._lab.find_ms)
+        observation = await self._tab.act(step, 300 if step.overlaps else self._terms.find_ms)
         self._trial.observations.append(observation)
         return observation
 
@@ -121,7 +137,7 @@ class TrialRun:
     async def _last_step(self, step: Step) -> None:
         tab, trial, watcher = self._tab, self._trial, self._watcher
         if step.selector and not step.overlaps:
-            await tab.until_shown(step, self._lab.find_ms)
+            await tab.until_shown(step, self._terms.find_ms)
         before = await tab.look() if step.action_type != "navigate" else None
         screen_before = await tab.survey() if before else None
         await self._prepare(len(trial.journey), step)
@@ -133,7 +149,7 @@ class TrialRun:
                 if observation.outcome == "done":
                     await self._play_out(observation)
             findings = await self._linger() if self._twin and observation.outcome == "done" else []
-        await self._bench.account_for(observation, self._lab.during)
+        await self._bench.account_for(observation, self._terms.during)
         if observation.outcome != "done" or not tab.usable:
             await self._give_up()
             return
@@ -215,7 +231,7 @@ class TrialRun:
         assert self._twin
         scene, known = Scene(self._trial, self._twin), self._twin.empty_states
         if scene.failed_endpoints not in known and not self._twin.writes and may_pass_for_empty(scene):
-            known[scene.failed_endpoints] = await self._lab.empty_state(self._twin.journey, scene.failed_endpoints)
+            known[scene.failed_endpoints] = await self._terms.empty_state(self._twin.journey, scene.failed_endpoints)
 
     async def _linger(self) -> list[Finding]:
         """Gives the app time to put right what looks wrong. Evidence is taken at the moment that shows most."""

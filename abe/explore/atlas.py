@@ -43,7 +43,7 @@ class Suspicion:
     action: int = 0  # the number of the action at which it first showed
     address_worked: int = 0  # the last action at which the very address that failed had answered well
     saves: tuple[tuple[int, Journey], ...] = ()  # the last writes before it
-    spoilt_by: Journey = ()  # those of them that may have caused it
+    spoilt_by: tuple[Journey, ...] = ()  # those of them that may have caused it
 
 
 @dataclass
@@ -66,9 +66,7 @@ class Atlas:
     dead_ends: set[Journey] = field(default_factory=set)  # their last step could not be done again
     writing_steps: dict[Step, str] = field(default_factory=dict)  # with the endpoint that each writes to
     siblings: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # ends of links, by look and parent path
-    labels: set[str] = field(
-        default_factory=set
-    )  # of look-alike controls. A path that spells one just so is a record's
+    labels: set[str] = field(default_factory=set)  # of look-alike controls, which may name records in a path
     worked: dict[str, int] = field(default_factory=dict)  # the last action at which a read, or its address, answered
     saves: deque[tuple[int, Journey]] = field(default_factory=lambda: deque(maxlen=8))
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)

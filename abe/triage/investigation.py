@@ -10,6 +10,7 @@ from abe.chaos.plan import Experiment, Planner
 from abe.chaos.schedule import run_in_rounds, side_by_side, worker_count
 from abe.detect import causes
 from abe.detect.judge import judge_fault
+from abe.detect.scene import Scene
 from abe.explore.atlas import Atlas, Suspicion
 from abe.explore.workbench import Workbench
 from abe.model.anomalies import Cause, Finding
@@ -22,7 +23,7 @@ from abe.model.summary import ExperimentResult
 from abe.triage.casebook import Casebook
 from abe.triage.proof import Case, attempt_to_show, same_bug_as
 from abe.triage.shrink import shrink
-from abe.triage.spoilt_data import join_spoilt, with_its_saves
+from abe.triage.spoilt_data import blame_one_save, join_spoilt, with_its_saves
 
 NO_TIME = "not reached in time"
 _GONE = "its controls were gone"
@@ -129,14 +130,16 @@ class Investigation:
             if experiment.writes:
                 await self._bench.reset_data()
             trial = await self._chaos.faulted(journey, faults, twin)
-            if _was_hit(trial) and (trial.complete or (len(trial.observations) == len(journey) and experiment.again)):
+            second_click_refused = experiment.again and len(trial.observations) == len(journey)
+            if (trial.complete or second_click_refused) and _was_hit(trial, twin):
                 findings = judge_fault(trial, twin, self._bench.typed) if trial.complete else []
                 ids = [await self._prove(Case(finding, trial, twin)) for finding in findings]
                 result.anomaly_ids = [each for each in ids if each]
                 result.outcome, note = "failed" if result.anomaly_ids else "handled", None
                 break
             note = _NO_HIT if trial.complete else note
-            if journey == way and not resets:
+            # An app may know that it is offline and send nothing, which says nothing of its other faults.
+            if journey == way and not resets and not (trial.complete and Scene(trial, twin).offline):
                 self._misses[way, experiment.endpoint] = _NO_HIT if trial.complete else _GONE
         self._atlas.journeys_skipped += note == _GONE
         result.note = note
@@ -188,8 +191,11 @@ class Investigation:
         return finding
 
     async def shrink_all(self) -> None:
-        cases = [case for case in self._casebook.worst_first() if case.confirmed and case.trial.complete]
-        self._bench.emit(PhaseStarted(phase="shrink", total=len(cases)))
+        confirmed = [case for case in self._casebook.worst_first() if case.confirmed]
+        cases = [case for case in confirmed if case.trial.complete and not case.saves]
+        # Spoilt data shows its error whatever the steps, unless it can be restored.
+        spoilt = [case for case in confirmed if case.saves and self._bench.settings.reset]
+        self._bench.emit(PhaseStarted(phase="shrink", total=len(cases) + len(spoilt)))
         lab = Lab(self._bench, "confirm", find_ms=800)
 
         async def shrink_one(case: Case) -> None:
@@ -199,11 +205,14 @@ class Investigation:
             await self._confirm_unsettled()
             await side_by_side([case for case in cases if not case.trial.writes], shrink_one, self._workers)
             await side_by_side([case for case in cases if case.trial.writes], shrink_one, 1)
+            for case in spoilt:
+                await blame_one_save(lab, case, self._casebook.enter)
 
         await self._within("shrink", shrink_each())
 
 
-def _was_hit(trial: Trial) -> bool:
-    if any(fault.kind == "throttle" for fault in trial.faults):
+def _was_hit(trial: Trial, twin: Trial) -> bool:
+    scene = Scene(trial, twin)
+    if any(fault.kind == "throttle" for fault in trial.faults) or (scene.offline and scene.news):
         return True
     return any(step.sockets_cut or any(each.injected for each in step.exchanges) for step in trial.observations)

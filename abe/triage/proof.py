@@ -19,6 +19,11 @@ class Case:
     trial: Trial
     twin: Trial | None = None  # for a network finding: the same steps without the fault, and without the bug
     confirmed: bool = True
+    saves: tuple[Journey, ...] = ()  # one of which spoilt the data before the trial; a replay needs them first
+
+    @property
+    def journey(self) -> Journey:
+        return (*(step for save in self.saves for step in save), *self.trial.journey)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """Server errors that began only once ABE had saved something. However many pages they break, they are one bug."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
+from abe.chaos.lab import Lab
 from abe.explore.atlas import Atlas, Suspicion
 from abe.explore.routes import Route
 from abe.model.steps import Step
-from abe.triage.proof import Case
+from abe.triage.proof import Case, attempt_to_show, same_bug_as
+from abe.triage.shrink import shrink
 
 _MOST_SAVES = 4
 
@@ -30,7 +33,7 @@ def join_spoilt(atlas: Atlas) -> None:
     others = [each for each in broken if each is not lead]
     for other in others:
         del atlas.suspicions[other.finding.cause]
-    lead.spoilt_by = tuple(step for journey in saves[-_MOST_SAVES:] for step in journey)
+    lead.spoilt_by = tuple(saves[-_MOST_SAVES:])
     if lead.observation.loaded:
         lead.routes.insert(0, Route().then(Step.navigate(lead.observation.url)))
     lead.finding = replace(
@@ -45,7 +48,21 @@ def with_its_saves(case: Case, suspicion: Suspicion) -> Case:
     """The error shows without them now that the data is spoilt, but a replay on fresh data needs them."""
     if not suspicion.spoilt_by:
         return case
-    return Case(suspicion.finding, replace(case.trial, journey=(*suspicion.spoilt_by, *case.trial.journey)))
+    return Case(suspicion.finding, case.trial, saves=suspicion.spoilt_by)
+
+
+async def blame_one_save(lab: Lab, case: Case, on_progress: Callable[[Case], None]) -> None:
+    """Tries each save alone and cuts down the one that does the harm. Every try needs the data restored."""
+
+    def enter(smaller: Case) -> None:
+        on_progress(replace(smaller, finding=case.finding))
+
+    for save in reversed(case.saves):
+        journey = (*save, *case.trial.journey)
+        if shown := (await attempt_to_show(lab, journey, (), same_bug_as(case.finding), resets=True)).case:
+            enter(shown)
+            await shrink(lab, shown, enter)
+            return
 
 
 def _stayed_broken(suspicion: Suspicion, atlas: Atlas) -> bool:

@@ -59,12 +59,12 @@ def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
         other_symptoms=[_sentence(seen) for seen in finding.also],
     )
     times = [step.timestamp for step in trial.observations]
-    times = [0] * (len(trial.journey) - len(times)) + times
+    times = [0] * (len(case.journey) - len(times)) + times
     reproduction = Reproduction(
         seed=bench.settings.seed,
         steps=[
             RecordedStep(step=number, timestamp=time, **step.model_dump())
-            for number, (step, time) in enumerate(zip(trial.journey, times, strict=False), 1)
+            for number, (step, time) in enumerate(zip(case.journey, times, strict=False), 1)
         ],
         faults=list(trial.faults),
         signature=signature(finding.cause),

@@ -125,6 +125,15 @@ def test_sweep_is_quiet_on(name, serve, tmp_path):
     assert sum(each.outcome == "handled" for each in result.summary.experiments) >= 5
 
 
+@pytest.mark.parametrize(("offline", "outcome"), [("say('Sin conexión')", "handled"), ("", "not_tried")])
+def test_app_that_sends_nothing_offline_still_gets_the_other_faults(offline, outcome, serve, tmp_path):
+    handler = f"if (!navigator.onLine) return {offline}; say('…'); say(await get('/api/loans').catch(() => 'Failed'));"
+    result = explore(serve({"GET /": on_click(handler), "GET /api/loans": data("Two")}), tmp_path, workers=1, **SWEEP)
+    outcomes = {each.fault: each.outcome for each in result.summary.experiments}
+    assert outcomes.pop("offline") == outcome
+    assert (set(outcomes.values()), types_of(result)) == ({"handled"}, [])
+
+
 def test_uncaught_error_beside_a_message_is_low(serve, tmp_path):
     handler = "try { say(await get('/api/loans')); } catch (error) { say('You are offline.'); throw error; }"
     app = serve({"GET /": on_click(handler), "GET /api/loans": data("None")})

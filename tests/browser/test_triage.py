@@ -134,24 +134,38 @@ def test_merged_shards_equal_one_run(serve, tmp_path):
         assert (refused.returncode, word in refused.stderr) == (2, True)
 
 
+def spoilable_library():
+    """A title with a bracket, once saved, breaks two pages."""
+    titles = []
+    links = '<nav><a href="/shelf">Shelf</a> <a href="/list">List</a> <a href="/">Desk</a></nav>'
+
+    def listing(_):
+        return page("Oops", status=500) if any("<" in title for title in titles) else page(links)
+
+    def add(asked):
+        titles.append(asked.form.get("title", ""))
+        return moved("/shelf" if len(titles) % 2 else "/list")
+
+    return {
+        "GET /": page(links + '<form method="post" action="/add"><input name="title"><button>Add</button></form>'),
+        "POST /add": add,
+        "POST /reset": lambda _: titles.clear() or data(""),
+        "GET /shelf": listing,
+        "GET /list": listing,
+    }
+
+
 def test_saved_value_that_breaks_several_pages_is_one_report_that_replays_on_fresh_data(serve, tmp_path):
-    def library():
-        titles = []
-        links = '<nav><a href="/shelf">Shelf</a> <a href="/list">List</a> <a href="/">Desk</a></nav>'
-
-        def listing(_):
-            return page("Oops", status=500) if any("<" in title for title in titles) else page(links)
-
-        def add(asked):
-            titles.append(asked.form.get("title", ""))
-            return moved("/shelf" if len(titles) % 2 else "/list")
-
-        form = '<form method="post" action="/add"><input name="title"><button>Add</button></form>'
-        return serve({"GET /": page(links + form), "POST /add": add, "GET /shelf": listing, "GET /list": listing})
-
-    result = explore(library(), tmp_path)
+    result = explore(serve(spoilable_library()), tmp_path)
     assert types_of(result) == ["http_error"]
     assert result.reports[0].anomaly.description.startswith("After opening /")
     assert len(result.reports[0].anomaly.other_symptoms) == 1
     [report] = tmp_path.glob("reports/anom_*/report.json")
-    assert abe("replay", "--report", report, "--url", library().url, cwd=tmp_path).returncode == 1
+    assert abe("replay", "--report", report, "--url", serve(spoilable_library()).url, cwd=tmp_path).returncode == 1
+
+
+def test_with_a_reset_spoilt_data_is_cut_to_the_save_that_did_it(serve, tmp_path):
+    [report] = explore(serve(spoilable_library()), tmp_path, reset={"url": "/reset"}).reports
+    [typed] = [step.value for step in report.reproduction.steps if step.action_type == "fill"]
+    assert "<" in typed
+    assert len(report.reproduction.steps) <= 4
