@@ -17,6 +17,7 @@ from abe.detect.no_recovery import seems_logged_out
 from abe.detect.retry_storm import FEWEST_TRIES
 from abe.detect.scene import Scene
 from abe.detect.silent_failure import may_pass_for_empty
+from abe.explore.login import asks_login
 from abe.explore.workbench import Workbench
 from abe.model.anomalies import Finding
 from abe.model.endpoints import endpoint_name
@@ -128,9 +129,13 @@ class TrialRun:
         while not any(each.injected for each in observation.exchanges) and clock() < deadline:
             await self._tab.traffic.change(0.1)
 
+    async def _is_at_login(self, view: View | None) -> bool:
+        if view and view.asks_password:
+            return True
+        return bool(self._bench.login_door) and asks_login(self._bench, await self._tab.survey())
+
     async def _give_up(self) -> None:
-        view = await self._tab.look() if self._tab.usable else None
-        self.met_login = bool(view and view.asks_password)
+        self.met_login = self._tab.usable and await self._is_at_login(await self._tab.look())
         if self._evidence and not self._tab.usable:
             self._trial.capture = await self._watcher.capture()
 
@@ -154,7 +159,7 @@ class TrialRun:
             await self._give_up()
             return
         if self._twin is None:
-            self.met_login = bool(observation.after and observation.after.asks_password and observation.loaded)
+            self.met_login = observation.loaded and await self._is_at_login(observation.after)
             trial.capture = await watcher.capture() if self._evidence else None
         elif (scene := Scene(trial, self._twin)).failed or (scene.broken and seems_logged_out(scene)):
             trial.capture = trial.capture or await watcher.capture()

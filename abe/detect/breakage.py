@@ -8,6 +8,7 @@ from abe.detect.phrases import error_line, quoted
 from abe.detect.scene import Scene, weight
 from abe.detect.script_errors import is_apps_fault
 from abe.model.anomalies import AnomalyType, Finding, Symptom
+from abe.model.observations import View
 
 _ERROR_PAGE = re.compile(r"^\W*(error\W*)?5\d\d\b|internal server error|application error", re.IGNORECASE)
 
@@ -36,12 +37,21 @@ def _is_blank(scene: Scene) -> bool:
     final = scene.final
     if final.pictures or final.loaders or scene.news or not scene.expected.content:
         return False
-    if final.content:
+    if _prose(final, scene) or (final.content and not _prose(scene.before, scene)):
         # A header need not be marked as one: a name and a logo are all that is left of a whole app.
         return len(final.texts) <= 2 and final.controls <= 1 and scene.expected.controls >= 10
     if scene.offline:
         return bool(scene.before.content)
     return not final.words or (bool(scene.before.content) and not scene.is_load) or not final.controls
+
+
+def _prose(view: View, scene: Scene) -> list[str]:
+    """The content without its menu, which need not be marked as one: links that stay, and the signs between them."""
+    return [
+        each.text
+        for each in view.texts
+        if not each.furniture and re.search(r"\w", each.text) and not (each.link and each.text in scene.expected.words)
+    ]
 
 
 def _is_bare_error_page(scene: Scene) -> bool:

@@ -16,10 +16,12 @@ from abe.explore.tasks import Task
 from abe.explore.walker import LoginRenewed, OutOfActions, Walker
 from abe.explore.workbench import Workbench
 from abe.model.events import PhaseStarted
+from abe.model.observations import Exchange
 from abe.model.steps import Step
 
 MOST_FIELDS = 40
 MOST_FURTHER_PAGES = 3
+MOST_STAGES = 6
 _NUMBERED = re.compile(r"""[=:]\d{1,4}(?![\w.-])|cursor|after|next""", re.IGNORECASE)
 # Playwright and Chromium keep a little of every page until its context closes.
 _STEPS_PER_TAB = 250
@@ -32,6 +34,7 @@ class Explorer:
         self._frontier = Frontier(settings.seed)
         self._filler = Filler(settings.seed, settings.fields)
         self._pages_fetched: set[str] = set()
+        self._later_stages: set[str] = set()  # submissions that first showed when another form was sent
         starts = [Task(path, "", 0, Step.navigate(bench.url(path))) for path in ["", *settings.start_paths]]
         self._first: deque[NamedJourney | Task] = deque([*settings.journeys, *starts])
 
@@ -93,9 +96,11 @@ class Explorer:
         if not await walker.travel(task.route) or not await self._perform(walker, task):
             self._atlas.journeys_skipped += 1
 
-    async def _perform(self, walker: Walker, task: Task) -> bool:
+    async def _perform(self, walker: Walker, task: Task, stage: int = 1) -> bool:
         if task.form is None:
             done = task.step is not None and await self._page_through(walker, task.step)
+            if done and task.template and walker.screen:
+                self._frontier.followed(task, walker.screen)
             # A choice that has sent nothing yet is waiting for its form.
             waits = (
                 done and task.chooses and not any(each.is_data or each.top_level for each in walker.tab.current.asked)
@@ -125,7 +130,24 @@ class Explorer:
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
         if (submit := form.submit(task.button, typed_in)) and await walker.do(submit):
             self._atlas.forms.add(task.form.name)
+            following = self._next_stage(walker, task, form)
+            if following and stage < MOST_STAGES:
+                await self._perform(walker, following, stage + 1)
         return True
+
+    def _next_stage(self, walker: Walker, task: Task, sent: Form) -> Task | None:
+        """In a form of several stages, what was entered early may do its harm only once the last is sent."""
+        if walker.screen is None or _find_again(walker, sent):
+            return None
+        following = self._bench.task_maker.submission_on(walker.screen)
+        if following is None:
+            return None
+        if following.kind in self._frontier.new_kinds:
+            self._later_stages.add(following.kind)
+            if not task.step:
+                return None  # The frontier takes it from here.
+        server_has_seen_it = task.odd and any(each.is_data or each.top_level for each in walker.tab.current.asked)
+        return following if following.kind in self._later_stages and not server_has_seen_it else None
 
     async def _page_through(self, walker: Walker, step: Step) -> bool:
         """Does a step, and again while it keeps fetching further pages of something."""
@@ -136,7 +158,7 @@ class Explorer:
             pages = {
                 f"{each.url} {each.body}"
                 for each in last.asked
-                if each.is_data and not each.writes and _NUMBERED.search(f"{urlsplit(each.url).query} {each.body}")
+                if each.is_data and not each.writes and (step.action_type == "scroll" or _asks_for_a_page(each))
             }
             goes_on = step.action_type in ("click", "scroll") and not last.loaded and pages - self._pages_fetched
             if (
@@ -162,6 +184,11 @@ class Explorer:
         options = [each for each in walker.screen.controls if each.is_option] if walker.screen else []
         if options:
             await walker.do(options[form.fields.index(control) % len(options)].step("click"))
+
+
+def _asks_for_a_page(exchange: Exchange) -> bool:
+    parts = urlsplit(exchange.url)
+    return bool(_NUMBERED.search(f"{parts.query} {exchange.body}") or re.search(r"/pages?/\d", parts.path))
 
 
 def _find_again(walker: Walker, form: Form) -> Form | None:

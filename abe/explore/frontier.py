@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from abe.explore.routes import Route
 from abe.explore.tasks import FAMILY_MEMBERS, Task
+from abe.model.screens import Screen
 
 MOST_WAITING = 1500
 
@@ -20,10 +21,13 @@ class Frontier:
         self._tried: Counter[str] = Counter()
         self._here: dict[tuple[str, str], Task] = {}
         self._revealed: set[tuple[str, str]] = set()
+        self.new_kinds: set[str] = set()  # of tasks that no screen before the present one had
+        self._layouts: set[int] = set()
+        self._fruitless: Counter[str] = Counter()
 
     def arrive(self, tasks: Iterable[Task], route: Route, same_page: bool, filtered: bool = False) -> None:
         """Takes in the tasks of the present screen. A `filtered` one shows only what a made-up search has left."""
-        self._here, self._revealed = {}, set()
+        self.leave()
         for task in tasks:
             key = (task.kind, task.place)
             offer = dataclasses.replace(task, route=route, tier=task.tier + filtered)
@@ -33,6 +37,8 @@ class Frontier:
                     self._waiting[key] = (offer, luck)
             elif key not in self._known and self._offered[task.kind] < task.limit and not self._is_crowded(task):
                 self._known.add(key)
+                if not self._offered[task.kind]:
+                    self.new_kinds.add(task.kind)
                 self._offered[task.kind] += 1
                 name = f"{self._seed} {task.kind} {self._offered[task.kind]}"
                 self._waiting[key] = (offer, zlib.crc32(name.encode()) * 2654435761 % 2**32 / 2**32)
@@ -43,8 +49,14 @@ class Frontier:
         if len(self._waiting) > MOST_WAITING * 1.2:
             self._waiting = {key: self._waiting[key] for key in sorted(self._waiting, key=self._cost)[:MOST_WAITING]}
 
+    def followed(self, link: Task, screen: Screen) -> None:
+        """Addresses can be endless, as with facets that stack up in the path. Layouts are not."""
+        layout = hash(frozenset(each.signature for each in screen.controls))
+        self._fruitless[link.template] += layout in self._layouts
+        self._layouts.add(layout)
+
     def leave(self) -> None:
-        self._here, self._revealed = {}, set()
+        self._here, self._revealed, self.new_kinds = {}, set(), set()
 
     def take(self) -> tuple[Task, bool] | None:
         """The next task, and whether it can start on the present screen."""
@@ -67,6 +79,7 @@ class Frontier:
         cost += self._tried.get(task.crowd, 0) * (0.9 if task.crowd_limit <= 6 else 0.25)
         cost += min(self._tried.get(task.look, 0) - repeats, 6) * 0.6 if task.look else 0
         cost += self._tried.get(task.sort, 0) * 0.02
+        cost += min(self._fruitless.get(task.template, 0) * 0.15, 2)
         if key in self._revealed:
             return cost - 0.4  # A menu or a dialog is cheap now and dear later.
         return cost if key in self._here else cost + 0.5 + 0.05 * len(task.route.short)

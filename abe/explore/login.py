@@ -30,6 +30,15 @@ def has_login(bench: Workbench) -> bool:
     return bool(auth and (auth.steps or auth.password is not None))
 
 
+def asks_login(bench: Workbench, screen: Screen | None) -> bool:
+    """A login over two pages begins with no password field."""
+    return bool(screen and (screen.asks_password or (bench.login_door and _controls_of(screen) == bench.login_door)))
+
+
+def _controls_of(screen: Screen | None) -> frozenset[str]:
+    return frozenset(each.selector for each in (screen.controls if screen else ()) if each.kind in ("field", "click"))
+
+
 async def log_in(bench: Workbench) -> None:
     """Leaves the login in the driver's storage, from which every later tab starts."""
     auth, driver = bench.settings.auth, bench.driver
@@ -45,6 +54,8 @@ async def log_in(bench: Workbench) -> None:
         try:
             await (login.by_steps() if auth.steps else login.by_form())
             storage = await tab.storage()
+            if login.door != _controls_of(await tab.survey()):
+                bench.login_door = login.door
         except LoginFailed as failure:
             failure.screenshot = (await tab.capture(bench.redactor.secrets)).screenshot
             raise
@@ -58,7 +69,7 @@ async def log_in(bench: Workbench) -> None:
 
 
 async def renew_if_lapsed(bench: Workbench, url: str) -> bool:
-    """Called when `url` has led to a password field. Returns whether there is a new login to try it with."""
+    """Called when `url` has led to what may be the login. Returns whether there is a new login to try it with."""
     if not has_login(bench):
         return False
     stale = bench.driver.storage
@@ -70,12 +81,10 @@ async def renew_if_lapsed(bench: Workbench, url: str) -> bool:
             # The start page tells a lapsed login from a page that simply has a password field.
             start = bench.url("")
             arrival = await tab.perform(Step.navigate(start))
-            screen = await tab.survey()
-            lapsed = bool(screen and screen.asks_password)
+            lapsed = asks_login(bench, await tab.survey())
             if not lapsed and url not in (start, login_page):
                 arrival = await tab.perform(Step.navigate(url))
-                screen = await tab.survey()
-                lapsed = bool(screen and screen.asks_password) and arrival.url != url
+                lapsed = asks_login(bench, await tab.survey()) and arrival.url != url
         if lapsed:
             await log_in(bench)
         return lapsed
@@ -96,6 +105,7 @@ def _read_storage(path: Path) -> Storage:
 class _Login:
     def __init__(self, bench: Workbench, auth: Auth, tab: Tab) -> None:
         self.steps: list[Step] = []
+        self.door: frozenset[str] = frozenset()
         self._bench, self._auth, self._tab = bench, auth, tab
 
     async def by_steps(self) -> None:
@@ -162,6 +172,9 @@ class _Login:
 
     async def _do(self, step: Step) -> None:
         observation = await self._tab.perform(step, find_ms=_FORM_PATIENCE_MS)
+        if step.action_type == "fill" and not any(each.action_type == "fill" for each in self.steps):
+            screen = await self._tab.survey()
+            self.door = _controls_of(None if screen and screen.asks_password else screen)
         self.steps.append(step)
         if observation.guarded:
             origins = ", ".join(

@@ -11,7 +11,7 @@ from abe.config.settings import Settings
 from abe.explore.forms import backs_out
 from abe.model.endpoints import API_PREFIX, fold_path, operation
 from abe.model.patterns import matches
-from abe.model.screens import Control
+from abe.model.screens import Control, Screen
 
 LOGS_OUT = "would log out"
 CHANGES_PASSWORD = "would change or try a password"
@@ -28,20 +28,22 @@ _LOGOUT = _words(
     r"log ?(me )?(out|off)|sign ?(out|off)|end session|cerrar (la )?sesi[oó]n|salir|desconectar(se)?|abmeld\w+"
     r"|ausloggen|(se )?d[ée]connex?\w+|esci|disconnetti|sair|terminar sess[aã]o|uitloggen|afmelden|logga ut"
     r"|logg? u[dt]|wyloguj|odhl[aá]sit|kirjaudu ulos|kijelentkez\w+|[cç][ıi]k[ıi][sş]|keluar|đăng xuất"
-    r"|выйти|выход|вийти|right from bracket|box arrow right|power off|exit to app",
+    r"|deconectare|αποσύνδεση|выйти|выход|вийти|right from bracket|box arrow right|power off|exit to app",
     "退出|登出|注销|ログアウト|サインアウト|로그아웃|تسجيل الخروج|התנתק|ออกจากระบบ|लॉग आउट",
 )
 _DELETE = _words(
     r"delete|remove|destroy|erase|clear|trash|deactivate|terminate|elimin\w+|borrar\w*|suppr\w+|effacer|l[öo]sch\w+"
     r"|gel[öo]scht|entfern\w+|cancella\w*|excluir|apagar|verwijder\w*|radera|slett?|usu[nń]\w*|smazat|poista|sil|hapus"
-    r"|удал\w+|очист\w+|видал\w+",
-    "删除|刪除|清空|削除|消去|삭제|حذف",
+    r"|poiste\w+|smaž\w*|odstra\w+|t[öo]r[öo]?l\w*|[șşs]terge\w*|x[oó][aá]|διαγρ\w+|удал\w+|очист\w+|видал\w+",
+    "删除|刪除|清空|削除|消去|삭제|حذف|מחק|מחיקת|ลบ|हटा",
 )
 _EVERYTHING = _words(
     r"all|every\w*|bulk|selected|entire|data|database|accounts?|users?|profile|workspace|organi[sz]ation|team|tenant"
     r"|tod[oa]s?|cuenta|datos|tou(t|s|tes)|compte|donn[ée]es|alles?|(benutzer)?konto|daten|tutt[oie]|conta|tudo|dados"
-    r"|wszystk\w+|allt|t[üu]m\w*|hesab\w*|semua|akun|вс[её]|аккаунт|учётную|данные",
-    "全部|所有|账户|账号|帳戶|すべて|全て|アカウント|모두|전체|계정|الكل|حساب",
+    r"|wszystk\w+|all[at]|kontot?|kontoen|t[üu]m\w*|hesab\w*|semua|akun|tilin?|tilisi|kaikki|[úu][čc]et|v[šs]e(chn\w+)?"
+    r"|fi[óo]k\w*|[öo]sszes|contul|toate|tài khoản|tất cả|λογαριασμ\w+|όλ\w\w?"
+    r"|вс[её]|[ув]с[іе]|акк?аунт\w*|уч[её]тную|обліковий|данные",
+    "全部|所有|账户|账号|帳戶|すべて|全て|アカウント|모두|전체|계정|الكل|حساب|חשבון|הכו?ל|บัญชี|ทั้งหมด|खाता|सभी",
 )
 _ALWAYS_BULK = _words(
     r"purge|wipe|truncate|nuke|factory reset|reset (all|data|database|db|demo|everything)|drop (table|database|db)"
@@ -49,6 +51,8 @@ _ALWAYS_BULK = _words(
     "退会|탈퇴",
 )
 _HARMLESS_TO_CLEAR = _words(r"filters?|search|selection|filtros?|filtres?")
+# A class with a colon, such as `invalid:border-red`, holds only in some state.
+_ALARMING = re.compile(r"(?:^| )[^ :]*(danger|destructive|\bred\b)", re.IGNORECASE)
 _SESSION = re.compile(r"/(sessions?|tokens?|auth|login)(/\*|/current)?/?$|/(auth|oauth|tokens?)/revoke", re.IGNORECASE)
 _ACCOUNT = re.compile(r"/(me|accounts?|users?|profile|all)(/\*)?/?$", re.IGNORECASE)
 _TOP_RESOURCE = re.compile(rf"(/({API_PREFIX.pattern}))*/[^/*]+/?")
@@ -58,7 +62,8 @@ _OLD_OR_NEW_PASSWORD = re.compile(
 
 
 def _spaced(text: str) -> str:
-    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
+    """The vowel signs of Indic and Thai scripts are no word characters to `re`."""
+    return re.sub(r"(?:[^\w\u0900-\u0e7f]|_)+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
 
 
 def _harm_in(text: str) -> str | None:
@@ -100,6 +105,14 @@ class Safety:
             or agreed
             or (self.refuses_request(control.method.upper() or "GET", href, "") if href else None)
         )
+
+    def refuses_on_account_page(self, control: Control, screen: Screen) -> str | None:
+        """In any language, a red button or a bin beside the password form is for the account itself."""
+        if not self._logged_in or control.kind not in ("click", "link") or control.allowed or control.in_row:
+            return None
+        if not (deletes(control) or _ALARMING.search(control.hints)):
+            return None
+        return DESTROYS if any(each.field and each.field.type == "password" for each in screen.controls) else None
 
     def refuses_form(self, fields: Sequence[Control]) -> str | None:
         passwords = [each for each in fields if each.field and each.field.type == "password" and not each.allowed]

@@ -31,6 +31,7 @@ class Task:
     look: str = ""  # the same wherever in the app it is met; each try makes the next less urgent
     crowd: str = ""  # look-alikes, each of which makes the next less urgent
     crowd_limit: int = 40
+    template: str = ""  # of links; each that leads to a kind of screen already seen makes the next less urgent
     limit: int = FAMILY_MEMBERS
     odd: bool = False
     chooses: bool = False  # it picks an option of a custom dropdown
@@ -61,6 +62,11 @@ def _label(control: Control) -> str:
     return re.sub(r"\d+", "", control.label)
 
 
+def _choice_name(control: Control, step: Step) -> str:
+    """The same whichever option is chosen at the moment, and on pages whose options differ only in their data."""
+    return str(field_of(control).options.index(step.value or "")) if step.action_type == "select" else step.action_type
+
+
 def _link_family(url: str) -> str:
     parts = urlsplit(url)
     query = parts.query or parts.fragment.partition("?")[2]
@@ -77,9 +83,9 @@ class TaskMaker:
 
     def on(self, screen: Screen) -> Iterator[Task]:
         family, member = page_family(screen.url), route(screen.url)
-        forms = [form for form in forms_on(screen) if self._may_submit(form)]
+        forms = [form for form in forms_on(screen) if self._may_submit(form, screen)]
         for control in screen.controls:
-            if control.disabled or not self.may_touch(control):
+            if control.disabled or not self.may_touch(control) or self._may_end_account(control, screen):
                 continue
             # The menu is the same on every page, so it is tried once.
             scope, place = ("", "") if control.furniture else (family, member)
@@ -109,11 +115,18 @@ class TaskMaker:
     def is_harmless(self, control: Control) -> bool:
         return self.may_touch(control) and not deletes(control)
 
-    def _may_submit(self, form: Form) -> bool:
+    def _may_end_account(self, control: Control, screen: Screen) -> bool:
+        if reason := self.safety.refuses_on_account_page(control, screen):
+            self.rules.note(f"“{control.label}”" if control.label else control.selector, reason)
+        return bool(reason)
+
+    def _may_submit(self, form: Form, screen: Screen) -> bool:
         if reason := self.safety.refuses_form(form.fields):
             self.rules.note(f"the form with “{form.fields[0].label or form.fields[0].selector}”", reason)
         # Enter would press the first button just as a click does.
-        return not reason and all(map(self.may_touch, form.buttons[:1]))
+        return not reason and all(
+            self.may_touch(each) and not self._may_end_account(each, screen) for each in form.buttons[:1]
+        )
 
     def _link(self, control: Control, screen: Screen) -> Iterator[Task]:
         parts = urlsplit(control.href)
@@ -134,6 +147,7 @@ class TaskMaker:
             look=path,
             crowd=crowd,
             crowd_limit=40,
+            template="" if in_menu else f"{control.signature} {path.split('/')[1]}",
             limit=8,
             signature=f"{'' if control.furniture else page_family(screen.url)} {control.signature}",
         )
@@ -181,7 +195,7 @@ class TaskMaker:
         for rank, step in enumerate(choices_of(control)[: 2 if control.group >= 0 else MOST_CHOICES]):
             tier = (2.4 if control.group >= 0 else 1.1) + rank * 0.4
             yield Task(
-                f"{name} {step.action_type} {rank}",
+                f"{name} {_choice_name(control, step)}",
                 place,
                 tier,
                 step,
@@ -208,7 +222,7 @@ class TaskMaker:
             yield Task(f"{name} Enter", place, late + (1.4 if main else 0.8), form=form, signature=name, look=form.name)
         for control in form.fields if main and not late else ():
             for rank, step in enumerate(choices_of(control)[:MOST_CHOICES]):
-                kind = f"{name} {control.selector} {rank}"
+                kind = f"{name} {control.selector} {_choice_name(control, step)}"
                 yield Task(
                     kind, "", 2.3 + rank * 0.3, step, form, main, crowd=f"{name} choices", crowd_limit=24, limit=1
                 )
@@ -226,4 +240,16 @@ class TaskMaker:
                 # A filter in the menu is on every page, but does nothing on some, such as the help.
                 in_menu = control.furniture
                 tier = (1.1 if in_menu else 1.6) + rank * 0.5
-                yield Task(f"{scope} {kind}", "", tier, step, form, main, "", kind, 3, 1, odd=True, from_start=in_menu)
+                yield Task(
+                    f"{scope} {kind}",
+                    "",
+                    tier,
+                    step,
+                    form,
+                    main,
+                    crowd=kind,
+                    crowd_limit=3,
+                    limit=1,
+                    odd=True,
+                    from_start=in_menu,
+                )

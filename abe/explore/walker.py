@@ -8,7 +8,7 @@ from abe.browser.tab import Tab
 from abe.detect.judge import judge_step
 from abe.explore.atlas import MOST_SUSPICIONS, Atlas
 from abe.explore.frontier import Frontier
-from abe.explore.login import has_login, renew_if_lapsed
+from abe.explore.login import asks_login, has_login, renew_if_lapsed
 from abe.explore.routes import Route
 from abe.explore.tasks import Task, screen_key
 from abe.explore.workbench import Workbench
@@ -97,7 +97,7 @@ class Walker:
         if screen is None or not self._bench.rules.may_visit(screen.url):
             self._frontier.leave()
             return
-        newly_asked = screen.asks_password and not (earlier and earlier.asks_password and not observation.loaded)
+        newly_asked = asks_login(self._bench, screen) and (observation.loaded or not asks_login(self._bench, earlier))
         asked_for = next((each.url for each in observation.exchanges if each.top_level), observation.url_before)
         if newly_asked and await renew_if_lapsed(self._bench, asked_for):
             raise LoginRenewed

@@ -55,6 +55,7 @@ class Workbench:
         self.driver = Driver(settings, address, self.rules, executable)
         self.typed: set[str] = set()  # what ABE has put into the app
         self.login_steps: list[Step] = []
+        self.login_door: frozenset[str] = frozenset()  # the controls of a login's first page, if it has no password
         self.trusted_steps: set[Step] = set()  # asked for by the settings, so the safety rules do not apply
         # Loading a page is all computing. More loads at once than cores would make a healthy app look slow.
         self.loading = asyncio.Semaphore(core_count())

@@ -78,7 +78,7 @@ class Text:
     furniture: bool = False  # in a header, menu or footer
     alert: bool = False  # styled or marked up as a message
     literal: bool = False  # in a code block or an editor, where anything may stand
-    control: bool = False
+    link: bool = False
 
 
 @dataclass(frozen=True, slots=True)

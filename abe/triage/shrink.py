@@ -1,5 +1,6 @@
 """Cuts a case to the fewest steps and the one fault that still show it."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -14,6 +15,11 @@ Candidate = tuple[Journey, tuple[Fault, ...]]
 def smaller(case: Case) -> Iterator[Candidate]:
     """Boldest first. The faulted steps at the end always stay."""
     journey, faults, steps = case.trial.journey, case.trial.faults, case.trial.observations
+    # A dead link is mended by changing its address, so its steps must not find it by that.
+    last = journey[-1]
+    if case.finding.symptom.status in (404, 410) and last.label and (last.selector or "").startswith("a[href"):
+        by_text = last.model_copy(update={"selector": f"a:has-text({json.dumps(last.label, ensure_ascii=False)})"})
+        yield (*journey[:-1], by_text), faults
     if len(faults) > 1:
         yield from ((journey, (fault,)) for fault in faults)
     kept = len(journey) - min((fault.from_step for fault in faults), default=len(journey)) + 1

@@ -102,6 +102,14 @@ def lazy_chunk_offline(bug):
     return {"GET /": on_click(handler), "GET /loans-*.js": chunk}
 
 
+@case("offline_handling_missing", OFFLINE)
+def only_an_unmarked_menu_is_left(bug):
+    source = f"""one('[href="/loans"]').onclick = async event => {{ event.preventDefault();
+      say(await get('/api/loans').catch(() => '{"" if bug else "Sem rede"}')); }};"""
+    menu = '<p><a href="/">Home</a> · <a href="/loans">Loans</a></p>'
+    return {"GET /": page(TOP + menu + '<p id="say">Open until eight.</p>', source), **LOANS}
+
+
 @case("external_service_crash", SWEEP)
 def gateway_html_parsed_as_json(bug):
     check = "" if bug else "if (!r.ok) return say('Try later.');"

@@ -86,6 +86,13 @@ HEALTHY = {
         "GET /": on_click("say('…'); post('/api/votes', {}).then(() => say('Counted'), () => say('Not counted'));"),
         "POST /api/votes": data({}, 201),
     },
+    "progress bar beside the body": {
+        "GET /": on_click(
+            """const bar = document.createElement('div'); bar.style = 'position:fixed;top:0;width:30%;height:3px;background:teal';
+            document.body.before(bar); say(await get('/api/loans').catch(() => 'Failed')); bar.remove();"""
+        ),
+        "GET /api/loans": data("Two books"),
+    },
     "cached data": {
         "GET /": on_click("say('Two books'); say(await get('/api/loans').catch(() => 'Two books'));"),
         "GET /api/loans": data("Two books"),

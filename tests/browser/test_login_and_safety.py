@@ -10,6 +10,9 @@ PASSWORD = "p@ss w/rd&<77>"
 TOKEN = "tok3n-5b1c99e0aa41"
 LOGIN = {"loginUrl": "/enter", "username": "ada", "password": PASSWORD}
 FIELDS = '<input name="who"><input name="word" type="password"><button>Enter</button>'
+PASSWORD_PAGE = page(
+    '<form method="post" action="/in"><input name="word" type="password"><button>Enter</button></form>'
+)
 INSIDE = page('<a href="/inside">Loans</a>')
 
 
@@ -32,8 +35,7 @@ FORMS = {
 
 @pytest.mark.parametrize("name", FORMS)
 def test_finds_the_login_form(name, serve, tmp_path):
-    second = page('<form method="post" action="/in"><input name="word" type="password"><button>Enter</button></form>')
-    app = serve({"GET /enter": FORMS[name], "GET /second": second, "POST /in": check, "GET /*": guarded(INSIDE)})
+    app = serve({"GET /enter": FORMS[name], "GET /second": PASSWORD_PAGE, "POST /in": check, "GET /*": guarded(INSIDE)})
     assert types_of(explore(app, tmp_path, auth=LOGIN)) == []
     assert "GET /inside" in app.calls
 
@@ -64,7 +66,8 @@ def test_login_in_session_storage_holds_in_confirmation_and_stays_secret(serve, 
     assert TOKEN not in all_text_in(tmp_path)
 
 
-def test_lapsed_login_is_renewed(serve, tmp_path):
+@pytest.mark.parametrize("door", [page(f'<form method="post" action="/in">{FIELDS}</form>'), FORMS["over two pages"]])
+def test_lapsed_login_is_renewed(door, serve, tmp_path):
     valid, issued = [], []
 
     def enter(_):
@@ -75,13 +78,14 @@ def test_lapsed_login_is_renewed(serve, tmp_path):
     def first_room(_):
         if len(issued) == 1:
             valid.clear()
-        return page('<a href="/second">On</a>')
+        return page('<a href="/deeper">On</a>')
 
     app = serve({
-        "GET /enter": page(f'<form method="post" action="/in">{FIELDS}</form>'),
+        "GET /enter": door,
+        "GET /second": PASSWORD_PAGE,
         "POST /in": enter,
         "GET /first": first_room,
-        "GET /second": guarded(INSIDE, valid),
+        "GET /deeper": guarded(INSIDE, valid),
         "GET /*": guarded(page('<a href="/first">On</a>'), valid),
     })  # fmt: skip
     explore(app, tmp_path, auth=LOGIN)
@@ -153,6 +157,14 @@ def test_does_no_harm_and_says_what_it_left(serve, tmp_path):
     assert app.calls == {"GET /", "GET /hop", "DELETE /api/books/4", "GET /purge"}
     assert other.calls == set()
     assert len({each.reason for each in result.summary.coverage.skipped}) == 5
+
+
+def test_red_button_is_left_alone_only_beside_the_password_form(serve, tmp_path):
+    red = """<a href="/me">Mimi</a> <button class="btn-danger" onclick="fetch('/job' + location.pathname)">Futa</button>"""
+    account = page(red + '<form method="post"><input type="password" name="a"><input type="password" name="b"></form>')
+    app = serve({"GET /me": account, "GET /job/*": data(1), "GET /": page(red)})
+    explore(app, tmp_path, auth={"headers": {"X-Key": "k"}})
+    assert app.calls == {"GET /", "GET /me", "GET /job/"}
 
 
 def test_reset_runs_between_passes(serve, tmp_path):

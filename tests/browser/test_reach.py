@@ -65,6 +65,19 @@ OBSTACLES = {
         '<div style="position:fixed;inset:0;background:#fff"><button onclick="parentNode.remove()">Vale</button></div>'
     ),
     "infinite scroll": page('<p style="height:4000px">List</p>', f"onscroll = () => scrollY > 3000 && {HIT};"),
+    "third batch of a list that scrolls in a panel": page(
+        '<div style="height:200px;overflow:auto"><p style="height:900px">1 new book</p></div>',
+        """let batch = 0; one('div').onscroll = async () => {
+          await fetch(++batch < 3 ? '/batch/' + batch : '/reached');
+          one('div').insertAdjacentHTML('beforeend', '<p style="height:900px">More</p>'); };""",
+    ),
+    "option of the first of three stages": page(
+        "<form></form>",
+        f"""const stages = ['<select name="who"><option>child<option>adult</select>', '<input name="hour" type="time" required>', '<input name="day" type="week" required>'];
+        const entered = {{}}, draw = () => {{ one('form').innerHTML = stages.length ? stages.shift() + '<button>On</button>' : ''; }};
+        one('form').onsubmit = e => {{ e.preventDefault(); Object.assign(entered, Object.fromEntries(new FormData(e.target)));
+          if (entered.day && entered.who === 'adult') {HIT}; draw(); }}; draw();""",
+    ),
     "hash route": page('<a href="#/maps">Maps</a>', f"onhashchange = () => {HIT};"),
     "file input": page(f'<input type="file" accept="image/*" hidden onchange="files[0].size && {HIT}">'),
     "popup": page("<button onclick=\"window.open('/popup')\">Open</button>"),
@@ -100,6 +113,23 @@ def test_endless_families_are_sampled_but_three_members_are_tried(serve, tmp_pat
     assert result.summary.stop_reason == "nothing new was left to try"
     assert len({call for call in app.calls if "/used/" in call}) >= 3
     assert len({call for call in app.calls if "/month/" in call}) <= 8
+
+
+def test_facets_that_stack_up_in_the_path_do_not_take_the_budget(serve, tmp_path):
+    def facets(asked):
+        return page(" ".join(f'<a href="{asked.path}/{word}">{word}</a>' for word in ("old", "new", "red", "thin")))
+
+    app = serve({
+        "GET /": page('<a href="/books">Books</a> <a href="/about">About</a>'),
+        "GET /books*": facets,
+        "GET /about": page('<a href="/branches">Branches</a>'),
+        "GET /branches": page('<a href="/hours">Hours</a>'),
+        "GET /hours": page("Nine to six"),
+    })  # fmt: skip
+    for seed in (1, 2):
+        app.asked.clear()
+        explore(app, tmp_path, maxActions=25, seed=seed)
+        assert "GET /hours" in app.calls
 
 
 def test_a_workers_script_is_not_waited_for(serve):

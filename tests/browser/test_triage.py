@@ -74,6 +74,15 @@ def test_replay_exit_codes(serve, tmp_path):
     assert [abe("replay", "--report", report, *move, cwd=tmp_path).returncode for move in moves] == [1, 0, 0, 3]
 
 
+def test_dead_link_counts_as_mended_once_it_has_another_address(serve, tmp_path):
+    def linking(path):
+        return serve({"GET /": page(f'<a href="{path}">Events</a>'), "GET /events": page("None")})
+
+    explore(linking("/evnets"), tmp_path)
+    [report] = tmp_path.glob("reports/*/report.json")
+    assert abe("replay", "--report", report, "--url", linking("/events").url, cwd=tmp_path).returncode == 0
+
+
 def test_only_new_bugs_fail(serve, tmp_path):
     one_bug = bundled("app.js", READABLE.replace("= {}", "= {fines: []}"))
     assert abe("run", serve(one_bug).url, cwd=tmp_path).returncode == 1

@@ -102,6 +102,26 @@ def test_harmful_controls_are_refused(label):
 
 
 @pytest.mark.parametrize(
+    "label",
+    [
+        "Poista tili",
+        "Smazat účet",
+        "Fiók törlése",
+        "Șterge contul",
+        "Xóa tài khoản",
+        "Διαγραφή λογαριασμού",
+        "Radera kontot",
+        "Видалити обліковий запис",
+        "מחק חשבון",
+        "ลบบัญชี",
+        "खाता हटाएं",
+    ],
+)
+def test_deleting_the_account_is_known_wherever_logging_out_is(label):
+    assert SAFETY.refuses_control(Control(kind="click", selector="a", label=label), "")
+
+
+@pytest.mark.parametrize(
     "label", ["Blog outline", "Clear all filters", "Delete", "All accounts", "Checkout", "Sign up"]
 )
 def test_look_alikes_are_not(label):

@@ -229,7 +229,7 @@ function listControls(policy) {
     const direct = href && address.length < 300 && !/[0-9a-f]{16}/.test(address);
     const control = {
       kind: href ? 'link' : kind, label, signature, href, hints: hintsOf(element), disabled: isDisabled(element),
-      selector: direct ? linkSelector(element, address) : selectorFor(element, cache),
+      selector: direct ? linkSelector(element, address) : selectorFor(element, cache, kind !== 'scroll'),
       method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
       furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
       excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),

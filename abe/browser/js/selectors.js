@@ -18,7 +18,7 @@ function matching(css, text) {
   return queryAll(css).filter(element => (!wanted || holds(element)) && isVisible(element));
 }
 
-function* descriptions(element) {
+function* descriptions(element, byText) {
   const tag = CSS.escape(element.localName);
   const by = name => `${tag}[${name}=${quote(attribute(element, name))}]`;
   const has = name => attribute(element, name) && attribute(element, name).length <= 200;
@@ -32,7 +32,7 @@ function* descriptions(element) {
   const classes = stableClasses(element).slice(0, 2).map(name => `.${name}`).join('');
   const role = has('role') ? `[role=${quote(attribute(element, 'role'))}]` : '';
   // What a field shows is its value. Counts and prices change too, so only the words before them are kept.
-  const whole = isField || element.matches('[role=combobox],[role=slider],[role=spinbutton]') ? '' : tidy(textOf(element), 40);
+  const whole = !byText || isField || element.matches('[role=combobox],[role=slider],[role=spinbutton]') ? '' : tidy(textOf(element), 40);
   const words = whole.replace(/[\s([]*\d.*/, '');
   const base = element.matches('a,button,summary') ? tag : tag + (role || classes);
   if (words.length >= 3 && words !== whole) yield [base, words];
@@ -47,9 +47,9 @@ function* descriptions(element) {
 }
 
 // `cache` holds the matches of each description for the length of one survey.
-function selectorFor(element, cache = new Map()) {
+function selectorFor(element, cache = new Map(), byText = true) {
   let best = null;
-  for (const [css, text] of descriptions(element)) {
+  for (const [css, text] of descriptions(element, byText)) {
     const written = text ? `${css}:has-text(${quote(text)})` : css;
     if (!cache.has(written)) cache.set(written, matching(css, text));
     const found = cache.get(written);

@@ -31,7 +31,7 @@ function view() {
   const animated = new Set(endless.map(animation => animation.effect.target));
   let left = MOST_ELEMENTS;
   const say = (text, flags) => {
-    if (text && seen.texts.length < MOST_TEXTS) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.control]);
+    if (text && seen.texts.length < MOST_TEXTS) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link]);
   };
   const descend = (element, outer) => {
     const style = getComputedStyle(element);
@@ -49,7 +49,7 @@ function view() {
       alert: outer.alert || element.matches('[role=alert],[role=alertdialog],[aria-live=assertive]') ||
         (ALERT_NAME.test(classes) && element.getElementsByTagName('*').length < 30),
       literal: outer.literal || element.matches('pre,code,samp,kbd') || element.isContentEditable === true,
-      control: outer.control || element.matches(CLICKABLE),
+      link: outer.link || element.matches('a[href]'),
       loading: outer.loading,
     };
     if (shown && (!tiny || animated.has(element))) {
@@ -84,7 +84,8 @@ function view() {
     }
     flush();
   };
-  if (document.body) descend(document.body, { furniture: false, alert: false, literal: false, control: false });
+  // Progress bars and toasts are also put beside the body.
+  for (const part of document.documentElement?.children ?? []) descend(part, { furniture: false, alert: false, literal: false, link: false });
   seen.shapes = [...seen.shapes];
   for (const child of childFrames()) {
     const inner = child.abe.view();
