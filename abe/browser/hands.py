@@ -6,7 +6,7 @@ import base64
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FrameLocator, Page
 
-from abe.browser.channel import Channel, Message, clock
+from abe.browser.channel import Channel, Message, attempt, clock, spawn
 from abe.model.made_up_files import made_up_file
 from abe.model.observations import Observation, Outcome
 from abe.model.steps import Step
@@ -33,6 +33,8 @@ async def carry_out(page: Page, channel: Channel, observation: Observation, pati
         if point := ready.get("point"):
             await _use_mouse(channel, point, {"hover": 0, "dblclick": 2}.get(step.action_type, 1))
         if not (point and checks_aim and await channel.call("missedAim")):
+            if rest := ready.get("rest"):
+                spawn(attempt(channel.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", **rest}), 1))
             break
     if step.action_type == "press":
         await channel.bounded(page.keyboard.press(step.value or "Enter"))

@@ -132,6 +132,15 @@ def test_facets_that_stack_up_in_the_path_do_not_take_the_budget(serve, tmp_path
         assert "GET /hours" in app.calls
 
 
+def test_pointer_does_not_rest_on_the_next_pages_link(serve, tmp_path):
+    source = """onclick = event => { event.preventDefault(); history.pushState(0, '', event.target.href);
+      one('p').innerHTML = '<a href="mailto:a@example.com">Write to us</a>';
+      setTimeout(() => fetch(one('a').matches(':hover') ? '/hovered' : '/clear'), 300); };"""
+    app = serve({"GET /": page('<p><a href="/staff">Staff</a></p>', source), "GET /*": Answer()})
+    explore(app, tmp_path)
+    assert app.calls == {"GET /", "GET /clear"}
+
+
 def test_a_workers_script_is_not_waited_for(serve):
     app = serve({"GET /": page("Hello", "new SharedWorker('/worker.js');"), "GET /worker.js": script("")})
 

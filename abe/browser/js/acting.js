@@ -92,7 +92,11 @@ function prepareOn(element, step) {
   if (opener && attribute(opener, 'target') === '_blank') opener.removeAttribute('target');
   const point = reach(element) ?? (element.labels?.[0] && reach(element.labels[0]));
   aim = point && step.checks_aim ? { element } : null;
-  if (point) return { outcome: 'done', point, link: Boolean(closest(element, 'a[href],area[href]')) };
+  const link = closest(element, 'a[href],area[href]');
+  // Left where it is, the pointer would hover over whatever the next page puts there, and set off its prefetch.
+  const leaves = action === 'click' && window === top && link?.origin === location.origin && link.pathname !== location.pathname;
+  const rest = leaves ? { x: innerWidth - 1, y: innerHeight - 1 } : null;
+  if (point) return { outcome: 'done', point, rest, link: Boolean(link) };
   return { outcome: getComputedStyle(element).pointerEvents === 'none' ? 'disabled' : 'missing' };
 }
 
