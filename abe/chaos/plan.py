@@ -61,7 +61,11 @@ class Planner:
 
     def plan(self) -> list[Experiment]:
         experiments = [*self._named(), *(self._sweep() if self._chaos.sweeps else ())]
-        return sorted(dict.fromkeys(experiments), key=_turn)
+        # The sweep may plan again, for a later round, what the settings have named.
+        once: dict[Experiment, Experiment] = {}
+        for experiment in sorted(experiments, key=_turn):
+            once.setdefault(replace(experiment, round=0), experiment)
+        return list(once.values())
 
     def _one_of_each(self, sightings: Iterable[Sighting]) -> list[Sighting]:
         chosen: dict[str, Sighting] = {}

@@ -27,8 +27,10 @@ def serve_shop(host: str, port: int) -> int:
 
 def run_demo(out: Path, port: int) -> int:
     with _open_shop("127.0.0.1", port).start() as shop:
+        # A whole sweep takes over a minute, and named faults go first.
+        chaos = {"enabled": True, "sweep": True, "profile": "offline", "slowEndpoints": ["**/api/delivery=6000"]}
         # The shop is tiny, so more experiments fit side by side than on a real app.
-        wanted = {"maxSeconds": _SECONDS, "maxActions": 90, "workers": 12, "networkChaos": {"enabled": True}}
+        wanted = {"maxSeconds": _SECONDS, "maxActions": 90, "workers": 12, "networkChaos": chaos}
         summary = run_in_terminal(settings_from({"url": shop.url, **wanted}), out).summary
         shop.shutdown()
     if summary.problem:

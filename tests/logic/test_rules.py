@@ -76,6 +76,14 @@ def test_shards_agree_on_an_endpoint_whichever_record_they_met():
     assert shards_of("austen") == shards_of("borges") == shards_of("camus")
 
 
+def test_a_named_fault_is_not_planned_again_by_the_sweep():
+    exchange = Exchange("http://a/api/loans", "GET", "fetch", "GET /api/loans", 0, status=200)
+    route = Route().then(Step.navigate("http://a/")).then(Step(action_type="click", selector="button"))
+    atlas = Atlas(by_action={exchange.endpoint: Sighting(exchange, route, "", by_team=False, odd=False)})
+    planned = Planner(NetworkChaos(enabled=True, sweep=True, profile="offline"), atlas, str).plan()
+    assert [each.round for each in planned if each.name == "offline"] == [0]
+
+
 def test_globs():
     assert matches("**/api/payment**", "http://a/api/payment/methods?x=1")
     assert not matches("**/api/*", "http://a/api/payment/methods")
