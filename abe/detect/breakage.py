@@ -10,15 +10,15 @@ from abe.detect.script_errors import is_apps_fault
 from abe.model.anomalies import AnomalyType, Finding, Symptom
 from abe.model.observations import View
 
-_ERROR_PAGE = re.compile(r"^\W*(error\W*)?5\d\d\b|internal server error|application error", re.IGNORECASE)
+_ERROR_PAGE = re.compile(r"^\W*(error\W*)?5\d\d(?![\da-z])|internal server error|application error", re.IGNORECASE)
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
-    if not scene.broken:
+    if not scene.broken and not scene.unsent:
         return
     kind: AnomalyType = "offline_handling_missing" if scene.offline else "external_service_crash"
     left = [text.text for text in scene.final.texts]
-    if scene.failed and _is_blank(scene):
+    if (scene.failed or scene.unsent) and _is_blank(scene):
         seen = f"the page was left blank but for {quoted(left)}" if left else "the page was left blank"
         yield scene.finding(kind, "high", seen, "Nothing is left to read or do.", Symptom(kind="blank", texts=left))
     elif scene.failed and _is_bare_error_page(scene):
@@ -65,7 +65,7 @@ def _is_bare_error_page(scene: Scene) -> bool:
 
 def _uncaught(scene: Scene, kind: AnomalyType) -> Iterator[Finding]:
     usual = {causes.of_error(error) for step in scene.twin.observations for error in step.exceptions}
-    since = min(each.started for each in scene.broken)
+    since = scene.step.started if scene.unsent else min(each.started for each in scene.broken)
     for error in scene.step.exceptions:
         if causes.of_error(error) in usual or error.at < since or not is_apps_fault(error, scene.step):
             continue
@@ -73,7 +73,7 @@ def _uncaught(scene: Scene, kind: AnomalyType) -> Iterator[Finding]:
         symptom = Symptom(kind="exception", texts=[error.message])
         if scene.news and scene.final.controls:
             yield scene.finding("js_exception", "low", seen, "The page shows a message and stays usable.", symptom)
-        elif not scene.failed or not (scene.missing or scene.failed_write):
+        elif not (scene.failed or scene.unsent) or not (scene.missing or scene.failed_write):
             yield scene.finding("js_exception", "low", seen, "Nothing that the person asked for is affected.", symptom)
         else:
             why = "The failure is not caught, so the person gets neither the result nor an explanation."

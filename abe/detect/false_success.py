@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote_plus
 
 from abe.detect.phrases import quoted
 from abe.detect.scene import Scene, carries, fold
@@ -10,7 +11,7 @@ from abe.model.observations import Exchange
 
 _WHY = "The person believes that it is saved, and it is not."
 _REMEMBERS_THE_VIEW = re.compile(
-    r"pref|setting|state|seen|view|read|dismiss|collaps|expand|layout|event", re.IGNORECASE
+    r"pref|setting|state|seen|(?<!re)view|read|dismiss|collaps|expand|layout|event", re.IGNORECASE
 )
 
 
@@ -27,6 +28,18 @@ def _is_the_point(scene: Scene, write: Exchange) -> bool:
     return used_up and ("*" in write.endpoint or "#" in write.endpoint or bool(recovery and not recovery.possible))
 
 
+def _another_request_explains_it(scene: Scene, write: Exchange) -> bool:
+    """The result may confirm another write, or be a read's, with the failed write only counting the visit."""
+    others = [each for each in scene.step.asked if each.is_data and each.succeeded and each.endpoint != write.endpoint]
+    for value in (each for each in scene.typed if carries(write, each)):
+        if not any(carries(each, value) or value[:40] in unquote_plus(each.url) for each in others):
+            return False  # What was typed has reached the server in no other way.
+    return any(
+        each.writes or each.started < (write.ended or write.started) or _REMEMBERS_THE_VIEW.search(write.endpoint)
+        for each in others
+    )
+
+
 def is_kept_for_later(scene: Scene) -> bool:
     stored = scene.final.stored
     return scene.recovered_by_itself or (
@@ -40,8 +53,8 @@ def detect(scene: Scene) -> Iterator[Finding]:
         return
     if scene.step.step.action_type == "navigate" or scene.step.on_link:
         return
-    if any(each.writes and each.succeeded and each.endpoint != write.endpoint for each in scene.step.asked):
-        return  # That other write may be the one that is confirmed.
+    if _another_request_explains_it(scene, write):
+        return
     confirmation = [text for text in scene.answer if fold(text) in scene.shown]
     if not confirmation and not scene.answer and _is_the_point(scene, write):
         # Shown before the answer and never taken back.

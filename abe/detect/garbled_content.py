@@ -8,7 +8,8 @@ from abe.detect.scene import Scene
 from abe.model.anomalies import Finding, Symptom
 from abe.model.observations import Text
 
-_GARBLED = re.compile(r"\bundefined\b|\bNaN\b|\[object \w+\]|^Invalid Date$|<!DOCTYPE|</?(?:html|head|body|h1|title)>")
+# No word boundaries: a unit or a currency often touches the value, as in "RpNaN".
+_GARBLED = re.compile(r"undefined|NaN|\[object \w+\]|^Invalid Date$|<!DOCTYPE|</?(?:html|head|body|h1|title)>")
 
 
 def detect(scene: Scene) -> Iterator[Finding]:

@@ -25,6 +25,7 @@ from abe.model.anomalies import Cause, Finding
 from abe.model.observations import Observation, Trial
 
 _LAZY_SCRIPTS = causes.of_failure("lazy scripts")
+_ONLY_ONCE_IT_GAVE_UP = ("stuck_loading", "silent_failure", "no_recovery")
 COMPARING: tuple[Callable[[Scene], Iterator[Finding]], ...] = (
     breakage.detect,
     duplicate_submission.detect,
@@ -75,6 +76,8 @@ def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Findi
         findings = [
             each for each in findings if each.severity != "low" and (scene.missing or each.symptom.kind == "blank")
         ]
+    if scene.is_still_trying:
+        findings = [each for each in findings if each.type not in _ONLY_ONCE_IT_GAVE_UP]
     findings = one_per_cause(findings)
     if scene.broken and all(each.is_lazy_script for each in scene.broken):
         # The bundler's loader throws alike for every chunk, so where that is all, the chunks are one cause.

@@ -1,5 +1,6 @@
 """A faulted step beside the same step on a healthy network, and the questions that detectors ask of the pair."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -90,6 +91,19 @@ class Scene:
             and each.endpoint in works
             and (self.offline or each.url not in made_good or each.endpoint not in self._succeeded_later(each))
         ]
+
+    @cached_property
+    def unsent(self) -> list[Exchange]:
+        """The healthy step's requests, where the app knew that it was offline and tried none."""
+        if not self.offline or any(each.is_data or each.top_level for each in self.step.asked):
+            return []
+        return [each for each in self.healthy.asked if each.is_data and each.succeeded and not is_telemetry(each)]
+
+    @property
+    def is_still_trying(self) -> bool:
+        """Whether a retry was on its way when ABE last looked."""
+        tries = [each for each in self.step.exchanges if each.endpoint in self.failed_endpoints]
+        return any(each.started < self.final.at < (each.ended or math.inf) for each in tries)
 
     def _succeeded_later(self, failed: Exchange) -> set[str]:
         return {each.endpoint for each in self.step.exchanges if each.succeeded and each.started > failed.started}
@@ -186,12 +200,13 @@ class Scene:
     @property
     def mishap(self) -> str:
         """What ABE did, for the start of a finding's sentence."""
-        first = self.failed_write or (self.failed or self.broken)[0]
-        return "while offline" if self.offline else f"with {first.endpoint} failing"
+        if self.offline:
+            return "while offline"
+        return f"with {(self.failed_write or (self.failed or self.broken)[0]).endpoint} failing"
 
     def finding(self, kind: AnomalyType, severity: Severity, seen: str, why: str, symptom: Symptom) -> Finding:
         """A finding whose cause is that the failed request is not handled."""
-        culprits = [self.failed_write] if self.failed_write else self.failed or self.broken
+        culprits = [self.failed_write] if self.failed_write else self.failed or self.unsent or self.broken
         data = [each for each in culprits if each.is_data or each.kind == "script"] or culprits
         endpoints = sorted({each.endpoint for each in data})
         symptom.endpoint = symptom.endpoint or endpoints[0]

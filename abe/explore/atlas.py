@@ -1,5 +1,6 @@
 """What the baseline pass learns about the app: which steps call which endpoints, and what went wrong on the way."""
 
+import math
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
@@ -146,7 +147,9 @@ class Atlas:
                 self.variants.setdefault(exchange.url, sighting)
         for url in observation.sockets:
             self.sockets.setdefault(url.partition("?")[0], route)
-        reads = asked and not observation.loaded and not odd and not any(each.writes for each in asked)
+        # A read that does not wait for the step's write is asked for in its own right.
+        written = min((each.ended or math.inf for each in asked if each.writes), default=math.inf)
+        reads = not observation.loaded and not odd and any(not each.writes and each.started < written for each in asked)
         if reads and signature and len(self.readers) < MOST_SIGHTINGS:
             steps = self.readers.setdefault(signature, [])
             steps += [observation.step] if len(steps) < 12 and observation.step not in steps else []

@@ -131,8 +131,8 @@ class Investigation:
                 await self._bench.reset_data()
             trial = await self._chaos.faulted(journey, faults, twin)
             second_click_refused = experiment.again and len(trial.observations) == len(journey)
-            if (trial.complete or second_click_refused) and _was_hit(trial, twin):
-                findings = judge_fault(trial, twin, self._bench.typed) if trial.complete else []
+            findings = judge_fault(trial, twin, self._bench.typed) if trial.complete else []
+            if (trial.complete or second_click_refused) and _was_hit(Scene(trial, twin), findings):
                 ids = [await self._prove(Case(finding, trial, twin)) for finding in findings]
                 result.anomaly_ids = [each for each in ids if each]
                 result.outcome, note = "failed" if result.anomaly_ids else "handled", None
@@ -211,8 +211,8 @@ class Investigation:
         await self._within("shrink", shrink_each())
 
 
-def _was_hit(trial: Trial, twin: Trial) -> bool:
-    scene = Scene(trial, twin)
-    if any(fault.kind == "throttle" for fault in trial.faults) or (scene.offline and scene.news):
+def _was_hit(scene: Scene, findings: list[Finding]) -> bool:
+    trial = scene.trial
+    if any(fault.kind == "throttle" for fault in trial.faults) or (scene.unsent and (scene.news or findings)):
         return True
     return any(step.sockets_cut or any(each.injected for each in step.exchanges) for step in trial.observations)

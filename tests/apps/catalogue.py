@@ -103,6 +103,13 @@ def lazy_chunk_offline(bug):
 
 
 @case("offline_handling_missing", OFFLINE)
+def offline_copy_is_missing(bug):
+    """Neither sends a request once it knows that it is offline."""
+    copy = f"JSON.parse(localStorage.getItem('loans')){'' if bug else '?'}.text ?? 'No saved copy'"
+    return {"GET /": on_click(f"say(navigator.onLine ? await get('/api/loans') : {copy});"), **LOANS}
+
+
+@case("offline_handling_missing", OFFLINE)
 def only_an_unmarked_menu_is_left(bug):
     source = f"""one('[href="/loans"]').onclick = async event => {{ event.preventDefault();
       say(await get('/api/loans').catch(() => '{"" if bug else "Sem rede"}')); }};"""
@@ -247,7 +254,7 @@ def failed_fetch_logs_out(bug):
 @case("garbled_content", DOWN)
 def fine_becomes_nan(bug):
     fallback = "({})" if bug else "null"
-    handler = f"const fine = await get('/api/fine').catch(() => {fallback}); say(fine ? `You owe ${{fine.cents / 100}}` : 'Failed');"
+    handler = f"const fine = await get('/api/fine').catch(() => {fallback}); say(fine ? `You owe Rp${{fine.cents / 100}}` : 'Failed');"
     return {"GET /": on_click(handler), "GET /api/fine": data({"cents": 250})}
 
 
@@ -294,6 +301,15 @@ def toast_thanks_for_a_failed_save(bug):
     outcome = "true" if bug else "answer.ok"
     send = "const answer = await fetch('/api/comments', {method: 'POST', body: text});"
     return comment_form(f"{toast} {send} toast({outcome} ? 'Publicado.' : 'No se pudo.');")
+
+
+@case("false_success", {"networkChaos": {"enabled": True, "blockedEndpoints": ["**/api/comments"]}})
+def only_one_of_two_writes_is_checked(bug):
+    sent = (
+        "const [draft, comment] = await Promise.allSettled([post('/api/drafts', {}), post('/api/comments', {text})]);"
+    )
+    told = f"say({'draft' if bug else 'comment'}.value ? 'Publicado.' : 'No se pudo.');"
+    return {**comment_form(f"{BUSY} {sent} {told} button.disabled = false;"), "POST /api/drafts": data(1)}
 
 
 @case("false_success", DOWN)

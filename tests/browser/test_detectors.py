@@ -93,6 +93,12 @@ HEALTHY = {
         ),
         "GET /api/loans": data("Two books"),
     },
+    "visit that is counted beside the read": {
+        "GET /": on_click(
+            "say('…'); post('/api/hits', {}).catch(() => {}); say(await get('/api/loans').catch(() => 'Failed'));"
+        ),
+        "* /api/*": data("Two books"),
+    },
     "cached data": {
         "GET /": on_click("say('Two books'); say(await get('/api/loans').catch(() => 'Two books'));"),
         "GET /api/loans": data("Two books"),
