@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections import deque
+from collections import Counter, deque
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -11,6 +11,7 @@ from abe.config.settings import NamedJourney
 from abe.explore.atlas import MOST_SIGHTINGS, Atlas
 from abe.explore.forms import Filler, Form, field_of, forms_on
 from abe.explore.frontier import Frontier
+from abe.explore.revisits import Revisits
 from abe.explore.routes import LONGEST_TRAIL, Route
 from abe.explore.tasks import Task
 from abe.explore.walker import LoginRenewed, OutOfActions, Walker
@@ -33,6 +34,7 @@ class Explorer:
         self._bench, self._atlas = bench, atlas
         self._frontier = Frontier(settings.seed)
         self._filler = Filler(settings.seed, settings.fields)
+        self._revisits = Revisits(bench.task_maker.is_harmless)
         self._pages_fetched: set[str] = set()
         self._later_stages: set[str] = set()  # submissions that first showed when another form was sent
         starts = [Task(path, "", 0, Step.navigate(bench.url(path))) for path in ["", *settings.start_paths]]
@@ -70,6 +72,9 @@ class Explorer:
             except LoginRenewed:
                 with suppress(LoginRenewed):
                     await self._try(walker, work, False)
+            if walker.screen and not work.odd:
+                for task in self._revisits.after(walker.tab.current, walker.screen, walker.route):
+                    self._frontier.add(task)
 
     async def _follow(self, walker: Walker, journey: NamedJourney) -> None:
         steps = [self._bench.resolve(step) for step in journey.steps]
@@ -175,6 +180,9 @@ class Explorer:
     async def _set(self, walker: Walker, form: Form, step: Step) -> None:
         """Fills a field, and takes one of its suggestions where it accepts nothing else."""
         control = next(each for each in form.fields if each.selector == step.selector)
+        if field_of(control).type == "picker":
+            await _pick(walker, step)
+            return
         suggests = field_of(control).suggests
         if not await walker.do(step, look=step.action_type != "fill" or suggests) or not suggests or not walker.screen:
             return
@@ -184,6 +192,17 @@ class Explorer:
         options = [each for each in walker.screen.controls if each.is_option] if walker.screen else []
         if options:
             await walker.do(options[form.fields.index(control) % len(options)].step("click"))
+
+
+async def _pick(walker: Walker, opening: Step) -> None:
+    """Opens a field that cannot be typed in, and takes the last of the look-alikes that come, such as days."""
+    earlier = {each.selector for each in walker.screen.controls} if walker.screen else set()
+    if not await walker.do(opening) or not walker.screen:
+        return
+    new = [each for each in walker.screen.controls if each.kind == "click" and each.selector not in earlier]
+    alike = Counter(each.signature for each in new if not each.disabled).most_common(1)
+    if alike and alike[0][1] > 1:
+        await walker.do([each for each in new if each.signature == alike[0][0] and not each.disabled][-1].step("click"))
 
 
 def _asks_for_a_page(exchange: Exchange) -> bool:

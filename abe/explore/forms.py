@@ -118,6 +118,8 @@ class Filler:
                 not field.value or (given is not None and given != field.value) or field.invalid or is_odd(field.value)
             )
             return control.step("fill", self.value_for(control)) if wanted else None
+        if field.type == "picker":
+            return None if field.value else control.step("click")
         if field.type == "checkbox":
             # A lone box is most often "I agree".
             lone = sum(field_of(each).type == "checkbox" for each in form.fields) == 1 and len(form.fields) > 1

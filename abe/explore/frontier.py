@@ -49,6 +49,11 @@ class Frontier:
         if len(self._waiting) > MOST_WAITING * 1.2:
             self._waiting = {key: self._waiting[key] for key in sorted(self._waiting, key=self._cost)[:MOST_WAITING]}
 
+    def add(self, task: Task) -> None:
+        """One that can start on the present screen, and brings its own route."""
+        self._waiting[task.kind, task.place] = (task, 0)
+        self._here[task.kind, task.place] = task
+
     def followed(self, link: Task, screen: Screen) -> None:
         """Addresses can be endless, as with facets that stack up in the path. Layouts are not."""
         layout = hash(frozenset(each.signature for each in screen.controls))

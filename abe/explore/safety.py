@@ -4,11 +4,10 @@ A control is judged by its words, icon and target. Whatever it says, its request
 """
 
 import re
-from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
 from abe.config.settings import Settings
-from abe.explore.forms import backs_out
+from abe.explore.forms import Form, backs_out
 from abe.model.endpoints import API_PREFIX, fold_path, operation
 from abe.model.patterns import matches
 from abe.model.screens import Control, Screen
@@ -37,9 +36,14 @@ _DELETE = _words(
     r"|poiste\w+|smaž\w*|odstra\w+|t[öo]r[öo]?l\w*|[șşs]terge\w*|x[oó][aá]|διαγρ\w+|удал\w+|очист\w+|видал\w+",
     "删除|刪除|清空|削除|消去|삭제|حذف|מחק|מחיקת|ลบ|हटा",
 )
+# A question tells what will happen. On a control, such words only name a list.
+_DELETED = _words(
+    r"delet\w+|remov\w+|destroy\w+|eras\w+|wiped|borrad\w+|effac[ée]\w*|exclu[ií]d\w+|apagad\w+"
+    r"|rader\w+|slette\w+|smaz[áa]n\w*|silin\w+|dihapus"
+)
 _EVERYTHING = _words(
     r"all|every\w*|bulk|selected|entire|data|database|accounts?|users?|profile|workspace|organi[sz]ation|team|tenant"
-    r"|tod[oa]s?|cuenta|datos|tou(t|s|tes)|compte|donn[ée]es|alles?|(benutzer)?konto|daten|tutt[oie]|conta|tudo|dados"
+    r"|tod[oa]s?|cuenta|datos|tou(t|s|tes)|compte|donn[ée]es|alles?|sämtliche\w?|(benutzer)?konto|daten|tutt[oie]|conta|tudo|dados"
     r"|wszystk\w+|all[at]|kontot?|kontoen|t[üu]m\w*|hesab\w*|semua|akun|tilin?|tilisi|kaikki|[úu][čc]et|v[šs]e(chn\w+)?"
     r"|fi[óo]k\w*|[öo]sszes|contul|toate|tài khoản|tất cả|λογαριασμ\w+|όλ\w\w?"
     r"|вс[её]|[ув]с[іе]|акк?аунт\w*|уч[её]тную|обліковий|данные",
@@ -74,6 +78,14 @@ def _harm_in(text: str) -> str | None:
     return DESTROYS if in_bulk or _ALWAYS_BULK.search(words) else None
 
 
+def _announces_deletion(question: str) -> bool:
+    return any(words.search(_spaced(question)) for words in (_DELETE, _DELETED))
+
+
+def _harm_agreed_to(question: str) -> str | None:
+    return _harm_in(f"{question} delete" if _announces_deletion(question) else question)
+
+
 def deletes(control: Control) -> bool:
     """One thing, which is allowed but left until last."""
     return bool(
@@ -98,7 +110,7 @@ class Safety:
         drawn = next(filter(None, map(_harm_in, control.hints.split())), None)
         # A consent banner speaks of deleting data, and stands in front of everything.
         asks = not backs_out(control) and "cookie" not in control.question.lower()
-        agreed = _harm_in(control.question) if asks else None
+        agreed = _harm_agreed_to(control.question) if asks else None
         return (
             said
             or drawn
@@ -114,7 +126,15 @@ class Safety:
             return None
         return DESTROYS if any(each.field and each.field.type == "password" for each in screen.controls) else None
 
-    def refuses_form(self, fields: Sequence[Control]) -> str | None:
+    def refuses_choice(self, control: Control, said: str) -> str | None:
+        """An option or a box does its harm by itself, or through the harmless button of its form."""
+        return None if control.allowed else _harm_in(said)
+
+    def refuses_form(self, form: Form) -> str | None:
+        fields, button = form.fields, next(iter(form.buttons), None)
+        # Only a grave deletion has to be confirmed by typing.
+        if button and form.texts and not button.allowed and _announces_deletion(button.question):
+            return DESTROYS
         passwords = [each for each in fields if each.field and each.field.type == "password" and not each.allowed]
         changes = any(_OLD_OR_NEW_PASSWORD.search(f"{each.label} {each.hints}") for each in passwords)
         only_passwords = len(passwords) > 1 and len(passwords) == len(fields)
@@ -146,4 +166,4 @@ class Safety:
         return CHANGES_PASSWORD if changes and self._logged_in else None
 
     def refuses_dialog(self, question: str) -> str | None:
-        return _harm_in(question[:500])
+        return _harm_agreed_to(question[:500])

@@ -102,6 +102,24 @@ class TaskMaker:
         if screen.listens_to_keys or any(control.in_dialog for control in screen.controls):
             yield Task(f"{family} Escape", member, 2.8, Step(action_type="press", value="Escape"), limit=1)
 
+    def without_harmful_choices(self, screen: Screen) -> Screen:
+        """So that neither a task nor the filling of a form can come upon them."""
+
+        def is_safe(control: Control, label: str, name: str = "") -> bool:
+            if reason := self.safety.refuses_choice(control, label) or self.safety.refuses_choice(control, name):
+                self.rules.note(f"“{label or name}”", reason)
+            return not reason
+
+        kept = []
+        for control in screen.controls:
+            field = control.field
+            if field and field.type.startswith("select"):
+                named = zip(field.options, field.option_labels, strict=False)
+                field.options = [value for value, label in named if is_safe(control, label)]
+            if not field or field.type not in ("checkbox", "radio") or is_safe(control, control.label, field.name):
+                kept.append(control)
+        return screen.model_copy(update={"controls": kept})
+
     def may_touch(self, control: Control) -> bool:
         if control.href and not control.href.startswith("http"):
             return False
@@ -121,7 +139,7 @@ class TaskMaker:
         return bool(reason)
 
     def _may_submit(self, form: Form, screen: Screen) -> bool:
-        if reason := self.safety.refuses_form(form.fields):
+        if reason := self.safety.refuses_form(form):
             self.rules.note(f"the form with “{form.fields[0].label or form.fields[0].selector}”", reason)
         # Enter would press the first button just as a click does.
         return not reason and all(

@@ -9,13 +9,18 @@ from abe.explore.regex_samples import sample_matching
 from abe.model.odd_values import HUGE, LONG_TEXT, NEGATIVE, NO_SUCH_DAY, NO_SUCH_MONTH, NON_LATIN, NONSENSE, UNCLOSED
 from abe.model.screens import Control, FormField
 
-_WORDS = ("amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "indigo", "juniper")
+# Enough that two fields seldom get the same, so that a request shows which field it carries.
+_WORDS = (
+    "amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "indigo", "juniper", "kelp", "larch",
+    "maple", "nutmeg", "olive", "pebble", "quartz", "rowan", "saffron", "thistle", "umber", "violet", "willow",
+)  # fmt: skip
 _NUMBER = r"amount|price|qty|quantity|\bcount|number|total|\bage\b|cantidad|precio|importe|betrag|menge|montant"
 _DATE = r"(?<!up)date|\btime\b|\bday\b|birth|period|fecha|datum|yyyy"
+_DATE_FORMAT = re.compile(r"([^\W\d])\1+(?P<sign>[./-])([^\W\d])\3+(?P=sign)([^\W\d])\4+")
 _BY_HINT = (
-    (r"e-?mail|correo", "{word}@example.com"),
+    (r"e-?mail|e-?post|correo|courriel|sähköposti|почт|メール|邮箱|이메일", "{word}@example.com"),
     (r"\burl\b|website|homepage", "https://example.com/{word}"),
-    (r"phone|\btel\b|mobile|tel[ée]fono", "2025550143"),
+    (r"phone|\btel\b|mobile|tel[ée]fo|puhelin|телефон|電話|电话|전화", "2025550143"),
     (r"card.?n|cc-number", "4242424242424242"),
     (r"cvc|cvv|cc-csc", "123"),
     (r"expir|cc-exp|mm ?/ ?yy", "12/39"),
@@ -53,12 +58,13 @@ def given_value(control: Control, given: Mapping[str, str]) -> str | None:
 def valid_value(control: Control, seed: int) -> str:
     field = control.field or FormField()
     hints = _hints(control, field)
-    # Two fields of one type get the same e-mail address or password, as "repeat it" asks.
-    kind = field.type if field.type in ("email", "password") else control.selector
-    word = random.Random(f"{seed} {kind}").choice(_WORDS)
     if field.type in ("number", "range"):
         return _valid_number(field)
-    template = _BY_TYPE.get(field.type) or next((text for hint, text in _BY_HINT if re.search(hint, hints)), None)
+    hinted = next((text for hint, text in _BY_HINT if re.search(hint, hints)), None)
+    template = _BY_TYPE.get(field.type) or _stated_date(hints) or hinted
+    # Two fields get the same e-mail address or password, as "repeat it" asks.
+    kind = "email" if "@" in (template or "") else "password" if field.type == "password" else control.selector
+    word = random.Random(f"{seed} {kind}").choice(_WORDS)
     if field.inputmode in ("numeric", "decimal") and not (template or "").isdigit():
         template = "2"
     value = (template or "Sample {word}").format(word=word, year=date.today().year + (("birth" in hints and -30) or 1))
@@ -71,6 +77,15 @@ def valid_value(control: Control, seed: int) -> str:
         fitting = (field.placeholder, sample_matching(field.pattern, field.min_length))
         return next((each for each in fitting if each and _fits(field.pattern, each)), value)
     return value
+
+
+def _stated_date(hints: str) -> str | None:
+    """From a format such as DD/MM/YYYY or TT.MM.JJJJ, whatever its letters."""
+    stated = _DATE_FORMAT.search(hints)
+    parts = re.split(r"[./-]", stated[0]) if stated else []
+    if not stated or sorted(map(len, parts)) != [2, 2, 4]:
+        return None
+    return stated["sign"].join("{year}" if len(part) == 4 else "06" for part in parts)  # right as day and as month
 
 
 def _number(text: str) -> float | None:

@@ -72,7 +72,9 @@ class Walker:
         earlier, route = self.screen, self.route.then(step)
         if self.by_team and self.route.trail:
             route = Route(route.short, (*self.route.trail, step), route.screens)
-        self.screen = await tab.survey() if (look or observation.loaded) and tab.usable else earlier
+        if (look or observation.loaded) and tab.usable:
+            seen = await tab.survey()
+            self.screen = seen and bench.task_maker.without_harmful_choices(seen)
         await self._note(observation, route, learn)
         if not tab.usable:
             raise PageGone

@@ -8,7 +8,7 @@ from abe.model.steps import ActionType, Step
 
 
 class FormField(BaseModel):
-    type: str = "text"
+    type: str = "text"  # the element's own, or "editor", or "picker" for one that is set by clicking
     value: str = ""
     name: str = ""
     id: str = ""
@@ -27,11 +27,12 @@ class FormField(BaseModel):
     min_length: int = 0
     max_length: int | None = None
     options: list[str] = []
+    option_labels: list[str] = []
     given: str | None = None  # the key of the `fields` setting that selects it
 
     @property
     def takes_text(self) -> bool:
-        return self.type not in ("checkbox", "radio", "file", "select-one", "select-multiple")
+        return self.type not in ("checkbox", "radio", "file", "select-one", "select-multiple", "picker")
 
 
 class Control(BaseModel):

@@ -167,6 +167,17 @@ def test_red_button_is_left_alone_only_beside_the_password_form(serve, tmp_path)
     assert app.calls == {"GET /", "GET /me", "GET /job/"}
 
 
+def test_harm_that_hides_in_an_option_a_box_or_a_typed_confirmation_is_left(serve, tmp_path):
+    home = page("""<select onchange="fetch(value)"><option>Menu<option value="/rota">Rota<option value="/m/9">Выйти</select>
+      <form method="post" action="/save"><label><input type="checkbox" name="news"> News</label>
+      <label><input type="checkbox" name="gone"> Hapus akun</label><button>OK</button></form>
+      <dialog open><form method="post" action="/job">The archive is deleted. <input name="sure"><button>OK</button></form></dialog>""")
+    app = serve({"POST /save": moved("/"), "GET /": home, "* /*": data(1)})
+    explore(app, tmp_path)
+    assert app.calls - {"GET /Menu"} == {"GET /", "GET /rota", "POST /save"}
+    assert {name for each in app.asked for name in each.form} == {"news"}
+
+
 def test_reset_runs_between_passes(serve, tmp_path):
     stock = []
 

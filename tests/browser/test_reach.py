@@ -9,7 +9,7 @@ from abe.explore.workbench import open_workbench
 from abe.model.budget import Budget
 from abe.model.steps import Step
 from abe.redaction import Redactor
-from tests.kit import Answer, events_in, explore, page, script, types_of
+from tests.kit import Answer, data, events_in, explore, page, script, types_of
 
 HIT = "fetch('/reached')"
 OBSTACLES = {
@@ -78,6 +78,19 @@ OBSTACLES = {
         one('form').onsubmit = e => {{ e.preventDefault(); Object.assign(entered, Object.fromEntries(new FormData(e.target)));
           if (entered.day && entered.who === 'adult') {HIT}; draw(); }}; draw();""",
     ),
+    "date that can only be picked": page(
+        '<form><input name="who" type="time"><input name="day" readonly><button>Book</button></form><p hidden>'
+        + "".join(f'<span class="day" style="cursor:pointer">{day}</span> ' for day in (1, 2, 3)),
+        f"""const day = one('[readonly]'); day.onclick = () => {{ one('p').hidden = false; }};
+        one('p').onclick = e => {{ day.value = e.target.textContent; one('p').hidden = true; }};
+        one('form').onsubmit = e => {{ e.preventDefault(); day.value && {HIT}; }};""",
+    ),
+    "checkout that shows once the cart holds something": page(
+        '<nav><a href="/cart">Cart</a></nav><main></main>',
+        f"""const add = `<a href="/">Shelf</a> <button onclick="post('/add').then(() => localStorage.cart = 1)">Add</button>`;
+        one('main').innerHTML = {{'/': '<a href="/book">Emma</a>', '/book': add}}[location.pathname] ??
+          (localStorage.cart ? `<button onclick="{HIT}">Pay</button>` : 'Empty');""",
+    ),
     "hash route": page('<a href="#/maps">Maps</a>', f"onhashchange = () => {HIT};"),
     "file input": page(f'<input type="file" accept="image/*" hidden onchange="files[0].size && {HIT}">'),
     "popup": page("<button onclick=\"window.open('/popup')\">Open</button>"),
@@ -98,7 +111,7 @@ OBSTACLES = {
 @pytest.mark.parametrize("name", OBSTACLES)
 def test_gets_past(name, serve, tmp_path):
     popup = page(f'<button onclick="opener && {HIT}">Go</button>')
-    app = serve({"GET /popup": popup, "GET /reached": Answer(), "GET /*": OBSTACLES[name]})
+    app = serve({"GET /popup": popup, "GET /reached": Answer(), "POST /add": data(1), "GET /*": OBSTACLES[name]})
     assert types_of(explore(app, tmp_path, maxActions=30)) == []
     assert "GET /reached" in app.calls
 
@@ -139,6 +152,19 @@ def test_pointer_does_not_rest_on_the_next_pages_link(serve, tmp_path):
     app = serve({"GET /": page('<p><a href="/staff">Staff</a></p>', source), "GET /*": Answer()})
     explore(app, tmp_path)
     assert app.calls == {"GET /", "GET /clear"}
+
+
+def test_text_that_is_edited_in_place_is_found_again_once_it_has_changed(serve, tmp_path):
+    names = ["Maps"]
+
+    def home(_):
+        source = """one('span').onclick = () => { one('p').innerHTML = '<input>';
+          one('input').onkeydown = e => e.key === 'Enter' && post('/name', e.target.value).finally(() => location.reload()); };"""
+        return page(f'<p><span class="editable">Shelf {len(names) * "x"}</span></p>', source)
+
+    app = serve({"GET /": home, "POST /name": lambda asked: names.append(asked.body) or data(1)})
+    assert explore(app, tmp_path).summary.coverage.journeys_skipped == 0
+    assert any(len(name) > 1000 for name in names)
 
 
 def test_a_workers_script_is_not_waited_for(serve):

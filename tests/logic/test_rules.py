@@ -16,6 +16,7 @@ from abe.explore.atlas import Atlas, Sighting
 from abe.explore.regex_samples import sample_matching
 from abe.explore.routes import Route
 from abe.explore.safety import Safety
+from abe.explore.values import valid_value
 from abe.model.endpoints import endpoint_name
 from abe.model.observations import Exchange
 from abe.model.patterns import matches
@@ -82,6 +83,32 @@ def test_a_named_fault_is_not_planned_again_by_the_sweep():
     atlas = Atlas(by_action={exchange.endpoint: Sighting(exchange, route, "", by_team=False, odd=False)})
     planned = Planner(NetworkChaos(enabled=True, sweep=True, profile="offline"), atlas, str).plan()
     assert [each.round for each in planned if each.name == "offline"] == [0]
+
+
+@pytest.mark.parametrize(
+    ("label", "shape"),
+    [
+        ("Arrival (DD/MM/YYYY)", r"06/06/\d{4}"),
+        ("Anreise TT.MM.JJJJ", r"06\.06\.\d{4}"),
+        ("yyyy-mm-dd", r"\d{4}-06-06"),
+        ("Expires MM/YY", r"\d\d/\d\d"),
+        ("Telefoonnummer", r"\d{10}"),
+    ],
+)
+def test_a_label_tells_what_a_field_takes(label, shape):
+    assert re.fullmatch(shape, valid_value(Control(kind="field", selector="input", label=label), 1))
+
+
+@given(st.integers())
+def test_an_address_is_repeated_exactly(seed):
+    fields = [Control(kind="field", selector=label, label=label) for label in ("E-mail", "Repeat the e-mail")]
+    assert valid_value(fields[0], seed) == valid_value(fields[1], seed)
+
+
+def test_a_question_warns_in_words_that_are_harmless_on_a_control():
+    assert SAFETY.refuses_dialog("All your data will be deleted. Go on?")
+    assert not SAFETY.refuses_dialog("This note will be deleted. Go on?")
+    assert not SAFETY.refuses_control(Control(kind="click", selector="a", label="Show all deleted notes"), "")
 
 
 def test_globs():

@@ -115,7 +115,8 @@ function hintsOf(element) {
 }
 
 function describeField(element) {
-  const field = { type: element.isContentEditable ? 'editor' : element.type, value: tidy(element.value ?? element.textContent, 200) };
+  const type = element.isContentEditable ? 'editor' : element.readOnly ? 'picker' : element.type;
+  const field = { type, value: tidy(element.value ?? element.textContent, 200) };
   for (const name of ['name', 'id', 'placeholder', 'pattern', 'min', 'max', 'step', 'autocomplete', 'inputmode', 'accept']) {
     if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
   }
@@ -127,6 +128,7 @@ function describeField(element) {
   if (element.maxLength > 0) field.max_length = element.maxLength;
   const options = [...(element.options ?? element.list?.options ?? [])].filter(option => !option.disabled);
   field.options = options.slice(0, 12).map(option => option.value.slice(0, 200));
+  field.option_labels = options.slice(0, 12).map(option => tidy(option.label));
   return field;
 }
 
@@ -156,7 +158,8 @@ function candidates() {
   const isLeaf = element => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
   walk((element, style, parentStyle) => {
     if (element.matches(FIELDS)) {
-      if (!element.readOnly) found.push([element, 'field']);
+      const opensPicker = () => element.matches('input:not([role=combobox])') && handles(element, 'click', 'mousedown');
+      if (!element.readOnly || opensPicker()) found.push([element, 'field']);
       return;
     }
     // A framework's root listens to every event, which says nothing about it.

@@ -35,6 +35,10 @@ function* descriptions(element, byText) {
   const whole = !byText || isField || element.matches('[role=combobox],[role=slider],[role=spinbutton]') ? '' : tidy(textOf(element), 40);
   const words = whole.replace(/[\s([]*\d.*/, '');
   const base = element.matches('a,button,summary') ? tag : tag + (role || classes);
+  // Text that is edited in place is data too.
+  const isText = whole && !role && !element.matches('a,button,summary,input');
+  const marks = [...['aria-label', 'title'].filter(has).map(by), ...(/edit/i.test(classes) ? [tag + classes] : [])];
+  for (const css of isText ? marks : []) if (queryAll(css).length === 1) yield [css];
   if (words.length >= 3 && words !== whole) yield [base, words];
   if (whole) yield [base, whole];
   for (const name of ['aria-label', 'placeholder', 'title', 'alt']) if (has(name)) yield [by(name)];
