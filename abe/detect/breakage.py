@@ -47,10 +47,11 @@ def _is_blank(scene: Scene) -> bool:
 
 def _prose(view: View, scene: Scene) -> list[str]:
     """The content without its menu, which need not be marked as one: links that stay, and the signs between them."""
+    staying = scene.before.words & scene.expected.words
     return [
         each.text
         for each in view.texts
-        if not each.furniture and re.search(r"\w", each.text) and not (each.link and each.text in scene.expected.words)
+        if not each.furniture and re.search(r"\w", each.text) and not (each.link and each.text in staying)
     ]
 
 

@@ -2,14 +2,15 @@
 
 import asyncio
 import re
-from collections import Counter, deque
+from collections import deque
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
 from abe.explore.atlas import MOST_SIGHTINGS, Atlas
-from abe.explore.forms import Filler, Form, field_of, forms_on
+from abe.explore.filling import fill_in, find_again
+from abe.explore.forms import Filler, Form
 from abe.explore.frontier import Frontier
 from abe.explore.revisits import Revisits
 from abe.explore.routes import LONGEST_TRAIL, Route
@@ -20,7 +21,6 @@ from abe.model.events import PhaseStarted
 from abe.model.observations import Exchange
 from abe.model.steps import Step
 
-MOST_FIELDS = 40
 MOST_FURTHER_PAGES = 3
 MOST_STAGES = 6
 _NUMBERED = re.compile(r"""[=:]\d{1,4}(?![\w.-])|cursor|after|next""", re.IGNORECASE)
@@ -113,23 +113,13 @@ class Explorer:
             if waits and walker.screen and (submission := self._bench.task_maker.submission_on(walker.screen)):
                 await self._perform(walker, submission)
             return done
-        form = _find_again(walker, task.form)
+        form = find_again(walker, task.form)
         if form is None:
             return False
-        settled: set[str] = set()
         odd = task.step if task.odd else None
-        if task.step:
-            settled.add(task.step.selector or "")
-            if not odd and not await walker.do(task.step):
-                return False
-        page = walker.tab.url
-        for _ in range(MOST_FIELDS):
-            form = _find_again(walker, form) or form
-            step = self._filler.next_step(form, settled, fresh=task.step is None)
-            if step is None or walker.tab.url != page:
-                break
-            settled.add(step.selector or "")
-            await self._set(walker, form, step)
+        if task.step and not odd and not await walker.do(task.step):
+            return False
+        form = await fill_in(walker, self._filler, form, task.step)
         if odd and not await walker.do(odd, look=False):
             return False
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
@@ -142,7 +132,7 @@ class Explorer:
 
     def _next_stage(self, walker: Walker, task: Task, sent: Form) -> Task | None:
         """In a form of several stages, what was entered early may do its harm only once the last is sent."""
-        if walker.screen is None or _find_again(walker, sent):
+        if walker.screen is None or find_again(walker, sent):
             return None
         following = self._bench.task_maker.submission_on(walker.screen)
         if following is None:
@@ -177,41 +167,7 @@ class Explorer:
                 break
         return True
 
-    async def _set(self, walker: Walker, form: Form, step: Step) -> None:
-        """Fills a field, and takes one of its suggestions where it accepts nothing else."""
-        control = next(each for each in form.fields if each.selector == step.selector)
-        if field_of(control).type == "picker":
-            await _pick(walker, step)
-            return
-        suggests = field_of(control).suggests
-        if not await walker.do(step, look=step.action_type != "fill" or suggests) or not suggests or not walker.screen:
-            return
-        after = next((each for each in walker.screen.controls if each.selector == step.selector), None)
-        if after and field_of(after).invalid and not any(each.is_option for each in walker.screen.controls):
-            await walker.do(control.step("fill", "a"))
-        options = [each for each in walker.screen.controls if each.is_option] if walker.screen else []
-        if options:
-            await walker.do(options[form.fields.index(control) % len(options)].step("click"))
-
-
-async def _pick(walker: Walker, opening: Step) -> None:
-    """Opens a field that cannot be typed in, and takes the last of the look-alikes that come, such as days."""
-    earlier = {each.selector for each in walker.screen.controls} if walker.screen else set()
-    if not await walker.do(opening) or not walker.screen:
-        return
-    new = [each for each in walker.screen.controls if each.kind == "click" and each.selector not in earlier]
-    alike = Counter(each.signature for each in new if not each.disabled).most_common(1)
-    if alike and alike[0][1] > 1:
-        await walker.do([each for each in new if each.signature == alike[0][0] and not each.disabled][-1].step("click"))
-
 
 def _asks_for_a_page(exchange: Exchange) -> bool:
     parts = urlsplit(exchange.url)
     return bool(_NUMBERED.search(f"{parts.query} {exchange.body}") or re.search(r"/pages?/\d", parts.path))
-
-
-def _find_again(walker: Walker, form: Form) -> Form | None:
-    """The form as it is now: a choice may have brought new fields."""
-    selectors = {each.selector for each in form.fields}
-    forms = forms_on(walker.screen) if walker.screen else []
-    return next((each for each in forms if selectors & {field.selector for field in each.fields}), None)

@@ -1,0 +1,58 @@
+"""Fills in a form on the page, as the form changes under the typing."""
+
+from collections import Counter
+
+from abe.explore.forms import Filler, Form, field_of, forms_on
+from abe.explore.walker import Walker
+from abe.model.steps import Step
+
+MOST_FIELDS = 40
+
+
+async def fill_in(walker: Walker, filler: Filler, form: Form, set_apart: Step | None) -> Form:
+    """Makes every field valid but the one that `set_apart` sets, and returns the form as it then is."""
+    settled = {set_apart.selector or ""} if set_apart else set()
+    page = walker.tab.url
+    for _ in range(MOST_FIELDS):
+        form = find_again(walker, form) or form
+        step = filler.next_step(form, settled, fresh=set_apart is None)
+        if step is None or walker.tab.url != page:
+            break
+        settled.add(step.selector or "")
+        await _set(walker, form, step)
+    return form
+
+
+def find_again(walker: Walker, form: Form) -> Form | None:
+    """The form as it is now: a choice may have brought new fields."""
+    selectors = {each.selector for each in form.fields}
+    forms = forms_on(walker.screen) if walker.screen else []
+    return next((each for each in forms if selectors & {field.selector for field in each.fields}), None)
+
+
+async def _set(walker: Walker, form: Form, step: Step) -> None:
+    """Fills a field, and takes one of its suggestions where it accepts nothing else."""
+    control = next(each for each in form.fields if each.selector == step.selector)
+    if field_of(control).type == "picker":
+        await _pick(walker, step)
+        return
+    suggests = field_of(control).suggests
+    if not await walker.do(step, look=step.action_type != "fill" or suggests) or not suggests or not walker.screen:
+        return
+    after = next((each for each in walker.screen.controls if each.selector == step.selector), None)
+    if after and field_of(after).invalid and not any(each.is_option for each in walker.screen.controls):
+        await walker.do(control.step("fill", "a"))
+    options = [each for each in walker.screen.controls if each.is_option] if walker.screen else []
+    if options:
+        await walker.do(options[form.fields.index(control) % len(options)].step("click"))
+
+
+async def _pick(walker: Walker, opening: Step) -> None:
+    """Opens a field that cannot be typed in, and takes the last of the look-alikes that come, such as days."""
+    earlier = {each.selector for each in walker.screen.controls} if walker.screen else set()
+    if not await walker.do(opening) or not walker.screen:
+        return
+    new = [each for each in walker.screen.controls if each.kind == "click" and each.selector not in earlier]
+    alike = Counter(each.signature for each in new if not each.disabled).most_common(1)
+    if alike and alike[0][1] > 1:
+        await walker.do([each for each in new if each.signature == alike[0][0] and not each.disabled][-1].step("click"))
