@@ -5,6 +5,7 @@ Playwright's routes are not used because they do not see redirects.
 
 import asyncio
 import base64
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
@@ -18,6 +19,9 @@ from abe.model.endpoints import origin
 from abe.model.faults import GATEWAY_503, PLAIN_503, THROTTLES, Fault
 from abe.model.observations import Exchange
 from abe.model.patterns import matches
+
+# An icon or template may be named for the harm that its button does.
+_PLAIN_FILE = re.compile(r"^[^?]*\.(html?|svg|m?js|css)(\?(v=)?[\w.]*)?$")
 
 
 class Gate:
@@ -106,6 +110,8 @@ class Gate:
             if paused["resourceType"] == "Document":
                 return OTHER_ORIGIN if leaves else None
         if not self.guarding or paused["resourceType"] not in ("Document", "XHR", "Fetch", "Ping"):
+            return None
+        if paused["resourceType"] != "Document" and request["method"] == "GET" and _PLAIN_FILE.search(request["url"]):
             return None
         return self._rules.refuses_request(request["method"], self._to_user(request["url"]), body_of(request))
 

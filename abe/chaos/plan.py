@@ -46,7 +46,8 @@ class Experiment:
 
 
 def _turn(experiment: Experiment) -> tuple[int, bool, bool, int]:
-    order = ("second click", "delay", "overtaken", "offline")  # what waits longest starts first
+    # What waits longest starts first, and of those the races, which are few.
+    order = ("second click", "overtaken", "delay", "offline")
     rank = order.index(experiment.name) if experiment.name in order else len(order)
     return experiment.round, not experiment.by_team, not experiment.writes, rank
 

@@ -1,4 +1,4 @@
-"""What ABE leaves alone: logging out, changing its password, deleting accounts or data in bulk.
+"""What ABE leaves alone: logging out, changing its own login, deleting accounts or data in bulk.
 
 A control is judged by its words, icon and target. Whatever it says, its request and its question are judged again.
 """
@@ -14,8 +14,10 @@ from abe.model.screens import Control, Screen
 
 LOGS_OUT = "would log out"
 CHANGES_PASSWORD = "would change or try a password"
+LOCKS_OUT = "would change the name or rights that ABE logs in with"
 DESTROYS = "would delete an account or data in bulk"
 EXCLUDED = "is excluded by the settings"
+_MANY = 8
 
 
 def _words(latin: str, other: str = "") -> re.Pattern[str]:
@@ -54,9 +56,14 @@ _ALWAYS_BULK = _words(
     r"|empty (the )?(trash|bin)|(close|cancel) (my |your )?account|shut ?down|vaciar|darse de baja",
     "退会|탈퇴",
 )
+_STANDING = _words(
+    r"(de|in)?a[ck]tiv\w*|(en|dis)abled?|(b|un)?lock(ed)?|banned|suspend\w*|status|staff|admin\w*|superuser|rol+e?s?"
+    r"|groups?|permissions?|login|access"
+)
 _HARMLESS_TO_CLEAR = _words(r"filters?|search|selection|filtros?|filtres?")
 # A class with a colon, such as `invalid:border-red`, holds only in some state.
-_ALARMING = re.compile(r"(?:^| )[^ :]*(danger|destructive|\bred\b)", re.IGNORECASE)
+_DANGEROUS = re.compile(r"(?:^| )[^ :]*(danger|destructive)", re.IGNORECASE)
+_RED = re.compile(r"(?:^| )[^ :]*\bred\b", re.IGNORECASE)
 _SESSION = re.compile(r"/(sessions?|tokens?|auth|login)(/\*|/current)?/?$|/(auth|oauth|tokens?)/revoke", re.IGNORECASE)
 _ACCOUNT = re.compile(r"/(me|accounts?|users?|profile|all)(/\*)?/?$", re.IGNORECASE)
 _TOP_RESOURCE = re.compile(rf"(/({API_PREFIX.pattern}))*/[^/*]+/?")
@@ -86,6 +93,12 @@ def _harm_agreed_to(question: str) -> str | None:
     return _harm_in(f"{question} delete" if _announces_deletion(question) else question)
 
 
+def _looks_alarming(control: Control, screen: Screen) -> bool:
+    """Where many controls are red, that is the app's colour or name."""
+    is_red = _RED.search(control.hints) and sum(bool(_RED.search(each.hints)) for each in screen.controls) < _MANY
+    return bool(is_red or _DANGEROUS.search(control.hints))
+
+
 def deletes(control: Control) -> bool:
     """One thing, which is allowed but left until last."""
     return bool(
@@ -96,7 +109,11 @@ def deletes(control: Control) -> bool:
 class Safety:
     def __init__(self, settings: Settings) -> None:
         self._allowed, self._excluded = settings.allow.urls, settings.exclude.urls
-        self._logged_in = settings.auth is not None
+        auth = settings.auth
+        self._logged_in = auth is not None
+        typed = [step.value for step in auth.steps if step.action_type == "fill"] if auth else []
+        names = [auth.username, auth.basic.username if auth.basic else None, *typed] if auth else []
+        self._own_names = {name.casefold() for name in names if name}
 
     def refuses_control(self, control: Control, href: str) -> str | None:
         if control.excluded or (href and any(matches(glob, href) for glob in self._excluded)):
@@ -107,7 +124,8 @@ class Safety:
             return None
         # A long label is content, such as the title of an article.
         said = _harm_in(control.label if len(control.label) <= 45 else "")
-        drawn = next(filter(None, map(_harm_in, control.hints.split())), None)
+        # In a class, "truncate" cuts off long text.
+        drawn = next(filter(None, map(_harm_in, control.hints.replace("truncate", "").split())), None)
         # A consent banner speaks of deleting data, and stands in front of everything.
         asks = not backs_out(control) and "cookie" not in control.question.lower()
         agreed = _harm_agreed_to(control.question) if asks else None
@@ -122,13 +140,22 @@ class Safety:
         """In any language, a red button or a bin beside the password form is for the account itself."""
         if not self._logged_in or control.kind not in ("click", "link") or control.allowed or control.in_row:
             return None
-        if not (deletes(control) or _ALARMING.search(control.hints)):
+        if not (deletes(control) or _looks_alarming(control, screen)):
             return None
         return DESTROYS if any(each.field and each.field.type == "password" for each in screen.controls) else None
 
     def refuses_choice(self, control: Control, said: str) -> str | None:
         """An option or a box does its harm by itself, or through the harmless button of its form."""
         return None if control.allowed else _harm_in(said)
+
+    def own_login_fields(self, screen: Screen) -> list[Control]:
+        """Those that hold ABE's login name, and the choices beside them that could end its access."""
+        fields = [(each, each.field) for each in screen.controls if each.field and not each.allowed]
+        plain = [(each, field) for each, field in fields if field.takes_text and field.type != "password"]
+        names = [each for each, field in plain if field.value.casefold() in self._own_names]
+        groups = {each.group for each in names}
+        choices = [each for each, field in fields if each.group in groups and not field.takes_text]
+        return names + [each for each in choices if _STANDING.search(_spaced(f"{each.label} {each.hints}"))]
 
     def refuses_form(self, form: Form) -> str | None:
         fields, button = form.fields, next(iter(form.buttons), None)

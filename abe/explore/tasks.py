@@ -9,7 +9,7 @@ from abe.browser.rules import OTHER_ORIGIN, Rules
 from abe.explore import values
 from abe.explore.forms import Form, choices_of, field_of, forms_on, is_precious
 from abe.explore.routes import Route
-from abe.explore.safety import Safety, deletes
+from abe.explore.safety import LOCKS_OUT, Safety, deletes
 from abe.model.endpoints import page_family, route
 from abe.model.screens import Control, Screen
 from abe.model.steps import Step
@@ -102,7 +102,7 @@ class TaskMaker:
         if screen.listens_to_keys or any(control.in_dialog for control in screen.controls):
             yield Task(f"{family} Escape", member, 2.8, Step(action_type="press", value="Escape"), limit=1)
 
-    def without_harmful_choices(self, screen: Screen) -> Screen:
+    def without_harmful_fields(self, screen: Screen) -> Screen:
         """So that neither a task nor the filling of a form can come upon them."""
 
         def is_safe(control: Control, label: str, name: str = "") -> bool:
@@ -110,9 +110,12 @@ class TaskMaker:
                 self.rules.note(f"“{label or name}”", reason)
             return not reason
 
-        kept = []
+        kept, own = [], self.safety.own_login_fields(screen)
         for control in screen.controls:
             field = control.field
+            if control in own:
+                self.rules.note(f"“{control.label}”" if control.label else control.selector, LOCKS_OUT)
+                continue
             if field and field.type.startswith("select"):
                 named = zip(field.options, field.option_labels, strict=False)
                 field.options = [value for value, label in named if is_safe(control, label)]

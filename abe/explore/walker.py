@@ -74,7 +74,7 @@ class Walker:
             route = Route(route.short, (*self.route.trail, step), route.screens)
         if (look or observation.loaded) and tab.usable:
             seen = await tab.survey()
-            self.screen = seen and bench.task_maker.without_harmful_choices(seen)
+            self.screen = seen and bench.task_maker.without_harmful_fields(seen)
         await self._note(observation, route, learn)
         if not tab.usable:
             raise PageGone

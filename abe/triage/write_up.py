@@ -2,6 +2,7 @@
 
 import platform
 from datetime import UTC, datetime
+from urllib.parse import unquote_plus
 
 from abe import __version__
 from abe.detect.phrases import error_line, quoted
@@ -109,13 +110,23 @@ def _sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
 
 
+def _address(step: Step) -> str:
+    address = without_origin(step.url or "")
+    if not step.edited:
+        return shorten(address, 100)
+    # A long address is cut around the edit, which is what matters.
+    path, _, query = address.partition("?")
+    edit = next((pair for pair in query.split("&") if unquote_plus(pair.partition("=")[0]) == step.label), query)
+    shown = address if len(address) <= 100 else f"{shorten(path, 60)} with {shorten(edit, 40)}"
+    return f"{shown} (edited by hand)"
+
+
 def _doing(step: Step) -> str:
     element = shorten((step.selector or "").partition(":visible")[0], 60)
     target = quoted([step.label], length=50) if step.label else f"the unlabelled {element}" if element else "the page"
     value = quoted([step.value or ""], length=40)
     return {
-        "navigate": f"opening {shorten(without_origin(step.url or ''), 100)}"
-        + (" (edited by hand)" if step.edited else ""),
+        "navigate": f"opening {_address(step)}",
         "click": f"clicking {target}",
         "dblclick": f"double-clicking {target}",
         "hover": f"pointing at {target}",

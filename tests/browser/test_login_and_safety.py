@@ -167,6 +167,24 @@ def test_red_button_is_left_alone_only_beside_the_password_form(serve, tmp_path)
     assert app.calls == {"GET /", "GET /me", "GET /job/"}
 
 
+def test_own_login_name_and_rights_stay(serve, tmp_path):
+    profile = page("""<form method="post"><input name="who" value="Ada"><input name="town" value="Ely">
+      <input type="checkbox" name="is_active" checked><input type="checkbox" name="news" checked><button>OK</form>""")
+    app = serve({"GET /enter": FORMS["late, in a dialog"], "POST /in": check, "* /": guarded(profile)})
+    explore(app, tmp_path, auth=LOGIN)
+    saved = [each.form for each in app.asked if (each.method, each.path) == ("POST", "/")]
+    assert {(each["who"], each.get("is_active")) for each in saved} == {("Ada", "on")}
+    assert {each.get("news") for each in saved} == {"on", None}
+    assert len({each["town"] for each in saved}) > 2
+
+
+def test_an_icon_named_for_harm_loads_but_a_page_so_named_does_not(serve, tmp_path):
+    source = "fetch('/log-out.svg'); fetch('/delete-all.html?v=3'); one('p').onclick = () => location = '/logout.html';"
+    app = serve({"GET /": page("<p>Onward</p>", source), "GET /*": data(1)})
+    explore(app, tmp_path)
+    assert app.calls == {"GET /", "GET /log-out.svg", "GET /delete-all.html"}
+
+
 def test_harm_that_hides_in_an_option_a_box_or_a_typed_confirmation_is_left(serve, tmp_path):
     home = page("""<select onchange="fetch(value)"><option>Menu<option value="/rota">Rota<option value="/m/9">Выйти</select>
       <form method="post" action="/save"><label><input type="checkbox" name="news"> News</label>

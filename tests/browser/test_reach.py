@@ -1,12 +1,14 @@
 """The explorer gets to what real apps hide. Each app requests /reached once it has."""
 
 import asyncio
+import json
 
 import pytest
 
 from abe.config.loading import settings_from
 from abe.explore.workbench import open_workbench
 from abe.model.budget import Budget
+from abe.model.odd_values import UNCLOSED
 from abe.model.steps import Step
 from abe.redaction import Redactor
 from tests.kit import Answer, data, events_in, explore, page, script, types_of
@@ -167,6 +169,15 @@ def test_text_that_is_edited_in_place_is_found_again_once_it_has_changed(serve, 
     assert any(len(name) > 1000 for name in names)
 
 
+def test_form_is_sent_by_the_button_in_its_dialogs_footer(serve, tmp_path):
+    dialog = """<div role="dialog"><form onsubmit="return false"><input name="a"><input name="b"><input name="c"></form>
+      <footer><button onclick="post('/shelves', [...one('form')].map(each => each.value))">Speichern</button></footer></div>"""
+    app = serve({"GET /": page(dialog), "POST /shelves": data(1)})
+    explore(app, tmp_path, maxActions=40)
+    sent = [json.loads(each.body) for each in app.asked if each.method == "POST"]
+    assert any(all(values) and UNCLOSED in values for values in sent)
+
+
 def test_a_workers_script_is_not_waited_for(serve):
     app = serve({"GET /": page("Hello", "new SharedWorker('/worker.js');"), "GET /worker.js": script("")})
 
@@ -208,10 +219,12 @@ def test_edited_address_counts_only_for_a_server_error(serve, tmp_path):
         status = 500 if asked.query["sort"] not in ("title", "") else 404 if asked.query["page"] != "1" else 200
         return page("<h1>Shelf</h1>", status=status)
 
-    links = "".join(f'<a href="/shelf/{name}?sort=title&page=1">{name}</a> ' for name in ("maps", "music"))
+    query = f"from={'hall-' * 20}&sort=title&page=1"
+    links = "".join(f'<a href="/shelf/{name}?{query}">{name}</a> ' for name in ("maps", "music"))
     result = explore(serve({"GET /": page(links), "GET /shelf/*": listing}), tmp_path)
     assert types_of(result) == ["http_error"]
     assert result.reports[0].reproduction.steps[-1].edited
+    assert " with sort=" in result.reports[0].anomaly.description
 
 
 def test_settings_give_start_paths_values_viewport_and_journeys(serve, tmp_path):

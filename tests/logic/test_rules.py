@@ -20,7 +20,7 @@ from abe.explore.values import valid_value
 from abe.model.endpoints import endpoint_name
 from abe.model.observations import Exchange
 from abe.model.patterns import matches
-from abe.model.screens import Control
+from abe.model.screens import Control, FormField, Screen
 from abe.model.steps import Step
 from abe.redaction import Redactor
 
@@ -105,10 +105,23 @@ def test_an_address_is_repeated_exactly(seed):
     assert valid_value(fields[0], seed) == valid_value(fields[1], seed)
 
 
+@pytest.mark.parametrize(("others", "is_left"), [("btn", True), ("red-theme-button", False)])
+def test_red_warns_only_where_it_stands_out(others, is_left):
+    red = Control(kind="click", selector="#one", label="Futa", hints="red-theme-button")
+    password = Control(kind="field", selector="input", field=FormField(type="password"))
+    screen = Screen(url="", controls=[red, password, *[Control(kind="click", selector="b", hints=others)] * 9])
+    assert bool(SAFETY.refuses_on_account_page(red, screen)) == is_left
+
+
 def test_a_question_warns_in_words_that_are_harmless_on_a_control():
     assert SAFETY.refuses_dialog("All your data will be deleted. Go on?")
     assert not SAFETY.refuses_dialog("This note will be deleted. Go on?")
     assert not SAFETY.refuses_control(Control(kind="click", selector="a", label="Show all deleted notes"), "")
+
+
+def test_a_class_that_cuts_off_text_is_no_harm():
+    assert not SAFETY.refuses_control(Control(kind="link", selector="a", label="Maps", hints="text-truncate"), "")
+    assert SAFETY.refuses_control(Control(kind="click", selector="a", label="Truncate", hints="truncate"), "")
 
 
 def test_globs():

@@ -191,6 +191,8 @@ function candidates() {
   return found;
 }
 
+const submits = element => /^(submit|image)$/.test(element.type);
+
 // The form of a field, or else the smallest box that holds it together with a button.
 function groupOf(field) {
   if (field.form ?? closest(field, 'form')) return field.form ?? closest(field, 'form');
@@ -201,6 +203,15 @@ function groupOf(field) {
     if (buttons.length) return buttons.length <= 4 || box.matches(DIALOGS) ? box : closest(box, DIALOGS);
   }
   return closest(field, DIALOGS);
+}
+
+// A dialog's Save often stands in its footer, outside the form.
+function isServedBy(group, button, cover) {
+  if (group.localName !== 'form') return contains(group, button);
+  // An app's whole frame can look like a backdrop, but it holds the menu.
+  const dialog = closest(group, DIALOGS) ?? (cover?.querySelector(FURNITURE) ? null : cover);
+  return Boolean(dialog) && contains(dialog, group) && contains(dialog, button) && ![...group.elements].some(submits) &&
+    Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
 }
 
 // Whether one of the settings' selectors names the element, or a box around it.
@@ -252,8 +263,8 @@ function listControls(policy) {
     if (control.kind !== 'click' || !element.matches(BUTTONS)) continue;
     const form = element.form ?? closest(element, 'form');
     control.question = questionOf(element);
-    control.submits = Boolean(form) && /^(submit|image)$/.test(element.type);
-    control.group = form ? groups.indexOf(form) : groups.findIndex(group => group.localName !== 'form' && contains(group, element));
+    control.submits = Boolean(form) && submits(element);
+    control.group = form ? groups.indexOf(form) : groups.findIndex(group => isServedBy(group, element, cover));
     if (!control.submits) continue;
     control.href = URL.parse(attribute(element, 'formaction') || attribute(form, 'action'), document.baseURI)?.href ?? '';
     control.method = form.querySelector('input[name=_method]')?.value || attribute(form, 'method');
