@@ -1,6 +1,7 @@
 """Records a page's uncaught exceptions and logged errors, and finds the statements behind them."""
 
 import dataclasses
+import json
 import re
 from collections.abc import Callable
 
@@ -19,7 +20,7 @@ _FORMAT = re.compile(r"%[sdifoOc]")
 
 def _shown(value: Message) -> str:
     if "value" in value:
-        return str(value["value"])
+        return value["value"] if isinstance(value["value"], str) else json.dumps(value["value"])
     properties = value.get("preview", {}).get("properties", ())
     if value.get("subtype") != "error" and properties:
         return "{" + ", ".join(f"{each['name']}: {each.get('value', '')}" for each in properties) + "}"

@@ -9,10 +9,12 @@ from abe.model.anomalies import Finding, Symptom
 from abe.model.observations import Observation, PageError
 
 _NO_ANSWER = re.compile(r"Failed to fetch|Network ?Error|Load failed|Loading (CSS )?chunk", re.IGNORECASE)
+# The browser's own notices, which an app's error handler passes on.
+_HARMLESS = re.compile(r"aborted a request|ResizeObserver loop")
 
 
 def is_apps_fault(error: PageError, observation: Observation) -> bool:
-    if not error.own or error.name == "AbortError" or "aborted a request" in error.message:
+    if not error.own or error.name == "AbortError" or _HARMLESS.search(error.message):
         return False
     if observation.lacks_third_party and error.name == "ReferenceError":
         return False

@@ -89,7 +89,9 @@ def missing_property(bug):
 
 @case("console_error")
 def logged_error(bug):
-    return {"GET /": on_click(f"console.{'error' if bug else 'warn'}('The loan list is out of date'); say('None');")}
+    notice = "console.error('ResizeObserver loop completed with undelivered notifications.');"
+    logged = f"console.{'error' if bug else 'warn'}('The loan list is out of date', null, true);"
+    return {"GET /": on_click(f"{notice} {logged} say('None');")}
 
 
 @case("offline_handling_missing", OFFLINE)
