@@ -13,7 +13,7 @@ from playwright.async_api import BrowserContext
 
 from abe.browser.channel import Channel, Message, spawn
 from abe.browser.emptying import Emptier
-from abe.browser.rules import OTHER_ORIGIN, Rules, refusal
+from abe.browser.rules import EXCLUDED, OTHER_ORIGIN, Rules, refusal
 from abe.browser.traffic import Traffic, body_of
 from abe.model.endpoints import origin
 from abe.model.faults import GATEWAY_503, PLAIN_503, THROTTLES, Fault
@@ -111,9 +111,9 @@ class Gate:
                 return OTHER_ORIGIN if leaves else None
         if not self.guarding or paused["resourceType"] not in ("Document", "XHR", "Fetch", "Ping"):
             return None
-        if paused["resourceType"] != "Document" and request["method"] == "GET" and _PLAIN_FILE.search(request["url"]):
-            return None
-        return self._rules.refuses_request(request["method"], self._to_user(request["url"]), body_of(request))
+        reason = self._rules.refuses_request(request["method"], self._to_user(request["url"]), body_of(request))
+        is_part = paused["resourceType"] != "Document" and request["method"] == "GET"
+        return None if is_part and reason != EXCLUDED and _PLAIN_FILE.search(request["url"]) else reason
 
     def _hits(self, fault: Fault, exchange: Exchange) -> bool:
         if fault.kind == "offline":

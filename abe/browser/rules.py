@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from abe.browser.channel import Message
 from abe.model.endpoints import origin
 
+EXCLUDED = "is excluded by the settings"
 OTHER_ORIGIN = "leads to another origin"
 
 

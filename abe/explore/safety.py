@@ -6,6 +6,7 @@ A control is judged by its words, icon and target. Whatever it says, its request
 import re
 from urllib.parse import unquote, urlsplit
 
+from abe.browser.rules import EXCLUDED
 from abe.config.settings import Settings
 from abe.explore.forms import Form, backs_out
 from abe.model.endpoints import API_PREFIX, fold_path, operation
@@ -16,7 +17,6 @@ LOGS_OUT = "would log out"
 CHANGES_PASSWORD = "would change or try a password"
 LOCKS_OUT = "would change the name or rights that ABE logs in with"
 DESTROYS = "would delete an account or data in bulk"
-EXCLUDED = "is excluded by the settings"
 _MANY = 8
 
 

@@ -179,9 +179,10 @@ def test_own_login_name_and_rights_stay(serve, tmp_path):
 
 
 def test_an_icon_named_for_harm_loads_but_a_page_so_named_does_not(serve, tmp_path):
-    source = "fetch('/log-out.svg'); fetch('/delete-all.html?v=3'); one('p').onclick = () => location = '/logout.html';"
+    source = """for (const file of ['/log-out.svg', '/delete-all.html?v=3', '/admin/menu.html']) fetch(file);
+      one('p').onclick = () => location = '/logout.html';"""
     app = serve({"GET /": page("<p>Onward</p>", source), "GET /*": data(1)})
-    explore(app, tmp_path)
+    explore(app, tmp_path, exclude={"urls": ["/admin/**"]})
     assert app.calls == {"GET /", "GET /log-out.svg", "GET /delete-all.html"}
 
 
