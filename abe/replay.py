@@ -5,14 +5,14 @@ from pathlib import Path
 
 from abe.config.loading import load_settings
 from abe.config.settings import Settings, Viewport
-from abe.explore.login import log_in
-from abe.explore.workbench import open_workbench
-from abe.model.budget import Budget
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import AbeError, CannotRun, UsageError
 from abe.model.report import Report
 from abe.redaction import Redactor
 from abe.report.escaping import log_line
+from abe.runtime.budget import Budget
+from abe.runtime.login import log_in
+from abe.runtime.runtime import open_runtime
 from abe.terminal import until_signalled
 from abe.triage.recheck import Verdict, recheck
 
@@ -60,9 +60,9 @@ async def replay(report: Report, settings: Settings) -> Verdict:
     redactor = Redactor(settings)
     seconds = max(settings.max_seconds, _LEAST_SECONDS)
     try:
-        async with asyncio.timeout(seconds), open_workbench(settings, Budget(seconds, False), redactor) as bench:
-            await log_in(bench)
-            verdict = await recheck(bench, report.reproduction, may_be_low=report.anomaly.severity == "low")
+        async with asyncio.timeout(seconds), open_runtime(settings, Budget(seconds, False), redactor) as runtime:
+            await log_in(runtime)
+            verdict = await recheck(runtime, report.reproduction, may_be_low=report.anomaly.severity == "low")
     except TimeoutError:
         raise CannotRun(f"The steps did not end within {seconds:.0f} s. Raise maxSeconds.") from None
     except AbeError as error:

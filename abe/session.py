@@ -6,17 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from abe.config.settings import Settings
-from abe.explore.atlas import Atlas
+from abe.explore.app_map import AppMap
 from abe.explore.explorer import Explorer
-from abe.explore.login import log_in
-from abe.explore.workbench import Workbench, open_workbench
-from abe.ledger import Ledger
-from abe.model.budget import Budget
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Listener, PhaseStarted
 from abe.model.summary import Result
+from abe.run_summary import RunSummary
+from abe.runtime.budget import Budget
+from abe.runtime.login import log_in
+from abe.runtime.runtime import Runtime, open_runtime
 from abe.triage import history
-from abe.triage.casebook import Casebook
+from abe.triage.findings import Findings
 from abe.triage.investigation import Investigation
 from abe.triage.known import load_known
 from abe.triage.source_maps import SourceMaps
@@ -24,44 +24,44 @@ from abe.triage.source_maps import SourceMaps
 _OVERTIME_SECONDS = 3
 
 
-async def _pipeline(bench: Workbench, ledger: Ledger) -> None:
-    atlas = Atlas()
-    casebook = Casebook(bench, atlas, ledger.folder, ledger.known)
-    ledger.begin(bench, atlas, casebook)
+async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
+    app_map = AppMap()
+    findings = Findings(runtime, app_map, run_summary.folder, run_summary.known)
+    run_summary.begin(runtime, app_map, findings)
 
-    if bench.settings.auth:
-        bench.emit(PhaseStarted(phase="login"))
-        await log_in(bench)
-    bench.budget.share_out()
+    if runtime.settings.auth:
+        runtime.emit(PhaseStarted(phase="login"))
+        await log_in(runtime)
+    runtime.budget.share_out()
 
-    ledger.investigation = investigation = Investigation(bench, atlas, casebook)
-    await Explorer(bench, atlas).explore()
+    run_summary.investigation = investigation = Investigation(runtime, app_map, findings)
+    await Explorer(runtime, app_map).explore()
     await investigation.confirm_baseline()
-    if bench.settings.network_chaos.enabled:
+    if runtime.settings.network_chaos.enabled:
         await investigation.experiment()
     await investigation.shrink_all()
     investigation.close_unsettled()
 
     with suppress(TimeoutError):
-        async with asyncio.timeout(bench.budget.left() + _OVERTIME_SECONDS / 2):
-            bench.emit(PhaseStarted(phase="known"))
-            await SourceMaps(bench).apply_to(casebook)
-            await history.compare_with_base(bench, casebook)
-            await history.find_fixed(bench, casebook, ledger.summary.fixed)
+        async with asyncio.timeout(runtime.budget.left() + _OVERTIME_SECONDS / 2):
+            runtime.emit(PhaseStarted(phase="known"))
+            await SourceMaps(runtime).apply_to(findings)
+            await history.compare_with_base(runtime, findings)
+            await history.find_fixed(runtime, findings, run_summary.summary.fixed)
 
 
 async def run(
     settings: Settings, out: Path, listeners: Sequence[Listener] = (), stop: asyncio.Future[int] | None = None
 ) -> Result:
     """Always ends with a closed log and whole files. `stop` cancels the run, and its result is the exit code."""
-    ledger = Ledger(settings, out, listeners, load_known(settings.known_file))
+    run_summary = RunSummary(settings, out, listeners, load_known(settings.known_file))
     budget = Budget(settings.max_seconds, settings.network_chaos.enabled, settings.compare_url is not None)
     stop = stop or asyncio.get_running_loop().create_future()
 
     async def work() -> None:
-        async with open_workbench(settings, budget, ledger.redactor, ledger.emit) as bench:
-            ledger.redactor.to_user = bench.address.to_user
-            await _pipeline(bench, ledger)
+        async with open_runtime(settings, budget, run_summary.redactor, run_summary.emit) as runtime:
+            run_summary.redactor.to_user = runtime.address.to_user
+            await _pipeline(runtime, run_summary)
 
     task = asyncio.ensure_future(work())
     waited: list[asyncio.Future[None] | asyncio.Future[int]] = [task, stop]
@@ -77,5 +77,5 @@ async def run(
         problem = error
     elif error:
         problem = CannotRun(f"ABE itself failed ({type(error).__name__}: {error}). Please report this, with the log.")
-        ledger.note_crash(error)
-    return ledger.close(problem)
+        run_summary.note_crash(error)
+    return run_summary.close(problem)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
-from abe.browser import hands, sight
+from abe.browser import screen_reading, user_input
 from abe.browser.channel import Channel, Message, PageCrashed, PageGone, PageHung, attempt, clock, spawn
-from abe.browser.gate import Gate
+from abe.browser.interception import Interceptor
 from abe.browser.page_errors import PageErrors
 from abe.browser.rules import Rules
 from abe.browser.storage import Storage
@@ -48,8 +48,8 @@ class Tab:
         self.url = "about:blank"
         self.current = Observation(Step.navigate(self.url), clock())
         self.traffic = Traffic(setup.rules.origin, self._record, setup.habits.long_polls)
-        self.gate = Gate(setup.rules, self.traffic, setup.to_user)
-        self.gate.on_refusal = lambda reason: self.current.guarded.append(reason)
+        self.interceptor = Interceptor(setup.rules, self.traffic, setup.to_user)
+        self.interceptor.on_refusal = lambda reason: self.current.guarded.append(reason)
         self._context, self._setup, self._hang_seconds = context, setup, hang_seconds
         self._errors = PageErrors(setup.rules.origin, lambda: self.current)
         self._popups: list[Page] = []
@@ -80,7 +80,7 @@ class Tab:
 
     async def until_shown(self, step: Step, find_ms: float) -> None:
         async with self._recording():
-            await hands.until_shown(self._page, self._channel, step, find_ms)
+            await user_input.until_shown(self._page, self._channel, step, find_ms)
 
     async def may_change(self, within_ms: float, *, only_by_step: bool = False) -> bool:
         """Whether a timer or an animation could still change the page."""
@@ -99,7 +99,7 @@ class Tab:
             if step.action_type == "navigate":
                 await self._navigate(step.url or "")
             else:
-                observation.outcome = await hands.carry_out(self._page, self._channel, observation, find_ms)
+                observation.outcome = await user_input.carry_out(self._page, self._channel, observation, find_ms)
         return observation
 
     async def settle(self, limit_ms: float, *, thorough: bool = False, since: float | None = None) -> bool:
@@ -137,16 +137,18 @@ class Tab:
 
     async def look(self) -> View | None:
         async with self._recording():
-            return None if self.traffic.navigating else await sight.view(self._channel)
+            return None if self.traffic.navigating else await screen_reading.view(self._channel)
         return None
 
     async def survey(self) -> Screen | None:
         async with self._recording():
-            return await sight.survey(self._channel, self._setup.selectors)
+            return await screen_reading.survey(self._channel, self._setup.selectors)
         return None
 
     async def capture(self, secrets: Sequence[str], painted: bool = True) -> Capture:
-        return await sight.capture(self._channel, secrets, self._setup.size, painted and not self.current.crashed)
+        return await screen_reading.capture(
+            self._channel, secrets, self._setup.size, painted and not self.current.crashed
+        )
 
     async def cut_sockets(self, urls: Sequence[str]) -> None:
         async with self._recording():
@@ -155,7 +157,7 @@ class Tab:
 
     async def install_service_worker(self, opening: Step) -> None:
         """Makes this a returning visitor's tab, whose requests the app's service worker may answer from its cache."""
-        await self.gate.admit_service_worker(self._context)
+        await self.interceptor.admit_service_worker(self._context)
         await self.perform(opening)
         async with self._recording():
             await self._channel.call("serviceWorkerReady", seconds=5)
@@ -193,7 +195,7 @@ class Tab:
         self.observe(Step.navigate("about:blank"))
         await self._channel.send("Page.navigate", url="about:blank")
         await self._channel.call("stringify")
-        await self.gate.reset()
+        await self.interceptor.reset()
         return self.url == "about:blank"
 
     async def close(self) -> None:
@@ -235,7 +237,7 @@ class Tab:
             await self.traffic.change(0.5)
 
     def _learn_long_polls(self, since: float) -> None:
-        if self.gate.faults:
+        if self.interceptor.faults:
             return
         for exchange in self.traffic.pending(since):
             if not (exchange.top_level or exchange.writes) and clock() - exchange.started > _LONG_POLL_MS:
@@ -260,7 +262,7 @@ class Tab:
             channel.send("Page.enable"),
             channel.send("Runtime.enable"),
             channel.send("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=65536),
-            self.gate.open(channel),
+            self.interceptor.open(channel),
         )
         self._setup.guarded_frames.add(self.traffic.main_frame)
 
@@ -308,7 +310,7 @@ class Tab:
             self.url = message["url"]
 
     async def _answer(self, dialog: Dialog) -> None:
-        asks = dialog.type in ("confirm", "prompt") and self.gate.guarding
+        asks = dialog.type in ("confirm", "prompt") and self.interceptor.guarding
         reason = self._setup.rules.refuses_dialog(dialog.message) if asks else None
         if dialog.type != "beforeunload" and len(self.current.dialogs) < 20:
             self.current.dialogs.append(dialog.message[:300])

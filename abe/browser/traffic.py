@@ -31,7 +31,7 @@ class Traffic:
     def __init__(self, app_origin: str, record: Callable[[Exchange], None], long_polls: set[str]) -> None:
         self.main_frame = ""
         self.throttled = False
-        self.offline = False  # set only where requests go to a service worker, past the gate that would mark them
+        self.offline = False  # set only where requests go to a service worker, past the interceptor
         self.lacks_third_party = False
         self.sockets: set[str] = set()
         self._silent_sockets: dict[str, str] = {}

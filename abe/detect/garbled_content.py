@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from abe.detect.pair import Pair
 from abe.detect.phrases import quoted
-from abe.detect.scene import Scene
 from abe.model.anomalies import Finding, Symptom
 from abe.model.observations import Text
 
@@ -12,21 +12,21 @@ from abe.model.observations import Text
 _GARBLED = re.compile(r"undefined|NaN|\[object \w+\]|^Invalid Date$|<!DOCTYPE|</?(?:html|head|body|h1|title)>")
 
 
-def detect(scene: Scene) -> Iterator[Finding]:
-    if not scene.broken:
+def detect(pair: Pair) -> Iterator[Finding]:
+    if not pair.broken:
         return
-    usual = {found for view in scene.usual_views for word in view.words for found in _GARBLED.findall(word)}
+    usual = {found for view in pair.usual_views for word in view.words for found in _GARBLED.findall(word)}
     garbled = [
         text
-        for text in scene.final.texts
-        if text.text in scene.news and not text.literal and set(_GARBLED.findall(text.text)) - usual
+        for text in pair.final.texts
+        if text.text in pair.news and not text.literal and set(_GARBLED.findall(text.text)) - usual
     ]
-    known = {value for view in scene.usual_views for value in view.values}
-    garbled += [Text(value) for value in scene.final.values if value not in known and _GARBLED.search(value)]
+    known = {value for view in pair.usual_views for value in view.values}
+    garbled += [Text(value) for value in pair.final.values if value not in known and _GARBLED.search(value)]
     if garbled:
         in_message = all(text.alert for text in garbled)
         texts = [text.text for text in garbled]
-        yield scene.finding(
+        yield pair.finding(
             "garbled_content",
             "low" if in_message else "medium",
             f"the page showed {quoted(texts)}",

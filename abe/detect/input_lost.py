@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from abe.detect.false_success import is_kept_for_later
+from abe.detect.pair import Pair, carries
 from abe.detect.phrases import quoted
-from abe.detect.scene import Scene, carries
 from abe.model.anomalies import Finding, Symptom
 
 
-def detect(scene: Scene) -> Iterator[Finding]:
-    write = scene.failed_write
-    if not write or is_kept_for_later(scene) or scene.before.asks_password:
+def detect(pair: Pair) -> Iterator[Finding]:
+    write = pair.failed_write
+    if not write or is_kept_for_later(pair) or pair.before.asks_password:
         return
-    sent = [value for value in scene.typed if value[:300] in scene.before.values and carries(write, value)]
-    still_there = " ".join([*scene.final.values, *(scene.final.words - scene.before.words)])
-    recovery = scene.trial.recovery
+    sent = [value for value in pair.typed if value[:300] in pair.before.values and carries(write, value)]
+    still_there = " ".join([*pair.final.values, *(pair.final.words - pair.before.words)])
+    recovery = pair.trial.recovery
     if sent and not any(value[:100] in still_there for value in sent) and not (recovery and recovery.kept_input):
-        yield scene.finding(
+        yield pair.finding(
             "input_lost",
             "medium",
             f"the typed text {quoted(sent)} was gone although it had not been saved",

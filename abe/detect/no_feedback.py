@@ -3,31 +3,26 @@
 from collections.abc import Iterator
 
 from abe.detect import causes
-from abe.detect.scene import Scene, fold, folded, is_telemetry, weight
+from abe.detect.pair import Pair, fold, folded, is_telemetry, weight
 from abe.model.anomalies import Cause, Finding, Severity, Symptom
 from abe.model.observations import Observation, View
 
 PATIENCE_MS = 5000
 
 
-def detect(scene: Scene) -> Iterator[Finding]:
-    step = scene.step
-    throttled = any(fault.profile for fault in scene.trial.faults)
+def detect(pair: Pair) -> Iterator[Finding]:
+    step = pair.step
+    throttled = any(fault.profile for fault in pair.trial.faults)
     held = [each for each in step.asked if each.injected in ("delay", "timeout")]
     if not (throttled or held):
         return  # Any other wait is the machine's or the app's, not the network's.
-    if step.step.overlaps or scene.is_incidental or scene.healthy.ended - scene.healthy.started > PATIENCE_MS * 3:
+    if step.step.overlaps or pair.is_incidental or pair.healthy.ended - pair.healthy.started > PATIENCE_MS * 3:
         return
-    if (
-        scene.is_load
-        and (seconds := _empty_seconds(step))
-        and not _empty_seconds(scene.healthy)
-        and scene.expected.words
-    ):
+    if pair.is_load and (seconds := _empty_seconds(step)) and not _empty_seconds(pair.healthy) and pair.expected.words:
         slowed = [each.endpoint for each in held]
         cause = causes.of_wait(min(slowed) if slowed else "first load")
         yield _finding(
-            scene, cause, f"the page stayed empty for at least {int(seconds)} s, with no sign that it was loading"
+            pair, cause, f"the page stayed empty for at least {int(seconds)} s, with no sign that it was loading"
         )
         return
     for exchange in step.asked if throttled else held:
@@ -36,9 +31,9 @@ def detect(scene: Scene) -> Iterator[Finding]:
             continue
         during = [view for view in step.views if exchange.started < view.at <= exchange.started + waited]
         early = [view for view in during if view.at <= exchange.started + PATIENCE_MS]
-        if early and not shows_work(scene, early) and _waits_for_it(scene, during[-1]):
+        if early and not shows_work(pair, early) and _waits_for_it(pair, during[-1]):
             seen = f"nothing on screen showed that the app was working during the {waited / 1000:.0f} s"
-            yield _finding(scene, causes.of_wait(exchange.endpoint), f"{seen} that {exchange.endpoint} took")
+            yield _finding(pair, causes.of_wait(exchange.endpoint), f"{seen} that {exchange.endpoint} took")
             return
 
 
@@ -59,28 +54,28 @@ def is_empty(view: View) -> bool:
     return not view.painted or not (view.texts or view.loaders or view.pictures or view.controls)
 
 
-def shows_work(scene: Scene, views: list[View]) -> bool:
-    if not views or (is_empty(views[-1]) and scene.is_load):
+def shows_work(pair: Pair, views: list[View]) -> bool:
+    if not views or (is_empty(views[-1]) and pair.is_load):
         return False
-    if scene.step.dialogs or any(set(view.loaders) - set(scene.before.loaders) for view in views):
+    if pair.step.dialogs or any(set(view.loaders) - set(pair.before.loaders) for view in views):
         return True
     # On a new page everything is new, so there the sign of work is what goes away once it has loaded.
-    still = [scene.expected] if scene.is_load else [scene.before]
+    still = [pair.expected] if pair.is_load else [pair.before]
     shapes = {fold(shape) for view in views for shape in view.shapes} - {fold(shape) for shape in still[0].shapes}
-    cleared = scene.step.step.action_type != "fill" and not scene.is_load and views[-1].values != scene.before.values
-    return bool(folded(views) - folded(still) or shapes or (cleared and scene.step.step.action_type != "select"))
+    cleared = pair.step.step.action_type != "fill" and not pair.is_load and views[-1].values != pair.before.values
+    return bool(folded(views) - folded(still) or shapes or (cleared and pair.step.step.action_type != "select"))
 
 
-def _waits_for_it(scene: Scene, view: View) -> bool:
-    lacking = [text for text in scene.answer if text not in view.words]
-    if scene.is_load:
-        lacking = [text for text in lacking if text in scene.expected.content and fold(text) not in folded([view])]
-        return weight(lacking) >= 10 and weight(lacking) * 2 > weight(scene.expected.content)
-    return weight(lacking) * 2 > weight(scene.result)
+def _waits_for_it(pair: Pair, view: View) -> bool:
+    lacking = [text for text in pair.answer if text not in view.words]
+    if pair.is_load:
+        lacking = [text for text in lacking if text in pair.expected.content and fold(text) not in folded([view])]
+        return weight(lacking) >= 10 and weight(lacking) * 2 > weight(pair.expected.content)
+    return weight(lacking) * 2 > weight(pair.result)
 
 
-def _finding(scene: Scene, cause: Cause, seen: str) -> Finding:
-    severity: Severity = "low" if scene.is_load else "medium"
-    why = "People leave a page that seems dead." if scene.is_load else "The person thinks that nothing happened."
+def _finding(pair: Pair, cause: Cause, seen: str) -> Finding:
+    severity: Severity = "low" if pair.is_load else "medium"
+    why = "People leave a page that seems dead." if pair.is_load else "The person thinks that nothing happened."
     symptom = Symptom(kind="no_feedback", endpoint=cause.subject if " /" in cause.subject else None)
     return Finding("slow_network_no_feedback", severity, cause, f"on a slow network, {seen}", why, symptom)

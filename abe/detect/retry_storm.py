@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from abe.detect import causes
-from abe.detect.scene import Scene
+from abe.detect.pair import Pair
 from abe.model.anomalies import Finding, Symptom
 from abe.model.observations import Exchange
 
@@ -14,12 +14,12 @@ FEWEST_TRIES = 12
 _PAUSE_MS = 150
 
 
-def detect(scene: Scene) -> Iterator[Finding]:
+def detect(pair: Pair) -> Iterator[Finding]:
     by_endpoint: dict[str, list[Exchange]] = defaultdict(list)
-    for exchange in scene.broken:
+    for exchange in pair.broken:
         by_endpoint[exchange.endpoint].append(exchange)
     for endpoint, tries in by_endpoint.items():
-        usual = sum(each.endpoint == endpoint for each in scene.healthy.exchanges)
+        usual = sum(each.endpoint == endpoint for each in pair.healthy.exchanges)
         if len(tries) < FEWEST_TRIES + 4 * max(usual - 1, 0):
             continue
         if median(later.started - (first.ended or first.started) for first, later in pairwise(tries)) < _PAUSE_MS:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from abe.detect import causes
 from abe.detect.false_success import is_kept_for_later
+from abe.detect.pair import Pair, fold, folded, weight
 from abe.detect.phrases import quoted
-from abe.detect.scene import Scene, fold, folded, weight
 from abe.model.anomalies import Finding, Symptom
 
 _WHY = "The person cannot tell that it failed, or why."
@@ -14,73 +14,73 @@ _WHY = "The person cannot tell that it failed, or why."
 _ADMITS_FAILURE = re.compile(r"error|fail|could ?n|unable|unavailable|wrong|again|retry|offline|problem", re.IGNORECASE)
 
 
-def detect(scene: Scene) -> Iterator[Finding]:
-    if _passes_for_empty(scene):
-        seen = f"the page showed {quoted(scene.news, 1)}, just as it does when there is truly nothing"
-        symptom = Symptom(kind="silent", texts=scene.missing[:3], usual_texts=scene.usual_texts)
-        yield scene.finding("silent_failure", "medium", seen, "The person takes the failure for an answer.", symptom)
-    if scene.told:
+def detect(pair: Pair) -> Iterator[Finding]:
+    if _passes_for_empty(pair):
+        seen = f"the page showed {quoted(pair.news, 1)}, just as it does when there is truly nothing"
+        symptom = Symptom(kind="silent", texts=pair.missing[:3], usual_texts=pair.usual_texts)
+        yield pair.finding("silent_failure", "medium", seen, "The person takes the failure for an answer.", symptom)
+    if pair.told:
         return
-    if scene.step.sockets_cut:
-        yield from _closed_socket(scene)
-    if not scene.failed or scene.is_incidental or scene.final.loaders != scene.expected.loaders:
+    if pair.step.sockets_cut:
+        yield from _closed_socket(pair)
+    if not pair.failed or pair.is_incidental or pair.final.loaders != pair.expected.loaders:
         return
-    if _write_came_to_nothing(scene) if scene.failed_write and not scene.is_load else _read_came_to_nothing(scene):
-        lacking = f"{quoted([max(scene.missing[:12], key=len)])} never came" if scene.missing else "nothing happened"
-        symptom = Symptom(kind="silent", texts=scene.missing[:3], usual_texts=scene.usual_texts)
-        yield scene.finding("silent_failure", "medium", f"{lacking} and no message said why", _WHY, symptom)
+    if _write_came_to_nothing(pair) if pair.failed_write and not pair.is_load else _read_came_to_nothing(pair):
+        lacking = f"{quoted([max(pair.missing[:12], key=len)])} never came" if pair.missing else "nothing happened"
+        symptom = Symptom(kind="silent", texts=pair.missing[:3], usual_texts=pair.usual_texts)
+        yield pair.finding("silent_failure", "medium", f"{lacking} and no message said why", _WHY, symptom)
 
 
-def may_pass_for_empty(scene: Scene) -> bool:
+def may_pass_for_empty(pair: Pair) -> bool:
     """Whether it is worth finding out what the app shows for empty lists."""
-    if not scene.failed or not scene.news or scene.failed_write or scene.is_incidental or scene.step.dialogs:
+    if not pair.failed or not pair.news or pair.failed_write or pair.is_incidental or pair.step.dialogs:
         return False
-    is_message = any(text.alert and text.text in scene.news for view in scene.step.views for text in view.texts)
+    is_message = any(text.alert and text.text in pair.news for view in pair.step.views for text in view.texts)
     reads_json = any(
-        "json" in each.content_type for each in scene.healthy.asked if each.endpoint in scene.failed_endpoints
+        "json" in each.content_type for each in pair.healthy.asked if each.endpoint in pair.failed_endpoints
     )
     return (
         reads_json
         and not is_message
-        and not any(map(_ADMITS_FAILURE.search, scene.news))
-        and _read_came_to_nothing(scene)
+        and not any(map(_ADMITS_FAILURE.search, pair.news))
+        and _read_came_to_nothing(pair)
     )
 
 
-def _passes_for_empty(scene: Scene) -> bool:
-    empty = scene.twin.empty_states.get(scene.failed_endpoints)
-    if not empty or not may_pass_for_empty(scene):
+def _passes_for_empty(pair: Pair) -> bool:
+    empty = pair.twin.empty_states.get(pair.failed_endpoints)
+    if not empty or not may_pass_for_empty(pair):
         return False
-    return set(map(fold, scene.news)) <= folded([empty]) and scene.marks <= set(map(fold, empty.shapes))
+    return set(map(fold, pair.news)) <= folded([empty]) and pair.marks <= set(map(fold, empty.shapes))
 
 
-def _write_came_to_nothing(scene: Scene) -> bool:
-    if is_kept_for_later(scene) or any(each.writes and each.succeeded for each in scene.step.asked):
+def _write_came_to_nothing(pair: Pair) -> bool:
+    if is_kept_for_later(pair) or any(each.writes and each.succeeded for each in pair.step.asked):
         return False
-    waiting = scene.healthy.waiting[0].words if scene.healthy.waiting else frozenset()
-    should_have_gone = (scene.before.words & waiting & scene.final.words) - scene.expected.words
+    waiting = pair.healthy.waiting[0].words if pair.healthy.waiting else frozenset()
+    should_have_gone = (pair.before.words & waiting & pair.final.words) - pair.expected.words
     stays = [text for text in should_have_gone if not any(character.isdigit() for character in text)]
-    return weight(scene.missing) * 2 > weight(scene.result) or (bool(stays) and not scene.result)
+    return weight(pair.missing) * 2 > weight(pair.result) or (bool(stays) and not pair.result)
 
 
-def _read_came_to_nothing(scene: Scene) -> bool:
+def _read_came_to_nothing(pair: Pair) -> bool:
     """Only when most of what was asked for is missing: a badge or a side panel may fail quietly."""
-    if any(each.writes and each.succeeded for each in scene.step.asked) and not scene.is_load:
+    if any(each.writes and each.succeeded for each in pair.step.asked) and not pair.is_load:
         return False
-    if not scene.is_load:
-        return weight(scene.missing) * 2 > weight(scene.result)
-    content = scene.expected.content
-    lost = weight(text for text in scene.missing if text in content)
+    if not pair.is_load:
+        return weight(pair.missing) * 2 > weight(pair.result)
+    content = pair.expected.content
+    lost = weight(text for text in pair.missing if text in content)
     return lost >= 10 and lost * 2 > weight(content)
 
 
-def _closed_socket(scene: Scene) -> Iterator[Finding]:
-    step = scene.step
-    usual = {each.endpoint for each in scene.healthy.exchanges if each.background}
+def _closed_socket(pair: Pair) -> Iterator[Finding]:
+    step = pair.step
+    usual = {each.endpoint for each in pair.healthy.exchanges if each.background}
     last_usual = step.views[0].at if step.views else step.started
     polls_instead = any(each.started > last_usual and each.endpoint not in usual for each in step.exchanges)
     if not step.sockets_opened and not polls_instead:
-        endpoint = next(fault.endpoint or "" for fault in scene.trial.faults if fault.kind == "socket_close")
+        endpoint = next(fault.endpoint or "" for fault in pair.trial.faults if fault.kind == "socket_close")
         seen = f"with the connection {endpoint} cut, the page neither reconnected nor said that it is no longer live"
-        symptom = Symptom(kind="silent", endpoint=endpoint, usual_texts=scene.usual_texts)
+        symptom = Symptom(kind="silent", endpoint=endpoint, usual_texts=pair.usual_texts)
         yield Finding("silent_failure", "medium", causes.of_failure(endpoint), seen, _WHY, symptom)

@@ -2,38 +2,38 @@
 
 from collections.abc import Iterator
 
+from abe.detect.pair import Pair, fold, folded
 from abe.detect.phrases import quoted
-from abe.detect.scene import Scene, fold, folded
 from abe.model.anomalies import Cause, Finding, Symptom
 from abe.model.endpoints import route
 from abe.model.steps import repeats_last_step
 
 
-def detect(scene: Scene) -> Iterator[Finding]:
-    step, older_screen = scene.step, scene.healthy.before
-    if not step.step.overlaps or repeats_last_step(scene.trial.journey) or not step.waiting or not older_screen:
+def detect(pair: Pair) -> Iterator[Finding]:
+    step, older_screen = pair.step, pair.healthy.before
+    if not step.step.overlaps or repeats_last_step(pair.trial.journey) or not step.waiting or not older_screen:
         return
-    older = scene.trial.observations[-2]
+    older = pair.trial.observations[-2]
     slow = next((each for each in older.exchanges if each.injected == "delay" and each.succeeded), None)
     if slow is None or step.loaded:
         return
     overtaken = step.waiting[-1]
-    older_only = older_screen.words - scene.expected.words - overtaken.words
-    newer = folded([scene.expected])
+    older_only = older_screen.words - pair.expected.words - overtaken.words
+    newer = folded([pair.expected])
     came_back = [
         text.text
-        for text in scene.final.texts
+        for text in pair.final.texts
         if text.text in older_only and not text.alert and fold(text.text) not in newer
     ]
-    went = (scene.expected.words & overtaken.words) - scene.final.words - older_screen.words
+    went = (pair.expected.words & overtaken.words) - pair.final.words - older_screen.words
     if not came_back and len(went) >= 2:  # Answers may differ in their figures alone.
-        came_back = [text.text for text in scene.final.texts if text.text in older_only and not text.alert]
+        came_back = [text.text for text in pair.final.texts if text.text in older_only and not text.alert]
     same_question = any(each.endpoint == slow.endpoint for each in step.asked)
     # Two unrelated buttons may share one status line, and then the last word is as good as any.
     replaces_content = bool(went) and (len(came_back) > 1 or len(went) > 1 or step.on_link)
     mixes_pages = step.on_link and len(came_back) > 2
     if came_back and (same_question or replaces_content or mixes_pages):
-        moves = len({route(url) for url in (scene.twin.observations[-2].url_before, scene.healthy.url_before)}) > 1
+        moves = len({route(url) for url in (pair.twin.observations[-2].url_before, pair.healthy.url_before)}) > 1
         yield Finding(
             "stale_response",
             "medium",

@@ -8,18 +8,19 @@ from urllib.parse import urlsplit
 
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
-from abe.explore.atlas import MOST_SIGHTINGS, Atlas
+from abe.explore.app_map import MOST_SIGHTINGS, AppMap
 from abe.explore.filling import fill_in, find_again
-from abe.explore.forms import Filler, Form
+from abe.explore.forms import Filler
 from abe.explore.frontier import Frontier
 from abe.explore.revisits import Revisits
 from abe.explore.routes import LONGEST_TRAIL, Route
-from abe.explore.tasks import Task
+from abe.explore.tasks import Task, TaskMaker
 from abe.explore.walker import LoginRenewed, OutOfActions, Walker
-from abe.explore.workbench import Workbench
 from abe.model.events import PhaseStarted
+from abe.model.forms import Form
 from abe.model.observations import Exchange
 from abe.model.steps import Step
+from abe.runtime.runtime import Runtime
 
 MOST_FURTHER_PAGES = 3
 MOST_STAGES = 6
@@ -29,31 +30,31 @@ _STEPS_PER_TAB = 250
 
 
 class Explorer:
-    def __init__(self, bench: Workbench, atlas: Atlas) -> None:
-        settings = bench.settings
-        self._bench, self._atlas = bench, atlas
+    def __init__(self, runtime: Runtime, app_map: AppMap) -> None:
+        settings = runtime.settings
+        self._runtime, self._app_map = runtime, app_map
         self._frontier = Frontier(settings.seed)
         self._filler = Filler(settings.seed, settings.fields)
-        self._revisits = Revisits(bench.task_maker.is_harmless)
+        self._revisits = Revisits(TaskMaker.of(runtime).is_harmless)
         self._pages_fetched: set[str] = set()
         self._later_stages: set[str] = set()  # submissions that first showed when another form was sent
-        starts = [Task(path, "", 0, Step.navigate(bench.url(path))) for path in ["", *settings.start_paths]]
+        starts = [Task(path, "", 0, Step.navigate(runtime.url(path))) for path in ["", *settings.start_paths]]
         self._first: deque[NamedJourney | Task] = deque([*settings.journeys, *starts])
 
     async def explore(self) -> None:
-        bench, atlas = self._bench, self._atlas
-        bench.emit(PhaseStarted(phase="baseline", total=bench.settings.max_actions))
+        runtime, app_map = self._runtime, self._app_map
+        runtime.emit(PhaseStarted(phase="baseline", total=runtime.settings.max_actions))
         try:
-            async with asyncio.timeout(bench.budget.left("baseline")):
-                while not atlas.stop_reason:
+            async with asyncio.timeout(runtime.budget.left("baseline")):
+                while not app_map.stop_reason:
                     self._frontier.leave()
-                    async with bench.driver.tab() as tab:
+                    async with runtime.driver.tab() as tab:
                         with suppress(*TabLost):
-                            await self._work(Walker(bench, atlas, self._frontier, tab))
+                            await self._work(Walker(runtime, app_map, self._frontier, tab))
         except OutOfActions:
-            atlas.stop_reason = f"maxActions ({bench.settings.max_actions}) was reached"
+            app_map.stop_reason = f"maxActions ({runtime.settings.max_actions}) was reached"
         except TimeoutError:
-            atlas.stop_reason = "its share of maxSeconds was spent"
+            app_map.stop_reason = "its share of maxSeconds was spent"
 
     async def _work(self, walker: Walker) -> None:
         while walker.steps_done < _STEPS_PER_TAB:
@@ -62,7 +63,7 @@ class Explorer:
             elif taken := self._frontier.take():
                 work, here = taken
             else:
-                self._atlas.stop_reason = "nothing new was left to try"
+                self._app_map.stop_reason = "nothing new was left to try"
                 return
             if isinstance(work, NamedJourney):
                 await self._follow(walker, work)
@@ -77,18 +78,18 @@ class Explorer:
                     self._frontier.add(task)
 
     async def _follow(self, walker: Walker, journey: NamedJourney) -> None:
-        steps = [self._bench.resolve(step) for step in journey.steps]
-        opening = [] if steps[0].action_type == "navigate" else [Step.navigate(self._bench.url(""))]
+        steps = [self._runtime.resolve(step) for step in journey.steps]
+        opening = [] if steps[0].action_type == "navigate" else [Step.navigate(self._runtime.url(""))]
         walker.task, walker.by_team, walker.route = None, True, Route()
         try:
             for number, step in enumerate([*opening, *steps], 1 - len(opening)):
                 if not await walker.do(step):
                     name = f"“{journey.name}”" if journey.name else "from the settings"
                     problem = f"{step.selector or step.url} is {walker.tab.current.outcome}"
-                    self._bench.warn(f"The journey {name} stopped at step {number}: {problem}.")
+                    self._runtime.warn(f"The journey {name} stopped at step {number}: {problem}.")
                     return
         except LoginRenewed:
-            self._bench.warn(f"The journey “{journey.name}” ended the login, so it was not followed further.")
+            self._runtime.warn(f"The journey “{journey.name}” ended the login, so it was not followed further.")
         finally:
             walker.by_team = False
 
@@ -99,7 +100,7 @@ class Explorer:
         if can_start and (await self._perform(walker, task) or starts_anywhere):
             return
         if not await walker.travel(task.route) or not await self._perform(walker, task):
-            self._atlas.journeys_skipped += 1
+            self._app_map.journeys_skipped += 1
 
     async def _perform(self, walker: Walker, task: Task, stage: int = 1) -> bool:
         if task.form is None:
@@ -110,7 +111,7 @@ class Explorer:
             waits = (
                 done and task.chooses and not any(each.is_data or each.top_level for each in walker.tab.current.asked)
             )
-            if waits and walker.screen and (submission := self._bench.task_maker.submission_on(walker.screen)):
+            if waits and walker.screen and (submission := TaskMaker.of(self._runtime).submission_on(walker.screen)):
                 await self._perform(walker, submission)
             return done
         form = find_again(walker, task.form)
@@ -124,7 +125,7 @@ class Explorer:
             return False
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
         if (submit := form.submit(task.button, typed_in)) and await walker.do(submit):
-            self._atlas.forms.add(task.form.name)
+            self._app_map.forms.add(task.form.name)
             following = self._next_stage(walker, task, form)
             if following and stage < MOST_STAGES:
                 await self._perform(walker, following, stage + 1)
@@ -134,7 +135,7 @@ class Explorer:
         """In a form of several stages, what was entered early may do its harm only once the last is sent."""
         if walker.screen is None or find_again(walker, sent):
             return None
-        following = self._bench.task_maker.submission_on(walker.screen)
+        following = TaskMaker.of(self._runtime).submission_on(walker.screen)
         if following is None:
             return None
         if following.kind in self._frontier.new_kinds:

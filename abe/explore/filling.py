@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from abe.explore.forms import Filler, Form, field_of, forms_on
+from abe.explore.forms import Filler
 from abe.explore.walker import Walker
+from abe.model.forms import Form, field_of, forms_on
 from abe.model.steps import Step
 
 MOST_FIELDS = 40

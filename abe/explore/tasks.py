@@ -7,12 +7,14 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from abe.browser.rules import OTHER_ORIGIN, Rules
 from abe.explore import values
-from abe.explore.forms import Form, choices_of, field_of, forms_on, is_precious
+from abe.explore.forms import choices_of
 from abe.explore.routes import Route
-from abe.explore.safety import LOCKS_OUT, Safety, deletes
 from abe.model.endpoints import page_family, route
+from abe.model.forms import Form, field_of, forms_on, is_precious
 from abe.model.screens import Control, Screen
 from abe.model.steps import Step
+from abe.runtime.runtime import Runtime
+from abe.runtime.safety import LOCKS_OUT, Safety, deletes
 
 MOST_CHOICES = 8
 FAMILY_MEMBERS = 3
@@ -80,6 +82,10 @@ class TaskMaker:
     rules: Rules
     to_user: Callable[[str], str]
     given: Mapping[str, str]  # fields that the settings pin to a value
+
+    @staticmethod
+    def of(runtime: Runtime) -> "TaskMaker":
+        return TaskMaker(runtime.safety, runtime.rules, runtime.address.to_user, runtime.settings.fields)
 
     def on(self, screen: Screen) -> Iterator[Task]:
         family, member = page_family(screen.url), route(screen.url)

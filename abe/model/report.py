@@ -21,6 +21,13 @@ class Environment(BaseModel):
     browser_version: str = ""
 
 
+class SourceLocation(BaseModel):
+    file: str = Field(description="The path in the source map, or else the script's path on the server.")
+    line: int = Field(description="From 1.")
+    column: int = Field(description="From 1.")
+    mapped: bool = Field(False, description="It comes from a source map.")
+
+
 class Anomaly(BaseModel):
     id: str = Field(pattern=ID_PATTERN)
     type: AnomalyType
@@ -39,6 +46,9 @@ class Anomaly(BaseModel):
         None, description="Why it fails no build: it is in the known file, or it also shows at `compareUrl`."
     )
     known_reason: str | None = None
+    aliases: list[str] = Field(default_factory=list, description="Other ids of this finding.")
+    endpoints: list[str] = Field(default_factory=list, description="Each of these shows it when it is faulted.")
+    source: SourceLocation | None = Field(None, description="The line that threw, or that sent the request.")
 
     @property
     def order(self) -> tuple[int, int, str]:
@@ -79,17 +89,15 @@ class HttpEntry(BaseModel):
     injected: str | None = Field(None, description="The name of the fault that ABE put on this request.")
 
 
-class SourceLocation(BaseModel):
-    file: str = Field(description="The path in the source map, or else the script's path on the server.")
-    line: int = Field(description="From 1.")
-    column: int = Field(description="From 1.")
-    mapped: bool = Field(False, description="It comes from a source map.")
-
-
 class Evidence(BaseModel):
     screenshot: str = "screenshot.png"
     dom_snapshot: str = "dom.html"
     healthy_screenshot: str | None = None
+    before_screenshot: str | None = Field(None, description="Just before the last step.")
+    reloaded_screenshot: str | None = Field(None, description="The page loaded afresh, after the fault.")
+    control_box: tuple[int, int, int, int] | None = Field(
+        None, description="The last step's control in `before_screenshot`: left, top, width and height in pixels."
+    )
     http_log: list[HttpEntry] = Field(default_factory=list)
     console_errors: list[str] = Field(default_factory=list)
     js_exceptions: list[str] = Field(default_factory=list)
@@ -115,3 +123,5 @@ class Bundle:
     screenshot: bytes
     dom: str
     healthy_screenshot: bytes | None = None
+    before_screenshot: bytes | None = None
+    reloaded_screenshot: bytes | None = None

@@ -8,13 +8,26 @@ from pydantic import BaseModel, Field
 from abe.model.anomalies import AnomalyType, FailOn, Severity, reaches
 from abe.model.report import Anomaly, Report
 
+Reason = Literal[
+    "no_time", "unreachable", "not_sent", "unclear", "unsafe", "implied", "other_shard", "unchanged", "ignored"
+]
+
 
 class ExperimentResult(BaseModel):
     endpoint: str = Field(description="`METHOD /path`; for a page load under a profile, the page's own.")
     fault: str
     outcome: Literal["handled", "failed", "not_tried"]
     anomaly_ids: list[str] = Field(default_factory=list)
-    note: str | None = Field(None, description="Why it was not tried.")
+    note: str | None = Field(None, description="In words: why there is no verdict, or what showed that it was handled.")
+    write: bool = Field(False, description="The endpoint changes data.")
+    reason: Reason | None = Field(None, description="Why there is no verdict.")
+
+
+class Share(BaseModel):
+    """In endpoints, background traffic aside. One is judged when any of its experiments has a verdict."""
+
+    seen: int = 0
+    judged: int = 0
 
 
 class Skipped(BaseModel):
@@ -31,6 +44,8 @@ class Coverage(BaseModel):
     endpoints: list[str] = Field(default_factory=list)
     skipped: list[Skipped] = Field(default_factory=list)
     journeys_skipped: int = Field(0, description="Journeys whose controls were gone when they were replayed.")
+    writes: Share = Field(default_factory=Share)
+    reads: Share = Field(default_factory=Share)
 
 
 class FixedFinding(BaseModel):

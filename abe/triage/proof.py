@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from abe.chaos.lab import Lab
 from abe.detect.judge import judge_fault, judge_step
+from abe.experiments.lab import Lab
 from abe.model.anomalies import Finding
 from abe.model.faults import Fault
 from abe.model.observations import Trial
@@ -35,13 +35,13 @@ class Attempt:
 async def attempt_to_show(
     lab: Lab, journey: Journey, faults: Sequence[Fault], is_it: Callable[[Finding], bool], resets: bool = False
 ) -> Attempt:
-    bench = lab.bench
+    runtime = lab.runtime
     if resets:
-        await bench.reset_data()
+        await runtime.reset_data()
     twin = await lab.healthy(without_impatience(journey), evidence=True)
     if not faults:
         for number, observation in enumerate(twin.observations, 1):
-            if finding := next(filter(is_it, judge_step(observation, bench.typed)), None):
+            if finding := next(filter(is_it, judge_step(observation, runtime.typed)), None):
                 if number < len(journey) and not (observation.hung or observation.crashed):
                     return await attempt_to_show(lab, journey[:number], (), is_it, resets)  # for its screenshot
                 return Attempt(Case(finding, Trial(journey[:number], (), twin.observations, None, twin.capture)), twin)
@@ -49,9 +49,9 @@ async def attempt_to_show(
     if not twin.complete:
         return Attempt(None, twin)
     if resets:
-        await bench.reset_data()
+        await runtime.reset_data()
     trial = await lab.faulted(journey, faults, twin)
-    finding = next(filter(is_it, judge_fault(trial, twin, bench.typed)), None) if trial.complete else None
+    finding = next(filter(is_it, judge_fault(trial, twin, runtime.typed)), None) if trial.complete else None
     return Attempt(Case(finding, trial, twin) if finding else None, trial)
 
 

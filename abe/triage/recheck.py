@@ -3,8 +3,7 @@
 import re
 from typing import Literal, NamedTuple, TypeVar
 
-from abe.chaos.lab import Lab
-from abe.explore.workbench import Workbench
+from abe.experiments.lab import Lab
 from abe.model.anomalies import Finding
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import UsageError
@@ -12,6 +11,7 @@ from abe.model.faults import Fault
 from abe.model.report import Reproduction
 from abe.model.steps import Journey, Step
 from abe.redaction import named_secrets
+from abe.runtime.runtime import Runtime
 from abe.triage.identity import signatures
 from abe.triage.proof import attempt_to_show
 
@@ -23,13 +23,13 @@ class Verdict(NamedTuple):
     detail: str
 
 
-async def recheck(bench: Workbench, reproduction: Reproduction, may_be_low: bool = True) -> Verdict:
+async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool = True) -> Verdict:
     def is_it(finding: Finding) -> bool:
         return reproduction.signature in signatures(finding) and (may_be_low or finding.severity != "low")
 
-    journey = _moved(reproduction.journey, bench)
-    faults = [_with_secrets(fault, bench) for fault in reproduction.faults]
-    attempt = await attempt_to_show(Lab(bench, "confirm", 5000), journey, faults, is_it, resets=True)
+    journey = _moved(reproduction.journey, runtime)
+    faults = [_with_secrets(fault, runtime) for fault in reproduction.faults]
+    attempt = await attempt_to_show(Lab(runtime, "confirm", 5000), journey, faults, is_it, resets=True)
     if attempt.case:
         return Verdict("showed", attempt.case.finding.seen)
     trial = attempt.trial
@@ -45,9 +45,9 @@ async def recheck(bench: Workbench, reproduction: Reproduction, may_be_low: bool
     return Verdict("impossible", f"step {number} found no {last.step.selector or last.step.url} to use")
 
 
-def _with_secrets(part: Part, bench: Workbench) -> Part:
+def _with_secrets(part: Part, runtime: Runtime) -> Part:
     """Fills in `${NAME}` from the local settings alone. A password such as "admin" is also hidden in paths."""
-    secrets = named_secrets(bench.settings)
+    secrets = named_secrets(runtime.settings)
     texts = {name: value for name, value in part if isinstance(value, str)}
     filled = {
         name: re.sub(r"\$\{(\w+)\}", lambda found: secrets.get(found[1], found[0]), text)
@@ -56,7 +56,7 @@ def _with_secrets(part: Part, bench: Workbench) -> Part:
     return part.model_copy(update=filled)
 
 
-def _moved(journey: Journey, bench: Workbench) -> Journey:
+def _moved(journey: Journey, runtime: Runtime) -> Journey:
     """The steps on this run's app."""
     home = origin(journey[0].url or "")
     if journey[0].action_type != "navigate":
@@ -64,9 +64,9 @@ def _moved(journey: Journey, bench: Workbench) -> Journey:
 
     def move(step: Step) -> Step:
         if step.url and origin(step.url) == home:
-            step = step.model_copy(update={"url": bench.address.origin + without_origin(step.url)})
-        if step.action_type == "navigate" and not bench.rules.may_visit(step.url or ""):
+            step = step.model_copy(update={"url": runtime.address.origin + without_origin(step.url)})
+        if step.action_type == "navigate" and not runtime.rules.may_visit(step.url or ""):
             raise UsageError(f"The report leads to another origin, {origin(step.url or '')}. Add it to allow.origins.")
-        return _with_secrets(step, bench)
+        return _with_secrets(step, runtime)
 
     return tuple(map(move, journey))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from abe.chaos.lab import Lab
+from abe.experiments.lab import Lab
 from abe.model.faults import Fault
 from abe.model.steps import Journey, Step
 from abe.triage.proof import Case, attempt_to_show, same_bug_as

@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-from abe.explore.workbench import Workbench
 from abe.model.endpoints import origin
 from abe.model.report import Evidence, SourceLocation
-from abe.triage.casebook import Casebook
+from abe.runtime.runtime import Runtime
+from abe.triage.findings import Findings
 
 _FRAME = re.compile(r"(https?://[^\s()]+?):(\d+):(\d+)")
 _MAP_COMMENT = re.compile(r"//[#@] sourceMappingURL=(\S+)\s*$", re.MULTILINE)
@@ -52,28 +52,28 @@ def look_up(source_map: dict[str, Any], line: int, column: int) -> SourceLocatio
 
 
 class SourceMaps:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
         self._maps: dict[str, dict[str, Any] | None] = {}
 
-    async def apply_to(self, casebook: Casebook) -> None:
-        for identifier, bundle in list(casebook.bundles.items()):
-            if casebook.cases[identifier].finding.symptom.kind == "exception" and await self._apply(
+    async def apply_to(self, findings: Findings) -> None:
+        for identifier, bundle in list(findings.bundles.items()):
+            if findings.cases[identifier].finding.symptom.kind == "exception" and await self._apply(
                 bundle.report.evidence
             ):
-                casebook.save(bundle)
+                findings.save(bundle)
 
     async def _apply(self, evidence: Evidence) -> bool:
         """Rewrites the first stack and sets `source`. Returns whether there was a stack."""
         frames = list(_FRAME.finditer(evidence.js_exceptions[0]))[:_MOST_FRAMES] if evidence.js_exceptions else []
         places = []
-        for frame in (each for each in frames if origin(each[1]) == self._bench.address.user_origin):
+        for frame in (each for each in frames if origin(each[1]) == self._runtime.address.user_origin):
             line, column = int(frame[2]), int(frame[3])
             place = SourceLocation(file=urlsplit(frame[1]).path.lstrip("/"), line=line, column=column)
             with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 source_map = await self._map_of(frame[1])
                 if mapped := source_map and look_up(source_map, line, column):
-                    place = self._bench.redactor.model(mapped)
+                    place = self._runtime.redactor.model(mapped)
                     stack = evidence.js_exceptions[0]
                     evidence.js_exceptions[0] = stack.replace(frame[0], f"{place.file}:{place.line}:{place.column}", 1)
             places.append(place)
@@ -84,14 +84,14 @@ class SourceMaps:
     async def _map_of(self, script_url: str) -> dict[str, Any] | None:
         if script_url not in self._maps:
             self._maps[script_url] = None
-            bench = self._bench
+            runtime = self._runtime
             cookies = "; ".join(
-                f"{name}={value}" for name, value, cookie in bench.driver.storage.named_values() if cookie
+                f"{name}={value}" for name, value, cookie in runtime.driver.storage.named_values() if cookie
             )
-            headers = {**bench.headers, **({"Cookie": cookies} if cookies else {})}
-            links = _MAP_COMMENT.findall(await bench.address.download(script_url, headers) or "")
+            headers = {**runtime.headers, **({"Cookie": cookies} if cookies else {})}
+            links = _MAP_COMMENT.findall(await runtime.address.download(script_url, headers) or "")
             if links and links[-1].startswith("data:"):
                 self._maps[script_url] = json.loads(base64.b64decode(links[-1].partition(",")[2]))
-            elif links and origin(url := urljoin(script_url, links[-1])) == bench.address.user_origin:
-                self._maps[script_url] = json.loads(await bench.address.download(url, headers) or "")
+            elif links and origin(url := urljoin(script_url, links[-1])) == runtime.address.user_origin:
+                self._maps[script_url] = json.loads(await runtime.address.download(url, headers) or "")
         return self._maps[script_url]

@@ -5,9 +5,8 @@ from datetime import UTC, datetime
 from urllib.parse import unquote_plus
 
 from abe import __version__
+from abe.detect.pair import Pair
 from abe.detect.phrases import error_line, quoted
-from abe.detect.scene import Scene
-from abe.explore.workbench import Workbench
 from abe.model.anomalies import AnomalyType
 from abe.model.endpoints import without_origin
 from abe.model.events import now_ms
@@ -18,6 +17,7 @@ from abe.redaction import named_secrets
 from abe.report.escaping import shorten
 from abe.report.folder import HEALTHY_SCREENSHOT
 from abe.report.snapshot import inert_page
+from abe.runtime.runtime import Runtime
 from abe.triage.identity import signature
 from abe.triage.proof import Case
 
@@ -40,9 +40,9 @@ REMEDIES: dict[AnomalyType, str] = {
 }
 
 
-def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
+def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
     """Free of secrets, and with the app's address as the user gave it."""
-    finding, trial, redactor = case.finding, case.trial, bench.redactor
+    finding, trial, redactor = case.finding, case.trial, runtime.redactor
     capture = trial.capture or Capture(b"")
     anomaly = Anomaly(
         id=anomaly_id,
@@ -55,14 +55,14 @@ def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
         url=trial.last.url if trial.last.url.startswith("http") else trial.last.step.url or trial.last.url_before,
         severity_reason=finding.why,
         observed=_sentence(finding.seen),
-        expected=_healthy_outcome(Scene(trial, case.twin)) if case.twin else None,
+        expected=_healthy_outcome(Pair(trial, case.twin)) if case.twin else None,
         remedy=REMEDIES.get(finding.type),
         other_symptoms=[_sentence(seen) for seen in finding.also],
     )
     times = [step.timestamp for step in trial.observations]
     times = [0] * (len(case.journey) - len(times)) + times
     reproduction = Reproduction(
-        seed=bench.settings.seed,
+        seed=runtime.settings.seed,
         steps=[
             RecordedStep(step=number, timestamp=time, **step.model_dump())
             for number, (step, time) in enumerate(zip(case.journey, times, strict=False), 1)
@@ -70,10 +70,10 @@ def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
         faults=list(trial.faults),
         signature=signature(finding.cause),
         symptom=finding.symptom,
-        needs_login=bench.settings.auth is not None,
-        login_steps=bench.login_steps,
-        secret_names=sorted(named_secrets(bench.settings)),
-        viewport=bench.driver.setup.size,
+        needs_login=runtime.settings.auth is not None,
+        login_steps=runtime.login_steps,
+        secret_names=sorted(named_secrets(runtime.settings)),
+        viewport=runtime.driver.setup.size,
     )
     healthy = case.twin.capture.screenshot if case.twin and case.twin.capture else None
     evidence = Evidence(
@@ -86,7 +86,7 @@ def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
     )
     report = Report(
         generated_at=datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        environment=_environment(bench),
+        environment=_environment(runtime),
         anomaly=anomaly,
         reproduction=reproduction,
         evidence=evidence,
@@ -94,10 +94,10 @@ def write_up(case: Case, anomaly_id: str, bench: Workbench) -> Bundle:
     return Bundle(redactor.model(report), capture.screenshot, redactor.text(inert_page(capture.html)), healthy)
 
 
-def _environment(bench: Workbench) -> Environment:
-    chromium = bench.driver.chromium
+def _environment(runtime: Runtime) -> Environment:
+    chromium = runtime.driver.chromium
     return Environment(
-        target_url=bench.settings.url,
+        target_url=runtime.settings.url,
         abe_version=__version__,
         os=platform.system().lower(),
         node_version=chromium.node_version or "unknown",
@@ -154,14 +154,14 @@ def _what_was_done(trial: Trial) -> str:
     return f"{done} on {shorten(without_origin(page).partition('?')[0], 60)}"
 
 
-def _healthy_outcome(scene: Scene) -> str:
+def _healthy_outcome(pair: Pair) -> str:
     seconds = (
-        max(((each.ended or each.started) - scene.healthy.started for each in scene.healthy.asked), default=0) / 1000
+        max(((each.ended or each.started) - pair.healthy.started for each in pair.healthy.asked), default=0) / 1000
     )
-    result = [text for text in scene.answer or scene.result if text in scene.expected.content] or scene.result
-    if repeats_last_step(scene.trial.journey):
+    result = [text for text in pair.answer or pair.result if text in pair.expected.content] or pair.result
+    if repeats_last_step(pair.trial.journey):
         return f"The request is answered in {seconds:.1f} s, before a second click can come."
-    if not result or not scene.healthy.asked:
+    if not result or not pair.healthy.asked:
         return "The same steps end without this problem."
     return f"The page shows {quoted(result, 3, 50)}; its requests take {seconds:.1f} s."
 

@@ -4,10 +4,10 @@ import asyncio
 import json
 
 import pytest
-
-from abe.config.loading import settings_from
 from abe.explore.workbench import open_workbench
 from abe.model.budget import Budget
+
+from abe.config.loading import settings_from
 from abe.model.odd_values import UNCLOSED
 from abe.model.steps import Step
 from abe.redaction import Redactor

@@ -8,14 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from abe.chaos.plan import Experiment, Planner
-from abe.chaos.schedule import lanes, resources
 from abe.config.loading import settings_from
 from abe.config.settings import NetworkChaos, Shard
-from abe.explore.atlas import Atlas, Sighting
+from abe.experiments.plan import Experiment, Planner
+from abe.experiments.schedule import lanes, resources
+from abe.explore.app_map import AppMap, Sighting
 from abe.explore.regex_samples import sample_matching
 from abe.explore.routes import Route
-from abe.explore.safety import Safety
 from abe.explore.values import valid_value
 from abe.model.endpoints import endpoint_name
 from abe.model.observations import Exchange
@@ -23,6 +22,7 @@ from abe.model.patterns import matches
 from abe.model.screens import Control, FormField, Screen
 from abe.model.steps import Step
 from abe.redaction import Redactor
+from abe.runtime.safety import Safety
 
 SAFETY = Safety(settings_from({"url": "http://app", "auth": {"password": "secret"}}))
 
@@ -66,9 +66,9 @@ def test_shards_agree_on_an_endpoint_whichever_record_they_met():
     def shards_of(name):
         exchange = Exchange(f"http://a/api/authors/{name}", "GET", "fetch", f"GET /api/authors/{name}", 0, status=200)
         route = Route().then(Step.navigate("http://a/"))
-        atlas = Atlas(labels={"austen", "borges", "camus"})
-        atlas.by_load[exchange.endpoint] = Sighting(exchange, route, "", by_team=False, odd=False)
-        planned = Planner(NetworkChaos(enabled=True), atlas, str).plan()
+        app_map = AppMap(labels={"austen", "borges", "camus"})
+        app_map.by_load[exchange.endpoint] = Sighting(exchange, route, "", by_team=False, odd=False)
+        planned = Planner(NetworkChaos(enabled=True), app_map, str).plan()
         return [
             [each.name for each in planned if each.belongs_to(Shard(index=index, count=4))] for index in (1, 2, 3, 4)
         ]
@@ -80,8 +80,8 @@ def test_shards_agree_on_an_endpoint_whichever_record_they_met():
 def test_a_named_fault_is_not_planned_again_by_the_sweep():
     exchange = Exchange("http://a/api/loans", "GET", "fetch", "GET /api/loans", 0, status=200)
     route = Route().then(Step.navigate("http://a/")).then(Step(action_type="click", selector="button"))
-    atlas = Atlas(by_action={exchange.endpoint: Sighting(exchange, route, "", by_team=False, odd=False)})
-    planned = Planner(NetworkChaos(enabled=True, sweep=True, profile="offline"), atlas, str).plan()
+    app_map = AppMap(by_action={exchange.endpoint: Sighting(exchange, route, "", by_team=False, odd=False)})
+    planned = Planner(NetworkChaos(enabled=True, sweep=True, profile="offline"), app_map, str).plan()
     assert [each.round for each in planned if each.name == "offline"] == [0]
 
 

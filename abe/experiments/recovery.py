@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from abe.browser.channel import clock
 from abe.browser.tab import Tab
 from abe.detect.no_recovery import seems_logged_out
-from abe.detect.scene import Scene, carries
+from abe.detect.pair import Pair, carries
 from abe.explore.tasks import TaskMaker
 from abe.model.endpoints import route
 from abe.model.observations import Exchange, Observation, Recovery
@@ -18,17 +18,17 @@ _COOL_DOWN_MS = 4000
 
 
 class Prober:
-    def __init__(self, tab: Tab, scene: Scene, screen_before: Screen | None, maker: TaskMaker) -> None:
-        self._tab, self._scene, self._maker = tab, scene, maker
+    def __init__(self, tab: Tab, pair: Pair, screen_before: Screen | None, maker: TaskMaker) -> None:
+        self._tab, self._pair, self._maker = tab, pair, maker
         self._earlier = screen_before.controls if screen_before else []
-        self._wanted = {each.endpoint for each in ([scene.failed_write] if scene.failed_write else scene.failed)}
+        self._wanted = {each.endpoint for each in ([pair.failed_write] if pair.failed_write else pair.failed)}
 
     async def probe(self, may_resend: bool) -> Recovery:
-        scene, tab = self._scene, self._tab
+        pair, tab = self._pair, self._tab
         idle = tab.observe(Step(action_type="wait"))
-        await tab.gate.apply(())
-        if seems_logged_out(scene):
-            await tab.perform(Step.navigate(scene.healthy.url))
+        await tab.interceptor.apply(())
+        if seems_logged_out(pair):
+            await tab.perform(Step.navigate(pair.healthy.url))
             view = await tab.look()
             return Recovery(possible=True, logged_out=bool(view and view.asks_password))
         await tab.settle(3000)
@@ -37,7 +37,7 @@ class Prober:
             await tab.traffic.change(0.25)
         if self._sent(idle):
             return Recovery(possible=True, by_itself=True)
-        if scene.is_load or scene.is_incidental or route(scene.step.url) != route(scene.step.url_before):
+        if pair.is_load or pair.is_incidental or route(pair.step.url) != route(pair.step.url_before):
             return Recovery(possible=True)
         screen = await tab.survey()
         controls = [each for each in (screen.controls if screen else []) if not each.disabled]
@@ -59,13 +59,13 @@ class Prober:
             observation = await self._do(control.step("click"))
             sent = self._sent(observation)
             if sent or observation.loaded or observation.url != observation.url_before:
-                kept = any(carries(each, value) for each in sent for value in self._scene.typed)
+                kept = any(carries(each, value) for each in sent for value in self._pair.typed)
                 return Recovery(possible=True, kept_input=kept)
         return None
 
     async def _by_same_control(self, controls: Sequence[Control]) -> bool:
         """True also where ABE cannot tell."""
-        journey = self._scene.trial.journey
+        journey = self._pair.trial.journey
         step = journey[-1]
         start = max(index for index, each in enumerate(journey) if each.action_type == "navigate") + 1
         own = next((each for each in self._earlier if each.selector == step.selector), None)
@@ -74,7 +74,7 @@ class Prober:
         ]
         away = (
             []
-            if self._scene.failed_write
+            if self._pair.failed_write
             else [each.step("click") for each in others if self._maker.is_harmless(each)][:1]
         )
         # Again; from the top, for a menu or a form that has closed; once more, for a toggle; after another tab.
@@ -89,7 +89,7 @@ class Prober:
             if self._sent(observation := await self._do(step)):
                 return True
         if observation.outcome == "missing":
-            return any(each.kind == "link" for each in controls) or bool(controls and not self._scene.failed_write)
+            return any(each.kind == "link" for each in controls) or bool(controls and not self._pair.failed_write)
         view = await self._tab.look()
-        has_result = bool(view and self._scene.missing and set(self._scene.missing) & view.words)
+        has_result = bool(view and self._pair.missing and set(self._pair.missing) & view.words)
         return has_result or (observation.outcome == "done" and step.action_type not in ("click", "press"))

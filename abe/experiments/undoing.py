@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from abe.detect.scene import fold
+from abe.detect.pair import fold
 from abe.model.screens import Control, Screen
 from abe.model.steps import Step
 

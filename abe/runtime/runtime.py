@@ -15,14 +15,13 @@ from abe.browser.launch import find_executable
 from abe.browser.rules import Rules
 from abe.browser.tab import Tab
 from abe.config.settings import Settings
-from abe.explore.safety import Safety
-from abe.explore.tasks import TaskMaker
-from abe.model.budget import Budget
 from abe.model.errors import CannotRun
 from abe.model.events import ActionExecuted, Listener, Pass, WarningIssued
 from abe.model.observations import Capture, Observation
 from abe.model.steps import Step
 from abe.redaction import Redactor
+from abe.runtime.budget import Budget
+from abe.runtime.safety import Safety
 
 _RESET_SECONDS = 60
 
@@ -31,7 +30,7 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Workbench:
+class Runtime:
     def __init__(
         self,
         settings: Settings,
@@ -51,7 +50,6 @@ class Workbench:
             self.safety.refuses_request,
             self.safety.refuses_dialog,
         )
-        self.task_maker = TaskMaker(self.safety, self.rules, address.to_user, settings.fields)
         self.driver = Driver(settings, address, self.rules, executable)
         self.typed: set[str] = set()  # what ABE has put into the app
         self.login_steps: list[Step] = []
@@ -122,18 +120,18 @@ class Workbench:
 
 
 @asynccontextmanager
-async def open_workbench(
+async def open_runtime(
     settings: Settings, budget: Budget, redactor: Redactor, emit: Listener = lambda _: None
-) -> AsyncIterator[Workbench]:
+) -> AsyncIterator[Runtime]:
     """Waits for the app and starts the browser."""
     executable = find_executable(settings.browser_path, settings.headed)
     address = await locate(settings.url, min(settings.wait_seconds, budget.left()))
-    bench = Workbench(settings, address, executable, budget, redactor, emit)
+    runtime = Runtime(settings, address, executable, budget, redactor, emit)
     try:
-        await bench.driver.chromium.running()
-        yield bench
+        await runtime.driver.chromium.running()
+        yield runtime
     finally:
-        await bench.driver.chromium.close()
+        await runtime.driver.chromium.close()
         await address.close()
 
 

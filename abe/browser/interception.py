@@ -24,7 +24,7 @@ from abe.model.patterns import matches
 _PLAIN_FILE = re.compile(r"^[^?]*\.(html?|svg|m?js|css)(\?(v=)?[\w.]*)?$")
 
 
-class Gate:
+class Interceptor:
     def __init__(self, rules: Rules, traffic: Traffic, to_user: Callable[[str], str]) -> None:
         self.guarding = True
         self.on_refusal: Callable[[str], None] = lambda _: None
@@ -64,7 +64,7 @@ class Gate:
             )
 
     async def admit_service_worker(self, context: BrowserContext) -> None:
-        """Until the faults are lifted. What the worker answers does not pass this gate."""
+        """Until the faults are lifted. What the worker answers does not pass this interceptor."""
         self._worker_context = context
         await self._channel.send("Network.setBypassServiceWorker", bypass=False)
 

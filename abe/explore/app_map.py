@@ -44,11 +44,11 @@ class Suspicion:
     action: int = 0  # the number of the action at which it first showed
     address_worked: int = 0  # the last action at which the very address that failed had answered well
     saves: tuple[tuple[int, Journey], ...] = ()  # the last writes before it
-    spoilt_by: tuple[Journey, ...] = ()  # those of them that may have caused it
+    broken_by: tuple[Journey, ...] = ()  # those of them that may have caused it
 
 
 @dataclass
-class Atlas:
+class AppMap:
     screens: set[int] = field(default_factory=set)
     forms: set[str] = field(default_factory=set)
     paths: set[str] = field(default_factory=set)  # every endpoint of the app that was called, documents too

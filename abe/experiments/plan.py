@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from abe.config.settings import NetworkChaos, Shard
-from abe.detect.scene import is_telemetry
-from abe.explore.atlas import Atlas, Sighting
+from abe.detect.pair import is_telemetry
+from abe.explore.app_map import AppMap, Sighting
 from abe.model.endpoints import endpoint_name, fold_names
 from abe.model.faults import Fault
 from abe.model.patterns import matches
@@ -53,12 +53,12 @@ def _turn(experiment: Experiment) -> tuple[int, bool, bool, int]:
 
 
 class Planner:
-    def __init__(self, chaos: NetworkChaos, atlas: Atlas, to_user: Callable[[str], str]) -> None:
+    def __init__(self, chaos: NetworkChaos, app_map: AppMap, to_user: Callable[[str], str]) -> None:
         self.warnings: list[str] = []
-        self._chaos, self._atlas, self._to_user = chaos, atlas, to_user
-        self._slugs = atlas.slugs
-        self._actions = self._one_of_each(atlas.by_action.values())
-        self._loads = self._one_of_each(atlas.by_load.values())
+        self._chaos, self._app_map, self._to_user = chaos, app_map, to_user
+        self._slugs = app_map.slugs
+        self._actions = self._one_of_each(app_map.by_action.values())
+        self._loads = self._one_of_each(app_map.by_load.values())
 
     def plan(self) -> list[Experiment]:
         experiments = [*self._named(), *(self._sweep() if self._chaos.sweeps else ())]
@@ -75,9 +75,9 @@ class Planner:
         return list(chosen.values())
 
     def _try(self, sighting: Sighting, *faults: Fault, round: int = 0, name: str = "") -> Experiment:
-        journeys = sighting.route.journeys(self._atlas.prelude)
+        journeys = sighting.route.journeys(self._app_map.prelude)
         own = [sighting.exchange.endpoint] if sighting.exchange.writes else []
-        written = frozenset([*own, *filter(None, map(self._atlas.writing_steps.get, journeys[0]))])
+        written = frozenset([*own, *filter(None, map(self._app_map.writing_steps.get, journeys[0]))])
         name = name or " + ".join(fault.name for fault in faults)
         endpoint = sighting.exchange.endpoint
         family = fold_names(endpoint, self._slugs)
@@ -91,7 +91,7 @@ class Planner:
         if chaos.profile != "none":
             offline = chaos.profile == "offline"
             whole = [Fault(kind="offline") if offline else Fault(kind="throttle", profile=chaos.profile)]
-            pages = [] if offline else self._one_of_each(self._atlas.loads.values())[:MOST_PAGES]
+            pages = [] if offline else self._one_of_each(self._app_map.loads.values())[:MOST_PAGES]
             pages = [
                 page for page in pages if page.exchange.status == 200 and page.exchange.content_type == "text/html"
             ]
@@ -103,11 +103,11 @@ class Planner:
         targeted += [Fault(kind="delay", pattern=slow.pattern, delay_ms=slow.delay_ms) for slow in chaos.slow_endpoints]
         for fault in targeted:
             hit = self._hit_by(fault, [*self._actions, *self._loads])
-            hit = hit or self._hit_by(fault, self._atlas.variants.values())[:5]
-            if not hit and (hit := self._hit_by(fault, self._atlas.files.values())[:5]):
+            hit = hit or self._hit_by(fault, self._app_map.variants.values())[:5]
+            if not hit and (hit := self._hit_by(fault, self._app_map.files.values())[:5]):
                 fault = fault.model_copy(update={"assets": True})
             if not hit:
-                seen = ", ".join(sorted(self._atlas.by_action.keys() | self._atlas.by_load.keys())[:25]) or "none"
+                seen = ", ".join(sorted(self._app_map.by_action.keys() | self._app_map.by_load.keys())[:25]) or "none"
                 self.warnings.append(f"The pattern {fault.pattern} matched no request. Endpoints seen: {seen}.")
             for sighting in hit:
                 yield self._try(sighting, fault)
@@ -137,13 +137,13 @@ class Planner:
             yield self._try(sighting, delay, round=1)
             yield self._try(sighting, Fault(kind="timeout", endpoint=endpoint, delay_ms=TIMEOUT_MS), round=2)
             yield self._try(sighting, Fault(kind="flaky", endpoint=endpoint), round=2)
-        for sighting in self._atlas.files.values():
+        for sighting in self._app_map.files.values():
             script = sighting.exchange
             if script.kind == "script" and not script.own and script.succeeded:
                 yield self._try(sighting, Fault(kind="drop", endpoint=script.endpoint, assets=True))
-        for url, route in self._atlas.sockets.items():
+        for url, route in self._app_map.sockets.items():
             fault = Fault(kind="socket_close", endpoint=endpoint_name("WS", url))
-            yield Experiment(fault.endpoint or "", fault.name, route.journeys(self._atlas.prelude), (fault,))
+            yield Experiment(fault.endpoint or "", fault.name, route.journeys(self._app_map.prelude), (fault,))
 
     def _races(self, sighting: Sighting, delay: Fault) -> Iterator[Experiment]:
         step, exchange = sighting.route.short[-1], sighting.exchange
@@ -161,5 +161,5 @@ class Planner:
         if step.action_type == "fill":
             # One letter finds more than a made-up phrase does, so the two answers differ.
             return step.model_copy(update={"value": "e" if step.value != "e" else "zq"})
-        rivals = self._atlas.readers.get(sighting.signature, [])
+        rivals = self._app_map.readers.get(sighting.signature, [])
         return next((each for each in rivals if each != step and each.action_type == step.action_type), None)

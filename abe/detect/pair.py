@@ -41,7 +41,7 @@ def carries(exchange: Exchange, value: str) -> bool:
 
 
 @dataclass
-class Scene:
+class Pair:
     trial: Trial
     twin: Trial
 

@@ -8,8 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 from abe.browser.rules import EXCLUDED
 from abe.config.settings import Settings
-from abe.explore.forms import Form, backs_out
 from abe.model.endpoints import API_PREFIX, fold_path, operation
+from abe.model.forms import Form, backs_out
 from abe.model.patterns import matches
 from abe.model.screens import Control, Screen
 

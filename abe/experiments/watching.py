@@ -8,31 +8,31 @@ from contextlib import asynccontextmanager
 from abe.browser.channel import attempt, clock, spawn
 from abe.browser.tab import Tab
 from abe.detect.no_feedback import PATIENCE_MS
-from abe.explore.workbench import Workbench
 from abe.model.faults import Fault
 from abe.model.observations import Capture, Exchange, Observation, View
+from abe.runtime.runtime import Runtime
 
 _BETWEEN_LOOKS_MS = 150
 _MOST_VIEWS = 400
 
 
 class Watcher:
-    def __init__(self, tab: Tab, bench: Workbench) -> None:
+    def __init__(self, tab: Tab, runtime: Runtime) -> None:
         self.during_wait: Capture | None = None
-        self._tab, self._bench = tab, bench
+        self._tab, self._runtime = tab, runtime
         self._views: list[View] = []
         self._waiting: list[View] = []
         self._holding: asyncio.Future[None] | None = None
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
-        self._tab.gate.hold = self._hold
+        self._tab.interceptor.hold = self._hold
         sampler = spawn(self._sample(self._tab.current))
         try:
             yield
         finally:
             sampler.cancel()
-            self._tab.gate.hold = None
+            self._tab.interceptor.hold = None
 
     async def look(self) -> View | None:
         observation = self._tab.current
@@ -48,14 +48,14 @@ class Watcher:
         return view
 
     async def capture(self) -> Capture:
-        return await self._bench.capture(self._tab, painted=not self._views or self._views[-1].painted)
+        return await self._runtime.capture(self._tab, painted=not self._views or self._views[-1].painted)
 
     async def _sample(self, previous: Observation) -> None:
         while self._tab.usable:
             started = clock()
             if self._tab.current is not previous and await self.look():
                 step = self._tab.current
-                slowed = self._tab.gate.faults and self._tab.traffic.pending(step.started)
+                slowed = self._tab.interceptor.faults and self._tab.traffic.pending(step.started)
                 if slowed and self.during_wait is None and started - step.started > PATIENCE_MS - 400:
                     self.during_wait = await self.capture()
             # A heavy page, or a busy machine, is looked at less often.
@@ -63,7 +63,7 @@ class Watcher:
 
     async def _hold(self, exchange: Exchange, failure: Fault | None) -> None:
         """Keeps a request back until ABE has seen what the page shows while it waits."""
-        relevant = failure is not None or not self._tab.gate.faults
+        relevant = failure is not None or not self._tab.interceptor.faults
         if relevant and not exchange.background and (exchange.is_data or exchange.is_lazy_script):
             self._holding = self._holding or spawn(self._see_waiting(failure is not None))
             await asyncio.wait([self._holding])

@@ -9,9 +9,7 @@ from pathlib import Path
 
 from abe import __version__
 from abe.config.settings import Settings
-from abe.explore.atlas import Atlas
-from abe.explore.login import LoginFailed
-from abe.explore.workbench import Workbench
+from abe.explore.app_map import AppMap
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Event, Listener, SessionEnd, SessionStart, ToolFailed, WarningIssued
 from abe.model.summary import Coverage, Result, Skipped, Summary
@@ -19,7 +17,9 @@ from abe.redaction import Redactor
 from abe.report.files import write_whole
 from abe.report.folder import LOGIN_SCREENSHOT, ReportFolder
 from abe.report.log import SessionLog
-from abe.triage.casebook import Casebook
+from abe.runtime.login import LoginFailed
+from abe.runtime.runtime import Runtime
+from abe.triage.findings import Findings
 from abe.triage.investigation import Investigation
 from abe.triage.known import KnownEntry
 
@@ -30,7 +30,7 @@ def settings_digest(settings: Settings) -> str:
     return hashlib.sha256(f"{__version__} {deciding}".encode()).hexdigest()[:12]
 
 
-class Ledger:
+class RunSummary:
     def __init__(
         self, settings: Settings, out: Path, listeners: Sequence[Listener], known: dict[str, KnownEntry]
     ) -> None:
@@ -38,7 +38,7 @@ class Ledger:
         self.redactor = Redactor(settings)
         self.folder = ReportFolder(out)
         self.investigation: Investigation | None = None
-        self._parts: tuple[Workbench, Atlas, Casebook] | None = None
+        self._parts: tuple[Runtime, AppMap, Findings] | None = None
         self._log = SessionLog(out)
         self._listeners: list[Listener] = [self._log, *listeners]
         self._started = time.monotonic()
@@ -65,10 +65,10 @@ class Ledger:
         for listener in self._listeners:
             listener(event)
 
-    def begin(self, bench: Workbench, atlas: Atlas, casebook: Casebook) -> None:
+    def begin(self, runtime: Runtime, app_map: AppMap, findings: Findings) -> None:
         """The app has been reached, so this run now replaces the earlier one."""
         self.folder.clear()
-        self._parts = (bench, atlas, casebook)
+        self._parts = (runtime, app_map, findings)
 
     def note_crash(self, error: BaseException) -> None:
         self.emit(ToolFailed(trace="".join(traceback.format_exception(error))))
@@ -104,30 +104,30 @@ class Ledger:
     def _sum_up(self, result: Result, problem: AbeError | None) -> AbeError | None:
         if self._parts is None:
             return problem or CannotRun("The time ran out before the app was reached. Raise maxSeconds.")
-        bench, atlas, casebook = self._parts
+        runtime, app_map, findings = self._parts
         summary = self.summary
-        summary.stop_reason = atlas.stop_reason or "the run ended"
+        summary.stop_reason = app_map.stop_reason or "the run ended"
         summary.coverage = Coverage(
-            screens=len(atlas.screens),
-            forms=len(atlas.forms),
-            actions=atlas.actions,
-            endpoints=sorted(atlas.paths),
-            skipped=[Skipped(what=what, reason=reason) for what, reason in bench.rules.refused.items()],
-            journeys_skipped=atlas.journeys_skipped,
+            screens=len(app_map.screens),
+            forms=len(app_map.forms),
+            actions=app_map.actions,
+            endpoints=sorted(app_map.paths),
+            skipped=[Skipped(what=what, reason=reason) for what, reason in runtime.rules.refused.items()],
+            journeys_skipped=app_map.journeys_skipped,
         )
         try:
             if self.investigation:
                 summary.experiments = list(self.investigation.results.values())
                 self.investigation.close_unsettled()
         finally:
-            result.reports = casebook.sorted_reports()
+            result.reports = findings.sorted_reports()
             summary.anomalies = [report.anomaly for report in result.reports]
-            summary.ignored = len(casebook.ignored.keys() - casebook.cases.keys())
+            summary.ignored = len(findings.ignored.keys() - findings.cases.keys())
         if isinstance(problem, LoginFailed) and problem.screenshot:
             write_whole(self.folder.path / LOGIN_SCREENSHOT, problem.screenshot)
             return CannotRun(f"{problem} See {self.folder.path / LOGIN_SCREENSHOT}.")
-        if not problem and not atlas.screens and not summary.failing:
+        if not problem and not app_map.screens and not summary.failing:
             return CannotRun(
-                f"Nothing was explored: {atlas.first_trouble or 'the time ran out first. Raise maxSeconds'}."
+                f"Nothing was explored: {app_map.first_trouble or 'the time ran out first. Raise maxSeconds'}."
             )
         return problem

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from abe.chaos.lab import Lab
-from abe.explore.atlas import Atlas, Suspicion
+from abe.experiments.lab import Lab
+from abe.explore.app_map import AppMap, Suspicion
 from abe.explore.routes import Route
 from abe.model.steps import Step
 from abe.triage.proof import Case, attempt_to_show, same_bug_as
@@ -14,15 +14,15 @@ from abe.triage.shrink import shrink
 _MOST_SAVES = 4
 
 
-def join_spoilt(atlas: Atlas) -> None:
+def join_broken_by_saves(app_map: AppMap) -> None:
     """Leaves one suspicion for them all, with the saves that came between the last good answer and the first bad."""
-    errors = [each for each in atlas.suspicions.values() if (each.finding.symptom.status or 0) >= 500]
-    lead = next((each for each in errors if each.saves and each.address_worked and _stayed_broken(each, atlas)), None)
+    errors = [each for each in app_map.suspicions.values() if (each.finding.symptom.status or 0) >= 500]
+    lead = next((each for each in errors if each.saves and each.address_worked and _stayed_broken(each, app_map)), None)
     if lead is None:
         return
     last_save = lead.saves[-1][0]
     broken = [
-        each for each in errors if each.action >= last_save and (each.address_worked or _stayed_broken(each, atlas))
+        each for each in errors if each.action >= last_save and (each.address_worked or _stayed_broken(each, app_map))
     ]
     good = max(each.address_worked for each in broken if each.address_worked <= lead.action)
     saves = [journey for action, journey in lead.saves if action >= good]
@@ -32,8 +32,8 @@ def join_spoilt(atlas: Atlas) -> None:
         return
     others = [each for each in broken if each is not lead]
     for other in others:
-        del atlas.suspicions[other.finding.cause]
-    lead.spoilt_by = tuple(saves[-_MOST_SAVES:])
+        del app_map.suspicions[other.finding.cause]
+    lead.broken_by = tuple(saves[-_MOST_SAVES:])
     if lead.observation.loaded:
         lead.routes.insert(0, Route().then(Step.navigate(lead.observation.url)))
     lead.finding = replace(
@@ -46,9 +46,9 @@ def join_spoilt(atlas: Atlas) -> None:
 
 def with_its_saves(case: Case, suspicion: Suspicion) -> Case:
     """The error shows without them now that the data is spoilt, but a replay on fresh data needs them."""
-    if not suspicion.spoilt_by:
+    if not suspicion.broken_by:
         return case
-    return Case(suspicion.finding, case.trial, saves=suspicion.spoilt_by)
+    return Case(suspicion.finding, case.trial, saves=suspicion.broken_by)
 
 
 async def blame_one_save(lab: Lab, case: Case, on_progress: Callable[[Case], None]) -> None:
@@ -65,5 +65,5 @@ async def blame_one_save(lab: Lab, case: Case, on_progress: Callable[[Case], Non
             return
 
 
-def _stayed_broken(suspicion: Suspicion, atlas: Atlas) -> bool:
-    return 0 < atlas.worked.get(suspicion.finding.symptom.endpoint or "", 0) < suspicion.action
+def _stayed_broken(suspicion: Suspicion, app_map: AppMap) -> bool:
+    return 0 < app_map.worked.get(suspicion.finding.symptom.endpoint or "", 0) < suspicion.action

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
 from abe.browser.emptying import Emptier
 from abe.browser.tab import Tab
-from abe.chaos.trials import Terms, TrialRun
-from abe.explore.login import renew_if_lapsed
-from abe.explore.workbench import Workbench
+from abe.experiments.trials import Terms, TrialRun
 from abe.model.events import Pass
 from abe.model.faults import Fault
 from abe.model.observations import Trial, View
 from abe.model.steps import Journey
+from abe.runtime.login import renew_if_lapsed
+from abe.runtime.runtime import Runtime
 
 
 @dataclass(frozen=True)
 class Lab:
-    bench: Workbench
+    runtime: Runtime
     during: Pass
     find_ms: float = 3000
 
@@ -31,9 +31,9 @@ class Lab:
     async def empty_state(self, journey: Journey, endpoints: frozenset[str]) -> View | None:
         """What the last step shows when these endpoints have nothing to list."""
         trial, emptier = Trial(journey), Emptier(endpoints)
-        async with self.bench.driver.tab(CERTAIN_HANG_SECONDS) as tab:
+        async with self.runtime.driver.tab(CERTAIN_HANG_SECONDS) as tab:
             with suppress(*TabLost):
-                await TrialRun(self.bench, self._terms, tab, trial, emptier=emptier).all_steps()
+                await TrialRun(self.runtime, self._terms, tab, trial, emptier=emptier).all_steps()
         return trial.last.after if trial.complete and emptier.was_taken_well else None
 
     @property
@@ -43,7 +43,7 @@ class Lab:
     def _tab_for(self, faults: Sequence[Fault]) -> AbstractAsyncContextManager[Tab]:
         """Only a first try may be warm, and only with faults that no cache could hide. Proof is always fresh."""
         on_data = all(each.endpoint and not (each.assets or each.endpoint.endswith("js")) for each in faults)
-        driver = self.bench.driver
+        driver = self.runtime.driver
         return driver.warm_tab() if self.during == "chaos" and on_data else driver.tab(CERTAIN_HANG_SECONDS)
 
     async def _run(self, journey: Journey, faults: tuple[Fault, ...], twin: Trial | None, evidence: bool) -> Trial:
@@ -51,11 +51,11 @@ class Lab:
             trial = Trial(journey, faults)
             async with self._tab_for(faults) as tab:
                 try:
-                    run = TrialRun(self.bench, self._terms, tab, trial, twin=twin, evidence=evidence)
+                    run = TrialRun(self.runtime, self._terms, tab, trial, twin=twin, evidence=evidence)
                     await run.all_steps()
                 except TabLost:
                     del trial.observations[len(journey) - 1 :]
                     continue
-            if not run.met_login or not await renew_if_lapsed(self.bench, journey[0].url or ""):
+            if not run.met_login or not await renew_if_lapsed(self.runtime, journey[0].url or ""):
                 break
         return trial

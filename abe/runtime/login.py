@@ -10,11 +10,11 @@ from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
 from abe.browser.storage import Storage
 from abe.browser.tab import Tab
 from abe.config.settings import Auth
-from abe.explore.forms import Form, field_of, forms_on
-from abe.explore.workbench import Workbench
 from abe.model.errors import CannotRun, UsageError
+from abe.model.forms import Form, field_of, forms_on
 from abe.model.screens import Screen
 from abe.model.steps import Step
+from abe.runtime.runtime import Runtime
 
 _FORM_PATIENCE_MS = 10_000
 _VERDICT_PATIENCE_MS = 4000
@@ -25,68 +25,70 @@ class LoginFailed(CannotRun):
     screenshot: bytes = b""
 
 
-def has_login(bench: Workbench) -> bool:
-    auth = bench.settings.auth
+def has_login(runtime: Runtime) -> bool:
+    auth = runtime.settings.auth
     return bool(auth and (auth.steps or auth.password is not None))
 
 
-def asks_login(bench: Workbench, screen: Screen | None) -> bool:
+def asks_login(runtime: Runtime, screen: Screen | None) -> bool:
     """A login over two pages begins with no password field."""
-    return bool(screen and (screen.asks_password or (bench.login_door and _controls_of(screen) == bench.login_door)))
+    return bool(
+        screen and (screen.asks_password or (runtime.login_door and _controls_of(screen) == runtime.login_door))
+    )
 
 
 def _controls_of(screen: Screen | None) -> frozenset[str]:
     return frozenset(each.selector for each in (screen.controls if screen else ()) if each.kind in ("field", "click"))
 
 
-async def log_in(bench: Workbench) -> None:
+async def log_in(runtime: Runtime) -> None:
     """Leaves the login in the driver's storage, from which every later tab starts."""
-    auth, driver = bench.settings.auth, bench.driver
+    auth, driver = runtime.settings.auth, runtime.driver
     if auth is None:
         return
     driver.storage = _read_storage(auth.storage_state) if auth.storage_state else Storage()
-    bench.redactor.learn(driver.storage.named_values(), from_login=True)
-    if not has_login(bench):
+    runtime.redactor.learn(driver.storage.named_values(), from_login=True)
+    if not has_login(runtime):
         return
     async with driver.tab(CERTAIN_HANG_SECONDS) as tab:
-        tab.gate.guarding = False
-        login = _Login(bench, auth, tab)
+        tab.interceptor.guarding = False
+        login = _Login(runtime, auth, tab)
         try:
             await (login.by_steps() if auth.steps else login.by_form())
             storage = await tab.storage()
             if login.door != _controls_of(await tab.survey()):
-                bench.login_door = login.door
+                runtime.login_door = login.door
         except LoginFailed as failure:
-            failure.screenshot = (await tab.capture(bench.redactor.secrets)).screenshot
+            failure.screenshot = (await tab.capture(runtime.redactor.secrets)).screenshot
             raise
         except TabLost:
             raise LoginFailed("The login failed: the page froze or closed. Try it by hand in Chromium.") from None
-    driver.storage, bench.login_steps = storage, login.steps
-    bench.redactor.learn(storage.named_values())
+    driver.storage, runtime.login_steps = storage, login.steps
+    runtime.redactor.learn(storage.named_values())
     # What stands in the path of the first page names a workspace or the like.
     landing = urlsplit(tab.url).path
-    bench.redactor.learn([each for each in storage.named_values() if each[1] not in landing], from_login=True)
+    runtime.redactor.learn([each for each in storage.named_values() if each[1] not in landing], from_login=True)
 
 
-async def renew_if_lapsed(bench: Workbench, url: str) -> bool:
+async def renew_if_lapsed(runtime: Runtime, url: str) -> bool:
     """Called when `url` has led to what may be the login. Returns whether there is a new login to try it with."""
-    if not has_login(bench):
+    if not has_login(runtime):
         return False
-    stale = bench.driver.storage
-    async with bench.login_lock:
-        if bench.driver.storage is not stale:
+    stale = runtime.driver.storage
+    async with runtime.login_lock:
+        if runtime.driver.storage is not stale:
             return True
-        login_page = bench.url(bench.settings.auth.login_url or "") if bench.settings.auth else ""
-        async with bench.driver.tab() as tab:
+        login_page = runtime.url(runtime.settings.auth.login_url or "") if runtime.settings.auth else ""
+        async with runtime.driver.tab() as tab:
             # The start page tells a lapsed login from a page that simply has a password field.
-            start = bench.url("")
+            start = runtime.url("")
             arrival = await tab.perform(Step.navigate(start))
-            lapsed = asks_login(bench, await tab.survey())
+            lapsed = asks_login(runtime, await tab.survey())
             if not lapsed and url not in (start, login_page):
                 arrival = await tab.perform(Step.navigate(url))
-                lapsed = asks_login(bench, await tab.survey()) and arrival.url != url
+                lapsed = asks_login(runtime, await tab.survey()) and arrival.url != url
         if lapsed:
-            await log_in(bench)
+            await log_in(runtime)
         return lapsed
 
 
@@ -103,20 +105,20 @@ def _read_storage(path: Path) -> Storage:
 
 
 class _Login:
-    def __init__(self, bench: Workbench, auth: Auth, tab: Tab) -> None:
+    def __init__(self, runtime: Runtime, auth: Auth, tab: Tab) -> None:
         self.steps: list[Step] = []
         self.door: frozenset[str] = frozenset()
-        self._bench, self._auth, self._tab = bench, auth, tab
+        self._runtime, self._auth, self._tab = runtime, auth, tab
 
     async def by_steps(self) -> None:
         if self._auth.steps[0].action_type != "navigate":
-            await self._do(Step.navigate(self._bench.url(self._auth.login_url or "")))
+            await self._do(Step.navigate(self._runtime.url(self._auth.login_url or "")))
         for step in self._auth.steps:
-            await self._do(self._bench.resolve(step))
+            await self._do(self._runtime.resolve(step))
         await self._check_accepted()
 
     async def by_form(self) -> None:
-        await self._do(Step.navigate(self._bench.url(self._auth.login_url or "")))
+        await self._do(Step.navigate(self._runtime.url(self._auth.login_url or "")))
         named = self._auth.username is None
         for _ in range(3):
             form = await self._find_form(named)
@@ -178,7 +180,7 @@ class _Login:
         self.steps.append(step)
         if observation.guarded:
             origins = ", ".join(
-                what for what, why in self._bench.rules.refused.items() if why == observation.guarded[0]
+                what for what, why in self._runtime.rules.refused.items() if why == observation.guarded[0]
             )
             raise LoginFailed(f"The login failed: it leads to another origin ({origins}). Add it to allow.origins.")
         if observation.outcome != "done":

@@ -8,23 +8,24 @@ from dataclasses import dataclass
 from abe.browser.channel import clock, spawn
 from abe.browser.emptying import Emptier
 from abe.browser.tab import Tab
-from abe.chaos.recovery import Prober
-from abe.chaos.undoing import undoing_step
-from abe.chaos.watching import Watcher
 from abe.detect.judge import judge_fault
 from abe.detect.no_feedback import shows_work
 from abe.detect.no_recovery import seems_logged_out
+from abe.detect.pair import Pair
 from abe.detect.retry_storm import FEWEST_TRIES
-from abe.detect.scene import Scene
 from abe.detect.silent_failure import may_pass_for_empty
-from abe.explore.login import asks_login
-from abe.explore.workbench import Workbench
+from abe.experiments.recovery import Prober
+from abe.experiments.undoing import undoing_step
+from abe.experiments.watching import Watcher
+from abe.explore.tasks import TaskMaker
 from abe.model.anomalies import Finding
 from abe.model.endpoints import endpoint_name
 from abe.model.events import Pass
 from abe.model.observations import Observation, Trial, View
 from abe.model.screens import Screen
 from abe.model.steps import Journey, Step, repeats_last_step
+from abe.runtime.login import asks_login
+from abe.runtime.runtime import Runtime
 
 _LONGEST_DELAY_MS = 12_000
 _THROTTLED_LIMIT_MS = 30_000
@@ -46,7 +47,7 @@ class Terms:
 class TrialRun:
     def __init__(
         self,
-        bench: Workbench,
+        runtime: Runtime,
         terms: Terms,
         tab: Tab,
         trial: Trial,
@@ -57,9 +58,9 @@ class TrialRun:
     ) -> None:
         self.met_login = False
         self._cut_short = False
-        self._bench, self._terms, self._tab = bench, terms, tab
+        self._runtime, self._terms, self._tab = runtime, terms, tab
         self._trial, self._twin, self._evidence, self._emptier = trial, twin, evidence, emptier
-        self._watcher = Watcher(tab, bench)
+        self._watcher = Watcher(tab, runtime)
 
     async def all_steps(self) -> None:
         tab, journey = self._tab, self._trial.journey
@@ -74,7 +75,7 @@ class TrialRun:
                     await tab.next_frame()
                 elif observation.outcome == "done":
                     await tab.settle(self._limit_ms)
-            await self._bench.account_for(observation, self._terms.during)
+            await self._runtime.account_for(observation, self._terms.during)
             if observation.outcome != "done" or not tab.usable:
                 await self._give_up()
                 return
@@ -82,14 +83,14 @@ class TrialRun:
 
     def _needs_service_worker(self) -> bool:
         """Its requests miss the safety rules and the login headers, so only steps that need neither get it."""
-        if not self._twin or not self._bench.driver.setup.habits.has_service_worker or self._bench.headers:
+        if not self._twin or not self._runtime.driver.setup.habits.has_service_worker or self._runtime.headers:
             return False
-        return Scene(self._trial, self._twin).offline and not any(each.guarded for each in self._twin.observations)
+        return Pair(self._trial, self._twin).offline and not any(each.guarded for each in self._twin.observations)
 
     @asynccontextmanager
     async def _turn_to_load(self, step: Step) -> AsyncIterator[None]:
         """The turn ends with the block, or as soon as the page is only waiting for a fault."""
-        tab, turns = self._tab, self._bench.loading
+        tab, turns = self._tab, self._runtime.loading
         if step.action_type != "navigate" or tab.traffic.throttled:
             yield
             return
@@ -107,10 +108,10 @@ class TrialRun:
             turn.cancel()
 
     async def _prepare(self, number: int, step: Step) -> None:
-        self._tab.gate.guarding = step not in self._bench.trusted_steps
+        self._tab.interceptor.guarding = step not in self._runtime.trusted_steps
         faults = [fault for fault in self._trial.faults if fault.from_step <= number and fault.kind != "socket_close"]
-        if faults != list(self._tab.gate.faults):
-            await self._tab.gate.apply(faults)
+        if faults != list(self._tab.interceptor.faults):
+            await self._tab.interceptor.apply(faults)
 
     async def _act(self, step: Step) -> Observation:
         observation = await self._tab.act(step, 300 if step.overlaps else self._terms.find_ms)
@@ -132,7 +133,7 @@ class TrialRun:
     async def _is_at_login(self, view: View | None) -> bool:
         if view and view.asks_password:
             return True
-        return bool(self._bench.login_door) and asks_login(self._bench, await self._tab.survey())
+        return bool(self._runtime.login_door) and asks_login(self._runtime, await self._tab.survey())
 
     async def _give_up(self) -> None:
         self.met_login = self._tab.usable and await self._is_at_login(await self._tab.look())
@@ -146,7 +147,7 @@ class TrialRun:
         before = await tab.look() if step.action_type != "navigate" else None
         screen_before = await tab.survey() if before else None
         await self._prepare(len(trial.journey), step)
-        tab.gate.emptier = self._emptier
+        tab.interceptor.emptier = self._emptier
         async with watcher.watching():
             async with self._turn_to_load(step):
                 observation = await self._act(step)
@@ -154,20 +155,20 @@ class TrialRun:
                 if observation.outcome == "done":
                     await self._play_out(observation)
             findings = await self._linger() if self._twin and observation.outcome == "done" else []
-        await self._bench.account_for(observation, self._terms.during)
+        await self._runtime.account_for(observation, self._terms.during)
         if observation.outcome != "done" or not tab.usable:
             await self._give_up()
             return
         if self._twin is None:
             self.met_login = observation.loaded and await self._is_at_login(observation.after)
             trial.capture = await watcher.capture() if self._evidence else None
-        elif (scene := Scene(trial, self._twin)).failed or (scene.broken and seems_logged_out(scene)):
+        elif (pair := Pair(trial, self._twin)).failed or (pair.broken and seems_logged_out(pair)):
             trial.capture = trial.capture or await watcher.capture()
             may_resend = any(
-                each.type in _MAY_RESEND or (each.type == "silent_failure" and scene.failed_write) for each in findings
+                each.type in _MAY_RESEND or (each.type == "silent_failure" and pair.failed_write) for each in findings
             )
-            trial.recovery = await Prober(tab, scene, screen_before, self._bench.task_maker).probe(may_resend)
-        if screen_before and not (step.overlaps or self._bench.settings.reset):
+            trial.recovery = await Prober(tab, pair, screen_before, TaskMaker.of(self._runtime)).probe(may_resend)
+        if screen_before and not (step.overlaps or self._runtime.settings.reset):
             await self._undo(observation, screen_before)
 
     async def _undo(self, done: Observation, before: Screen) -> None:
@@ -176,9 +177,9 @@ class TrialRun:
         # A journey that writes on its way makes its own control.
         prepared = any(each.writes for step in self._trial.observations[:-1] for each in step.asked if not step.loaded)
         after = await tab.survey() if wrote and not prepared else None
-        if after and (undoing := undoing_step(done.step, before, after, self._bench.task_maker.is_harmless)):
-            tab.gate.guarding = True
-            await tab.gate.apply(())
+        if after and (undoing := undoing_step(done.step, before, after, TaskMaker.of(self._runtime).is_harmless)):
+            tab.interceptor.guarding = True
+            await tab.interceptor.apply(())
             await tab.perform(undoing, find_ms=150, limit_ms=4000)
 
     async def _play_out(self, observation: Observation) -> None:
@@ -193,7 +194,7 @@ class TrialRun:
         if any(fault.endpoint or fault.pattern for fault in faults if fault.kind != "socket_close"):
             await self._until_hit(self._trial.observations[-2] if observation.step.overlaps else observation)
         if faults:
-            tab.gate.end_delays()
+            tab.interceptor.end_delays()
             await self._settle(3000, since=self._trial.observations[0].started if observation.step.overlaps else None)
         await watcher.look()
         if cut := {fault.endpoint for fault in faults if fault.kind == "socket_close"}:
@@ -225,18 +226,18 @@ class TrialRun:
             or clock() - delayed[0].started < 1000
         ):
             return False
-        self._cut_short = shows_work(Scene(self._trial, self._twin), step.views[-1:])
+        self._cut_short = shows_work(Pair(self._trial, self._twin), step.views[-1:])
         return self._cut_short
 
     def _judge(self) -> list[Finding]:
         assert self._twin
-        return judge_fault(self._trial, self._twin, self._bench.typed)
+        return judge_fault(self._trial, self._twin, self._runtime.typed)
 
     async def _learn_empty_state(self) -> None:
         assert self._twin
-        scene, known = Scene(self._trial, self._twin), self._twin.empty_states
-        if scene.failed_endpoints not in known and not self._twin.writes and may_pass_for_empty(scene):
-            known[scene.failed_endpoints] = await self._terms.empty_state(self._twin.journey, scene.failed_endpoints)
+        pair, known = Pair(self._trial, self._twin), self._twin.empty_states
+        if pair.failed_endpoints not in known and not self._twin.writes and may_pass_for_empty(pair):
+            known[pair.failed_endpoints] = await self._terms.empty_state(self._twin.journey, pair.failed_endpoints)
 
     async def _linger(self) -> list[Finding]:
         """Gives the app time to put right what looks wrong. Evidence is taken at the moment that shows most."""

@@ -2,29 +2,29 @@
 
 from dataclasses import replace
 
-from abe.explore.atlas import Atlas, Suspicion
-from abe.explore.workbench import Workbench
+from abe.explore.app_map import AppMap, Suspicion
 from abe.model.anomalies import Finding
 from abe.model.events import AnomalyDetected, FindingDropped
 from abe.model.observations import Trial
 from abe.model.report import Bundle, Report
 from abe.report.folder import ReportFolder
+from abe.runtime.runtime import Runtime
 from abe.triage.identity import anomaly_id
 from abe.triage.known import KnownEntry, is_ignored
 from abe.triage.proof import Case
 from abe.triage.write_up import write_up
 
 
-class Casebook:
-    def __init__(self, bench: Workbench, atlas: Atlas, folder: ReportFolder, known: dict[str, KnownEntry]) -> None:
+class Findings:
+    def __init__(self, runtime: Runtime, app_map: AppMap, folder: ReportFolder, known: dict[str, KnownEntry]) -> None:
         self.cases: dict[str, Case] = {}
         self.bundles: dict[str, Bundle] = {}
         self.ignored: dict[str, Finding] = {}
         self.known = known
-        self._bench, self._atlas, self._folder = bench, atlas, folder
+        self._runtime, self._app_map, self._folder = runtime, app_map, folder
 
     def id_of(self, finding: Finding) -> str:
-        return anomaly_id(finding.cause, self._atlas.slugs | self._bench.typed)
+        return anomaly_id(finding.cause, self._app_map.slugs | self._runtime.typed)
 
     def reports(self, finding: Finding) -> bool:
         return self.id_of(finding) in self.cases
@@ -42,9 +42,9 @@ class Casebook:
         earlier = self.cases.get(identifier)
         if earlier:
             case = replace(case, finding=_with_symptom(case.finding, earlier.finding))
-        bundle = write_up(case, identifier, self._bench)
+        bundle = write_up(case, identifier, self._runtime)
         anomaly = bundle.report.anomaly
-        if is_ignored(self._bench.settings.ignore, bundle.report):
+        if is_ignored(self._runtime.settings.ignore, bundle.report):
             self.ignored[identifier] = case.finding
             self.drop(case.finding, "an ignore rule matches it")
             return
@@ -53,7 +53,7 @@ class Casebook:
         self.save(bundle)
         self.cases[identifier] = case
         if not earlier or earlier.finding.rank != case.finding.rank:
-            self._bench.emit(
+            self._runtime.emit(
                 AnomalyDetected(
                     anomaly_id=identifier, type=anomaly.type, severity=anomaly.severity, description=anomaly.description
                 )
@@ -79,7 +79,7 @@ class Casebook:
             self.enter(Case(finding, trial, confirmed=False))
 
     def drop(self, finding: Finding, reason: str) -> None:
-        self._bench.emit(FindingDropped(type=finding.type, description=finding.seen, reason=reason))
+        self._runtime.emit(FindingDropped(type=finding.type, description=finding.seen, reason=reason))
 
     def worst_first(self) -> list[Case]:
         return [self.cases[report.anomaly.id] for report in self.sorted_reports()]

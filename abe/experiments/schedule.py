@@ -8,10 +8,10 @@ from typing import TypeVar
 
 import psutil
 
-from abe.chaos.plan import AT_ONCE, Experiment
 from abe.config.settings import Settings
-from abe.explore.workbench import core_count
+from abe.experiments.plan import AT_ONCE, Experiment
 from abe.model.endpoints import API_PREFIX
+from abe.runtime.runtime import core_count
 
 T = TypeVar("T")
 _MEMORY_PER_WORKER = 300 * 2**20
