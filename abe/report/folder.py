@@ -13,7 +13,20 @@ from abe.report.files import PARTIAL_PREFIX, as_bytes, as_json, discard, partial
 LOGIN_SCREENSHOT = "login-failed.png"
 RUN_FILES = ("summary.json", "index.html", "junit.xml", "report.sarif", LOGIN_SCREENSHOT)
 HEALTHY_SCREENSHOT = "healthy.png"
-_REPORT_FILES = ("report.json", "report.md", "screenshot.png", "dom.html", "test_repro.py", HEALTHY_SCREENSHOT)
+# By their field, which has the same name in `Bundle` and in `Evidence`.
+FURTHER_SCREENSHOTS = {
+    "before_screenshot": "before.png",
+    "healthy_screenshot": HEALTHY_SCREENSHOT,
+    "reloaded_screenshot": "reloaded.png",
+}
+_REPORT_FILES = (
+    "report.json",
+    "report.md",
+    "screenshot.png",
+    "dom.html",
+    "test_repro.py",
+    *FURTHER_SCREENSHOTS.values(),
+)
 _LEFT_BY_PYTEST = ("__pycache__", ".pytest_cache")
 
 
@@ -37,16 +50,19 @@ class ReportFolder:
         evidence = report.evidence
         # These names are fixed, so a report from elsewhere cannot choose where a file goes.
         evidence.screenshot, evidence.dom_snapshot = "screenshot.png", "dom.html"
-        evidence.healthy_screenshot = HEALTHY_SCREENSHOT if bundle.healthy_screenshot else None
+        pictures: dict[str, bytes] = {}
+        for field, name in FURTHER_SCREENSHOTS.items():
+            if picture := getattr(bundle, field):
+                pictures[name] = picture
+            setattr(evidence, field, name if picture else None)
         files: dict[str, str | bytes] = {
             "report.json": as_json(report),
             "report.md": markdown.render(report),
             "test_repro.py": repro_test.render(report),
             evidence.screenshot: bundle.screenshot,
             evidence.dom_snapshot: bundle.dom,
+            **pictures,
         }
-        if bundle.healthy_screenshot:
-            files[HEALTHY_SCREENSHOT] = bundle.healthy_screenshot
         self._put_in_place(self.path / report.anomaly.id, files)
 
     def remove(self, anomaly_id: str) -> None:

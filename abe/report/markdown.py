@@ -47,6 +47,8 @@ def _observed(report: Report) -> Iterator[str]:
         yield f"**With the fault**: {observed}"
     else:
         yield observed
+    if len(anomaly.endpoints) > 1:
+        yield "**Shows with a fault on any of**:\n" + "\n".join(f"- {_code(each)}" for each in anomaly.endpoints)
     if anomaly.other_symptoms:
         yield "**Also seen**:\n" + "\n".join(f"- {inline(symptom)}" for symptom in anomaly.other_symptoms)
     if anomaly.remedy:
@@ -58,10 +60,14 @@ def _observed(report: Report) -> Iterator[str]:
 def _evidence(report: Report) -> Iterator[str]:
     evidence, home = report.evidence, wording.home(report.anomaly.id)
     yield f"- Screenshot: {_code(f'{home}/{evidence.screenshot}')}"
-    if evidence.healthy_screenshot:
-        yield f"- Screenshot on a healthy network: {_code(f'{home}/{evidence.healthy_screenshot}')}"
+    further = {
+        "before the last step": evidence.before_screenshot,
+        "on a healthy network": evidence.healthy_screenshot,
+        "after a reload": evidence.reloaded_screenshot,
+    }
+    yield from (f"- Screenshot {when}: {_code(f'{home}/{name}')}" for when, name in further.items() if name)
     yield f"- DOM Snapshot: {_code(f'{home}/{evidence.dom_snapshot}')}"
-    if source := evidence.source:
+    if source := report.anomaly.source or evidence.source:
         yield f"- Source: {_code(f'{source.file}:{source.line}:{source.column}')}"
     if evidence.lcp_ms is not None:
         yield f"- Largest contentful paint (LCP): {evidence.lcp_ms} ms"

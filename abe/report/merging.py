@@ -10,7 +10,7 @@ from abe.model.errors import CannotRun, UsageError
 from abe.model.report import Bundle
 from abe.model.summary import Coverage, Result, Summary
 from abe.report.files import write_whole, writing
-from abe.report.folder import HEALTHY_SCREENSHOT, ReportFolder
+from abe.report.folder import FURTHER_SCREENSHOTS, ReportFolder
 from abe.report.reading import MEGABYTE, decode, read_bytes, read_report, read_summary
 
 
@@ -89,8 +89,8 @@ def _read_bundle(folder: Path) -> Bundle:
         return read_bytes(folder / name, 50 * MEGABYTE, "Download the shard again.")
 
     report = read_report(folder / "report.json")
-    healthy = content(HEALTHY_SCREENSHOT) if report.evidence.healthy_screenshot else None
-    return Bundle(report, content("screenshot.png"), decode(content("dom.html")), healthy)
+    further = {field: content(name) for field, name in FURTHER_SCREENSHOTS.items() if getattr(report.evidence, field)}
+    return Bundle(report, content("screenshot.png"), decode(content("dom.html")), **further)
 
 
 def _weakness(bundle: Bundle) -> tuple[object, ...]:

@@ -73,7 +73,7 @@ def _result(report: Report, rule_index: int) -> dict[str, Any]:
 
 def _location(report: Report) -> dict[str, Any]:
     """GitHub refuses a result without a relative path, so a finding with no source line points at its report."""
-    source = report.evidence.source
+    source = report.anomaly.source or report.evidence.source
     segments = re.split(r"[/\\]", encodable(source.file)) if source else []
     path = "/".join(segment for segment in segments if segment not in ("", ".", ".."))
     if source and path:

@@ -9,8 +9,11 @@ from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from sarif_pydantic import Sarif
 
-from abe.report import markdown, repro_test
+from abe.model.report import Bundle, SourceLocation
+from abe.report import markdown, repro_test, sarif
 from abe.report.escaping import log_line
+from abe.report.folder import ReportFolder
+from abe.report.merging import merge_shards
 from tests.samples import HOSTILE, report_saying, result_of, write_out
 
 TEXTS = st.text(alphabet="<>[]()#`*_|\\\n\r :@a'\"&!{}$", min_size=1, max_size=40)
@@ -52,8 +55,8 @@ def test_junit_and_sarif_open_in_other_peoples_parsers(tmp_path):
         if "anom_" in case.name or "/api/" in case.name + case.classname
     ]
     assert sorted((case.is_passed, case.is_skipped) for case in cases) == [(False, False), (False, True), (True, False)]
-    sarif = Sarif.model_validate(json.loads((folder / "report.sarif").read_text()))
-    assert [result.rule_id for result in sarif.runs[0].results] == ["garbled_content"] * 2
+    parsed = Sarif.model_validate(json.loads((folder / "report.sarif").read_text()))
+    assert [result.rule_id for result in parsed.runs[0].results] == ["garbled_content"] * 2
 
 
 def test_a_new_run_replaces_only_its_own_files(tmp_path):
@@ -70,3 +73,29 @@ def test_generated_test_reads_only_the_runs_own_secrets():
     report.reproduction.steps[0] = report.reproduction.steps[0].model_copy(update={"url": "http://a/?${MINE}${HOME}"})
     code = repro_test.render(report)
     assert ("os.environ['MINE']" in code, "os.environ['HOME']" in code) == (True, False)
+
+
+def test_every_picture_is_written_named_and_merged(tmp_path):
+    report, folder = report_saying("plain"), ReportFolder(tmp_path / "shard")
+    folder.write(Bundle(report, b"fault", "", b"healthy", b"before", b"reloaded"))
+    folder.finish(result_of([report]))
+    merge_shards([tmp_path / "shard"], tmp_path / "all", None)
+    merged = tmp_path / "all" / "reports" / report.anomaly.id
+    for name in ("before", "healthy", "reloaded"):
+        assert (merged / f"{name}.png").read_text() == name
+        assert json.loads((merged / "report.json").read_text())["evidence"][f"{name}_screenshot"] == f"{name}.png"
+        assert f"{name}.png" in (merged / "report.md").read_text()
+    folder.write(Bundle(report, b"fault", ""))
+    assert [path.name for path in folder.path.glob("*/*.png")] == ["screenshot.png"]
+
+
+def test_the_findings_endpoints_and_source_are_named():
+    report = report_saying("plain")
+    report.evidence.source = SourceLocation(file="bundle.js", line=1, column=1)
+    report.anomaly.source = SourceLocation(file="src/cart.ts", line=7, column=3)
+    report.anomaly.endpoints = ["GET /api/cart", "GET /api/prices"]
+    text = markdown.render(report)
+    assert "`src/cart.ts:7:3`" in text
+    assert "- `GET /api/cart`\n- `GET /api/prices`" in text
+    location = sarif.build(result_of([report]))["runs"][0]["results"][0]["locations"][0]["physicalLocation"]
+    assert location["artifactLocation"]["uri"] == "src/cart.ts"
