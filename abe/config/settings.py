@@ -37,6 +37,7 @@ class NetworkChaos(Section):
     sweep: Switch | None = Field(
         None, description="Let ABE plan faults for every endpoint. On by default when no fault is named."
     )
+    faults: Texts = Field([], description="Narrows the sweep to these kinds of fault. By default, all.")
 
     @property
     def names_faults(self) -> bool:
@@ -88,7 +89,21 @@ class Auth(Section):
 
 class NamedJourney(Section):
     name: Verbatim = Field("", description="What to call it in messages.")
-    steps: Annotated[Steps, Field(min_length=1)] = Field(description="What to do, in the form of `auth.steps`.")
+    steps: Steps = Field([], description="What to do, in the form of `auth.steps`.")
+    trace: Text | None = Field(None, description="In place of steps, a glob of Playwright traces.")
+    recording: Text | None = Field(None, description="In place of steps, an export of Chrome's Recorder.")
+
+    @model_validator(mode="after")
+    def _check_one_source(self) -> Self:
+        if sum(map(bool, (self.steps, self.trace, self.recording))) != 1:
+            raise ValueError("needs one of steps, trace and recording; start each journey with its own dash")
+        return self
+
+
+class Changed(Section):
+    files: Texts = Field([], description="The files that changed. What runs their code is tried first.")
+    since: Text | None = Field(None, description="A git commit or branch; the files that differ from it count too.")
+    only: Switch = Field(False, description="Try nothing else, if every file can be placed.")
 
 
 class Exclude(Section):
@@ -160,8 +175,8 @@ class Settings(Section):
 
     url: values.Url = Field(description="Where the app is. ABE starts here and stays on this origin.")
     seed: Annotated[int, Field(ge=0, lt=2**53), WHOLE] = Field(42, description="Drives ABE's choices.")
-    max_actions: Annotated[int, Field(ge=1, le=1_000_000), WHOLE] = Field(
-        500, description="The most actions of the baseline pass."
+    max_actions: Annotated[int, Field(ge=0, le=1_000_000), WHOLE] = Field(
+        500, description="The most actions of the baseline pass. With 0, only `journeys` are followed."
     )
     max_seconds: Annotated[float, Field(ge=1, le=_DAY_SECONDS, allow_inf_nan=False), SECONDS] = Field(
         300, description="The time for the whole run, confirmation included."
@@ -170,6 +185,11 @@ class Settings(Section):
         30, description="How long to wait for an app that is still starting, within `maxSeconds`."
     )
     fail_on: values.Threshold = Field("high", description="The lowest severity of a new finding that gives exit 1.")
+    min_coverage: Annotated[float, Field(ge=0, le=100), values.PERCENT] = Field(
+        0, description="The percentage of the endpoints seen that must get a verdict; below it, exit 3."
+    )
+    changed: Changed | None = Field(None, description="What a change touched.")
+    app_origins: values.Origins = Field([], description="More origins that are the app itself, such as its API.")
     workers: Annotated[int, Field(ge=1, le=64), WHOLE] | None = Field(
         None, description="Experiments run side by side. Chosen from the cores and memory by default."
     )

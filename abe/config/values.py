@@ -105,6 +105,7 @@ def many(item: Any) -> BeforeValidator:
 
 
 WHOLE = _reads(_number, int | Variable)
+PERCENT = _reads(lambda value: _number(value.strip(" %") if isinstance(value, str) else value), float | str)
 SECONDS = _reads(_duration(1000), float | _Duration | Variable)
 MILLISECONDS = _reads(_duration(1), int | _Duration | Variable)
 

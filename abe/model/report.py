@@ -66,6 +66,7 @@ class Reproduction(BaseModel):
     steps: list[RecordedStep] = Field(min_length=1)
     faults: list[Fault] = Field(default_factory=list)
     signature: str = Field("", description="By this, replay tells the bug from any other on the same steps.")
+    screen_signature: str = Field("", description="Equal among findings whose step ends in the same broken screen.")
     symptom: Symptom | None = None
     needs_login: bool = False
     login_steps: list[Step] = Field(

@@ -1,5 +1,6 @@
 """The outcome of a whole run: the content of `summary.json`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +22,7 @@ class ExperimentResult(BaseModel):
     note: str | None = Field(None, description="In words: why there is no verdict, or what showed that it was handled.")
     write: bool = Field(False, description="The endpoint changes data.")
     reason: Reason | None = Field(None, description="Why there is no verdict.")
+    background: bool = Field(False, description="Nobody asked for it: a poll, a beacon or a third party's script.")
 
 
 class Share(BaseModel):
@@ -28,6 +30,31 @@ class Share(BaseModel):
 
     seen: int = 0
     judged: int = 0
+
+
+def endpoints_judged(experiments: Sequence[ExperimentResult], *, write: bool) -> dict[str, bool]:
+    """Those that this run was to try, and whether each has a verdict."""
+    writes = {each.endpoint for each in experiments if each.write}
+    judged: dict[str, bool] = {}
+    for each in experiments:
+        is_due = not each.background and each.reason not in ("other_shard", "unchanged")
+        if is_due and (each.endpoint in writes) == write:
+            judged[each.endpoint] = judged.get(each.endpoint, False) or each.outcome != "not_tried"
+    return judged
+
+
+def shares(experiments: Sequence[ExperimentResult]) -> tuple[Share, Share]:
+    """Of the writes, and of the reads."""
+    writes, reads = (endpoints_judged(experiments, write=write).values() for write in (True, False))
+    return Share(seen=len(writes), judged=sum(writes)), Share(seen=len(reads), judged=sum(reads))
+
+
+class Changes(BaseModel):
+    """What became of the files in `changed`."""
+
+    exercised: list[str] = Field(default_factory=list, description="Their code ran in a step that was faulted.")
+    not_exercised: list[str] = Field(default_factory=list)
+    full_sweep_reason: str | None = Field(None, description="Why the run could not keep to the change.")
 
 
 class Skipped(BaseModel):
@@ -46,6 +73,7 @@ class Coverage(BaseModel):
     journeys_skipped: int = Field(0, description="Journeys whose controls were gone when they were replayed.")
     writes: Share = Field(default_factory=Share)
     reads: Share = Field(default_factory=Share)
+    origins: list[str] = Field(default_factory=list, description="Those that were taken for the app's own.")
 
 
 class FixedFinding(BaseModel):
@@ -73,6 +101,8 @@ class Summary(BaseModel):
     ignored: int = Field(0, description="Findings that an `ignore` rule dropped.")
     coverage: Coverage = Field(default_factory=Coverage)
     experiments: list[ExperimentResult] = Field(default_factory=list)
+    min_coverage: float = 0
+    changes: Changes | None = None
     shard: str | None = Field(None, description="`I/N`.")
     settings_digest: str = Field("", description="Equal among shards of one run.")
     log: str | None = Field(None, description="The log's path under the output folder.")
@@ -81,6 +111,30 @@ class Summary(BaseModel):
     @property
     def logs(self) -> list[str]:
         return [self.log] if self.log else self.shard_logs
+
+    @property
+    def writes_left(self) -> list[str]:
+        return [name for name, judged in endpoints_judged(self.experiments, write=True).items() if not judged]
+
+    @property
+    def coverage_line(self) -> str:
+        writes, reads = shares(self.experiments)
+        left = self.writes_left
+        more = f" and {len(left) - 5} more" if len(left) > 5 else ""
+        line = f"Judged {writes.judged} of {writes.seen} writes and {reads.judged} of {reads.seen} reads."
+        return f"{line} Writes left: {', '.join(left[:5])}{more}." if left else line
+
+    @property
+    def coverage_problem(self) -> str | None:
+        writes, reads = shares(self.experiments)
+        judged, seen = writes.judged + reads.judged, writes.seen + reads.seen
+        percent = 100 * judged / seen if seen else 0
+        if percent >= self.min_coverage:
+            return None
+        return (
+            f"{judged} of {seen} endpoints ({int(percent)}%) got a verdict, and minCoverage asks for "
+            f"{self.min_coverage:g}%. Raise maxSeconds, shard the run, or see why in the grid."
+        )
 
     @property
     def new(self) -> list[Anomaly]:
