@@ -3,7 +3,7 @@ FROM debian:bookworm-slim
 # The browser draws in software, so Mesa's drivers and their LLVM (about 200 MB) go.
 RUN apt-get update \
  && apt-get install -y --no-install-recommends \
-      ca-certificates chromium-headless-shell fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei \
+      ca-certificates chromium chromium-headless-shell fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei \
       fonts-dejavu-core fonts-lohit-deva fonts-tlwg-loma-otf libatomic1 python3 python3-venv tini \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/* /usr/share/doc /usr/share/man /usr/share/locale /usr/share/icons \

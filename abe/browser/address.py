@@ -3,34 +3,21 @@
 import asyncio
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urljoin, urlsplit
 
 import httpx
 
-from abe.browser import hosts
-from abe.browser.relay import Relay
+from abe.browser import hosts, launch, switches
+from abe.browser.probing import Answer, ask, reception
 from abe.model.endpoints import origin
 from abe.model.errors import CannotRun, UsageError
 
 _STARTING = (502, 503, 504)
 _PATIENCE_SECONDS = 3.0
 _REQUEST_SECONDS = 60.0
-_SAMPLE_BYTES = 64 * 1024
-
-
-@dataclass
-class _Answer:
-    status: int
-    location: str
-    text: str = ""
-
-    @property
-    def refusal(self) -> bool:
-        # webpack-dev-server says so with a 200.
-        return self.status >= 400 or self.text.strip().lower() == "invalid host header"
 
 
 @dataclass
@@ -40,8 +27,9 @@ class Address:
     origin: str
     user_origin: str
     arguments: list[str] = field(default_factory=list)
+    warning: str | None = None
     _probe_url: str = ""
-    _relay: Relay | None = None
+    _as_localhost: bool = False  # The browser's `localhost` leads to the app's machine.
 
     def to_browser(self, url: str) -> str:
         if self.origin == self.user_origin or origin(url) != self.user_origin:
@@ -58,7 +46,7 @@ class Address:
     async def alive(self) -> bool:
         for _ in range(2):
             try:
-                answer = await _ask("GET", self._probe_url, self._headers(self._probe_url), _PATIENCE_SECONDS)
+                answer = await ask("GET", self._probe_url, self._headers(self._probe_url), _PATIENCE_SECONDS)
             except httpx.ReadTimeout:
                 return True  # busy, not dead
             except httpx.HTTPError:
@@ -71,7 +59,7 @@ class Address:
         """The status of one request, for which redirects are not followed. Raises CannotRun if none comes."""
         url = self._direct(url)
         try:
-            return (await _ask(method, url, {**self._headers(url), **(headers or {})}, _REQUEST_SECONDS)).status
+            return (await ask(method, url, {**self._headers(url), **(headers or {})}, _REQUEST_SECONDS)).status
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise CannotRun(f"{method} {_plain(url)} got no answer ({_reason(error)}). Check that address.") from None
 
@@ -79,23 +67,23 @@ class Address:
         """A text file of the app, such as a source map, by either of its addresses."""
         url = self._direct(self.to_user(url))
         with suppress(httpx.HTTPError, httpx.InvalidURL):
-            answer = await _ask("GET", url, {**self._headers(url), **(headers or {})}, _PATIENCE_SECONDS, limit)
+            answer = await ask("GET", url, {**self._headers(url), **(headers or {})}, _PATIENCE_SECONDS, limit)
             return answer.text if answer.status == 200 else None
         return None
-
-    async def close(self) -> None:
-        if self._relay:
-            await self._relay.close()
 
     def _direct(self, url: str) -> str:
         url = urljoin(self.user_origin, url)
         return origin(self._probe_url) + re.sub(r"^[^/]*//[^/?#]*", "", url) if origin(url) == self.user_origin else url
 
     def _headers(self, url: str) -> dict[str, str]:
-        return {"Host": self._relay.names[0]} if self._relay and origin(url) == origin(self._probe_url) else {}
+        renamed = self._as_localhost and origin(url) == origin(self._probe_url)
+        return {"Host": urlsplit(self.origin).netloc} if renamed else {}
 
 
-async def locate(url: str, wait_seconds: float) -> Address:
+async def locate(
+    url: str, wait_seconds: float, executable: str | None = None, app_origins: Sequence[str] = ()
+) -> Address:
+    """`executable` is the browser that `find_executable` gave. Services among `app_origins` become secure too."""
     try:
         httpx.URL(url)
         probe_url = _plain(url)  # The query stays out: it may hold a token that works only once.
@@ -108,9 +96,9 @@ async def locate(url: str, wait_seconds: float) -> Address:
         if not twin:
             break
         try:
-            answer, probe_url = await _ask("GET", twin, {}, _PATIENCE_SECONDS), twin
+            answer, probe_url = await ask("GET", twin, {}, _PATIENCE_SECONDS), twin
         except httpx.ReadTimeout:
-            answer, probe_url = _Answer(200, ""), twin
+            answer, probe_url = Answer(200, ""), twin
         except httpx.HTTPError as error:
             raise CannotRun(
                 f"{probe_url} redirects to {origin(twin)}, which does not answer ({_reason(error)}). "
@@ -118,27 +106,55 @@ async def locate(url: str, wait_seconds: float) -> Address:
             ) from None
 
     parts = urlsplit(probe_url)
-    host, port = parts.hostname or "", _port(probe_url)
+    host = parts.hostname or ""
     address = Address(origin(probe_url), origin(url), _probe_url=probe_url)
-    if hosts.is_loopback(host):
-        return address
-    dial = await asyncio.to_thread(hosts.dial_name, host)
-    rules = [f"MAP {host} {dial}"] if dial != host else []
-    if parts.scheme == "http" and hosts.is_service(host):
-        local = "localhost" if port == 80 else f"localhost:{port}"
-        address._relay = Relay((dial, port), parts.netloc, local, await _accepted_names(probe_url, local))
-        address.origin = f"http://{local}"
-        rules.append(f"MAP localhost:{port} 127.0.0.1:{await address._relay.start()}")
-    if rules:
-        address.arguments.append("--host-resolver-rules=" + ", ".join(rules))
+    if _is_plain_service(probe_url):
+        await _choose_name(address, executable)
+    if secure := [origin(each) for each in (address.origin, *app_origins) if _is_plain_service(each)]:
+        # Secure contexts, as on the developer's localhost. Without that a healthy app misses `crypto.randomUUID`.
+        address.arguments.append(switches.SECURE_ORIGINS + ",".join(dict.fromkeys([address.origin, *secure])))
+    if not hosts.is_loopback(host):
+        dial = await asyncio.to_thread(hosts.dial_name, host)
+        names = [host] * (dial != host) + ["localhost"] * address._as_localhost
+        target = f"[{dial}]" if ":" in dial else dial
+        if names:
+            address.arguments.append("--host-resolver-rules=" + ", ".join(f"MAP {name} {target}" for name in names))
     return address
 
 
-async def _wait_for(url: str, wait_seconds: float) -> _Answer:
+def _is_plain_service(url: str) -> bool:
+    parts = urlsplit(url)
+    return parts.scheme == "http" and hosts.is_service(parts.hostname or "")
+
+
+async def _choose_name(address: Address, executable: str | None) -> None:
+    """Keeps the app's name, unless the app was set up to be called localhost."""
+    url = address._probe_url
+    parts = urlsplit(url)
+    own, local = parts.netloc, f"localhost:{parts.port}" if parts.port else "localhost"
+    as_own, as_local = await reception(url, own), await reception(url, local)
+    insists_on_name = as_local.refused > as_own.refused or own in as_local.leads_to
+    if as_own.refused != as_local.refused:
+        address._as_localhost = as_own.refused
+    elif not insists_on_name:
+        # The host machine's name is only the way out of the container: the servers there know nothing of it.
+        address._as_localhost = local in as_own.leads_to or parts.hostname == hosts.DOCKER_HOST
+    if not address._as_localhost and parts.hostname in hosts.HTTPS_ONLY_NAMES and launch.has_only_shell(executable):
+        cause = f"Chromium's headless shell opens the name {parts.hostname} over HTTPS only"
+        remedy = "Put full Chromium on PATH as `chromium`, or give the service another name, such as web."
+        if insists_on_name:
+            raise CannotRun(f"{cause}. {remedy}")
+        address.warning = f"{cause}, so the app was opened as {local}. CORS or a saved login may fail there. {remedy}"
+        address._as_localhost = True
+    if address._as_localhost:
+        address.origin = f"http://{local}"
+
+
+async def _wait_for(url: str, wait_seconds: float) -> Answer:
     deadline = time.monotonic() + wait_seconds
     while True:
         try:
-            answer = await _ask("GET", url, {}, max(deadline - time.monotonic(), _PATIENCE_SECONDS))
+            answer = await ask("GET", url, {}, max(deadline - time.monotonic(), _PATIENCE_SECONDS))
         except httpx.HTTPError as error:
             reason = _reason(error)
         else:
@@ -151,22 +167,7 @@ async def _wait_for(url: str, wait_seconds: float) -> _Answer:
         await asyncio.sleep(0.25)
 
 
-async def _accepted_names(url: str, local: str) -> list[str]:
-    """The `Host` values that the app takes, best first. Development servers often take only localhost."""
-    service = urlsplit(url).netloc
-    try:
-        as_service, as_local = [
-            await _ask("GET", url, {"Host": name}, _PATIENCE_SECONDS, _SAMPLE_BYTES) for name in (service, local)
-        ]
-    except httpx.HTTPError:
-        return [service]
-    if as_service.refusal != as_local.refusal:
-        return [local if as_service.refusal else service]
-    believes_it_is_local = f"//{local}/" in as_service.location + as_service.text
-    return [local, service] if believes_it_is_local else [service, local]
-
-
-def _twin(url: str, answer: _Answer) -> str | None:
+def _twin(url: str, answer: Answer) -> str | None:
     """The same page on the origin that `answer` redirects to, if that is the same site by another spelling."""
     if not 300 <= answer.status < 400:
         return None
@@ -180,25 +181,6 @@ def _twin(url: str, answer: _Answer) -> str | None:
     if here[:2] != there[:2] and same_site and (same_port or (here.scheme, there.scheme) == ("http", "https")):
         return f"{there.scheme}://{there.netloc}{here.path}"
     return None
-
-
-async def _ask(method: str, url: str, headers: Mapping[str, str], seconds: float, sample_bytes: int = 0) -> _Answer:
-    target = httpx.URL(url)
-    local = hosts.is_loopback(target.host) or hosts.is_service(target.host)
-    content = bytearray()
-    try:
-        async with asyncio.timeout(seconds + 1), httpx.AsyncClient(verify=False, trust_env=not local) as client:
-            dialled = target.copy_with(host=await asyncio.to_thread(hosts.dial_name, target.host)) if local else target
-            headers = {"Host": target.netloc.decode(), "Accept": "text/html,*/*", **headers}
-            async with client.stream(method, dialled, headers=headers, timeout=seconds) as response:
-                if sample_bytes:
-                    async for chunk in response.aiter_bytes():
-                        content += chunk
-                        if len(content) >= sample_bytes:
-                            break
-    except TimeoutError:
-        raise httpx.ReadTimeout("timed out") from None
-    return _Answer(response.status_code, response.headers.get("location", ""), content.decode(errors="replace"))
 
 
 def _plain(url: str) -> str:

@@ -6,6 +6,14 @@ import sys
 from pathlib import Path
 
 DOCKER_HOST = "host.docker.internal"
+_SERVICE_ENDINGS = (".internal", ".svc", ".cluster.local")
+# `is_service`, as Chromium's proxy rules say it.
+SERVICE_PATTERNS = ("<local>", *_SERVICE_ENDINGS, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
+# Top-level domains on Chromium's HSTS preload list. It takes a service of such a name for the domain itself.
+_HTTPS_ONLY = """amazon android app audible azure bank bing boo channel chrome dad day dev eat esq fire fly foo fujitsu
+gle gmail google hangout hotmail imdb ing insurance kindle meet meme microsoft mov new nexus office page phd play prime
+prof rsvp search silk skype windows xbox youtube zappos zip"""
+HTTPS_ONLY_NAMES = frozenset(_HTTPS_ONLY.split())
 
 
 def _as_ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -25,7 +33,7 @@ def is_service(host: str) -> bool:
     if is_loopback(host):
         return False
     address = _as_ip(host)
-    return address.is_private if address else "." not in host or host.endswith((".internal", ".svc", ".cluster.local"))
+    return address.is_private if address else "." not in host or host.endswith(_SERVICE_ENDINGS)
 
 
 def in_container() -> bool:

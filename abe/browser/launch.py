@@ -4,14 +4,17 @@ import asyncio
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 from playwright.async_api import Browser, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
+from abe.browser import switches
 from abe.browser.channel import Message, attempt, spawn
 from abe.browser.rules import OTHER_ORIGIN, Rules, refusal
 from abe.browser.traffic import body_of
@@ -19,22 +22,6 @@ from abe.model.errors import CannotRun
 
 _HEADLESS_NAMES = ("chromium-headless-shell", "chrome-headless-shell")
 _FULL_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-_FLAGS = (
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-    "--disable-quic",
-    "--disable-dev-shm-usage",
-    "--disable-gpu",
-    "--disable-smooth-scrolling",
-    "--js-flags=--max-old-space-size=1024",
-)
-# The rest of the environment holds the job's tokens, which a browser has no use for.
-_PASSED_ON = (
-    *("PATH", "HOME", "LANG", "LC_", "TZ", "TMP", "TEMP", "DISPLAY", "WAYLAND_", "XAUTHORITY", "XDG_", "FONTCONFIG"),
-    *("LD_LIBRARY_PATH", "SYSTEMROOT", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
-)
 _INSTALL = f"Install one with `{Path(sys.executable)} -m playwright install --with-deps chromium`"
 
 
@@ -44,8 +31,19 @@ def find_executable(configured: str | None, headed: bool = False) -> str | None:
         if found := shutil.which(Path(configured).expanduser()):
             return found
         raise CannotRun(f"There is no browser at {configured}. Correct browserPath or ABE_BROWSER. {_INSTALL}.")
-    names = _FULL_NAMES if headed else _HEADLESS_NAMES + _FULL_NAMES
+    return _on_path(_FULL_NAMES if headed else _HEADLESS_NAMES + _FULL_NAMES)
+
+
+def has_only_shell(executable: str | None) -> bool:
+    return _is_shell(executable or find_executable(None)) and not _on_path(_FULL_NAMES)
+
+
+def _on_path(names: Sequence[str]) -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
+
+
+def _is_shell(executable: str | None) -> bool:
+    return "headless" in Path(executable or "").name
 
 
 @contextmanager
@@ -69,6 +67,7 @@ class Chromium:
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._processes: list[psutil.Process] = []
+        self._folders: list[Path] = []
         self._starting = asyncio.Lock()
 
     async def running(self) -> Browser:
@@ -96,22 +95,14 @@ class Chromium:
         for process in doomed:
             with suppress(psutil.Error):
                 process.kill()
+        while self._folders:
+            shutil.rmtree(self._folders.pop(), ignore_errors=True)
 
     async def _launch(self) -> Browser:
         if self._playwright is None:
             await self._start_driver()
-        assert self._playwright
         try:
-            browser = await self._playwright.chromium.launch(
-                executable_path=self._executable,
-                headless=not self._headed,
-                args=[*_FLAGS, *self._arguments],
-                env={name: value for name, value in os.environ.items() if name.upper().startswith(_PASSED_ON)},
-                handle_sigint=False,
-                handle_sigterm=False,
-                handle_sighup=False,
-                timeout=60_000,
-            )
+            browser = await self._start_browser()
         except PlaywrightError as error:
             if "Executable doesn't exist" in error.message:
                 raise CannotRun(f"No Chromium was found. {_INSTALL}, or put `chromium` on PATH.") from None
@@ -122,6 +113,31 @@ class Chromium:
         self._session.on("Fetch.requestPaused", lambda paused: spawn(self._guard_popup(paused)) and None)
         await self._session.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
         return browser
+
+    async def _start_browser(self) -> Browser:
+        assert self._playwright
+        chromium, executable = self._playwright.chromium, self._executable
+        arguments = [*switches.ALWAYS, *self._arguments]
+        options: dict[str, Any] = {"headless": not self._headed, "env": switches.environment(), "timeout": 60_000}
+        options |= {"handle_sigint": False, "handle_sigterm": False, "handle_sighup": False}
+        needs_profile = switches.opens_https_only_name(arguments)
+        if switches.has_secure_origins(arguments) and (_is_shell(executable) or not (executable or self._headed)):
+            if needs_profile or os.name != "posix":  # Only full Chromium can. The channel is Playwright's own build.
+                executable = _on_path(_FULL_NAMES)
+                options["channel"] = None if executable else "chromium"
+            else:
+                arguments += switches.for_shell(arguments, self._new_folder())
+        if not needs_profile:
+            return await chromium.launch(executable_path=executable, args=arguments, **options)
+        profile = self._new_folder()
+        switches.write_profile(profile)
+        first = await chromium.launch_persistent_context(profile, executable_path=executable, args=arguments, **options)
+        assert first.browser  # Its other contexts inherit the profile's preferences.
+        return first.browser
+
+    def _new_folder(self) -> Path:
+        self._folders.append(Path(tempfile.mkdtemp(prefix="abe-browser-")))
+        return self._folders[-1]
 
     async def _start_driver(self) -> None:
         earlier = set(psutil.Process().children())

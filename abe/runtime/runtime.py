@@ -125,14 +125,15 @@ async def open_runtime(
 ) -> AsyncIterator[Runtime]:
     """Waits for the app and starts the browser."""
     executable = find_executable(settings.browser_path, settings.headed)
-    address = await locate(settings.url, min(settings.wait_seconds, budget.left()))
+    address = await locate(settings.url, min(settings.wait_seconds, budget.left()), executable)
     runtime = Runtime(settings, address, executable, budget, redactor, emit)
+    if address.warning:
+        runtime.warn(address.warning)
     try:
         await runtime.driver.chromium.running()
         yield runtime
     finally:
         await runtime.driver.chromium.close()
-        await address.close()
 
 
 async def _run_command(command: str) -> None:
