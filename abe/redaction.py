@@ -1,22 +1,20 @@
 """The one place that takes secrets out of what ABE writes."""
 
-import base64
-import html
-import json
 import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
-from urllib.parse import quote, quote_plus
+from urllib.parse import unquote
 
 from pydantic import BaseModel
 
 from abe.config.settings import Settings
+from abe.model.secret_search import SHORTEST_SECRET, SecretSearch
 
 HIDDEN = "[redacted]"
 PASSWORD_NAME = "ABE_PASSWORD"
 _SECRET_NAME = r"token|secret|passw|pwd|api.?key|auth|session|sid\b|jwt|signature|credential|csrf|xsrf"
 _PATTERNS = (
-    re.compile(r"()eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    re.compile(r"()eyJ[\w-]{8,4000}+\.[\w-]{8,}\.[\w-]*"),
     re.compile(r"(\bBearer\s+)[\w.~+/=-]{12,}"),
     re.compile(
         r"((?:[?&#;]|%3F|%26)(?:[\w-]{0,20}(?:token|secret|password|api_?key|signature|sessionid)|sig|pwd)(?:=|%3D))"
@@ -25,24 +23,11 @@ _PATTERNS = (
     ),
     re.compile(r"(://)[^/\s:@]{1,100}:[^/\s@]{1,200}(?=@)"),
 )
-_SHORTEST = 4
-_MOST_LEARNED = 500
+_INNER_TOKEN = re.compile(rf'"[\w-]*(?:{_SECRET_NAME})[\w-]*"\s*(?:,\s*"v")?:\s*"([^"\s]{{12,}})"', re.IGNORECASE)
+# Logins keep the page to return to under names such as `auth.callback-url`. Reports need those addresses.
+_ADDRESS = re.compile(r"(?:https?://[^/?#@]+|(?=/))(?:/[a-z-]*|/\d+)*")
+_MOST_PAINTED_OVER = 500
 Model = TypeVar("Model", bound=BaseModel)
-
-
-def _spellings(secret: str) -> set[str]:
-    raw = secret.encode(errors="replace")
-    spellings = {secret, html.escape(secret), html.escape(secret, quote=False), json.dumps(secret)[1:-1]}
-    spellings |= {json.dumps(secret, ensure_ascii=False)[1:-1]}
-    for safe in ("", "/", "!*'()", "*", "!*'();/?:@&=+$,#"):
-        spellings |= {quote(raw, safe), quote_plus(raw, safe), quote(quote(raw, safe), safe)}
-    if len(raw) >= 8:
-        spellings.add(raw.hex())
-        # Inside a longer text, base64 depends on the offset, and its ends on the neighbours.
-        for offset in range(3):
-            encoded = base64.b64encode(b"\0" * offset + raw).decode()[(0, 2, 3)[offset] : (offset + len(raw)) * 4 // 3]
-            spellings |= {encoded, encoded.replace("+", "-").replace("/", "_"), quote(encoded, "")}
-    return spellings
 
 
 def named_secrets(settings: Settings) -> dict[str, str]:
@@ -57,9 +42,8 @@ def named_secrets(settings: Settings) -> dict[str, str]:
 class Redactor:
     def __init__(self, settings: Settings) -> None:
         self.to_user: Callable[[str], str] = str
-        self.secrets: list[str] = []
-        self._replacements: dict[str, str] = {}
-        self._expression: re.Pattern[str] | None = None
+        self._search = SecretSearch()
+        self._stand_ins: dict[str, str] = {}  # for every secret, the one seen last at the end
         self._names = {value: name for name, value in named_secrets(settings).items()}
         for value, name in self._names.items():
             self.add(value, f"${{{name}}}")
@@ -67,13 +51,18 @@ class Redactor:
             for value in auth.all_headers.values():
                 self.add(value.rpartition(" ")[2] if len(value) >= 8 else "")
             self.add(auth.basic.password if auth.basic else "")
+        self._configured = list(self._stand_ins)
+
+    @property
+    def secrets(self) -> list[str]:
+        """What to paint over in a screenshot: those of the settings, and the latest that were learned."""
+        return list(dict.fromkeys([*self._configured, *list(self._stand_ins)[-_MOST_PAINTED_OVER:]]))
 
     def add(self, secret: str, stand_in: str = HIDDEN) -> None:
-        if len(secret) >= _SHORTEST and secret not in self._replacements and len(self.secrets) < _MOST_LEARNED:
-            self.secrets.append(secret)
-            self._replacements |= dict.fromkeys(_spellings(secret) - self._replacements.keys(), HIDDEN)
-            self._replacements[secret] = stand_in
-            self._expression = None
+        if len(secret) >= SHORTEST_SECRET:
+            if secret not in self._stand_ins:
+                self._search.add(secret)
+            self._stand_ins[secret] = self._stand_ins.pop(secret, stand_in)
 
     def learn(self, stored: Iterable[tuple[str, str, bool]], *, from_login: bool = False) -> None:
         """Takes the tokens from what the browser keeps: names, values and whether each is a cookie.
@@ -83,20 +72,19 @@ class Redactor:
         for name, value, is_cookie in stored:
             secret_name = re.search(_SECRET_NAME, name, re.IGNORECASE)
             opaque = len(value) >= 16 and re.search(r"\d", value) and re.fullmatch(r"[\w%+/=.:|~-]+", value)
-            if len(value) >= 8 and value[0] not in "{[" and (secret_name or ((is_cookie or from_login) and opaque)):
-                self.add(value.strip('"'))
-            for inner in re.finditer(
-                rf'"[\w-]*(?:{_SECRET_NAME})[\w-]*"\s*(?:,\s*"v")?:\s*"([^"\s]{{12,}})"', value, re.I
-            ):
-                self.add(inner[1])
+            suspect = secret_name or ((is_cookie or from_login) and opaque)
+            tokens = [value.strip('"')] if suspect and len(value) >= 8 and value[0] not in "{[" else []
+            for token in tokens + _INNER_TOKEN.findall(unquote(value) if value.startswith("%") else value):
+                if not _ADDRESS.fullmatch(unquote(token)):
+                    self.add(token)
 
     def text(self, text: str) -> str:
         text = self.to_user(text)
-        if self._replacements:
-            if self._expression is None:
-                longest_first = sorted(self._replacements, key=len, reverse=True)
-                self._expression = re.compile("|".join(map(re.escape, longest_first)))
-            text = self._expression.sub(lambda found: self._replacements[found[0]], text)
+        pieces, done = [], 0
+        for start, end in self._search.spans(text):
+            pieces += [text[done:start], self._stand_ins.get(text[start:end], HIDDEN)]
+            done = end
+        text = "".join(pieces) + text[done:]
         for pattern in _PATTERNS:
             text = pattern.sub(lambda found: found[1] + HIDDEN, text)
         return text
@@ -105,6 +93,7 @@ class Redactor:
         """A copy with every free text cleaned. Ids and fixed words stay, whatever a password happens to be."""
         fixed = {
             "id",
+            "aliases",
             "anomaly_id",
             "anomaly_ids",
             "event",
