@@ -1,7 +1,9 @@
 """The one place that takes secrets out of what ABE writes."""
 
 import re
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -27,6 +29,9 @@ _INNER_TOKEN = re.compile(rf'"[\w-]*(?:{_SECRET_NAME})[\w-]*"\s*(?:,\s*"v")?:\s*
 # Logins keep the page to return to under names such as `auth.callback-url`. Reports need those addresses.
 _ADDRESS = re.compile(r"(?:https?://[^/?#@]+|(?=/))(?:/[a-z-]*|/\d+)*")
 _MOST_PAINTED_OVER = 500
+# Past these, the token that was seen longest ago is forgotten. Those of the settings and of a login never are.
+MOST_TOKENS = 10_000
+_MOST_TOKEN_CHARACTERS = 10_000_000
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -43,7 +48,10 @@ class Redactor:
     def __init__(self, settings: Settings) -> None:
         self.to_user: Callable[[str], str] = str
         self._search = SecretSearch()
-        self._stand_ins: dict[str, str] = {}  # for every secret, the one seen last at the end
+        self._stand_ins: dict[str, str] = {}  # for every secret
+        self._lasting: list[str] = []
+        self._tokens: OrderedDict[str, None] = OrderedDict()  # the other secrets, the one seen last at the end
+        self._token_characters = 0
         self._names = {value: name for name, value in named_secrets(settings).items()}
         for value, name in self._names.items():
             self.add(value, f"${{{name}}}")
@@ -51,18 +59,19 @@ class Redactor:
             for value in auth.all_headers.values():
                 self.add(value.rpartition(" ")[2] if len(value) >= 8 else "")
             self.add(auth.basic.password if auth.basic else "")
-        self._configured = list(self._stand_ins)
 
     @property
     def secrets(self) -> list[str]:
-        """What to paint over in a screenshot: those of the settings, and the latest that were learned."""
-        return list(dict.fromkeys([*self._configured, *list(self._stand_ins)[-_MOST_PAINTED_OVER:]]))
+        """What to paint over in a screenshot: those of the settings and the login, and the latest tokens."""
+        return [*self._lasting, *islice(reversed(self._tokens), _MOST_PAINTED_OVER)]
 
     def add(self, secret: str, stand_in: str = HIDDEN) -> None:
-        if len(secret) >= SHORTEST_SECRET:
-            if secret not in self._stand_ins:
-                self._search.add(secret)
-            self._stand_ins[secret] = self._stand_ins.pop(secret, stand_in)
+        if secret in self._tokens:
+            self._forget(secret)
+        if len(secret) >= SHORTEST_SECRET and secret not in self._stand_ins:
+            self._search.add(secret)
+            self._stand_ins[secret] = stand_in
+            self._lasting.append(secret)
 
     def learn(self, stored: Iterable[tuple[str, str, bool]], *, from_login: bool = False) -> None:
         """Takes the tokens from what the browser keeps: names, values and whether each is a cookie.
@@ -76,7 +85,27 @@ class Redactor:
             tokens = [value.strip('"')] if suspect and len(value) >= 8 and value[0] not in "{[" else []
             for token in tokens + _INNER_TOKEN.findall(unquote(value) if value.startswith("%") else value):
                 if not _ADDRESS.fullmatch(unquote(token)):
-                    self.add(token)
+                    (self.add if from_login else self._add_token)(token)
+
+    def learn_set_cookie(self, header: str) -> None:
+        """Takes the tokens from a `Set-Cookie` header, or from several with one on each line."""
+        cookies = (line.partition(";")[0].partition("=") for line in header.splitlines())
+        self.learn((name.strip(), value.strip().strip('"'), True) for name, _, value in cookies)
+
+    def _add_token(self, token: str) -> None:
+        if token in self._tokens:
+            self._tokens.move_to_end(token)
+        elif token not in self._stand_ins and len(token) >= SHORTEST_SECRET:
+            self._search.add(token)
+            self._stand_ins[token], self._tokens[token] = HIDDEN, None
+            self._token_characters += len(token)
+        while len(self._tokens) > MOST_TOKENS or self._token_characters > _MOST_TOKEN_CHARACTERS:
+            self._forget(next(iter(self._tokens)))
+
+    def _forget(self, token: str) -> None:
+        self._search.remove(token)
+        del self._stand_ins[token], self._tokens[token]
+        self._token_characters -= len(token)
 
     def text(self, text: str) -> str:
         text = self.to_user(text)

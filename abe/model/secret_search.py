@@ -3,6 +3,7 @@
 import base64
 import re
 from bisect import bisect_left, insort
+from collections import Counter
 from collections.abc import Iterator
 from os.path import commonprefix
 
@@ -25,23 +26,38 @@ Span = tuple[int, int]
 
 class SecretSearch:
     def __init__(self) -> None:
-        self._forms: set[str] = set()
+        self._forms: Counter[str] = Counter()  # with the number of secrets that have each
         self._short: list[str] = []
         self._by_start: dict[str, list[str]] = {}  # each list is sorted
-        self._pieces: set[str] = set()
+        self._pieces: Counter[str] = Counter()
         self._longest = 0
 
     def add(self, secret: str) -> None:
-        # A secret may hold what looks like an escape, which the readings of a text then undo as well.
-        forms = {reading.text for encoded in _encodings(secret) for reading in readings(encoded)}
-        for form in forms - self._forms:
+        for form in _forms_of(secret):
+            self._forms[form] += 1
+            if self._forms[form] > 1:
+                continue
             if len(form) >= _SHORTEST_START:
                 insort(self._by_start.setdefault(form[:_SHORTEST_START], []), form)
-                self._pieces.update(form[at : at + _PIECE] for at in range(_STRIDE))
-            elif len(form.strip()) >= SHORTEST_SECRET or form == secret:
+                self._pieces.update(_pieces_of(form))
+            else:
                 self._short.append(form)
-            self._forms.add(form)
             self._longest = max(self._longest, len(form))
+
+    def remove(self, secret: str) -> None:
+        """Undoes one `add`."""
+        for form in _forms_of(secret):
+            if _count_down(self._forms, form):
+                continue
+            if len(form) < _SHORTEST_START:
+                self._short.remove(form)
+                continue
+            alike = self._by_start[form[:_SHORTEST_START]]
+            del alike[bisect_left(alike, form)]
+            if not alike:
+                del self._by_start[form[:_SHORTEST_START]]
+            for piece in _pieces_of(form):
+                _count_down(self._pieces, piece)
 
     def spans(self, text: str) -> list[Span]:
         """Where the secrets are, in order and without overlaps."""
@@ -88,6 +104,22 @@ class SecretSearch:
             return whole
         # A quote or bracket at the end more likely belongs to the text around.
         return max(whole, len(shared.rstrip(" \"'<>()[]{}")))
+
+
+def _count_down(counts: Counter[str], key: str) -> int:
+    if left := counts.pop(key) - 1:
+        counts[key] = left
+    return left
+
+
+def _pieces_of(form: str) -> list[str]:
+    return [form[at : at + _PIECE] for at in range(_STRIDE)]
+
+
+def _forms_of(secret: str) -> set[str]:
+    # A secret may hold what looks like an escape, which the readings of a text then undo as well.
+    forms = {reading.text for encoded in _encodings(secret) for reading in readings(encoded)}
+    return {form for form in forms if len(form.strip()) >= SHORTEST_SECRET} | {secret}
 
 
 def _encodings(secret: str) -> set[str]:

@@ -119,10 +119,23 @@ def test_a_cookie_that_is_always_renewed_is_always_hidden():
     redactor = knowing(PASSWORD)
     cookies = [hashlib.sha1(bytes(number)).hexdigest() for number in range(1200)]
     for cookie in cookies:
-        redactor.learn([("sid", cookie, True), ("csrf", TOKEN, True)])
+        redactor.learn_set_cookie(f'sid={cookie}; Path=/; HttpOnly\ncsrf="{TOKEN}"\ntheme=midnight; Max-Age=86400')
     assert set(redactor.text(" ".join(cookies)).split()) == {"[redacted]"}
     assert {PASSWORD, TOKEN, cookies[-1]} <= set(redactor.secrets)
     assert len(redactor.secrets) < 600
+    assert redactor.text("midnight 86400") == "midnight 86400"
+
+
+def test_only_the_oldest_tokens_are_forgotten_and_never_the_login(monkeypatch):
+    monkeypatch.setattr("abe.redaction.MOST_TOKENS", 50)
+    redactor = knowing(PASSWORD)
+    cookies = [hashlib.sha1(bytes(number)).hexdigest() for number in range(200)]
+    redactor.learn_set_cookie(f"sid={cookies[0]}")
+    redactor.learn([("sid", cookies[0], True)], from_login=True)
+    for cookie in cookies:
+        redactor.learn_set_cookie(f"sid={cookie}\ncsrf={TOKEN}")
+    assert [cookie for cookie in cookies if redactor.text(cookie) == cookie] == cookies[1:-49]
+    assert redactor.text(f"{TOKEN} {PASSWORD}") == "[redacted] ${ABE_PASSWORD}"
 
 
 def test_a_login_cookie_that_holds_an_address_hides_no_address():
