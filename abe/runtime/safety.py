@@ -10,7 +10,7 @@ from abe.browser.rules import EXCLUDED
 from abe.config.settings import Settings
 from abe.model.endpoints import API_PREFIX, fold_path, operation
 from abe.model.forms import Form, backs_out
-from abe.model.patterns import matches
+from abe.model.patterns import matches, matches_narrowly
 from abe.model.screens import Control, Screen
 
 LOGS_OUT = "would log out"
@@ -118,7 +118,7 @@ class Safety:
     def refuses_control(self, control: Control, href: str) -> str | None:
         if control.excluded or (href and any(matches(glob, href) for glob in self._excluded)):
             return EXCLUDED
-        if control.allowed or (href and any(matches(glob, href) for glob in self._allowed)):
+        if control.allowed or (href and any(matches_narrowly(glob, href) for glob in self._allowed)):
             return None
         if control.kind in ("field", "scroll", "hover"):
             return None
@@ -174,7 +174,7 @@ class Safety:
     def refuses_request(self, method: str, url: str, body: str) -> str | None:
         if any(matches(glob, url) for glob in self._excluded):
             return EXCLUDED
-        if any(matches(glob, url) for glob in self._allowed):
+        if any(matches_narrowly(glob, url) for glob in self._allowed):
             return None
         parts = urlsplit(url)
         path = fold_path(parts.path)

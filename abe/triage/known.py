@@ -61,7 +61,7 @@ def is_ignored(rules: Sequence[IgnoreRule], report: Report) -> bool:
     return any(
         (rule.type or rule.url or rule.message)
         and rule.type in (None, anomaly.type)
-        and (not rule.url or any(patterns.matches(rule.url, address) for address in _addresses(report)))
+        and (not rule.url or any(patterns.matches_narrowly(rule.url, address) for address in _addresses(report)))
         and (not rule.message or any(_holds(message, rule.message) for message in messages))
         for rule in rules
     )
