@@ -93,7 +93,8 @@ class SecretSearch:
         """How much of the start of the text is a secret."""
         forms = self._by_start[text[:_SHORTEST_START]]
         place = bisect_left(forms, text)
-        shared = max((commonprefix([form, text]) for form in forms[max(place - 1, 0) : place + 1]), key=len)
+        nearest = forms[max(place - 1, 0) : place + 1]
+        shared = max((commonprefix([form, text]) for form in nearest), key=len)  # noqa: RUF071 (these are no paths)
         if shared in self._forms or text.startswith(_ELLIPSES, len(shared.rstrip("."))):
             return len(shared)
         lengths = range(len(shared), _SHORTEST_START - 1, -1)
