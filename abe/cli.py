@@ -10,6 +10,7 @@ import click
 
 from abe import __version__
 from abe.model.errors import AbeError
+from abe.report.streams import tolerate_any_text
 
 _PATH = click.Path(path_type=Path)
 _config = click.option("--config", type=_PATH, metavar="FILE", help="Settings file. [default: abe.yml, if there]")
@@ -28,6 +29,7 @@ def _out(help_text: str = "Gets reports/ and logs/. [default: .]", **more: Any) 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> None:
+        tolerate_any_text()
         try:
             code = super().invoke(ctx)
         except AbeError as error:

@@ -11,6 +11,7 @@ from abe.explore.explorer import Explorer
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Listener, PhaseStarted
 from abe.model.summary import Result
+from abe.report.lock import sole_use_of
 from abe.run_summary import RunSummary
 from abe.runtime.budget import Budget
 from abe.runtime.login import log_in
@@ -54,6 +55,13 @@ async def run(
     settings: Settings, out: Path, listeners: Sequence[Listener] = (), stop: asyncio.Future[int] | None = None
 ) -> Result:
     """Always ends with a closed log and whole files. `stop` cancels the run, and its result is the exit code."""
+    with sole_use_of(out):
+        return await _run(settings, out, listeners, stop)
+
+
+async def _run(
+    settings: Settings, out: Path, listeners: Sequence[Listener], stop: asyncio.Future[int] | None
+) -> Result:
     run_summary = RunSummary(settings, out, listeners, load_known(settings.known_file))
     budget = Budget(settings.max_seconds, settings.network_chaos.enabled, settings.compare_url is not None)
     stop = stop or asyncio.get_running_loop().create_future()

@@ -56,7 +56,7 @@ def run_in_terminal(settings: Settings, out: Path) -> Result:
 
     console, progress = Console(highlight=False, soft_wrap=True), Progress()
     printed = time.monotonic()
-    with console.status("") as status:
+    with console.status("", spinner="line" if console.options.ascii_only else "dots") as status:
 
         def listen(event: Event) -> None:
             nonlocal printed

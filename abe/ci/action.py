@@ -17,6 +17,7 @@ from abe.model.errors import AbeError, CannotRun, UsageError
 from abe.model.summary import Result, Summary
 from abe.report.escaping import log_line
 from abe.report.merging import merge_shards
+from abe.report.streams import tolerate_any_text
 from abe.terminal import print_result, run_in_terminal
 
 _PUBLISH_SECONDS = 90
@@ -25,6 +26,7 @@ _TOKENS = ("INPUT_GITHUB-TOKEN", "INPUT_GITHUB_TOKEN", "ACTIONS_RUNTIME_TOKEN", 
 
 
 def main() -> int:
+    tolerate_any_text()
     inputs = Inputs(dict(os.environ))
     # Neither a child process nor `${NAME}` in a pull request's abe.yml gets to see these.
     for name in _TOKENS:
