@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
-from abe.config.problems import KeyPath, Problem, name_of
+from abe.config.problems import MOST_SHOWN, KeyPath, Problem, name_of
 from abe.config.section import Section
 from abe.config.settings import Settings
 from abe.config.steps import WrittenStep
@@ -89,7 +89,9 @@ class KeyReader:
         for spelling, value in written.items():
             key = spellings.get(squash(spelling))
             if key is None:
-                self._complain((), _unknown_key(spelling, value, path, spellings), spelling)
+                # Looking for what was meant is slow, and the later problems are only counted.
+                shown = len(self.problems) < MOST_SHOWN
+                self._complain((), _unknown_key(spelling, value, path, spellings) if shown else "unknown key", spelling)
             elif key in content:
                 self._complain((*path, key), "is set twice, in two spellings; keep one", spelling)
             elif value is not None:
@@ -100,7 +102,7 @@ class KeyReader:
 
 def _unknown_key(spelling: str, value: object, path: KeyPath, spellings: dict[str, str]) -> str:
     where = f" under {name_of(path)}" if path else ""
-    close = difflib.get_close_matches(squash(spelling), spellings, n=1)
+    close = difflib.get_close_matches(squash(spelling[:100]), spellings, n=1)
     # `{password: a,b}` and `{password:ab}` turn a part of the password into a key, which must not be shown.
     if not re.fullmatch(r"[\w -]{1,40}", spelling) or (value is None and path and not close):
         return f"text{where} is not a key; put a space after each colon, and quotes around a value with a comma"

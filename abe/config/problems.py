@@ -8,7 +8,7 @@ from pydantic_core import ErrorDetails
 from abe.model.errors import UsageError
 
 KeyPath = tuple[str | int, ...]
-_MOST_SHOWN = 10
+MOST_SHOWN = 10
 _QUOTE = "put quotes around a value that starts with [, { or #, or holds a colon"
 _WORDING = {
     "missing": "is missing",
@@ -63,7 +63,7 @@ class Problem:
 class SettingsError(UsageError):
     def __init__(self, problems: Sequence[Problem]) -> None:
         self.problems = problems
-        lines = [str(problem).replace("?.", "?") for problem in problems[:_MOST_SHOWN]]
-        if len(problems) > _MOST_SHOWN:
-            lines.append(f"And {len(problems) - _MOST_SHOWN} more.")
+        lines = [str(problem).replace("?.", "?") for problem in problems[:MOST_SHOWN]]
+        if len(problems) > MOST_SHOWN:
+            lines.append(f"And {len(problems) - MOST_SHOWN} more.")
         super().__init__("\n".join(lines))

@@ -1,6 +1,5 @@
 """Reads a YAML file however it was saved. Every scalar stays the text that was typed, and knows its line."""
 
-import json
 import re
 from pathlib import Path
 from typing import Self
@@ -8,10 +7,11 @@ from typing import Self
 import yaml
 
 from abe.model.errors import UsageError
+from abe.model.saved_text import decode
 
 MOST_BYTES = 256 * 1024
 _MOST_DEPTH = 20
-_MOST_VALUES = 50_000
+_MOST_VALUES = 10_000
 _STANDARD_TAG = "tag:yaml.org,2002:"
 
 
@@ -22,6 +22,32 @@ class Scalar(str):
         scalar = super().__new__(cls, text)
         scalar.line = line
         return scalar
+
+
+class _TooMuch(Exception):
+    pass
+
+
+def _check_limits(values: int, depth: int) -> None:
+    if depth > _MOST_DEPTH:
+        raise _TooMuch(f"is nested more than {_MOST_DEPTH} deep")
+    if values > _MOST_VALUES:
+        raise _TooMuch(f"holds more than {_MOST_VALUES:,} values")
+
+
+class _LimitedLoader(yaml.SafeLoader):
+    """Stops at a limit, without reading the rest."""
+
+    _values = _depth = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        is_key = isinstance(parent, yaml.MappingNode) and index is None
+        self._values += not is_key
+        _check_limits(self._values, self._depth)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
 
 def read_yaml(path: Path) -> dict[str, object]:
@@ -36,8 +62,10 @@ def read_yaml(path: Path) -> dict[str, object]:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise UsageError(f"{path}, line {line}: holds a control character. Save the file as plain text.") from None
-    except RecursionError:
-        raise _too_nested(path) from None
+    except _TooMuch as error:
+        raise UsageError(f"{path} {error}, which is too much for settings. Is it the right file?") from None
+    except (ValueError, OverflowError):
+        raise UsageError(f"{path} holds a broken escape between double quotes. Use single quotes.") from None
     if not isinstance(content, dict):
         raise UsageError(f"{path}, line {_line(documents[0])}: settings are `key: value` lines, as in `seed: 42`.")
     return content
@@ -51,12 +79,7 @@ def _read_text(path: Path) -> str:
         raise UsageError(f"Cannot read the settings file {path}: {error.strerror}. Check the path.") from None
     if len(content) > MOST_BYTES:
         raise UsageError(f"{path} is too big to be settings (over {MOST_BYTES // 1024} KB). Is it the right file?")
-    try:
-        # JSON and YAML tell UTF-8, -16 and -32 apart in the same way.
-        text = content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a\x00")
+    return re.sub(r"\r{0,2}\n|\r", "\n", decode(content)).lstrip("\ufeff").rstrip("\x1a\x00")
 
 
 def _compose(text: str) -> list[yaml.Node]:
@@ -64,19 +87,15 @@ def _compose(text: str) -> list[yaml.Node]:
     spacing = r"(?m)^[ \xa0]*(?:-[ \xa0]+)*(?:[\w-]+:[ \xa0]+)?"
     text = re.sub(spacing, lambda found: found[0].replace("\xa0", " "), text)
     try:
-        return list(yaml.compose_all(text, yaml.SafeLoader))
+        return list(yaml.compose_all(text, _LimitedLoader))
     except yaml.MarkedYAMLError:
         if "\t" not in text:
             raise
-        return list(yaml.compose_all(text.expandtabs(4), yaml.SafeLoader))
+        return list(yaml.compose_all(text.expandtabs(4), _LimitedLoader))
 
 
 def _line(node: yaml.Node) -> int:
     return node.start_mark.line + 1
-
-
-def _too_nested(path: Path) -> UsageError:
-    return UsageError(f"{path} is too deeply nested, or repeats too much, to be settings. Is it the right file?")
 
 
 def _explain(error: yaml.MarkedYAMLError, path: Path, text: str) -> str:
@@ -112,8 +131,7 @@ class _Converter:
     def convert(self, node: yaml.Node, depth: int) -> object:
         # Counted here because aliases make a small file unfold into a huge or endless one.
         self._values += 1
-        if depth > _MOST_DEPTH or self._values > _MOST_VALUES:
-            raise _too_nested(self._path)
+        _check_limits(self._values, depth)
         if not node.tag.startswith(_STANDARD_TAG) or "python/" in node.tag:
             raise self._error(node, "a value that starts with ! needs quotes. Put quotes around it")
         if isinstance(node, yaml.SequenceNode):

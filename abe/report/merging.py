@@ -8,10 +8,11 @@ from typing import get_args
 from abe.model.anomalies import FailOn
 from abe.model.errors import CannotRun, UsageError
 from abe.model.report import Bundle
+from abe.model.saved_text import decode
 from abe.model.summary import Coverage, Result, Summary
 from abe.report.files import write_whole, writing
 from abe.report.folder import FURTHER_SCREENSHOTS, ReportFolder
-from abe.report.reading import MEGABYTE, decode, read_bytes, read_report, read_summary
+from abe.report.reading import MEGABYTE, read_bytes, read_report, read_summary
 
 
 def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None) -> Result:

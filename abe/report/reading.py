@@ -1,8 +1,8 @@
 """Reading ABE's own files back. They may come from elsewhere, and through any editor."""
 
-import codecs
 import json
 import os
+import re
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,10 +10,14 @@ from pydantic import BaseModel, ValidationError
 
 from abe.model.errors import UsageError
 from abe.model.report import Report
+from abe.model.saved_text import decode
 from abe.model.summary import Summary
 from abe.report.escaping import one_line, shorten
 
 MEGABYTE = 1024 * 1024
+_MOST_BYTES = 20 * MEGABYTE
+_MOST_VALUES = 100_000
+_SEPARATOR_OR_TEXT = re.compile(r'([,\[{])|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -53,35 +57,35 @@ def read_bytes(path: Path, limit: int, advice: str) -> bytes:
     return content
 
 
-def decode(content: bytes) -> str:
-    """UTF-8, or what Windows tools save: a BOM, UTF-16 or Windows-1252."""
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return content.decode("utf-32", "replace")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
-    if content[:2].count(0) == 1:
-        return content.decode("utf-16-le" if content[0] else "utf-16-be", "replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")
-
-
 def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
+    problem = error.errors(include_url=False)[0]
     where = ".".join(map(str, problem["loc"])) or "the top level"
     return shorten(one_line(f"{where}: {problem['msg']}"), 400)
 
 
+def _holds_too_much(text: str) -> bool:
+    """Counted before parsing, since a million empty steps take little room in a file and gigabytes in memory."""
+    values = 0
+    for number, token in enumerate(_SEPARATOR_OR_TEXT.finditer(text)):
+        values += bool(token[1])
+        # A value has at most two texts: its key and itself.
+        if values > _MOST_VALUES or number > 3 * _MOST_VALUES:
+            return True
+    return False
+
+
 def _read_model(path: Path, model: type[_Model], advice: str) -> _Model:
-    text = decode(read_bytes(path, 20 * MEGABYTE, advice))
+    text = decode(read_bytes(path, _MOST_BYTES, advice))
+    if _holds_too_much(text):
+        raise UsageError(f"{path} holds more than {_MOST_VALUES:,} values. {advice}")
     try:
         return model.model_validate(json.loads(text))
     except json.JSONDecodeError as error:
         raise UsageError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). {advice}") from error
     except ValidationError as error:
-        if error.errors()[0]["loc"] == ("version",):
+        problem = first_problem(error)
+        if problem.startswith("version: "):
             advice = "A newer ABE may have written it: upgrade ABE."
-        raise UsageError(f"{path} is not a {model.__name__.lower()} ({first_problem(error)}). {advice}") from error
+        raise UsageError(f"{path} is not a {model.__name__.lower()} ({problem}). {advice}") from error
     except (RecursionError, ValueError) as error:
         raise UsageError(f"{path} is nested too deeply, or holds too long a number. {advice}") from error

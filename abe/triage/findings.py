@@ -10,7 +10,7 @@ from abe.model.report import Bundle, Report
 from abe.report.folder import ReportFolder
 from abe.runtime.runtime import Runtime
 from abe.triage.identity import anomaly_id
-from abe.triage.known import KnownEntry, is_ignored
+from abe.triage.known import KnownEntry, entry_for, is_ignored
 from abe.triage.proof import Case
 from abe.triage.write_up import write_up
 
@@ -48,7 +48,7 @@ class Findings:
             self.ignored[identifier] = case.finding
             self.drop(case.finding, "an ignore rule matches it")
             return
-        if (entry := self.known.get(identifier)) and not entry.expired:
+        if (entry := entry_for(self.known, anomaly)) and not entry.expired:
             anomaly.known, anomaly.known_reason = "accepted", entry.reason
         self.save(bundle)
         self.cases[identifier] = case

@@ -8,15 +8,17 @@ from abe.model.summary import FixedFinding
 from abe.runtime.login import log_in
 from abe.runtime.runtime import Runtime, open_runtime
 from abe.triage.findings import Findings
+from abe.triage.known import unmatched
 from abe.triage.recheck import recheck
 
 
 async def find_fixed(runtime: Runtime, findings: Findings, fixed: list[FixedFinding]) -> None:
     """A finding that this run merely did not reach is not fixed, so its own steps are tried."""
+    absent = unmatched(findings.known, (report.anomaly for report in findings.sorted_reports()))
     for entry in findings.known.values():
         if entry.expired:
             runtime.warn(f"The known finding {entry.id} expired on {entry.expires}, so it counts as new again.")
-        if entry.reproduction and entry.reproduction.signature and entry.id not in findings.cases | findings.ignored:
+        if entry.reproduction and entry.reproduction.signature and entry in absent and entry.id not in findings.ignored:
             with suppress(AbeError):
                 if (await recheck(runtime, entry.reproduction)).outcome == "did_not_show":
                     fixed.append(FixedFinding(id=entry.id, type=entry.type, description=entry.description))

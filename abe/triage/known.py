@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -12,17 +12,30 @@ from abe.config.settings import IgnoreRule
 from abe.model import patterns
 from abe.model.endpoints import endpoint_name
 from abe.model.errors import UsageError
-from abe.model.report import ID_PATTERN, Report
+from abe.model.report import ID_PATTERN, Anomaly, Report
+from abe.model.saved_text import decode
 from abe.report.escaping import one_line
-from abe.report.files import write_whole
-from abe.report.reading import MEGABYTE, decode, read_bytes, read_report
-from abe.triage.known_file import KnownEntry, KnownFile, normalise_id
+from abe.report.files import as_bytes, write_whole
+from abe.report.reading import MEGABYTE, read_bytes, read_report
+from abe.triage.known_file import MOST_BYTES, MOST_ENTRIES, TRIM, KnownEntry, KnownFile, normalise_id
 
-__all__ = ["KnownEntry", "accept", "is_ignored", "load_known"]
+__all__ = ["KnownEntry", "accept", "entry_for", "is_ignored", "load_known", "unmatched"]
 
 
 def load_known(path: Path) -> dict[str, KnownEntry]:
     return _open(path)[0].entries()
+
+
+def entry_for(known: Mapping[str, KnownEntry], anomaly: Anomaly) -> KnownEntry | None:
+    """By its id or any alias. An entry that still holds comes before one that has expired."""
+    entries = [known[each] for each in (anomaly.id, *anomaly.aliases) if each in known]
+    return min(entries, key=lambda entry: entry.expired, default=None)
+
+
+def unmatched(known: Mapping[str, KnownEntry], anomalies: Iterable[Anomaly]) -> list[KnownEntry]:
+    """The entries that name none of these findings."""
+    found = {each for anomaly in anomalies for each in (anomaly.id, *anomaly.aliases)}
+    return [entry for entry in known.values() if entry.id not in found]
 
 
 def accept(out: Path, known_file: Path, ids: Sequence[str], reason: str | None, expires: date | None) -> list[str]:
@@ -30,27 +43,31 @@ def accept(out: Path, known_file: Path, ids: Sequence[str], reason: str | None, 
     if expires and expires < datetime.now(UTC).date():
         raise UsageError(f"The expiry {expires} has passed, so nothing would be accepted. Give today or a later day.")
     file, newline = _open(known_file)
-    known, folders = file.entries(), _last_run(out)
-    chosen = list(dict.fromkeys(map(normalise_id, ids))) or list(folders)
-    if strangers := [anomaly_id for anomaly_id in chosen if anomaly_id not in folders.keys() | known.keys()]:
-        found = ", ".join(folders) or "nothing"
-        raise UsageError(f"The last run in {out} has no finding {one_line(strangers[0])}. It found {found}.")
+    known, paths = file.entries(), _last_run(out)
+    entries: dict[str, KnownEntry] = {}
+    added: dict[str, Report] = {}
+    for anomaly_id in list(map(normalise_id, ids)) or paths:
+        if anomaly_id in known:
+            entries[anomaly_id] = known[anomaly_id]
+        elif (report := _report_of(anomaly_id, paths)) is None:
+            found = ", ".join(paths) or "nothing"
+            raise UsageError(f"The last run in {out} has no finding {one_line(anomaly_id)}. It found {found}.")
+        elif entry := entry_for(known, report.anomaly):
+            entries[entry.id] = entry
+        else:
+            added[anomaly_id if anomaly_id in paths else report.anomaly.id] = report
 
     given = {key: value for key, value in (("reason", reason), ("expires", expires)) if value}
-    changed = []
-    for entry in (known[anomaly_id] for anomaly_id in chosen if anomaly_id in known):
-        # An entry that still holds is changed only when it is named, and its reason is never replaced otherwise.
-        changes = dict(given) if ids else {}
-        if entry.expired:
-            changes["expires"] = expires or "never"
-        for key, value in changes.items():
-            file.set(entry.id, key, value)
-        changed += [entry.id] if changes else []
-    if added := [anomaly_id for anomaly_id in chosen if anomaly_id not in known]:
-        file.add([_new_entry(anomaly_id, read_report(folders[anomaly_id]), given) for anomaly_id in added])
-    if changed or added:
+    # An entry that still holds is changed only when it is named, and its reason is never replaced otherwise.
+    reasons = dict.fromkeys(entries, reason) if ids and reason else {}
+    expiries = {each.id: expires or "never" for each in entries.values() if each.expired or (ids and expires)}
+    file.set("reason", reasons)
+    file.set("expires", expiries)
+    if added:
+        file.add([_new_entry(anomaly_id, report, given) for anomaly_id, report in added.items()])
+    if changed := list(reasons | expiries | added):
         _save(file, newline, expected={*known, *added})
-    return changed + added
+    return changed
 
 
 def is_ignored(rules: Sequence[IgnoreRule], report: Report) -> bool:
@@ -91,17 +108,26 @@ def _holds(message: str, wanted: str) -> bool:
 def _open(path: Path) -> tuple[KnownFile, str]:
     """The file with plain line ends, and the line end that it uses."""
     exists = os.path.lexists(path)
-    text = decode(read_bytes(path, 5 * MEGABYTE, "Check `knownFile` in the settings.")) if exists else ""
+    text = decode(read_bytes(path, MOST_BYTES, TRIM)) if exists else ""
     return KnownFile(path, re.sub(r"\r\n?", "\n", text)), "\r\n" if "\r\n" in text else "\n"
 
 
 def _save(file: KnownFile, newline: str, expected: set[str]) -> None:
+    text = (file.text.removesuffix("\n") + "\n").replace("\n", newline)
+    if len(as_bytes(text)) > MOST_BYTES or len(expected) > MOST_ENTRIES:
+        raise UsageError(f"{file.path} would grow past {MOST_BYTES // MEGABYTE} MB or {MOST_ENTRIES:,} entries. {TRIM}")
     # YAML has forms, such as anchors, that an edit in place can break.
     with suppress(UsageError):
         if file.entries().keys() == expected:
-            write_whole(file.path.resolve(), (file.text.removesuffix("\n") + "\n").replace("\n", newline))
+            write_whole(file.path.resolve(), text)
             return
     raise UsageError(f"Cannot change {file.path} without harming it. Write its entries as a plain list, or edit it.")
+
+
+def _report_of(anomaly_id: str, paths: Mapping[str, Path]) -> Report | None:
+    if anomaly_id in paths:
+        return read_report(paths[anomaly_id])
+    return next((each for each in map(read_report, paths.values()) if anomaly_id in each.anomaly.aliases), None)
 
 
 def _last_run(out: Path) -> dict[str, Path]:

@@ -3,6 +3,7 @@
 import difflib
 import re
 import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -15,7 +16,7 @@ from abe.model.anomalies import AnomalyType
 from abe.model.errors import UsageError
 from abe.model.report import ID_PATTERN, Reproduction
 from abe.report.escaping import encodable, one_line, shorten
-from abe.report.reading import first_problem
+from abe.report.reading import MEGABYTE, first_problem
 
 _HEADER = """\
 # Findings that ABE still reports, but that fail no build. `abe accept` adds to this file and keeps what you write.
@@ -23,6 +24,15 @@ _HEADER = """\
 """
 _SHAPE = "Under `known:`, write each finding as `- id: anom_1a2b3c4d`."
 _NOTHING = ("", "~", "null", "Null", "NULL")
+MOST_BYTES = 2 * MEGABYTE
+MOST_ENTRIES = 5000
+_MOST_VALUES = 250_000  # keys included
+_MOST_DEPTH = 50
+_LONGEST_ENTRY = 150_000
+# libyaml is ten times as quick, but refuses a few things that people type, such as `{id: x, reason:}`.
+_QUICK_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_QUICK_FROM_CHARACTERS = 64 * 1024
+TRIM = "Delete the entries of fixed findings, or check `knownFile` in the settings."
 
 
 def normalise_id(text: str) -> str:
@@ -92,8 +102,13 @@ class KnownFile:
             at = self._end_of_line(items.start_mark.index)
         self._splice(at, at, "\n" + lines.removesuffix("\n"))
 
-    def set(self, anomaly_id: str, key: str, value: object) -> None:
-        node = next(node for entry, node in self._read() if entry.id == anomaly_id)
+    def set(self, key: str, values: Mapping[str, object]) -> None:
+        """`values` is by id. The last entry is changed first, so that the others stay where they were read."""
+        for entry, node in sorted(self._read(), key=lambda each: -each[1].start_mark.index) if values else ():
+            if entry.id in values:
+                self._set(node, entry.id, key, values[entry.id])
+
+    def _set(self, node: yaml.Node, anomaly_id: str, key: str, value: object) -> None:
         if not isinstance(node, yaml.MappingNode):
             self._splice(node.start_mark.index, node.end_mark.index, _flow({"id": anomaly_id, key: value}))
             return
@@ -112,7 +127,10 @@ class KnownFile:
     def _read(self) -> list[tuple[KnownEntry, yaml.Node]]:
         items = self._compose()
         found: dict[str, tuple[KnownEntry, yaml.Node]] = {}
-        for node in items.value if isinstance(items, yaml.SequenceNode) else ():
+        nodes = items.value if isinstance(items, yaml.SequenceNode) else ()
+        if len(nodes) > MOST_ENTRIES:
+            raise UsageError(f"{self.path} has more than {MOST_ENTRIES:,} entries. {TRIM}")
+        for node in nodes:
             entry = self._entry(node)
             # Two branches may each have accepted it. The entry that lasts longer holds.
             if entry.id not in found or (entry.expires or date.max) > (found[entry.id][0].expires or date.max):
@@ -121,18 +139,20 @@ class KnownFile:
 
     def _compose(self) -> yaml.Node | None:
         """The node that holds the entries: a list, or the empty value of `known:`."""
+        loader = _QUICK_LOADER if len(self.text) >= _QUICK_FROM_CHARACTERS else yaml.BaseLoader
         try:
-            root: yaml.Node | None = yaml.compose(self.text, yaml.BaseLoader)
+            self._check_size(yaml.parse(self.text, loader))
+            root: yaml.Node | None = yaml.compose(self.text, loader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             merging = re.search(r"(?m)^<{7} ", self.text)
             advice = "Finish the merge." if merging else "Indent with spaces, and quote a text that holds `: `."
             raise UsageError(f"{self.path}, line {line}: not valid YAML ({error.problem}). {advice}") from error
         except yaml.reader.ReaderError as error:
-            line = self.text.count("\n", 0, error.position) + 1
+            line = self.text.partition(chr(error.character))[0].count("\n") + 1
             raise UsageError(f"{self.path}, line {line}: holds a control character. Delete it.") from error
-        except (RecursionError, ValueError, OverflowError) as error:
-            raise UsageError(f"{self.path} is nested too deeply, or holds a broken escape. {_SHAPE}") from error
+        except (ValueError, OverflowError) as error:
+            raise UsageError(f"{self.path} holds a broken escape. {_SHAPE}") from error
         if root is None or _is_empty(root):
             return None
         items = self._fields(root).get("known") if isinstance(root, yaml.MappingNode) else root
@@ -140,11 +160,32 @@ class KnownFile:
             raise self._error(items or root, f"expected a list of findings. {_SHAPE}")
         return items
 
+    def _check_size(self, events: Iterable[yaml.Event]) -> None:
+        """An alias counts as all that it stands for."""
+        values = 0
+        sizes: dict[str | None, int] = {}  # by anchor
+        opened: list[tuple[str | None, int]] = []
+        for event in events:
+            if isinstance(event, yaml.CollectionStartEvent):
+                opened.append((event.anchor, values))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                anchor, before = opened.pop()
+                sizes[anchor] = values - before
+            if isinstance(event, yaml.NodeEvent):
+                values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+            if len(opened) > _MOST_DEPTH:
+                raise UsageError(f"{self.path} is nested more than {_MOST_DEPTH} deep. {_SHAPE}")
+            if values > _MOST_VALUES:
+                raise UsageError(f"{self.path} holds more than {_MOST_VALUES:,} keys and values. {TRIM}")
+
     def _entry(self, node: yaml.Node) -> KnownEntry:
         fields = self._fields(node) if isinstance(node, yaml.MappingNode) else {"id": node}
+        if node.end_mark.index - node.start_mark.index > _LONGEST_ENTRY:
+            raise self._error(node, f"this entry is longer than {_LONGEST_ENTRY:,} characters. Keep only its id.")
+        absent = KnownEntry.model_fields.keys() - fields.keys()
         for key in fields.keys() - KnownEntry.model_fields.keys():
             # Keys of people's own (owner, ticket) are welcome, but a misspelt `expires` would never expire.
-            if meant := difflib.get_close_matches(key, KnownEntry.model_fields.keys() - fields.keys(), 1, 0.7):
+            if meant := difflib.get_close_matches(key, absent, 1, 0.7):
                 raise self._error(fields[key], f"unknown key `{shorten(key, 40)}`. Did you mean `{meant[0]}`?")
         try:
             # BaseLoader reads every scalar as text, so `reason: no` and an id of digits stay what was typed.
