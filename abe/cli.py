@@ -15,6 +15,8 @@ from abe.report.streams import tolerate_any_text
 _PATH = click.Path(path_type=Path)
 _config = click.option("--config", type=_PATH, metavar="FILE", help="Settings file. [default: abe.yml, if there]")
 _headed = click.option("--headed", is_flag=True, help="Show the browser's window.")
+_trace = click.option("--trace", metavar="GLOB", multiple=True, help="Playwright traces to follow. Repeatable.")
+_recording = click.option("--recording", metavar="FILE", multiple=True, help="From Chrome's Recorder. Repeatable.")
 
 
 def _fail_on(default: str) -> Callable[[Any], Any]:
@@ -63,15 +65,18 @@ def main() -> None:
 @click.option("--sweep", is_flag=True, help="Let ABE plan faults for every endpoint that it finds.")
 @click.option("--shard", metavar="I/N", help="Run only the Ith of N parts of the experiments.")
 @click.option("--compare-url", metavar="URL", help="The base branch's app. What shows there too is known.")
+@_trace
+@_recording
 @_headed
 def run(config: Path | None, out: Path, **flags: Any) -> int:
     """Explore the app at URL, then repeat the steps under network faults.
 
     Exits 0 if nothing new reaches --fail-on, 1 if something does, 2 on wrong usage, 3 if it could not do the job.
     """
-    from abe.config.loading import load_settings
+    from abe.config.loading import journey_files, load_settings
     from abe.terminal import run_in_terminal
 
+    flags["journeys"] = journey_files(flags.pop("trace"), flags.pop("recording"))
     chaos = {
         "profile": flags.pop("profile"),
         "blockedEndpoints": list(flags.pop("block")) or None,

@@ -8,6 +8,7 @@ from pathlib import Path
 from abe.config.settings import Settings
 from abe.explore.app_map import AppMap
 from abe.explore.explorer import Explorer
+from abe.imports import with_imports
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Listener, PhaseStarted
 from abe.model.summary import Result
@@ -56,7 +57,7 @@ async def run(
 ) -> Result:
     """Always ends with a closed log and whole files. `stop` cancels the run, and its result is the exit code."""
     with sole_use_of(out):
-        return await _run(settings, out, listeners, stop)
+        return await _run(with_imports(settings), out, listeners, stop)
 
 
 async def _run(

@@ -1,6 +1,6 @@
 """Builds the settings from a file and from what wins over it: flags, action inputs or the form."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from abe.config.values import parse_slow_endpoint, squash
 from abe.config.variables import Variables
 from abe.config.yaml_file import read_yaml
 
-__all__ = ["known_file_for", "load_settings", "parse_slow_endpoint", "settings_from"]
+__all__ = ["journey_files", "known_file_for", "load_settings", "parse_slow_endpoint", "settings_from"]
 
 _DEFAULT_FILES = (Path("abe.yml"), Path("abe.yaml"))
 _NO_URL = "is missing; say where the app is, as in `abe run http://localhost:3000` or `url:` in abe.yml"
@@ -30,6 +30,11 @@ def load_settings(config: Path | None, overrides: Mapping[str, object], *, defau
 def settings_from(values: Mapping[str, object]) -> Settings:
     """Settings that no file has a part in."""
     return _build(None, values, None)
+
+
+def journey_files(traces: Sequence[str], recordings: Sequence[str]) -> list[dict[str, str]]:
+    """As the override of `journeys`."""
+    return [*({"trace": each} for each in traces), *({"recording": each} for each in recordings)]
 
 
 def known_file_for(config: Path | None) -> Path:
@@ -62,6 +67,8 @@ def _build(config: Path | None, overrides: Mapping[str, object], default_url: st
     keys, written = _read_file(config)
     override_keys = KeyReader("")
     given = _switch_chaos_on(_without_blanks(override_keys.read(overrides)))
+    # Journeys are added to the file's own.
+    added = given.pop("journeys", [])
     # Overridden values go first, so that `url: ${APP_URL}` needs no variable when a flag gives the URL.
     written = _without(written, given)
     variables = Variables(keys.place)
@@ -71,6 +78,10 @@ def _build(config: Path | None, overrides: Mapping[str, object], default_url: st
     merged = _merge(_merge({"url": default_url} if default_url else {}, expanded), given)
     settings = _validate(merged, keys, given)
     _anchor_paths(settings, config, written)
+    settings.journeys += _validate({"url": settings.url, "journeys": added}, override_keys, {}).journeys
+    if settings.tests is None:
+        has_node = ((config.parent if config else Path()) / "package.json").is_file()
+        settings.tests = ["python", "typescript"] if has_node else ["python"]
     if settings.auth and settings.auth.storage_state and not settings.auth.storage_state.is_file():
         path = ("auth", "storageState")
         _refuse([Problem(path, f"names {settings.auth.storage_state}, which is not a file", keys.place(path))])
@@ -144,6 +155,9 @@ def _anchor_paths(settings: Settings, config: Path | None, written: dict[str, An
         settings.known_file = anchored(settings.known_file)
     if settings.auth and settings.auth.storage_state and "storageState" in written.get("auth", {}):
         settings.auth.storage_state = anchored(settings.auth.storage_state)
+    for journey in settings.journeys:
+        journey.trace = journey.trace and str(anchored(journey.trace))
+        journey.recording = journey.recording and str(anchored(journey.recording))
     # A bare name is a program on PATH.
     if settings.browser_path and "browserPath" in written and {"/", "\\"} & set(settings.browser_path):
         settings.browser_path = str(anchored(settings.browser_path).absolute())

@@ -3,7 +3,7 @@
 import base64
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from urllib.parse import unquote, urlsplit
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
@@ -62,6 +62,18 @@ class Auth(Section):
     headers: dict[str, Verbatim] = Field({}, description="Headers sent to the app's origin only.")
     basic: BasicAuth | None = Field(None, description="HTTP basic auth, sent to the app's origin only.")
 
+    _state: dict[str, Any] | None = PrivateAttr(None)
+
+    @property
+    def state(self) -> dict[str, Any] | None:
+        """What a trace has in place of the file `storageState`."""
+        return self._state
+
+    def starting_from(self, state: dict[str, Any]) -> Self:
+        copy = self.model_copy()
+        copy._state = state
+        return copy
+
     @property
     def all_headers(self) -> dict[str, str]:
         if not self.basic:
@@ -98,6 +110,12 @@ class NamedJourney(Section):
         if sum(map(bool, (self.steps, self.trace, self.recording))) != 1:
             raise ValueError("needs one of steps, trace and recording; start each journey with its own dash")
         return self
+
+
+class Check(Section):
+    name: Text = Field(description="The rule in words, as reports give it.")
+    expression: Text = Field(description="JavaScript that is true in the page while the rule holds.")
+    severity: values.Level = Field("high", description="Of the finding, where it is false.")
 
 
 class Changed(Section):
@@ -207,6 +225,12 @@ class Settings(Section):
     )
     journeys: Annotated[list[NamedJourney], many(NamedJourney)] = Field(
         [], description="Your own steps, which are run and faulted first."
+    )
+    checks: Annotated[list[Check], many(Check)] = Field(
+        [], description="Your own rules, evaluated in the page after each step."
+    )
+    tests: Annotated[list[values.Language], many(str)] | None = Field(
+        None, description="The tests written for each finding. By default python, and typescript beside a package.json."
     )
     auth: Auth | None = Field(None, description="How to log in.")
     allow: Allow = Field(Allow(), description="What ABE may do although its safety rules forbid it.")

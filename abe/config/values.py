@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, StringConstraints, ValidationError
 
-from abe.model.anomalies import AnomalyType, FailOn
+from abe.model.anomalies import AnomalyType, FailOn, Severity
 from abe.model.endpoints import origin
 from abe.model.faults import ProfileName
 
@@ -119,5 +119,9 @@ UrlWithoutLogin = Annotated[Url, AfterValidator(_without_login)]
 Origins = Annotated[list[Annotated[UrlWithoutLogin, AfterValidator(origin)]], many(str)]
 Profile = Annotated[ProfileName, _reads(_choice(get_args(ProfileName), {"off": "none"}), ProfileName | Variable)]
 Threshold = Annotated[FailOn, _reads(_choice(get_args(FailOn), {"none": "never", "off": "never"}), FailOn | Variable)]
+Level = Annotated[Severity, _reads(_choice(get_args(Severity), {}), Severity)]
+_Language = Literal["python", "typescript"]
+_LANGUAGE_SYNONYMS = {"py": "python", "pytest": "python", "ts": "typescript"}
+Language = Annotated[_Language, _reads(_choice(get_args(_Language), _LANGUAGE_SYNONYMS), _Language)]
 TypeName = Annotated[AnomalyType, _reads(_choice(get_args(AnomalyType), {}), AnomalyType)]
 Method = Annotated[str, _reads(_choice(("GET", "POST", "PUT", "PATCH", "DELETE"), {}), str)]
