@@ -1,6 +1,7 @@
 """Single values of the settings, read the ways people type them. No message here repeats a value: it may be secret."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, get_args
 
@@ -18,7 +19,7 @@ _Duration = Annotated[str, StringConstraints(pattern=_DURATION)]
 
 def squash(name: str) -> str:
     """What `slow-3g`, `Slow 3G` and `slow_3g` have in common."""
-    return re.sub(r"[\W_]", "", name).casefold()
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def normalise_url(text: str) -> str:

@@ -82,10 +82,19 @@ def _read_text(path: Path) -> str:
     return re.sub(r"\r{0,2}\n|\r", "\n", decode(content)).lstrip("\ufeff").rstrip("\x1a\x00")
 
 
-def _compose(text: str) -> list[yaml.Node]:
-    # Text pasted from a web page is indented with no-break spaces, which YAML would take for part of the key.
+def with_plain_indentation(text: str) -> str:
+    """Text pasted from a web page is indented with no-break spaces, which YAML would take for part of the key."""
     spacing = r"(?m)^[ \xa0]*(?:-[ \xa0]+)*(?:[\w-]+:[ \xa0]+)?"
-    text = re.sub(spacing, lambda found: found[0].replace("\xa0", " "), text)
+    return re.sub(spacing, lambda found: found[0].replace("\xa0", " "), text) if "\xa0" in text else text
+
+
+def fence_in(text: str) -> str | None:
+    """What to do about the marks of a Markdown code block, if they were pasted with it."""
+    return "remove the lines that start with ```" if re.match(r"\s*```", text) else None
+
+
+def _compose(text: str) -> list[yaml.Node]:
+    text = with_plain_indentation(text)
     try:
         return list(yaml.compose_all(text, _LimitedLoader))
     except yaml.MarkedYAMLError:
@@ -118,9 +127,12 @@ def _explain(error: yaml.MarkedYAMLError, path: Path, text: str) -> str:
         advice = f"the bracket or brace on line {opened} is not closed, or a comma is missing. Quote values with ? or ["
     elif "cannot start any token" in problem or re.search("anchor|tag|block scalar", context):
         advice = "a value starts with a character that is special in YAML. Put quotes around it"
+    elif tab := re.search(r"(?m)^ *\t[ \t]*[^\s#]", text):
+        tabbed = text.count("\n", 0, tab.start()) + 1
+        advice = f"line {tabbed} is indented with a tab. Indent with spaces, and quote a value that holds a colon"
     else:
         advice = "check the indentation and the space after each colon, and quote a value that holds a colon or quote"
-    return f"{path}, line {number}: not valid YAML: {advice}."
+    return f"{path}, line {number}: not valid YAML: {fence_in(text) or advice}."
 
 
 class _Converter:

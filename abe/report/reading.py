@@ -76,6 +76,8 @@ def _holds_too_much(text: str) -> bool:
 
 def _read_model(path: Path, model: type[_Model], advice: str) -> _Model:
     text = decode(read_bytes(path, _MOST_BYTES, advice))
+    if not text.strip():
+        raise UsageError(f"{path} is empty. {advice}")
     if _holds_too_much(text):
         raise UsageError(f"{path} holds more than {_MOST_VALUES:,} values. {advice}")
     try:

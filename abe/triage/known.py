@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from abe.config.settings import IgnoreRule
+from abe.config.yaml_file import with_plain_indentation
 from abe.model import patterns
 from abe.model.endpoints import endpoint_name
 from abe.model.errors import UsageError
@@ -109,7 +110,7 @@ def _open(path: Path) -> tuple[KnownFile, str]:
     """The file with plain line ends, and the line end that it uses."""
     exists = os.path.lexists(path)
     text = decode(read_bytes(path, MOST_BYTES, TRIM)) if exists else ""
-    return KnownFile(path, re.sub(r"\r\n?", "\n", text)), "\r\n" if "\r\n" in text else "\n"
+    return KnownFile(path, with_plain_indentation(re.sub(r"\r\n?", "\n", text))), "\r\n" if "\r\n" in text else "\n"
 
 
 def _save(file: KnownFile, newline: str, expected: set[str]) -> None:

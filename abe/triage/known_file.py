@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError, field_validator
 
+from abe.config.yaml_file import fence_in
 from abe.model.anomalies import AnomalyType
 from abe.model.errors import UsageError
 from abe.model.report import ID_PATTERN, Reproduction
@@ -147,6 +148,7 @@ class KnownFile:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             merging = re.search(r"(?m)^<{7} ", self.text)
             advice = "Finish the merge." if merging else "Indent with spaces, and quote a text that holds `: `."
+            advice = f"{fence.capitalize()}." if (fence := fence_in(self.text)) else advice
             raise UsageError(f"{self.path}, line {line}: not valid YAML ({error.problem}). {advice}") from error
         except yaml.reader.ReaderError as error:
             line = self.text.partition(chr(error.character))[0].count("\n") + 1

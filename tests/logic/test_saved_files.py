@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from abe.config.loading import load_settings
 from abe.config.yaml_file import read_yaml
 from abe.model.errors import UsageError
 from abe.model.saved_text import decode
@@ -72,6 +73,27 @@ def test_utf_8_is_never_taken_for_anything_else(start, text):
 def test_a_file_past_a_limit_is_refused_with_that_limit(tmp_path, read, text, cause):
     with pytest.raises(UsageError, match=cause):
         read(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "cause"),
+    [
+        (read_yaml, "```yaml\nseed: 1\n```", "start with ```"),
+        (load_known, "```yaml\nknown: []\n```", "start with ```"),
+        (read_yaml, "fields:\n\ta: '1'\n  b: '2'", "line 2 is indented with a tab"),
+        (read_report, "", "is empty"),
+    ],
+)
+def test_a_slip_is_named(tmp_path, read, text, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(saved(tmp_path, text))
+
+
+def test_spaces_from_a_web_page_and_wide_letters_are_understood(tmp_path):
+    assert (
+        load_known(saved(tmp_path, f"known:\n\xa0\xa0-\xa0id:\xa0{OLD}\n    reason:\xa0Later"))[OLD].reason == "Later"
+    )
+    assert load_settings(saved(tmp_path, "url: http://a\nfailOn: ｌｏｗ"), {}).fail_on == "low"
 
 
 def test_commas_in_a_text_are_no_values(tmp_path):
