@@ -18,6 +18,7 @@ from abe.model.errors import CannotRun, UsageError
 _STARTING = (502, 503, 504)
 _PATIENCE_SECONDS = 3.0
 _REQUEST_SECONDS = 60.0
+_DOWNLOAD_SECONDS = 10.0
 
 
 @dataclass
@@ -63,12 +64,14 @@ class Address:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise CannotRun(f"{method} {_plain(url)} got no answer ({_reason(error)}). Check that address.") from None
 
-    async def download(self, url: str, headers: Mapping[str, str] | None = None, limit: int = 20_000_000) -> str | None:
+    async def download(
+        self, url: str, headers: Mapping[str, str] | None = None, limit: int = 50_000_000
+    ) -> Answer | None:
         """A text file of the app, such as a source map, by either of its addresses."""
         url = self._direct(self.to_user(url))
         with suppress(httpx.HTTPError, httpx.InvalidURL):
-            answer = await ask("GET", url, {**self._headers(url), **(headers or {})}, _PATIENCE_SECONDS, limit)
-            return answer.text if answer.status == 200 else None
+            answer = await ask("GET", url, {**self._headers(url), **(headers or {})}, _DOWNLOAD_SECONDS, limit)
+            return answer if answer.status == 200 else None
         return None
 
     def _direct(self, url: str) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import html
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urljoin, urlsplit
 
 import httpx
@@ -22,6 +22,7 @@ class Answer:
     status: int
     location: str
     text: str = ""
+    headers: dict[str, str] = field(default_factory=dict)  # with names in lower case
 
     @property
     def refusal(self) -> bool:
@@ -53,7 +54,8 @@ async def ask(method: str, url: str, headers: Mapping[str, str], seconds: float,
                             break
     except TimeoutError:
         raise httpx.ReadTimeout("timed out") from None
-    return Answer(response.status_code, response.headers.get("location", ""), content.decode(errors="replace"))
+    text = content.decode(errors="replace")
+    return Answer(response.status_code, response.headers.get("location", ""), text, dict(response.headers))
 
 
 async def reception(url: str, name: str) -> Reception:

@@ -1,97 +1,155 @@
 """Points stacks at the source, where the app serves source maps."""
 
-import base64
+import asyncio
 import json
-import posixpath
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple, Protocol
 from urllib.parse import urljoin, urlsplit
+from urllib.request import urlopen
 
 from abe.model.endpoints import origin
+from abe.model.patterns import matches
 from abe.model.report import Evidence, SourceLocation
 from abe.runtime.runtime import Runtime
 from abe.triage.findings import Findings
+from abe.triage.mappings import SourceMap
+from abe.triage.source_paths import ProjectPaths, is_library, served_path
 
-_FRAME = re.compile(r"(https?://[^\s()]+?):(\d+):(\d+)")
-_MAP_COMMENT = re.compile(r"//[#@] sourceMappingURL=(\S+)\s*$", re.MULTILINE)
-_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-_MOST_FRAMES = 6
-
-
-def _numbers(segment: str) -> list[int]:
-    """Base64 VLQ: five bits a digit, lowest first, and the sign in the lowest bit."""
-    numbers, value, shift = [], 0, 0
-    for letter in segment:
-        digit = _DIGITS.index(letter)
-        value, shift = value | (digit & 31) << shift, shift + 5
-        if not digit & 32:
-            numbers.append(-(value >> 1) if value & 1 else value >> 1)
-            value = shift = 0
-    return numbers
+_PRINTED_FRAME = re.compile(r"^[ \t]+at .*?((https?://\S+):(\d{1,9}):(\d{1,9}))(?=\)|$)", re.MULTILINE)
+_MAP_COMMENT = re.compile(r"""/[/*][#@] ?sourceMappingURL=([^\s"'`*\\]+)[ \t]*(?:\*/)?\s*$""", re.MULTILINE)
+# Not a page with an inline script: asking for a page again can change something.
+_SCRIPT = re.compile(r"\.(?:[mc]?[jt]sx?|vue|svelte|astro|mdx|coffee)$")
+_BROKEN_MAP = (ValueError, LookupError, TypeError, AttributeError, RecursionError, OSError)
 
 
-def look_up(source_map: dict[str, Any], line: int, column: int) -> SourceLocation | None:
-    """Positions are counted from 1."""
-    source, found = [0, 0, 0], None
-    for number, segments in enumerate(source_map["mappings"].split(";", line)[:line], 1):
-        generated = 0
-        for segment in filter(None, segments.split(",")):
-            step, *moves = _numbers(segment)
-            generated += step
-            if number == line and generated >= column:
-                break
-            if moves:
-                source = [old + move for old, move in zip(source, moves, strict=False)]
-                found = source if number == line else None
-    if found is None:
-        return None
-    name = posixpath.join(source_map.get("sourceRoot") or "", source_map["sources"][found[0]])
-    name = re.sub(r"^(\.{0,2}/)+", "", posixpath.normpath(re.sub(r"^\w[\w-]*://[^/]*/", "", name)))
-    return SourceLocation(file=name, line=found[1] + 1, column=found[2] + 1, mapped=True)
+class StackFrame(Protocol):
+    """As the DevTools protocol gives it: counted from 0."""
+
+    @property
+    def url(self) -> str: ...
+    @property
+    def line(self) -> int: ...
+    @property
+    def column(self) -> int: ...
+
+
+class Place(NamedTuple):
+    source: SourceLocation | None  # None where no map tells
+    own: bool  # the app's own code: no library, bundler runtime or third party
+
+
+class _PrintedFrame(NamedTuple):
+    url: str
+    line: int
+    column: int
 
 
 class SourceMaps:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._maps: dict[str, dict[str, Any] | None] = {}
+    """Keep one for a run: it fetches each script and each map once."""
+
+    def __init__(self, runtime: Runtime, owns: Callable[[str], bool] = lambda _: False) -> None:
+        """`owns` tells whether an address is the app's, besides the origins in the settings. It gets no credentials."""
+        self._runtime, self._owns = runtime, owns
+        self._named_origins = {runtime.address.origin, runtime.address.user_origin, *runtime.settings.app_origins}
+        self._maps: dict[str, SourceMap | None] = {}  # by the address of a script, and of a map
+        self._paths = ProjectPaths()
+        self._turn = asyncio.Lock()
+
+    async def places(self, stack: Sequence[StackFrame]) -> list[Place]:
+        """One for each frame."""
+        async with self._turn:
+            # All maps first, since a library's may be the one that tells where the project's root is.
+            for frame in stack:
+                if frame.url not in self._maps:
+                    self._maps[frame.url] = await self._map_of(frame.url)
+            return [self._place(frame) for frame in stack]
+
+    async def source_of(self, stack: Sequence[StackFrame]) -> SourceLocation | None:
+        """The innermost line of the app's own code. Without a map, that is a line of the script as it is served."""
+        places = zip(stack, await self.places(stack), strict=True)
+        return next(
+            filter(None, (place.source or self._as_served(frame) for frame, place in places if place.own)), None
+        )
 
     async def apply_to(self, findings: Findings) -> None:
         for identifier, bundle in list(findings.bundles.items()):
-            if findings.cases[identifier].finding.symptom.kind == "exception" and await self._apply(
-                bundle.report.evidence
-            ):
+            if findings.cases[identifier].finding.symptom.kind == "exception" and bundle.report.evidence.js_exceptions:
+                await self.rewrite(bundle.report.evidence)
                 findings.save(bundle)
 
-    async def _apply(self, evidence: Evidence) -> bool:
-        """Rewrites the first stack and sets `source`. Returns whether there was a stack."""
-        frames = list(_FRAME.finditer(evidence.js_exceptions[0]))[:_MOST_FRAMES] if evidence.js_exceptions else []
-        places = []
-        for frame in (each for each in frames if origin(each[1]) == self._runtime.address.user_origin):
-            line, column = int(frame[2]), int(frame[3])
-            place = SourceLocation(file=urlsplit(frame[1]).path.lstrip("/"), line=line, column=column)
-            with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                source_map = await self._map_of(frame[1])
-                if mapped := source_map and look_up(source_map, line, column):
-                    place = self._runtime.redactor.model(mapped)
-                    stack = evidence.js_exceptions[0]
-                    evidence.js_exceptions[0] = stack.replace(frame[0], f"{place.file}:{place.line}:{place.column}", 1)
-            places.append(place)
-        places = [place for place in places if place.mapped or re.search(r"\.[mc]?[jt]sx?$", place.file)]
-        evidence.source = min(places, key=lambda place: "node_modules" in place.file, default=None)
-        return bool(places)
+    async def rewrite(self, evidence: Evidence) -> None:
+        """Points the stack of the first exception at the source, and sets `source`."""
+        text = evidence.js_exceptions[0]
+        printed = list(_PRINTED_FRAME.finditer(text))
+        stack = [_PrintedFrame(found[2], int(found[3]) - 1, int(found[4]) - 1) for found in printed]
+        sources = [place.source for place in await self.places(stack)]
+        for found, source in reversed(list(zip(printed, sources, strict=True))):
+            if source:
+                text = f"{text[: found.start(1)]}{source.file}:{source.line}:{source.column}{text[found.end(1) :]}"
+        evidence.js_exceptions[0] = text
+        evidence.source = await self.source_of(stack) or next(filter(None, sources), evidence.source)
 
-    async def _map_of(self, script_url: str) -> dict[str, Any] | None:
-        if script_url not in self._maps:
-            self._maps[script_url] = None
-            runtime = self._runtime
-            cookies = "; ".join(
-                f"{name}={value}" for name, value, cookie in runtime.driver.storage.named_values() if cookie
-            )
-            headers = {**runtime.headers, **({"Cookie": cookies} if cookies else {})}
-            links = _MAP_COMMENT.findall(await runtime.address.download(script_url, headers) or "")
-            if links and links[-1].startswith("data:"):
-                self._maps[script_url] = json.loads(base64.b64decode(links[-1].partition(",")[2]))
-            elif links and origin(url := urljoin(script_url, links[-1])) == runtime.address.user_origin:
-                self._maps[script_url] = json.loads(await runtime.address.download(url, headers) or "")
-        return self._maps[script_url]
+    def _is_own(self, url: str) -> bool:
+        return url.startswith(("http://", "https://")) and (origin(url) in self._named_origins or self._owns(url))
+
+    def _place(self, frame: StackFrame) -> Place:
+        if not self._is_own(frame.url):
+            return Place(None, own=False)
+        in_library = is_library(served_path(frame.url))
+        if source_map := self._maps[frame.url]:
+            with suppress(*_BROKEN_MAP):
+                if (original := source_map.look_up(frame.line, frame.column)) is None:
+                    return Place(None, own=False)  # The bundler wrote this part.
+                file = self._paths.path_of(original.source, frame.url)
+                source = SourceLocation(file=file, line=original.line + 1, column=original.column + 1, mapped=True)
+                in_library = in_library or original.ignored or is_library(file)
+                return Place(self._runtime.redactor.model(source), own=not in_library)
+        return Place(None, own=not in_library)
+
+    def _as_served(self, frame: StackFrame) -> SourceLocation | None:
+        path = served_path(frame.url).lstrip("/")
+        source = SourceLocation(file=path, line=frame.line + 1, column=frame.column + 1)
+        return self._runtime.redactor.model(source) if _SCRIPT.search(path) else None
+
+    async def _map_of(self, script_url: str) -> SourceMap | None:
+        with suppress(*_BROKEN_MAP):
+            if not _SCRIPT.search(served_path(script_url)):
+                return None
+            script, headers = await self._download(script_url)
+            link = headers.get("sourcemap") or headers.get("x-sourcemap") or _MAP_COMMENT.findall(script)[-1]
+            if link.startswith("data:"):
+                with urlopen(link) as inline:
+                    source_map = _parse(inline.read().decode())
+            elif (url := urljoin(script_url, link)) in self._maps:
+                return self._maps[url]
+            else:
+                source_map = self._maps[url] = _parse((await self._download(url))[0])
+            self._paths.learn_roots(script, source_map.sources)
+            return source_map
+        return None
+
+    async def _download(self, url: str) -> tuple[str, dict[str, str]]:
+        runtime = self._runtime
+        excluded = any(matches(glob, runtime.address.to_user(url)) for glob in runtime.settings.exclude.urls)
+        if excluded or not self._is_own(url):
+            return "", {}
+        answer = await runtime.address.download(url, {"Accept": "*/*", **self._credentials(url)})
+        return (answer.text, answer.headers) if answer else ("", {})
+
+    def _credentials(self, url: str) -> dict[str, str]:
+        if origin(url) not in self._named_origins:
+            return {}
+        host = "." + (urlsplit(self._runtime.address.to_browser(url)).hostname or "")
+        cookies = "; ".join(
+            f"{cookie['name']}={cookie['value']}"
+            for cookie in self._runtime.driver.storage.state.get("cookies", [])
+            if host.endswith("." + cookie.get("domain", host).lstrip("."))
+        )
+        return {**self._runtime.headers, **({"Cookie": cookies} if cookies else {})}
+
+
+def _parse(text: str) -> SourceMap:
+    # A map may start with a byte order mark, or with a line that keeps it from being run as a script.
+    return SourceMap(json.loads(text[text.index("{") :]))
