@@ -31,7 +31,9 @@ image:
 	scripts/build-image.sh
 
 act: image
-	scripts/run-act.sh
+	scripts/run-act.sh .
+	scripts/act/prepare-runner.sh
+	scripts/run-act.sh runner
 
 actionlint:
 	actionlint .github/workflows/*.yml

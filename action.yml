@@ -16,6 +16,8 @@ inputs:
     description: The time for the whole run. 300 by default.
   fail-on:
     description: The lowest severity that fails the step (low, medium, high, critical or never). high by default, and for a merge that of the shards.
+  min-coverage:
+    description: The percentage of the endpoints seen that must get a verdict. Below it the step fails with exit 3.
   workers:
     description: Experiments run side by side. Chosen from the cores and memory by default.
   network-chaos:
@@ -28,6 +30,18 @@ inputs:
     description: GLOB=MS, one a line.
   sweep:
     description: true lets ABE plan faults for every endpoint that it finds.
+  fault:
+    description: Narrows the sweep to these kinds of fault, one a line.
+  changed:
+    description: Changed files, one a line. What runs their code is tried first. By default, those of the pull request.
+  changed-since:
+    description: A commit or branch in the checkout. The files that differ from it count as changed.
+  only-changed:
+    description: true tries only what the changed files touch.
+  trace:
+    description: Playwright traces to follow, one glob a line.
+  recording:
+    description: Exports of Chrome's Recorder to follow, one file a line.
   shard:
     description: I/N runs only the Ith of N parts of the experiments.
   compare-url:
@@ -39,13 +53,16 @@ inputs:
   comment-key:
     description: Tells the comments of one job apart. By default its matrix values.
     default: ${{ toJSON(matrix) }}
+  job-id:
+    description: Tells the calls of a reusable workflow apart. Leave it as it is.
+    default: ${{ job.check_run_id }}
   upload-artifact:
     description: Whether to upload the reports and the log.
     default: "true"
   artifact-name:
     description: abe-reports by default, abe-reports-shard-I for a shard.
   github-token:
-    description: For the comment. It needs the permission pull-requests write.
+    description: For the comment and the changed files. It needs the permission pull-requests write.
     default: ${{ github.token }}
   output-dir:
     description: A folder in the workspace. Gets reports/ and logs/.

@@ -3,7 +3,10 @@
 import ipaddress
 import socket
 import sys
+import urllib.request
 from pathlib import Path
+
+import httpx
 
 DOCKER_HOST = "host.docker.internal"
 _SERVICE_ENDINGS = (".internal", ".svc", ".cluster.local")
@@ -34,6 +37,18 @@ def is_service(host: str) -> bool:
         return False
     address = _as_ip(host)
     return address.is_private if address else "." not in host or host.endswith(_SERVICE_ENDINGS)
+
+
+def proxy_for(url: str) -> httpx.Proxy | None:
+    """By HTTP_PROXY, HTTPS_PROXY and NO_PROXY alone, as the browser and GitHub's runner choose it."""
+    target = httpx.URL(url)
+    proxy = urllib.request.getproxies().get(target.scheme)
+    if not proxy or is_loopback(target.host) or urllib.request.proxy_bypass(target.netloc.decode()):
+        return None
+    try:
+        return httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}")
+    except (ValueError, httpx.InvalidURL):  # Their messages hold the proxy's password.
+        raise httpx.ProxyError(f"{target.scheme.upper()}_PROXY is not an http, https or socks5 address") from None
 
 
 def in_container() -> bool:
@@ -69,7 +84,7 @@ def advice(host: str, port: int) -> str:
         return (
             f"ABE runs in a container, where {host} is that container itself. Reach a service container by its "
             f"service name and container port, as in http://app:{port}, and a server on the host machine as "
-            f"http://{DOCKER_HOST}:{port} (it must listen on 0.0.0.0)."
+            f"http://{DOCKER_HOST}:{port} (it must listen on 0.0.0.0). The action in runner/ needs no container."
         )
     if host == DOCKER_HOST:
         return "A server on the host machine must listen on 0.0.0.0, not only on 127.0.0.1."

@@ -41,9 +41,12 @@ class Reception:
 async def ask(method: str, url: str, headers: Mapping[str, str], seconds: float, sample_bytes: int = 0) -> Answer:
     target = httpx.URL(url)
     local = hosts.is_loopback(target.host) or hosts.is_service(target.host)
-    content = bytearray()
+    proxy, content = None if local else hosts.proxy_for(url), bytearray()
     try:
-        async with asyncio.timeout(seconds + 1), httpx.AsyncClient(verify=False, trust_env=not local) as client:
+        async with (
+            asyncio.timeout(seconds + 1),
+            httpx.AsyncClient(verify=False, proxy=proxy, trust_env=False) as client,
+        ):
             dialled = target.copy_with(host=await asyncio.to_thread(hosts.dial_name, target.host)) if local else target
             headers = {"Host": target.netloc.decode(), "Accept": "text/html,*/*", **headers}
             async with client.stream(method, dialled, headers=headers, timeout=seconds) as response:

@@ -37,7 +37,7 @@ def upload(files: Sequence[Path], root: Path, name: str, environment: Mapping[st
     try:
         with tempfile.TemporaryFile() as archive:
             _pack(files, root, archive)
-            wanted = _FORBIDDEN.sub("-", name).replace("/", "-")
+            wanted = valid_name(name)
             for suffix in ("", "-2", "-3", f"-{secrets.token_hex(3)}"):
                 try:
                     created = ask("CreateArtifact", name=wanted + suffix, version=4)
@@ -56,6 +56,16 @@ def upload(files: Sequence[Path], root: Path, name: str, environment: Mapping[st
     return f"{_run_url(environment)}/artifacts/{final.get('artifactid', '')}"
 
 
+def valid_name(name: str) -> str:
+    return _FORBIDDEN.sub("-", name).replace("/", "-")
+
+
+def contents(files: Sequence[Path], root: Path) -> list[tuple[Path, str]]:
+    """Each file that an artifact can hold, and its path there."""
+    plain = [file for file in files if file.is_file() and not file.is_symlink()]
+    return [(file, _FORBIDDEN.sub("_", file.relative_to(root).as_posix())) for file in plain]
+
+
 def _run_url(environment: Mapping[str, str]) -> str:
     server = environment.get("GITHUB_SERVER_URL", "https://github.com")
     return f"{server}/{environment.get('GITHUB_REPOSITORY', '')}/actions/runs/{environment.get('GITHUB_RUN_ID', '')}"
@@ -72,9 +82,8 @@ def _backend_ids(token: str) -> dict[str, str]:
 
 def _pack(files: Sequence[Path], root: Path, archive: IO[bytes]) -> None:
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
-        for file in files:
-            if file.is_file() and not file.is_symlink():
-                packed.write(file, _FORBIDDEN.sub("_", file.relative_to(root).as_posix()))
+        for file, name in contents(files, root):
+            packed.write(file, name)
     archive.seek(0)
 
 

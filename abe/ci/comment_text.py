@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from abe.model.report import Anomaly, Report
-from abe.model.summary import Result, Summary
+from abe.model.summary import Changes, Result, Summary, shares
 from abe.report import markdown
-from abe.report.escaping import inline, shorten
+from abe.report.escaping import code, inline, shorten
 from abe.report.wording import TITLES, count, coverage_line, verdict_line
 
 _LIMIT = 65_000
 _ROOM_FOR_NOTES = 500  # the hidden marker, and the line that says what was left out
 _MOST_ROWS = 60
+_MOST_NAMES = 10
+_LONGEST_NAME = 120
 
 
 def _size(text: str) -> int:
@@ -20,9 +22,13 @@ def _size(text: str) -> int:
 def render(result: Result, artifact_url: str | None) -> str:
     summary = result.summary
     known = [anomaly for anomaly in summary.anomalies if anomaly.known]
-    head = [f"## ABE: {verdict_line(summary)}"]
-    if summary.problem:
-        head.append(inline(shorten(summary.problem, 1500)))
+    head = [f"## ABE: {_result_line(summary)}"]
+    if problem := problem_of(summary):
+        head.append(inline(shorten(problem, 1500)))
+    if summary.writes_left:
+        head.append(_writes_left(summary))
+    if summary.changes:
+        head += _changes(summary.changes)
     head += [f"> **Warning**: {inline(shorten(warning, 500))}" for warning in summary.warnings[:8]]
     if summary.new:
         head.append(_table(summary.new, _LIMIT // 3))
@@ -39,6 +45,51 @@ def render(result: Result, artifact_url: str | None) -> str:
     if left_out := len(new) - len(folded):
         folded.append(f"_Left out for length: the {count(left_out, 'least severe report')}. The artifact has all._")
     return "\n\n".join([*head, *folded, *tail]) + "\n"
+
+
+def problem_of(summary: Summary) -> str | None:
+    """Why the run is no pass, whatever it found."""
+    # Coverage is asked of the whole run, so a shard answers for it only if it failed by it.
+    short = summary.coverage_problem if summary.exit_code or not summary.shard else None
+    ended_badly = summary.exit_code > 1
+    return summary.problem or short or (f"The run ended with exit code {summary.exit_code}." if ended_badly else None)
+
+
+def _result_line(summary: Summary) -> str:
+    problem = problem_of(summary)
+    if problem and problem == summary.coverage_problem and not summary.failing:
+        verdict = "Too little was tested for a verdict."
+    else:
+        verdict = verdict_line(summary if summary.failing else summary.model_copy(update={"problem": problem}))
+    if not summary.experiments:
+        return verdict if problem else f"{verdict} No network fault was tried."
+    writes, reads = shares(summary.experiments)
+    counts = f"{writes.judged} of {count(writes.seen, 'write')} and {reads.judged} of {count(reads.seen, 'read')}"
+    return f"{verdict} Judged {counts}."
+
+
+def _writes_left(summary: Summary) -> str:
+    # The first experiment of an endpoint is the one that was most wanted.
+    reasons = {each.endpoint: each.reason or "not tried" for each in reversed(summary.experiments)}
+    left = [f"{_name(name)} ({reasons[name].replace('_', ' ')})" for name in summary.writes_left]
+    return f"**Writes without a verdict**: {_some(left)}."
+
+
+def _changes(changes: Changes) -> list[str]:
+    groups = {"Changed and exercised": changes.exercised, "Changed, but not seen to run": changes.not_exercised}
+    lines = [f"**{title}**: {_some([_name(file) for file in files])}." for title, files in groups.items() if files]
+    if changes.full_sweep_reason:
+        lines.append(f"**Full sweep**: {inline(shorten(changes.full_sweep_reason, 500))}")
+    return lines
+
+
+def _name(text: str) -> str:
+    return code(shorten(text, _LONGEST_NAME), in_table=False)
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
 
 
 def _tail(summary: Summary, known: Sequence[Anomaly], artifact_url: str | None) -> list[str]:
@@ -64,7 +115,10 @@ def _table(anomalies: Sequence[Anomaly], room: int) -> str:
     rows = ["| Severity | Type | What happened | Id |", "| --- | --- | --- | --- |"]
     for anomaly in anomalies[:_MOST_ROWS]:
         severity = anomaly.severity + ("" if anomaly.confirmed else " (unconfirmed)")
-        row = f"| {severity} | `{anomaly.type}` | {inline(shorten(anomaly.description, 300))} | `{anomaly.id}` |"
+        what = inline(shorten(anomaly.description, 300))
+        if source := anomaly.source:
+            what += " " + code(f"{shorten(source.file, 2 * _LONGEST_NAME)}:{source.line}")
+        row = f"| {severity} | `{anomaly.type}` | {what} | `{anomaly.id}` |"
         room -= _size(row) + 1
         if room < 0:
             break

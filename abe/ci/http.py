@@ -1,10 +1,14 @@
 """Requests to GitHub, with retries. No message from here holds an address or a token."""
 
+import ssl
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import httpx
+
+from abe.browser import hosts
 
 TRIES = 5
 _PASSING = (429, 500, 502, 503, 504)
@@ -34,7 +38,8 @@ class Caller:
         for attempt in range(TRIES):
             left, wait = self._deadline - time.monotonic(), 2.0**attempt
             try:
-                response = httpx.request(method, url, timeout=max(min(left, 30), 1), **request)
+                route: dict[str, Any] = {"proxy": hosts.proxy_for(url), "verify": _trust(), "trust_env": False}
+                response = httpx.request(method, url, timeout=max(min(left, 30), 1), **route, **request)
             except (httpx.HTTPError, httpx.InvalidURL) as error:
                 failure = PublishFailed(f"GitHub gave no answer ({type(error).__name__})")
             else:
@@ -52,6 +57,14 @@ class Caller:
             if done := before_retry():
                 return done
         raise failure
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    """The job's SSL_CERT_FILE adds to the public authorities. In the container it often names no file."""
+    context = httpx.create_ssl_context(trust_env=False)
+    context.load_default_certs()
+    return context
 
 
 def _asked_wait(response: httpx.Response) -> float | None:

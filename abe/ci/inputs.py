@@ -1,12 +1,16 @@
 """The action's inputs. One that is left out overrides nothing."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from abe.browser import hosts
 from abe.config.loading import load_settings
-from abe.config.settings import Settings
+from abe.config.settings import NamedJourney, Settings
 from abe.model.errors import UsageError
+from abe.model.summary import Result
 
 SETTINGS: dict[str, tuple[str, ...]] = {
     "url": ("url",),
@@ -14,6 +18,7 @@ SETTINGS: dict[str, tuple[str, ...]] = {
     "max-actions": ("maxActions",),
     "max-seconds": ("maxSeconds",),
     "fail-on": ("failOn",),
+    "min-coverage": ("minCoverage",),
     "workers": ("workers",),
     "shard": ("shard",),
     "compare-url": ("compareUrl",),
@@ -22,8 +27,15 @@ SETTINGS: dict[str, tuple[str, ...]] = {
     "blocked-endpoints": ("networkChaos", "blockedEndpoints"),
     "slow-endpoints": ("networkChaos", "slowEndpoints"),
     "sweep": ("networkChaos", "sweep"),
+    "fault": ("networkChaos", "faults"),
+    "changed": ("changed", "files"),
+    "changed-since": ("changed", "since"),
+    "only-changed": ("changed", "only"),
 }
-OTHERS = ("config", "merge", "comment", "comment-key", "upload-artifact", "artifact-name", "github-token", "output-dir")
+_LISTS = ("blocked-endpoints", "slow-endpoints", "fault", "changed")
+JOURNEYS = ("trace", "recording")
+OTHERS = ("config", "merge", "comment", "comment-key", "upload-artifact", "artifact-name", "output-dir")
+OF_THE_JOB = ("github-token", "job-id")
 
 
 @dataclass(frozen=True)
@@ -55,13 +67,31 @@ class Inputs:
         out = Path(self.text("output-dir") or "abe-output")
         return out.relative_to(self.workspace) if out.is_relative_to(self.workspace) else out
 
-    def artifact_name(self, shard: str) -> str:
+    @property
+    def all_given(self) -> str:
+        return repr([self.text(name) for name in (*SETTINGS, *JOURNEYS, *OTHERS)])
+
+    @property
+    def app(self) -> str:
+        """What names the app alike in every run. A published port or a preview's address does not."""
+        host = re.sub(r"^\w+://|[:/].*", "", self.text("url"))
+        return repr([self.text("config"), host if hosts.is_service(host) and host != hosts.DOCKER_HOST else ""])
+
+    def shard(self, result: Result) -> str:
+        return result.summary.shard or self.text("shard")  # Wrong settings leave none in the summary.
+
+    def artifact_name(self, result: Result) -> str:
+        shard = self.shard(result)
         return self.text("artifact-name") or "abe-reports" + (f"-shard-{shard.partition('/')[0]}" if shard else "")
 
     def settings(self) -> Settings:
-        chaos: dict[str, object] = {}
-        overrides: dict[str, object] = {"networkChaos": chaos}
-        for name, path in SETTINGS.items():
-            value = self.lines(name) if name.endswith("-endpoints") else self.text(name)
-            (chaos if len(path) > 1 else overrides)[path[-1]] = value or None
-        return load_settings(Path(self.text("config")) if self.text("config") else None, overrides)
+        overrides: dict[str, Any] = {}
+        for name, (*sections, key) in SETTINGS.items():
+            value = self.lines(name) if name in _LISTS else self.text(name)
+            if name == "fault":
+                value = re.findall(r"[^\s,\[\]\"']+", " ".join(value))
+            (overrides.setdefault(sections[0], {}) if sections else overrides)[key] = value or None
+        settings = load_settings(Path(self.text("config")) if self.text("config") else None, overrides)
+        added = [NamedJourney.model_validate({name: line}) for name in JOURNEYS for line in self.lines(name)]
+        settings.journeys = [*settings.journeys, *added]
+        return settings

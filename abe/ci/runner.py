@@ -28,7 +28,7 @@ def annotate(result: Result) -> None:
     new = [report for report in result.reports if not report.anomaly.known]
     for level in ("error", "warning"):
         for report in [each for each in new if (each.anomaly.id in failing) == (level == "error")][:_MOST_PER_LEVEL]:
-            anomaly, source = report.anomaly, report.evidence.source
+            anomaly, source = report.anomaly, report.anomaly.source or report.evidence.source
             place: dict[str, object] = {}
             if source and (source.mapped or os.path.isfile(source.file)):  # noqa: PTH113 (never raises)
                 place = {"file": source.file, "line": source.line}

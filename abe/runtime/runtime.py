@@ -125,7 +125,7 @@ async def open_runtime(
 ) -> AsyncIterator[Runtime]:
     """Waits for the app and starts the browser."""
     executable = find_executable(settings.browser_path, settings.headed)
-    address = await locate(settings.url, min(settings.wait_seconds, budget.left()), executable)
+    address = await locate(settings.url, min(settings.wait_seconds, budget.left()), executable, settings.app_origins)
     runtime = Runtime(settings, address, executable, budget, redactor, emit)
     if address.warning:
         runtime.warn(address.warning)

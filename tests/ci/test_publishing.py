@@ -4,88 +4,21 @@ import base64
 import hashlib
 import hmac
 import io
-import json
 import os
 import re
 import signal
 import subprocess
-import sys
 import zipfile
 from urllib.parse import urlencode
 
 import httpx
 import pytest
-import yaml
 from markdown_it import MarkdownIt
 
-from abe.ci import action, artifact, inputs, runner
-from abe.ci.http import Caller
-from abe.config.settings import Settings
-from tests.kit import ROOT, Answer, data, page
-from tests.samples import HOSTILE, report_saying, result_of, tool, write_out
-
-CLAIMS = base64.urlsafe_b64encode(b'{"scp": "Other Actions.Results:run:job"}').decode().rstrip("=")
-RUNTIME_TOKEN = f"head.{CLAIMS}.signature"
-
-
-class GitHub:
-    def __init__(self, serve, tmp_path):
-        self.comments, self.troubles, self.names, self.pauses, self.folder = [], [], [], [], tmp_path
-        routes = {"GET /user": data({}, 403), "* /repos/o/r/issues/*": self.comment, "POST /twirp/*": self.artifact}
-        self.app = serve(routes | {"PUT /blob": Answer()})
-        self.upload_url = f"{self.app.url}/blob?sig=signed-secret"
-        (tmp_path / "event.json").write_text('{"pull_request": {"number": 5}}')
-        self.environment = {
-            "GITHUB_ACTIONS": "true",
-            "GITHUB_API_URL": self.app.url,
-            "GITHUB_REPOSITORY": "o/r",
-            "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
-            "GITHUB_OUTPUT": str(tmp_path / "outputs"),
-            "GITHUB_STEP_SUMMARY": str(tmp_path / "step.md"),
-            "ACTIONS_RESULTS_URL": self.app.url,
-            "ACTIONS_RUNTIME_TOKEN": RUNTIME_TOKEN,
-            "INPUT_GITHUB-TOKEN": "workflow-token",
-            "INPUT_OUTPUT-DIR": str(tmp_path / "out"),
-        }
-
-    def comment(self, asked):
-        if asked.method == "GET":
-            number = int(asked.query.get("page", 1))
-            answer = data(self.comments[number * 100 - 100 : number * 100])
-            if len(self.comments) > number * 100:
-                answer.headers["Link"] = f'<{self.app.url}{asked.path}?page={number + 1}>; rel="next"'
-            return answer
-        trouble = self.troubles.pop(0) if self.troubles else None
-        if trouble and trouble.status != 504:  # A gateway can time out after the comment is stored.
-            return trouble
-        if asked.method == "POST":
-            self.comments.append({"id": len(self.comments), "user": {"type": "Bot"}, "html_url": "https://link"})
-        stored = self.comments[-1 if asked.method == "POST" else int(asked.path.split("/")[-1])]
-        stored.update(json.loads(asked.body))
-        return trouble or data(stored)
-
-    def artifact(self, asked):
-        fields = json.loads(asked.body)
-        if asked.path.endswith("FinalizeArtifact"):
-            self.finalized = fields
-            return data({"ok": True, "artifact_id": "77"})
-        if fields["name"] in self.names:
-            return data({}, 409)
-        self.names.append(fields["name"])
-        return data({"ok": True, "signedUploadUrl": self.upload_url})
-
-    def publish(self, result, **changes):
-        write_out(result, self.folder / "out")
-        action.publish(result, inputs.Inputs(self.environment | changes), Caller(90, self.pauses.append))
-
-
-@pytest.fixture
-def github(serve, tmp_path):
-    return GitHub(serve, tmp_path)
-
-
-def found(text="A bug"):
-    return result_of([report_saying(text)])
+from abe.ci import action, artifact
+from tests.ci.stand_in import found
+from tests.kit import Answer, data
+from tests.samples import HOSTILE, report_saying, result_of, tool
 
 
 def test_one_comment_is_kept_up_to_date_among_many(github):
@@ -131,7 +64,7 @@ def test_crash_replaces_the_earlier_verdict(github, monkeypatch, capsys):
         raise ValueError("\n::error::forged")
 
     github.publish(found())
-    monkeypatch.setattr(os, "environ", github.environment | {"INPUT_URL": github.app.url})
+    monkeypatch.setattr(os, "environ", github.environment | {"INPUT_URL": github.app.url, "GITHUB_RUN_ID": "2"})
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     monkeypatch.setattr(action, "run_in_terminal", crash)
     monkeypatch.chdir(github.folder)
@@ -203,51 +136,3 @@ def test_upload_in_blocks_to_azurite(github, tmp_path, monkeypatch):
     assert {"reports/index.html", "reports/anom_00000000/report.json"} <= set(
         zipfile.ZipFile(io.BytesIO(stored)).namelist()
     )
-
-
-def test_entrypoint_runs_publishes_and_hands_files_over(github, serve, tmp_path):
-    app = serve({"GET /": page("<p>Hello</p>", "shelf.open()")})
-    (tmp_path / "abe.yml").write_text("seed: 5")
-    if os.geteuid() == 0:
-        os.chown(tmp_path, 1234, 1234)
-    given = {"GITHUB_WORKSPACE": str(tmp_path), "INPUT_URL": app.url, "INPUT_SEED": ""}
-    run = subprocess.run(
-        [sys.executable, ROOT / "entrypoint.py"],
-        env=os.environ | github.environment | given,
-        capture_output=True,
-        text=True,
-    )
-    assert run.returncode == 1, run.stderr
-    assert "seed 5" in run.stdout
-    assert "artifacts/77" in github.comments[0]["body"]
-    assert "highest-severity=high\nreports-dir=out/reports\n" in (tmp_path / "outputs").read_text()
-    assert {path.stat().st_uid for path in (tmp_path / "out").rglob("*")} == {tmp_path.stat().st_uid}
-
-
-def test_recipes_can_pull_their_service_and_name_actions_as_the_workflows_do():
-    manual = (ROOT / "docs" / "ci.md").read_text()
-    recipes = [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)]
-    served = [job for recipe in recipes if "jobs" in recipe for job in recipe["jobs"].values() if "services" in job]
-    assert {(job["needs"], job["permissions"]["packages"]) for job in served} == {("build", "read")}
-    text = manual + "".join(path.read_text() for path in (ROOT / ".github" / "workflows").iterdir())
-    assert len(set(re.findall(r"actions/checkout@\w+", text))) == 1
-    assert "repo.fork" not in text  # It is also true for the own branches of a repository that is a fork.
-
-
-def test_action_settings_and_manual_are_in_step():
-    declared = yaml.safe_load((ROOT / "action.yml").read_text())
-    assert set(declared["inputs"]) == {*inputs.SETTINGS, *inputs.OTHERS}
-    assert tuple(declared["outputs"]) == runner.OUTPUTS
-    assert not any("default" in declared["inputs"][name] for name in inputs.SETTINGS)
-    assert "matrix" in declared["inputs"]["comment-key"]["default"]
-    schema = Settings.model_json_schema(by_alias=True)
-    keys = {
-        key
-        for section in (schema, *schema["$defs"].values())
-        if section["title"] != "Step"
-        for key in section["properties"]
-    }
-    assert {key for path in inputs.SETTINGS.values() for key in path} <= keys
-    ci, settings = (ROOT / "docs" / "ci.md").read_text(), (ROOT / "docs" / "settings.md").read_text()
-    assert [name for name in (*declared["inputs"], *declared["outputs"]) if f"`{name}`" not in ci] == []
-    assert [key for key in keys if not re.search(rf"\b{key}\b", settings)] == []
