@@ -9,47 +9,45 @@ from abe.model.report import ID_PATTERN, Bundle
 from abe.model.summary import Result
 from abe.report import index, junit, markdown, repro_test, sarif
 from abe.report.files import PARTIAL_PREFIX, as_bytes, as_json, discard, partial, write_whole, writing
+from abe.report.folder_names import FURTHER_SCREENSHOTS, SCREENSHOT, TEXT_FILES
 
 LOGIN_SCREENSHOT = "login-failed.png"
 RUN_FILES = ("summary.json", "index.html", "junit.xml", "report.sarif", LOGIN_SCREENSHOT)
-HEALTHY_SCREENSHOT = "healthy.png"
-# By their field, which has the same name in `Bundle` and in `Evidence`.
-FURTHER_SCREENSHOTS = {
-    "before_screenshot": "before.png",
-    "healthy_screenshot": HEALTHY_SCREENSHOT,
-    "reloaded_screenshot": "reloaded.png",
-}
-_REPORT_FILES = (
-    "report.json",
-    "report.md",
-    "screenshot.png",
-    "dom.html",
-    "test_repro.py",
-    *FURTHER_SCREENSHOTS.values(),
-)
+HEALTHY_SCREENSHOT = FURTHER_SCREENSHOTS["healthy_screenshot"]
+_REPORT_FILES = (*TEXT_FILES, SCREENSHOT, *FURTHER_SCREENSHOTS.values())
+_STOPPED_BY_SIGNAL = 128  # and above, as an exit code
 _LEFT_BY_PYTEST = ("__pycache__", ".pytest_cache")
 
 
 class ReportFolder:
     def __init__(self, out: Path) -> None:
         self.path = out / "reports"
+        self._earlier: list[Path] = []
 
     def clear(self) -> None:
-        """Removes an earlier run's files. What people put here stays, also inside a finding's folder."""
+        """Marks an earlier run's files, which go once this run has something to put in their place."""
         with writing(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
-            for entry in list(self.path.iterdir()):
+            if not (self.path / LOGIN_SCREENSHOT).is_dir():
+                discard(self.path / LOGIN_SCREENSHOT)
+            self._earlier = list(self.path.iterdir())
+
+    def _remove_earlier(self) -> None:
+        """What people put here stays, also inside a finding's folder."""
+        earlier, self._earlier = self._earlier, []
+        with writing(self.path):
+            for entry in earlier:
                 if re.fullmatch(ID_PATTERN, entry.name):
                     self.remove(entry.name)
                 elif entry.name.startswith(PARTIAL_PREFIX) or (entry.name in RUN_FILES and not entry.is_dir()):
                     discard(entry)
 
-    def write(self, bundle: Bundle) -> None:
-        """Writes a finding's folder, or replaces it."""
+    def write(self, bundle: Bundle, tests: Mapping[str, str] | None = None) -> None:
+        """Writes a finding's folder, or replaces it. `tests`, by file name, stand in for newly generated ones."""
+        self._remove_earlier()
         report = bundle.report.model_copy(deep=True)
         evidence = report.evidence
-        # These names are fixed, so a report from elsewhere cannot choose where a file goes.
-        evidence.screenshot, evidence.dom_snapshot = "screenshot.png", "dom.html"
+        evidence.screenshot, evidence.dom_snapshot = SCREENSHOT, "dom.html"
         pictures: dict[str, bytes] = {}
         for field, name in FURTHER_SCREENSHOTS.items():
             if picture := getattr(bundle, field):
@@ -58,7 +56,7 @@ class ReportFolder:
         files: dict[str, str | bytes] = {
             "report.json": as_json(report),
             "report.md": markdown.render(report),
-            "test_repro.py": repro_test.render(report),
+            **(tests or {"test_repro.py": repro_test.render(report)}),
             evidence.screenshot: bundle.screenshot,
             evidence.dom_snapshot: bundle.dom,
             **pictures,
@@ -79,8 +77,17 @@ class ReportFolder:
                     folder.rmdir()
 
     def finish(self, result: Result) -> None:
-        """Writes the files about the whole run. `summary.json` is last: where it is, the rest is too."""
-        write_whole(self.path / "index.html", index.render(result))
+        """Writes the files about the whole run. `summary.json` is last: where it is, the rest is too.
+
+        A run stopped before its first finding or verdict leaves an earlier run's results, and is not `written`.
+        """
+        summary = result.summary
+        has_verdicts = any(each.outcome != "not_tried" for each in summary.experiments)
+        if summary.exit_code >= _STOPPED_BY_SIGNAL and not has_verdicts and self.path / "summary.json" in self._earlier:
+            result.written = False
+            return
+        self._remove_earlier()
+        write_whole(self.path / "index.html", index.render(result, self.path))
         write_whole(self.path / "junit.xml", junit.render(result))
         write_whole(self.path / "report.sarif", as_json(sarif.build(result)))
         write_whole(self.path / "summary.json", as_json(result.summary))

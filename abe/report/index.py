@@ -2,28 +2,24 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
 
-from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from abe.model.report import HttpEntry, Report
-from abe.model.summary import ExperimentResult, Result
+from abe.model.steps import Step
+from abe.model.summary import Result, shares
 from abe.report import markdown, wording
+from abe.report.escaping import printable
+from abe.report.folder_names import TEXT_FILES
+from abe.report.grid import Cell, Grid, cell_title
+from abe.report.pictures import strip_of
 from abe.report.templating import templates
 
 _MOST_BARS = 25
-_COPY_SCRIPT = """for (const button of document.querySelectorAll('[data-copy]')) button.onclick = async () => {
-  const code = button.previousElementSibling;
-  getSelection().selectAllChildren(code);
-  const copied = await navigator.clipboard?.writeText(code.textContent).then(() => true, () => false);
-  button.textContent = copied ? 'Copied' : 'Selected';
-};
-const reveal = () => document.getElementById(location.hash.slice(1))?.setAttribute('open', '');
-addEventListener('hashchange', reveal);
-reveal();"""
-_OUTCOME_ORDER = ("failed", "handled", "not_tried")
 
 
 @dataclass(frozen=True)
@@ -43,39 +39,61 @@ def _timeline(log: list[HttpEntry]) -> list[Bar]:
     ]
 
 
-def _grid(experiments: Sequence[ExperimentResult]) -> dict[str, dict[str, ExperimentResult]]:
-    """Where a pair was tried from several screens, its worst outcome stands."""
-    rows: dict[str, dict[str, ExperimentResult]] = {}
-    for each in sorted(experiments, key=lambda each: (_OUTCOME_ORDER.index(each.outcome), each.endpoint)):
-        rows.setdefault(each.endpoint, {}).setdefault(each.fault, each)
-    return rows
-
-
-def _as_html(report: Report) -> Markup:
-    renderer = (
-        MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable(["link", "image", "autolink"])
+def _step_as_html(step: Step) -> Markup:
+    return Markup(
+        wording.describe_step(step, lambda text: str(escape(text)), lambda code: f"<code>{escape(code)}</code>")
     )
-    tokens = renderer.parse(markdown.render(report))[3:]  # without its title
-    for token in tokens:
-        token.tag = "h4" if token.tag == "h2" else token.tag
-    return Markup(renderer.renderer.render(tokens, renderer.options, {}))
 
 
-def render(result: Result) -> str:
+def _adds_to(sentence: str, description: str) -> bool:
+    return sentence.casefold().rstrip(".") not in description.casefold()
+
+
+def _pictured_faults(report: Report) -> list[str]:
+    """Those of the report's own steps and pictures. A fault on the whole network has no endpoint."""
+    return [cell_title(fault.endpoint or fault.pattern, fault.name) for fault in report.reproduction.faults]
+
+
+def _inlined(*names: str) -> Markup:
+    return Markup("\n".join((files("abe.report") / "templates" / name).read_text(encoding="utf-8") for name in names))
+
+
+def render(result: Result, folder: Path) -> str:
+    """`folder` already holds the findings' own files."""
     summary = result.summary
-    return (
+    grid = Grid(summary.experiments, summary.coverage.endpoints)
+    writes, reads = shares(summary.experiments)
+    cells: dict[str, list[Cell]] = {}
+    for cell in grid.cells():
+        for anomaly_id in cell.anomaly_ids:
+            cells.setdefault(anomaly_id, []).append(cell)
+    verdict, script = wording.verdict_line(summary), _inlined("copy.js", "grid.js", "index.js")
+    page = (
         templates()
         .get_template("index.html")
         .render(
             summary=summary,
+            verdict=verdict,
+            verdict_names_threshold=summary.fail_on in re.findall(r"\w+", verdict),
             new=[report for report in result.reports if not report.anomaly.known],
             known=[report for report in result.reports if report.anomaly.known],
-            grid=_grid(summary.experiments),
-            columns=list(dict.fromkeys(each.fault for each in summary.experiments)),
-            script=Markup(_COPY_SCRIPT),
-            script_hash=base64.b64encode(hashlib.sha256(_COPY_SCRIPT.encode()).digest()).decode(),
+            anomalies={anomaly.id: anomaly for anomaly in summary.anomalies},
+            left_alone=[f"{each.what}: it {each.reason}" for each in summary.coverage.skipped],
+            writes=writes,
+            reads=reads,
+            grid=grid,
+            cells=cells,
+            style=_inlined("base.css", "grid.css", "index.css"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             wording=wording,
+            strip_of=lambda report: strip_of(report, folder / report.anomaly.id),
+            files_of=lambda report: [name for name in TEXT_FILES if (folder / report.anomaly.id / name).is_file()],
+            errors_of=markdown.error_lines,
             timeline=_timeline,
-            as_html=_as_html,
+            step_as_html=_step_as_html,
+            adds_to=_adds_to,
+            pictured_faults=_pictured_faults,
         )
     )
+    return printable(page)

@@ -21,7 +21,7 @@ def render(report: Report) -> str:
         "Reproduction Steps": "\n" + "\n\n".join(_reproduction(report)),
         "Observed Behavior": "\n\n".join(_observed(report)),
         "Evidence": "\n".join(_evidence(report)),
-        "Raw Errors": fenced(_raw_errors(report)),
+        "Raw Errors": fenced("\n".join(error_lines(report)) or "(none)"),
     }
     title = f"# Bug Report — {anomaly.type} — {inline(report.generated_at[:10])}"
     return "\n\n".join([title, *(f"## {heading}\n{body}" for heading, body in sections.items())]) + "\n"
@@ -101,7 +101,7 @@ def _request_row(entry: HttpEntry) -> str:
     return "| " + " | ".join(map(str, cells)) + " |"
 
 
-def _raw_errors(report: Report) -> str:
+def error_lines(report: Report) -> list[str]:
     evidence = report.evidence
     failed = [
         f"{entry.method} {shorten(entry.url, 300)} → {entry.status or entry.error}"
@@ -112,4 +112,4 @@ def _raw_errors(report: Report) -> str:
     lines = [shorten(error, 2000) for error in errors[:_MOST_ERRORS]]
     if len(errors) > _MOST_ERRORS:
         lines.append(f"({len(errors) - _MOST_ERRORS} more in report.json)")
-    return "\n".join(lines) or "(none)"
+    return lines

@@ -1,17 +1,18 @@
 """Joins the output of shards into one set of reports and one verdict."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
 from abe.model.anomalies import FailOn
 from abe.model.errors import CannotRun, UsageError
-from abe.model.report import Bundle
 from abe.model.saved_text import decode
-from abe.model.summary import Coverage, Result, Summary
+from abe.model.summary import Changes, Coverage, ExperimentResult, Result, Summary, shares
 from abe.report.files import write_whole, writing
-from abe.report.folder import FURTHER_SCREENSHOTS, ReportFolder
+from abe.report.folder import ReportFolder
+from abe.report.folder_names import FURTHER_SCREENSHOTS, GENERATED_TESTS, SCREENSHOT
+from abe.report.joining import ShardBundle, join_findings
 from abe.report.reading import MEGABYTE, read_bytes, read_report, read_summary
 
 
@@ -24,26 +25,27 @@ def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None) -> Res
     _check_whole(summaries)
     if fail_on is None and len({summary.fail_on for summary in summaries}) > 1:
         raise UsageError("These shards differ in failOn. Run all alike, or give the merge its own --fail-on.")
-    bundles: dict[str, Bundle] = {}
+    bundles = join_findings(
+        [[_read_bundle(folder / anomaly.id) for anomaly in summary.anomalies] for folder, summary in shards]
+    )
     logs: dict[str, bytes] = {}
     for folder, summary in shards:
-        for anomaly in summary.anomalies:
-            bundle = _read_bundle(folder / anomaly.id)
-            bundles[anomaly.id] = min(bundles.get(anomaly.id, bundle), bundle, key=_weakness)
         for log in (folder.parent / "logs" / Path(name).name for name in summary.logs):
             if log.is_file() and not log.is_symlink():
                 part = (summary.shard or "1/1").partition("/")[0]
                 logs[f"logs/{log.stem}_shard{part}.jsonl"] = read_bytes(log, 500 * MEGABYTE, "Download it again.")
-    reports = sorted((bundle.report for bundle in bundles.values()), key=lambda report: report.anomaly.order)
-    summary = _joined(summaries)
+    reports = sorted((bundle.report for bundle in bundles), key=lambda report: report.anomaly.order)
+    kept_ids = {name: each.anomaly.id for each in reports for name in (each.anomaly.id, *each.anomaly.aliases)}
+    summary = _joined(summaries, kept_ids)
     summary.anomalies, summary.shard_logs = [report.anomaly for report in reports], list(logs)
-    summary.fixed = [each for each in summary.fixed if each.id not in bundles]
+    summary.fixed = [each for each in summary.fixed if each.id not in kept_ids]
     summary.fail_on = fail_on.lower() if fail_on else summary.fail_on  # type: ignore[assignment]
+    summary.problem = summary.problem or summary.coverage_problem
     summary.exit_code = CannotRun.exit_code if summary.problem else int(bool(summary.failing))
     result, target = Result(summary, reports, written=True), ReportFolder(out)
     target.clear()
-    for bundle in bundles.values():
-        target.write(bundle)
+    for bundle in bundles:
+        target.write(bundle, bundle.tests)
     with writing(out / "logs"):
         (out / "logs").mkdir(exist_ok=True)
     for name, content in logs.items():
@@ -83,7 +85,7 @@ def _check_whole(summaries: Sequence[Summary]) -> None:
         )
 
 
-def _read_bundle(folder: Path) -> Bundle:
+def _read_bundle(folder: Path) -> ShardBundle:
     def content(name: str) -> bytes:
         if (folder / name).is_symlink():
             raise UsageError(f"{folder / name} is a link, which ABE never writes. Download the shard again.")
@@ -91,16 +93,43 @@ def _read_bundle(folder: Path) -> Bundle:
 
     report = read_report(folder / "report.json")
     further = {field: content(name) for field, name in FURTHER_SCREENSHOTS.items() if getattr(report.evidence, field)}
-    return Bundle(report, content("screenshot.png"), decode(content("dom.html")), **further)
+    tests = {name: decode(content(name)) for name in GENERATED_TESTS if (folder / name).exists()}
+    return ShardBundle(report, content(SCREENSHOT), decode(content("dom.html")), tests=tests, **further)
 
 
-def _weakness(bundle: Bundle) -> tuple[object, ...]:
-    anomaly = bundle.report.anomaly
-    return not anomaly.confirmed, anomaly.order, not anomaly.known, len(bundle.report.reproduction.steps)
+def _as_merged(experiment: ExperimentResult, kept_ids: Mapping[str, str]) -> ExperimentResult:
+    ids = list(dict.fromkeys(kept_ids.get(each, each) for each in experiment.anomaly_ids))
+    # An older summary does not say which endpoints change data.
+    by_method = experiment.endpoint.startswith(("POST ", "PUT ", "PATCH ", "DELETE "))
+    write = experiment.write if "write" in experiment.model_fields_set else by_method
+    return experiment.model_copy(update={"anomaly_ids": ids, "write": write})
 
 
-def _joined(summaries: Sequence[Summary]) -> Summary:
+def _all_experiments(summaries: Sequence[Summary]) -> list[ExperimentResult]:
+    """Shards can differ in what they explore, so an experiment that one left to another may have been run by none."""
+    listed = [each for summary in summaries for each in summary.experiments]
+    owned = [each for each in listed if each.reason != "other_shard"]
+    taken = {(each.endpoint, each.fault) for each in owned}
+    left = {(each.endpoint, each.fault): each for each in listed if (each.endpoint, each.fault) not in taken}
+    why = {"reason": "unreachable", "note": "the shard that it belongs to did not come across this request"}
+    return owned + [each.model_copy(update=why) for each in left.values()]
+
+
+def _all_changes(changes: Sequence[Changes]) -> Changes | None:
+    if not changes:
+        return None
+    exercised = {name for each in changes for name in each.exercised}
+    return Changes(
+        exercised=sorted(exercised),
+        not_exercised=sorted({name for each in changes for name in each.not_exercised} - exercised),
+        full_sweep_reason=next((each.full_sweep_reason for each in changes if each.full_sweep_reason), None),
+    )
+
+
+def _joined(summaries: Sequence[Summary], kept_ids: Mapping[str, str]) -> Summary:
     summaries = sorted(summaries, key=lambda summary: summary.shard or "")
+    experiments = [_as_merged(each, kept_ids) for each in _all_experiments(summaries)]
+    writes, reads = shares(experiments)
     coverages = [summary.coverage for summary in summaries]
     coverage = Coverage(
         screens=max(each.screens for each in coverages),
@@ -109,8 +138,16 @@ def _joined(summaries: Sequence[Summary]) -> Summary:
         endpoints=sorted({endpoint for each in coverages for endpoint in each.endpoints}),
         skipped=list({skipped.what: skipped for each in coverages for skipped in each.skipped}.values()),
         journeys_skipped=max(each.journeys_skipped for each in coverages),
+        writes=writes,
+        reads=reads,
+        origins=list(dict.fromkeys(origin for each in coverages for origin in each.origins)),
     )
-    problems = [f"Shard {summary.shard or '1/1'}: {summary.problem}" for summary in summaries if summary.problem]
+    # minCoverage is a rule about the whole run, so one shard's shortfall alone is no problem.
+    problems = [
+        f"Shard {summary.shard or '1/1'}: {summary.problem}"
+        for summary in summaries
+        if summary.problem not in (None, summary.coverage_problem)
+    ]
     joined = {
         "shard": None,
         "log": None,
@@ -119,7 +156,9 @@ def _joined(summaries: Sequence[Summary]) -> Summary:
         "duration_ms": max(summary.duration_ms for summary in summaries),
         "ignored": max(summary.ignored for summary in summaries),
         "warnings": list(dict.fromkeys(warning for summary in summaries for warning in summary.warnings)),
-        "experiments": [experiment for summary in summaries for experiment in summary.experiments],
+        "experiments": experiments,
+        "min_coverage": max(summary.min_coverage for summary in summaries),
+        "changes": _all_changes([summary.changes for summary in summaries if summary.changes]),
         "fixed": list({fixed.id: fixed for summary in summaries for fixed in summary.fixed}.values()),
     }
     return summaries[0].model_copy(update=joined)
