@@ -1,30 +1,153 @@
-// The page as inert HTML, with its shadow content, and the screen with its secrets painted over.
-const MOST_HTML = 2000000;
+// The page as inert HTML, with its styles and shadow content, and the screen with its secrets painted over.
+const MOST_HTML = 4000000;
+const MOST_CSS = 1500000;
+const MOST_PICTURE_PIXELS = 500000;
+// What is kept of each element's look when a style sheet of another origin cannot be read.
+const COMPUTED_STYLES = `display position top right bottom left z-index float box-sizing width height min-width min-height
+  max-width max-height margin-top margin-right margin-bottom margin-left padding-top padding-right padding-bottom padding-left
+  border-top border-right border-bottom border-left border-radius flex flex-flow align-items align-self justify-content gap
+  grid-template-columns grid-area overflow visibility opacity transform color background-color box-shadow font-family font-size
+  font-style font-weight line-height text-align text-decoration-line text-transform white-space vertical-align list-style-type
+  border-collapse`.split(/\s+/);
+
+const CSS_ESCAPE = String.raw`\\(?:[\da-f]{1,6}\s?|[^])`;
+const CSS_STRING = String.raw`"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'`;
+const CSS_TOKEN = new RegExp(String.raw`/\*[^]*?\*/|url\(\s*(${CSS_STRING}|(?:[^)\\]|\\[^])*)\s*\)|(${CSS_STRING})` +
+  String.raw`|([.#]?)((?:[\w\u0080-\uffff-]|${CSS_ESCAPE})+)|</`, 'gi');
+const unescapeCss = text => text.replace(new RegExp(CSS_ESCAPE, 'gi'), escape =>
+  /^.[\da-f]/i.test(escape) ? String.fromCodePoint(Math.min(parseInt(escape.slice(1), 16), 0x10ffff)) : escape[1]);
+
+// Secrets are taken out later by searching the text, so nothing may stay in a spelling that only CSS has.
+function plainCss(css) {
+  const quoted = text => /["\\\0-\x1f]|<\//.test(text) ? '""' : `"${text}"`;
+  return css.replace(CSS_TOKEN, (token, address, string, mark, name) => {
+    if (string) return quoted(unescapeCss(string.slice(1, -1)));
+    if (address !== undefined) return isWordlessData(address.replace(/^["']|["']$/g, '')) ? token : 'url("data:,")';
+    if (!name) return ' ';
+    if (!name.includes('\\')) return token;
+    const plain = unescapeCss(name);
+    if (mark) return mark === '.' ? `[class~=${quoted(plain)}]` : `:is(#_,[id=${quoted(plain)}])`;
+    return /^[\w-]+$/.test(plain) ? plain : '_';
+  });
+}
+
+// Any other address cannot be loaded by the copy, and may hold a token.
+function isWordlessData(address) {
+  if (/^data:(image\/(png|gif|jpeg|webp|avif)|font\/\w+);base64,[\w+/=]*$/i.test(address)) return true;
+  return /^data:image\/svg\+xml[^,]*(?<!base64),/i.test(address) && !/\\(?!")|<\/style/i.test(address)
+    && !/>[^<]*\w/.test(unescape(address));
+}
+
+function styleReader(classes) {
+  const reader = { missedSheet: false, room: MOST_CSS };
+  // Frameworks bring thousands of rules for classes that the page does not use.
+  const isUnused = selector => selector && !/[([\\]/.test(selector)
+    && selector.split(',').every(part => part.match(/(?<=\.)[^\s.#:>+~*&]+/g)?.some(name => !classes.has(name)));
+  const within = (media, css) => media.length ? `@media ${plainCss(media.mediaText)} {\n${css}}\n` : css;
+  const ruleText = rule => {
+    if (rule instanceof CSSImportRule) {
+      const css = reader.read(rule.styleSheet);
+      return rule.layerName === null ? css : `@layer ${plainCss(rule.layerName)} {\n${css}}\n`;
+    }
+    if (reader.room <= 0 || isUnused(rule.selectorText)) return '';
+    if (rule instanceof CSSMediaRule) return within(rule.media, [...rule.cssRules].map(ruleText).join(''));
+    const css = rule.cssText;
+    if (css.length > reader.room) return '';
+    reader.room -= css.length;
+    return `${plainCss(css)}\n`;
+  };
+  reader.read = sheet => {
+    try {
+      return !sheet || sheet.disabled ? '' : within(sheet.media, [...sheet.cssRules].map(ruleText).join(''));
+    } catch {
+      reader.missedSheet = true;
+      return '';
+    }
+  };
+  return reader;
+}
+
+function computedStyles(twins) {
+  const numbers = new Map();
+  for (const [element, twin] of twins) {
+    if (element.getRootNode() !== document || element.closest('head, svg *')) continue;
+    const styles = element.computedStyleMap();
+    const shown = element.parentElement?.getClientRects().length !== 0 || element.getClientRects().length;
+    // A control loses the browser's own look once its border or background is set, even to the same value.
+    const isPlainControl = element.matches('input, button') && /inset|outset/.test(styles.get('border-top-style'));
+    const names = COMPUTED_STYLES.filter(name => !isPlainControl || !/^(border|background)/.test(name));
+    const css = (shown ? names : ['display']).map(name => `${name}:${styles.get(name)}`).join(';');
+    if (!numbers.has(css)) numbers.set(css, numbers.size);
+    twin.setAttribute('data-abe-style', numbers.get(css));
+  }
+  return [...numbers].map(([css, number]) => `:not(#_)[data-abe-style="${number}"] {${plainCss(css)}}\n`).join('');
+}
+
+// The pictures in view, as far as the page may read them. The others keep their size.
+function inlinePictures(twins) {
+  let room = MOST_PICTURE_PIXELS;
+  for (const [picture, twin] of twins) {
+    if (picture.localName !== 'img' || !picture.naturalWidth) continue;
+    const { width, height, top, bottom } = picture.getBoundingClientRect();
+    Object.assign(twin.style, { width: `${picture.width}px`, height: `${picture.height}px` });
+    if (!width || !height || bottom < 0 || top > innerHeight || room < 1000) continue;
+    const { naturalWidth, naturalHeight } = picture;
+    const scale = Math.sqrt(Math.min(width * height, room / 2) / (naturalWidth * naturalHeight));
+    const canvas = Object.assign(document.createElement('canvas'), { width: Math.ceil(naturalWidth * scale), height: Math.ceil(naturalHeight * scale) });
+    room -= canvas.width * canvas.height;
+    try {
+      canvas.getContext('2d').drawImage(picture, 0, 0, canvas.width, canvas.height);
+      twin.src = canvas.toDataURL('image/webp', .6);
+      twin.removeAttribute('srcset');
+    } catch { /* It is of another origin. */ }
+  }
+}
 
 function snapshot() {
   const inert = document.implementation.createHTMLDocument('');
+  const twins = new Map(), styles = new Map(), classes = new Set();
+  const styleFor = sheets => {
+    const style = inert.createElement('style');
+    styles.set(style, sheets);
+    return style;
+  };
   let left = 30000;
   const copy = node => {
     if (left-- <= 0 || node.nodeType === 8) return '';
     if (node.nodeType !== 1) return inert.createTextNode(node.textContent);
-    if (node.matches('script,noscript,base,meta[http-equiv]')) return '';
+    if (node.matches('style,link')) return node.sheet ? styleFor([node.sheet]) : '';
+    if (node.matches('script,noscript,base,meta[http-equiv],picture>source')) return '';
     const twin = inert.importNode(node, false);
+    twins.set(node, twin);
+    for (const name of node.classList) classes.add(name);
     for (const { name, value } of [...twin.attributes]) {
       if (/^on|^srcdoc$|^nonce$/i.test(name) || /^\s*javascript:/i.test(value)) twin.removeAttribute(name);
+      else if (name === 'style') twin.setAttribute(name, plainCss(value));
     }
     if (node.localName === 'input') twin.setAttribute('value', /password|hidden/.test(node.type) ? '' : node.value);
+    if (node.localName === 'input') twin.toggleAttribute('checked', node.checked);
+    if (node.localName === 'option') twin.toggleAttribute('selected', node.selected);
     if (node.matches('meta[name*=csrf i],meta[name*=token i]')) twin.setAttribute('content', '');
     if (node.shadowRoot) {
       const template = inert.createElement('template');
       template.setAttribute('shadowrootmode', 'open');
-      template.content.append(...[...node.shadowRoot.childNodes].map(copy));
+      template.content.append(...[...node.shadowRoot.childNodes].map(copy), styleFor(node.shadowRoot.adoptedStyleSheets));
       twin.append(template);
     }
     if (node.localName === 'textarea') twin.textContent = node.value;
     else for (const child of node.childNodes) twin.append(copy(child));
     return twin;
   };
-  return { html: copy(document.documentElement).outerHTML.slice(0, MOST_HTML), ...vitals };
+  const root = copy(document.documentElement), last = styleFor(document.adoptedStyleSheets);
+  (root.querySelector('head') ?? root).append(last);
+  const reader = styleReader(classes);
+  for (const [style, sheets] of styles) style.textContent = [...sheets].map(reader.read).join('');
+  if (reader.missedSheet) last.append(computedStyles([...twins].slice(0, 2000)));
+  for (const style of styles.keys()) if (!style.textContent) style.remove();
+  inlinePictures(twins);
+  const html = root.outerHTML;
+  // Cut at a tag, since half a secret would not be found.
+  return { html: html.length > MOST_HTML ? html.slice(0, html.lastIndexOf('<', MOST_HTML)) : html, ...vitals };
 }
 
 function hideSecrets(secrets) {
