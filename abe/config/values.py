@@ -25,7 +25,9 @@ def squash(name: str) -> str:
 def normalise_url(text: str) -> str:
     """The address as Chromium writes it: with a scheme, a lower-case host and a path."""
     text = text.strip().removeprefix("<").removesuffix(">")
-    if re.match(r"https?(:/?[^/\d]|//)", text, re.IGNORECASE):
+    if re.match(r"(https?:/*){2}(?<=/)", text, re.IGNORECASE):
+        raise ValueError("has its scheme twice; keep one http:// or https://")
+    if re.match(r"https?(:[^/\d]|:/[^/]|;?//|;/)", text, re.IGNORECASE):
         raise ValueError("has a mistyped scheme; start it with http:// or https://")
     if not re.match(r"[a-z][a-z\d+.-]*://", text, re.IGNORECASE):
         if re.match(r"/[^/]|/$|\.", text):
@@ -33,10 +35,14 @@ def normalise_url(text: str) -> str:
         text = re.sub(r"^:?(?=\d{2,5}(/|$))", "localhost:", text.removeprefix("//"))
         text = ("https://" if re.match(r"[^/]*:443(/|$)", text) else "http://") + text
     try:
-        return str(AnyHttpUrl(text))
+        url = AnyHttpUrl(text)
     except ValidationError as error:
         reason = error.errors()[0].get("ctx", {}).get("error", "the scheme is not http or https")
         raise ValueError(f"is not a web address ({reason}); write it like http://localhost:3000") from None
+    # The URL standard lets a host hold marks that no name server knows.
+    if not (url.host or "").startswith("[") and (mark := re.search(r"[^\w.~-]", url.host or "")):
+        raise ValueError(f"has “{mark[0]}” in its host; a colon goes before the port, as in http://localhost:3000")
+    return str(url)
 
 
 def _without_login(url: str) -> str:

@@ -12,22 +12,27 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from abe.config.problems import Problem, SettingsError
 from abe.config.settings import Settings
 from abe.model.errors import CannotRun
-from abe.ui import form
+from abe.report.snapshot import POLICY
+from abe.ui import export, form, reaching
 from abe.ui.job import Job
 
 _ASSETS = {
     "/": ("abe.ui", "static/form.html", "text/html"),
     "/form.js": ("abe.ui", "static/form.js", "text/javascript"),
+    "/fields.js": ("abe.ui", "static/fields.js", "text/javascript"),
     "/form.css": ("abe.ui", "static/form.css", "text/css"),
     "/base.css": ("abe.report", "templates/base.css", "text/css"),
+    "/grid.css": ("abe.report", "templates/grid.css", "text/css"),
+    "/grid.js": ("abe.report", "templates/grid.js", "text/javascript"),
+    "/copy.js": ("abe.report", "templates/copy.js", "text/javascript"),
 }
-_RESULT = re.compile(r"index\.html|anom_[0-9a-f]{8}/\w+\.(png|md|json|py|html)")
+_RESULT = re.compile(r"index\.html|anom_[0-9a-f]{8}/\w+\.(png|md|json|py|spec\.ts|html)")
 _LONGEST_FORM = 200_000
 
 
@@ -69,21 +74,30 @@ async def _refuse(_: Request, error: Exception) -> Response:
 
 async def _export(request: Request) -> Response:
     settings = await _settings(request)
-    return JSONResponse({"yaml": form.as_yaml(settings), "step": form.as_workflow_step(settings)})
+    texts = {"yaml": export.as_yaml(settings), "step": export.as_workflow_step(settings)}
+    return JSONResponse({**texts, "variables": export.variables(settings)})
 
 
-class _Desk:
+class _Runs:
     def __init__(self, out: Path) -> None:
         self._out = out
         self._job: Job | None = None
 
     async def status(self, _: Request) -> Response:
-        return JSONResponse(
-            self._job.status if self._job else {"running": False, "line": "", "lines": [], "results": False}
-        )
+        job, results = self._job, None
+        if job and job.wrote_results:
+            results = "own"
+        elif not (job and job.running) and (self._out / "reports" / "index.html").is_file():
+            results = "earlier"
+        return JSONResponse({"run": job and job.status, "results": results})
+
+    async def grid(self, _: Request) -> Response:
+        return HTMLResponse(await self._job.grid() if self._job else "")
 
     async def start(self, request: Request) -> Response:
         settings = await _settings(request)
+        if trouble := await reaching.trouble_with(settings.url):
+            return JSONResponse({"errors": [{"field": "url", "message": trouble}]}, 422)
         if self._job and self._job.running:
             return JSONResponse({"errors": [{"field": "", "message": "A run is going on. Stop it first."}]}, 409)
         self._job = Job(settings, self._out)
@@ -98,9 +112,12 @@ class _Desk:
         name = request.path_params["name"]
         with suppress(OSError):
             if _RESULT.fullmatch(name):
-                # A captured page is shown as text: as HTML it would run with the form's origin.
-                kind = "text/html" if name == "index.html" else "image/png" if name.endswith(".png") else "text/plain"
-                return Response((self._out / "reports" / name).read_bytes(), media_type=kind)
+                path = self._out / "reports" / name
+                # A captured page gets no scripts, and not the form's origin, whatever the file says.
+                headers = {"Content-Security-Policy": f"sandbox; {POLICY}"} if path.name == "dom.html" else {}
+                is_page = name == "index.html" or headers
+                kind = "text/html" if is_page else "image/png" if path.suffix == ".png" else "text/plain"
+                return Response(path.read_bytes(), media_type=kind, headers=headers)
         return PlainTextResponse("There are no such results, or a new run is replacing them.", 404)
 
     @asynccontextmanager
@@ -111,19 +128,20 @@ class _Desk:
 
 
 def build_app(out: Path) -> Starlette:
-    desk = _Desk(out)
+    runs = _Runs(out)
     return Starlette(
         routes=[
             *(Route(path, _asset) for path in _ASSETS),
-            Route("/api/status", desk.status),
-            Route("/api/start", desk.start, methods=["POST"]),
-            Route("/api/stop", desk.stop, methods=["POST"]),
+            Route("/api/status", runs.status),
+            Route("/api/grid", runs.grid),
+            Route("/api/start", runs.start, methods=["POST"]),
+            Route("/api/stop", runs.stop, methods=["POST"]),
             Route("/api/export", _export, methods=["POST"]),
-            Route("/results/{name:path}", desk.result),
+            Route("/results/{name:path}", runs.result),
         ],
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=_only_this_machine)],
         exception_handlers={SettingsError: _refuse},
-        lifespan=desk.lifespan,
+        lifespan=runs.lifespan,
     )
 
 

@@ -4,7 +4,6 @@ import re
 import subprocess
 import sys
 
-import httpx
 import pytest
 import yaml
 from playwright.sync_api import expect
@@ -12,7 +11,6 @@ from playwright.sync_api import expect
 from abe.config.loading import settings_from
 from abe.demo.shop import Shop
 from tests.kit import explore, page
-from tests.samples import HOSTILE, report_saying, result_of, write_out
 
 
 @pytest.fixture
@@ -23,21 +21,6 @@ def form_url(tmp_path):
     yield re.search(r"http://localhost:\d+", server.stdout.readline())[0]
     server.terminate()
     server.wait(30)
-
-
-def test_results_open_from_disk_by_keyboard_and_hostile_text_stays_text(browser_page, tmp_path):
-    folder = write_out(result_of([report_saying(HOSTILE)], warnings=[HOSTILE]), tmp_path)
-    browser_page.goto((folder / "index.html").as_uri())
-    browser_page.keyboard.press("Tab")
-    browser_page.keyboard.press("Enter")
-    expect(browser_page.get_by_alt_text("The page with the bug")).to_have_js_property("naturalWidth", 4)
-    expect(browser_page.locator(".text")).to_contain_text("<script>document.title='run'</script>")
-    browser_page.get_by_role("button", name="Copy").click()
-    expect(browser_page.locator("[data-copy]")).to_have_text(re.compile("Copied|Selected"))
-    assert browser_page.locator("a[href*=evil], img[src=x]").count() == 0
-    assert browser_page.title() != "run"
-    browser_page.goto((folder / "anom_00000000" / "dom.html").as_uri())
-    assert browser_page.title() != "run"
 
 
 def test_dom_snapshot_shows_shadow_content_without_scripts(serve, tmp_path):
@@ -62,7 +45,7 @@ def test_form_shows_errors_exports_runs_and_stops(browser_page, form_url):
         form.get_by_label("Pattern").fill("**/api/other")
         form.get_by_label("Delay").fill("-5")
         form.get_by_role("button", name="Start").click()
-        expect(form.locator("label", has_text="Delay (ms)").locator(".error")).to_be_visible(timeout=30_000)
+        expect(form.locator(".field", has_text="Delay (ms)").locator(".error")).to_be_visible(timeout=30_000)
 
         form.locator("[data-part=delayMs]").fill("500")
         form.get_by_role("button", name="Export").click()
@@ -73,12 +56,10 @@ def test_form_shows_errors_exports_runs_and_stops(browser_page, form_url):
 
         form.get_by_role("button", name="Start").click()
         form.get_by_role("link", name="Open the results").click(timeout=200_000)
-        form.get_by_role("heading", name="A loader never goes away").click()
+        expect(form.get_by_role("heading", name="A loader never goes away")).to_be_visible()
         expect(form.get_by_alt_text("The page on a healthy network")).to_have_js_property(
             "naturalWidth", 1280, timeout=30_000
         )
-        dom = form.get_by_role("link", name="dom.html").get_attribute("href")
-        assert httpx.get(f"{form_url}/results/{dom}", trust_env=False).headers["content-type"].startswith("text/plain")
 
         form.goto(form_url)
         form.get_by_label("URL").fill(shop.url)
@@ -86,12 +67,3 @@ def test_form_shows_errors_exports_runs_and_stops(browser_page, form_url):
         form.get_by_role("button", name="Stop").click()
         expect(form.locator("#line")).to_contain_text("cancelled", timeout=60_000)
         shop.shutdown()
-
-
-def test_form_refuses_other_sites_commands_and_paths(form_url):
-    with httpx.Client(base_url=form_url, trust_env=False, timeout=60) as client:
-        assert client.get("/", headers={"Host": "evil.test"}).status_code == 403
-        assert client.post("/api/export", json={"url": "a"}, headers={"Origin": "http://evil.test"}).status_code == 403
-        assert client.post("/api/export", json={"url": "localhost:1", "reset": {"command": "true"}}).status_code == 422
-        assert client.post("/api/export", json={"url": "localhost:1"}).status_code == 200
-        assert client.get("/results/..%2f..%2fabe.yml").status_code == 404

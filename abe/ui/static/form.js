@@ -1,64 +1,102 @@
-const find = selector => document.querySelector(selector);
-const form = find('form');
+// Starts, follows and stops the run, and keeps the export current.
 const NO_SERVER = 'ABE did not answer. Check that `abe ui` is still running, then try again.';
-let busy = false, running = false, pollTimer, newest = 0;
+const grid = find('.grid');
+let busy = false, running = false, shownGrid = '', refreshGrid;
+let pollTimer, statusNumber = 0, exportTimer, exportNumber = 0;
 
-function settings() {
-  const value = name => form.elements[name].value.trim();
-  const slowEndpoints = [...find('#slow').children].map((row, index) => Object.fromEntries(
-    [...row.querySelectorAll('input')].map(input => {
-      input.dataset.field = `networkChaos.slowEndpoints.${index}.${input.dataset.part}`;
-      return [input.dataset.part, input.value];
-    })));
-  const blockedEndpoints = value('blocked').split('\n').map(line => line.trim()).filter(Boolean);
-  const networkChaos = form.elements.enabled.checked
-    ? { enabled: true, profile: value('profile'), blockedEndpoints, slowEndpoints } : { enabled: false };
-  return { url: value('url'), seed: value('seed'), maxActions: value('maxActions'), maxSeconds: value('maxSeconds'), networkChaos };
+function post(path, body) {
+  const request = { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) };
+  return fetch(path, request).then(response => response.json()).catch(() => ({ errors: [{ field: '', message: NO_SERVER }] }));
 }
 
-function showErrors(errors) {
-  for (const note of form.querySelectorAll('label .error')) note.remove();
-  const inputs = [...form.querySelectorAll('[data-field]')];
-  for (const input of inputs) input.removeAttribute('aria-invalid');
-  const general = [];
-  for (const { field, message } of errors) {
-    const input = inputs.find(each => `${field}.`.startsWith(`${each.dataset.field}.`));
-    if (!input) { general.push(message); continue; }
-    input.after(Object.assign(document.createElement('span'), { className: 'error', textContent: message }));
-    input.setAttribute('aria-invalid', 'true');
-    input.closest('details')?.setAttribute('open', '');
-  }
-  find('#problem').textContent = general.join(' ');
-  form.querySelector('[aria-invalid]')?.focus();
+// An unchanged text is left alone, or a selection in it would be lost and a screen reader would repeat it.
+function say(selector, text) {
+  if (find(selector).textContent !== text) find(selector).textContent = text;
 }
 
+function bringIntoView(section) {
+  section.focus({ preventScroll: true });
+  section.scrollIntoView();
+}
+
+// Not `disabled`, which would drop the keyboard's focus.
 function showButtons() {
-  find('#start').disabled = busy || running;
-  find('#stop').disabled = find('#export').disabled = busy;
-  find('#stop').hidden = !running;
+  find('#start').ariaDisabled = busy || running;
+  find('#stop').ariaDisabled = find('#export').ariaDisabled = busy;
 }
 
-function showStatus(status) {
-  running = status.running;
-  find('#run').hidden = !status.line;
-  find('#line').textContent = status.line;
-  find('#lines').textContent = status.lines.join('\n');
-  find('#stale').textContent = '';
-  find('progress').hidden = !running;
-  find('#results').hidden = !status.results;
-  showButtons();
+async function showGrid(version) {
+  if (version === shownGrid) return;
+  const html = version && await fetch('/api/grid').then(response => response.text()).catch(() => null);
+  if (html === null) return;
+  shownGrid = version;
+  grid.hidden = !html;
+  if (!html) return;
+  const fresh = Object.assign(document.createElement('div'), { innerHTML: html });
+  const hadFocus = grid.querySelector('table')?.contains(document.activeElement);
+  if (refreshGrid) {
+    for (const part of ['.legend', 'table']) grid.querySelector(part).replaceWith(fresh.querySelector(part));
+  } else {
+    grid.append(...fresh.children);
+    refreshGrid = setUpGrid(grid);
+  }
+  refreshGrid(hadFocus);
+}
+
+function showRun(run, results) {
+  const lines = find('#lines'), atEnd = lines.scrollTop + lines.clientHeight >= lines.scrollHeight - 4;
+  const stopHadFocus = document.activeElement === find('#stop');
+  say('#target', run.target);
+  // The count changes every second, which is too often to be read out.
+  find('#line').ariaLive = run.running ? 'off' : 'polite';
+  say('#line', run.line);
+  say('#detail', run.detail);
+  say('#lines', run.lines.join('\n'));
+  if (atEnd) lines.scrollTop = lines.scrollHeight;
+  find('#line').className = run.tone;
+  find('progress').hidden = find('#stop').hidden = !run.running;
+  if (run.share === null) find('progress').removeAttribute('value');
+  else find('progress').value = run.share;
+  find('#results').hidden = !results;
+  say('#results', results === 'earlier' ? 'Open the earlier results' : 'Open the results');
+  if (stopHadFocus && !run.running) find('#run').focus({ preventScroll: true });
+  document.title = `ABE: ${run.line}`;
+}
+
+async function showStatus({ run, results }) {
+  const mine = ++statusNumber, begins = run?.running && !running;
   clearTimeout(pollTimer);
-  newest++;
-  if (running) pollTimer = setTimeout(poll, 700);
+  running = Boolean(run?.running);
+  say('#stale', '');
+  find('#run').hidden = !run;
+  find('#earlier').hidden = Boolean(run) || !results;
+  showButtons();
+  if (run) showRun(run, results);
+  // A run that another tab starts must not take the keyboard from someone who is typing here.
+  if (begins && !document.activeElement.matches('input, textarea')) bringIntoView(find('#run'));
+  await showGrid(run?.grid ?? '');
+  if (mine === statusNumber) pollTimer = setTimeout(poll, running ? 500 : 1500);
 }
 
 async function poll() {
-  const mine = newest;
+  const mine = statusNumber;
   const status = await fetch('/api/status').then(response => response.json()).catch(() => null);
-  if (mine !== newest) return;
+  if (mine !== statusNumber) return;
   if (status) return showStatus(status);
-  find('#stale').textContent = NO_SERVER;
+  say('#stale', NO_SERVER);
   pollTimer = setTimeout(poll, 2000);
+}
+
+function showExport({ errors, yaml, step, variables }) {
+  find('#texts').hidden = Boolean(errors);
+  find('#outdated').hidden = !errors;
+  if (errors) return;
+  say('#yaml', yaml);
+  say('#step', step);
+  say('#variables', `No password is written here. Set ${variables.join(' and ')} in your shell, and among the repository's secrets. Commit abe.yml: the step reads it.`);
+  find('#variables').hidden = !variables.length;
+  find('#download').href = `data:text/yaml;charset=utf-8,${encodeURIComponent(yaml)}`;
+  find('#texts').inert = false;
 }
 
 async function send(path, doing, body, onAnswer) {
@@ -66,34 +104,48 @@ async function send(path, doing, body, onAnswer) {
   busy = true;
   showButtons();
   showErrors([]);
-  find('#busy').textContent = doing;
-  const request = { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) };
-  const answer = await fetch(path, request).then(response => response.json())
-    .catch(() => ({ errors: [{ field: '', message: NO_SERVER }] }));
+  say('#busy', doing);
+  const answer = await post(path, body);
   busy = false;
-  find('#busy').textContent = '';
+  say('#busy', '');
   showButtons();
-  if (answer.errors) showErrors(answer.errors);
-  else onAnswer(answer);
+  if (!answer.errors) return onAnswer(answer);
+  showErrors(answer.errors);
+  const wrong = form.querySelector('[aria-invalid]');
+  wrong?.focus({ preventScroll: true });
+  (wrong?.closest('.field') ?? find('#problem')).scrollIntoView({ block: 'nearest' });
 }
 
 form.onsubmit = event => {
   event.preventDefault();
-  send('/api/start', 'Starting…', settings(), showStatus);
+  if (running) return bringIntoView(find('#run'));
+  send('/api/start', 'Starting…', settings(), status => {
+    find('#exported').hidden = true;
+    showStatus(status);
+    bringIntoView(find('#run'));
+  });
 };
 find('#stop').onclick = () => send('/api/stop', 'Stopping…', {}, showStatus);
-find('#export').onclick = () => send('/api/export', 'Exporting…', settings(), ({ yaml, step }) => {
-  find('#exported').hidden = false;
-  find('#yaml').textContent = yaml;
-  find('#step').textContent = step;
-  find('#download').href = `data:text/yaml;charset=utf-8,${encodeURIComponent(yaml)}`;
-});
-find('#add').onclick = () => {
-  const row = find('#slow-row').content.firstElementChild.cloneNode(true);
-  row.querySelector('button').onclick = () => { row.remove(); find('#add').focus(); };
-  find('#slow').append(row);
-  row.querySelector('input').focus();
+find('#export').onclick = () => {
+  const sent = settings();
+  send('/api/export', 'Exporting…', sent, answer => {
+    find('#exported').hidden = false;
+    showExport(answer);
+    if (JSON.stringify(sent) === JSON.stringify(settings())) bringIntoView(find('#exported'));
+    else renewExport();
+  });
 };
-form.elements.enabled.onchange = () => { find('fieldset').disabled = !form.elements.enabled.checked; };
-addEventListener('pageshow', form.elements.enabled.onchange);
+
+function renewExport() {
+  if (find('#exported').hidden) return;
+  const mine = ++exportNumber;
+  // Until the new one is here, the old one can be neither copied nor downloaded.
+  find('#texts').inert = true;
+  clearTimeout(exportTimer);
+  exportTimer = setTimeout(async () => {
+    const answer = await post('/api/export', settings());
+    if (mine === exportNumber) showExport(answer);
+  }, 150);
+}
+form.addEventListener('input', renewExport);
 poll();
