@@ -98,4 +98,4 @@ def test_the_findings_endpoints_and_source_are_named():
     assert "`src/cart.ts:7:3`" in text
     assert "- `GET /api/cart`\n- `GET /api/prices`" in text
     location = sarif.build(result_of([report]))["runs"][0]["results"][0]["locations"][0]["physicalLocation"]
-    assert location["artifactLocation"]["uri"] == "src/cart.ts"
+    assert (location["artifactLocation"]["uri"], location["region"]["startLine"]) == ("src/cart.ts", 7)

@@ -125,7 +125,12 @@ form.onsubmit = event => {
     bringIntoView(find('#run'));
   });
 };
-find('#stop').onclick = () => send('/api/stop', 'Stopping…', {}, showStatus);
+find('#stop').onclick = async () => {
+  if (busy) return;
+  say('#stop', 'Stopping…');
+  await send('/api/stop', '', {}, showStatus);
+  say('#stop', 'Stop');
+};
 find('#export').onclick = () => {
   const sent = settings();
   send('/api/export', 'Exporting…', sent, answer => {
