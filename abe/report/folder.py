@@ -87,7 +87,8 @@ class ReportFolder:
             result.written = False
             return
         self._remove_earlier()
-        write_whole(self.path / "index.html", index.render(result, self.path))
+        login_screenshot = LOGIN_SCREENSHOT if (self.path / LOGIN_SCREENSHOT).is_file() else None
+        write_whole(self.path / "index.html", index.render(result, self.path, login_screenshot))
         write_whole(self.path / "junit.xml", junit.render(result))
         write_whole(self.path / "report.sarif", as_json(sarif.build(result)))
         write_whole(self.path / "summary.json", as_json(result.summary))

@@ -58,7 +58,7 @@ def _inlined(*names: str) -> Markup:
     return Markup("\n".join((files("abe.report") / "templates" / name).read_text(encoding="utf-8") for name in names))
 
 
-def render(result: Result, folder: Path) -> str:
+def render(result: Result, folder: Path, login_screenshot: str | None) -> str:
     """`folder` already holds the findings' own files."""
     summary = result.summary
     grid = Grid(summary.experiments, summary.coverage.endpoints)
@@ -79,6 +79,7 @@ def render(result: Result, folder: Path) -> str:
             known=[report for report in result.reports if report.anomaly.known],
             anomalies={anomaly.id: anomaly for anomaly in summary.anomalies},
             left_alone=[f"{each.what}: it {each.reason}" for each in summary.coverage.skipped],
+            login_screenshot=login_screenshot,
             writes=writes,
             reads=reads,
             grid=grid,

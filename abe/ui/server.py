@@ -32,7 +32,7 @@ _ASSETS = {
     "/grid.js": ("abe.report", "templates/grid.js", "text/javascript"),
     "/copy.js": ("abe.report", "templates/copy.js", "text/javascript"),
 }
-_RESULT = re.compile(r"index\.html|anom_[0-9a-f]{8}/\w+\.(png|md|json|py|spec\.ts|html)")
+_RESULT = re.compile(r"index\.html|login-failed\.png|anom_[0-9a-f]{8}/\w+\.(png|md|json|py|spec\.ts|html)")
 _LONGEST_FORM = 200_000
 
 

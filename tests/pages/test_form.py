@@ -19,6 +19,7 @@ from abe.ci.inputs import Inputs
 from abe.config.loading import load_settings
 from abe.model.events import ExperimentFinished, PhaseStarted, SessionStart
 from abe.model.summary import Result
+from abe.report.folder import LOGIN_SCREENSHOT, ReportFolder
 from abe.ui.server import build_app
 from tests.kit import all_text_in, moved, page
 from tests.pages import made_up
@@ -230,6 +231,16 @@ def test_the_form_is_accessible_and_has_room(form, run, tmp_path, scheme, size):
         "all => all.map(each => each.offsetWidth)"
     )
     assert min(widths) >= 150
+
+
+def test_the_results_of_a_failed_login_show_its_page(tab, address, tmp_path):
+    folder = ReportFolder(tmp_path)
+    folder.clear()
+    (folder.path / LOGIN_SCREENSHOT).write_bytes(made_up.picture())
+    folder.finish(result_of([], problem="The login failed.", exit_code=3))
+    tab.goto(address)
+    tab.get_by_role("link", name="Open the earlier results").click()
+    expect(tab.get_by_alt_text("where the login failed")).to_have_js_property("naturalWidth", 640)
 
 
 def test_the_server_refuses_other_sites_commands_and_files(address):

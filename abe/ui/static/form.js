@@ -55,6 +55,7 @@ function showRun(run, results) {
   if (atEnd) lines.scrollTop = lines.scrollHeight;
   find('#line').className = run.tone;
   find('progress').hidden = find('#stop').hidden = !run.running;
+  find('#again').hidden = run.running;
   if (run.share === null) find('progress').removeAttribute('value');
   else find('progress').value = run.share;
   find('#results').hidden = !results;
