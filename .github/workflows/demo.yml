@@ -37,3 +37,17 @@ jobs:
       - name: The planted bugs were found
         env: {FOUND: "${{ steps.abe.outputs.anomalies }}"}
         run: test "$FOUND" -ge 10
+  explore-without-a-container:
+    runs-on: ubuntu-latest
+    permissions: {contents: read, pull-requests: write}
+    steps:
+      - uses: actions/checkout@v6
+      - run: |
+          python3 -m venv "$RUNNER_TEMP/shop" && "$RUNNER_TEMP/shop/bin/pip" install -q .
+          "$RUNNER_TEMP/shop/bin/abe" demo --serve --port 3000 &
+      - id: abe
+        uses: ./runner
+        with: {url: "http://localhost:3000", sweep: true, fail-on: never}
+      - name: The planted bugs were found
+        env: {FOUND: "${{ steps.abe.outputs.anomalies }}"}
+        run: test "$FOUND" -ge 10

@@ -3,7 +3,12 @@ jobs:
   abe:
     runs-on: ubuntu-latest
     # Variables that jobs really set, and that are meant for something else.
-    env: {PYTHONPATH: /missing, PYTHONHOME: /missing, SSL_CERT_FILE: /missing, ALL_PROXY: "socks5://127.0.0.1:9"}
+    env:
+      PYTHONPATH: /missing
+      PYTHONHOME: /missing
+      SSL_CERT_FILE: /missing
+      ALL_PROXY: socks5://127.0.0.1:9
+      NO_PROXY: 127.0.0.1 # where act takes artifacts
     steps:
       - run: date +%s%3N > started
       - id: abe

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from abe.browser import switches
 from abe.browser.launch import find_executable
-from tests.kit import App, data, page, script
+from tests.kit import Answer, App, data, page, script
 from tests.samples import tool
 
 
@@ -30,11 +30,15 @@ def test_feature_lists_keep_all_of_playwrights(browser, switch):
 
 
 def test_supplied_document_can_call_a_local_api(browser, serve):
-    api = serve({"GET /hours": data("open")})
+    api = serve({"GET /hours": data("open"), "GET /news": Answer("hello")})
     tab = browser.new_page()
     tab.route("https://shop.test/", lambda route: route.fulfill(body="<p>Shop</p>", content_type="text/html"))
     tab.goto("https://shop.test/")
     assert tab.evaluate("url => fetch(url).then(answer => answer.json())", f"{api.url}/hours") == "open"
+    listen = (
+        "url => new Promise(done => Object.assign(new WebSocket(url), {onmessage: e => done(e.data), onerror: done}))"
+    )
+    assert tab.evaluate(listen, f"{api.url}/news".replace("http", "ws")) == "hello"
 
 
 def test_service_worker_starts_under_a_self_signed_certificate(browser, tmp_path):
