@@ -67,7 +67,7 @@ def work(inputs: Inputs) -> Result:
             changes.fill_in(settings, _github(inputs, Caller(_LISTING_SECONDS)))
             return run_in_terminal(settings, inputs.out)
         folders = [Path(found) for line in inputs.lines("merge") for found in sorted(glob.glob(line)) or [line]]  # noqa: PTH207
-        result = merge_shards(folders, inputs.out, inputs.text("fail-on") or None)
+        result = merge_shards(folders, inputs.out, inputs.text("fail-on") or None, inputs.min_coverage())
     except AbeError as error:
         result = _without_verdict(error)
     except Exception as error:  # A crash must neither exit as a finding does nor leave the last comment standing.

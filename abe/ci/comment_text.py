@@ -57,10 +57,10 @@ def problem_of(summary: Summary) -> str | None:
 
 def _result_line(summary: Summary) -> str:
     problem = problem_of(summary)
-    if problem and problem == summary.coverage_problem and not summary.failing:
+    only_too_little = problem and problem == summary.coverage_problem
+    verdict = verdict_line(summary.model_copy(update={"problem": None if only_too_little else problem}))
+    if only_too_little and not summary.failing:
         verdict = "Too little was tested for a verdict."
-    else:
-        verdict = verdict_line(summary if summary.failing else summary.model_copy(update={"problem": problem}))
     if not summary.experiments:
         return verdict if problem else f"{verdict} No network fault was tried."
     writes, reads = shares(summary.experiments)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from abe.browser import hosts
-from abe.config.loading import load_settings
-from abe.config.settings import NamedJourney, Settings
+from abe.config.loading import journey_files, load_settings, settings_from
+from abe.config.settings import Settings
 from abe.model.errors import UsageError
 from abe.model.summary import Result
 
@@ -85,13 +85,15 @@ class Inputs:
         return self.text("artifact-name") or "abe-reports" + (f"-shard-{shard.partition('/')[0]}" if shard else "")
 
     def settings(self) -> Settings:
-        overrides: dict[str, Any] = {}
+        overrides: dict[str, Any] = {"journeys": journey_files(*map(self.lines, JOURNEYS))}
         for name, (*sections, key) in SETTINGS.items():
             value = self.lines(name) if name in _LISTS else self.text(name)
             if name == "fault":
                 value = re.findall(r"[^\s,\[\]\"']+", " ".join(value))
             (overrides.setdefault(sections[0], {}) if sections else overrides)[key] = value or None
-        settings = load_settings(Path(self.text("config")) if self.text("config") else None, overrides)
-        added = [NamedJourney.model_validate({name: line}) for name in JOURNEYS for line in self.lines(name)]
-        settings.journeys = [*settings.journeys, *added]
-        return settings
+        return load_settings(Path(self.text("config")) if self.text("config") else None, overrides)
+
+    def min_coverage(self) -> float | None:
+        """For a merge, which reads no settings file."""
+        written = self.text("min-coverage")
+        return settings_from({"url": "localhost", "minCoverage": written}).min_coverage if written else None

@@ -16,7 +16,7 @@ from abe.report.joining import ShardBundle, join_findings
 from abe.report.reading import MEGABYTE, read_bytes, read_report, read_summary
 
 
-def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None) -> Result:
+def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None, min_coverage: float | None = None) -> Result:
     """Reads everything before it writes anything, so `out` may be one of `folders`."""
     if fail_on is not None and fail_on.lower() not in get_args(FailOn):
         raise UsageError(f"--fail-on must be one of {', '.join(get_args(FailOn))}.")
@@ -40,6 +40,7 @@ def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None) -> Res
     summary.anomalies, summary.shard_logs = [report.anomaly for report in reports], list(logs)
     summary.fixed = [each for each in summary.fixed if each.id not in kept_ids]
     summary.fail_on = fail_on.lower() if fail_on else summary.fail_on  # type: ignore[assignment]
+    summary.min_coverage = summary.min_coverage if min_coverage is None else min_coverage
     summary.problem = summary.problem or summary.coverage_problem
     summary.exit_code = CannotRun.exit_code if summary.problem else int(bool(summary.failing))
     result, target = Result(summary, reports, written=True), ReportFolder(out)
