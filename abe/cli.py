@@ -63,6 +63,8 @@ def main() -> None:
 @click.option("--block", metavar="GLOB", multiple=True, help="Answer these requests with 503. Repeatable.")
 @click.option("--slow", metavar="GLOB=MS", multiple=True, help="Delay these requests. Repeatable.")
 @click.option("--sweep", is_flag=True, help="Let ABE plan faults for every endpoint that it finds.")
+@click.option("--fault", metavar="KIND", multiple=True, help="Sweep with this kind of fault only. Repeatable.")
+@click.option("--min-coverage", metavar="PERCENT", help="Exit 3 if fewer of the endpoints get a verdict. [default: 0]")
 @click.option("--shard", metavar="I/N", help="Run only the Ith of N parts of the experiments.")
 @click.option("--compare-url", metavar="URL", help="The base branch's app. What shows there too is known.")
 @_trace
@@ -81,6 +83,7 @@ def run(config: Path | None, out: Path, **flags: Any) -> int:
         "profile": flags.pop("profile"),
         "blockedEndpoints": list(flags.pop("block")) or None,
         "slowEndpoints": list(flags.pop("slow")) or None,
+        "faults": list(flags.pop("fault")) or None,
         "sweep": flags.pop("sweep") or None,
     }
     settings = load_settings(config, {**flags, "headed": flags["headed"] or None, "networkChaos": chaos})

@@ -60,7 +60,7 @@ async def replay(report: Report, settings: Settings) -> Verdict:
     redactor = Redactor(settings)
     seconds = max(settings.max_seconds, _LEAST_SECONDS)
     try:
-        async with asyncio.timeout(seconds), open_runtime(settings, Budget(seconds, False), redactor) as runtime:
+        async with asyncio.timeout(seconds), open_runtime(settings, Budget(seconds), redactor) as runtime:
             await log_in(runtime)
             verdict = await recheck(runtime, report.reproduction, may_be_low=report.anomaly.severity == "low")
     except TimeoutError:

@@ -6,21 +6,23 @@ import traceback
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from abe import __version__
 from abe.config.settings import Settings
+from abe.experiments.results import Results
 from abe.explore.app_map import AppMap
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Event, Listener, SessionEnd, SessionStart, ToolFailed, WarningIssued
-from abe.model.summary import Coverage, Result, Skipped, Summary
+from abe.model.summary import Coverage, Result, Skipped, Summary, shares
 from abe.redaction import Redactor
 from abe.report.files import write_whole
 from abe.report.folder import LOGIN_SCREENSHOT, ReportFolder
 from abe.report.log import SessionLog
 from abe.runtime.login import LoginFailed
 from abe.runtime.runtime import Runtime
+from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
-from abe.triage.investigation import Investigation
 from abe.triage.known import KnownEntry
 
 
@@ -30,6 +32,14 @@ def settings_digest(settings: Settings) -> str:
     return hashlib.sha256(f"{__version__} {deciding}".encode()).hexdigest()[:12]
 
 
+class Parts(NamedTuple):
+    runtime: Runtime
+    app_map: AppMap
+    findings: Findings
+    results: Results
+    confirmer: Confirmer
+
+
 class RunSummary:
     def __init__(
         self, settings: Settings, out: Path, listeners: Sequence[Listener], known: dict[str, KnownEntry]
@@ -37,8 +47,7 @@ class RunSummary:
         self.known = known
         self.redactor = Redactor(settings)
         self.folder = ReportFolder(out)
-        self.investigation: Investigation | None = None
-        self._parts: tuple[Runtime, AppMap, Findings] | None = None
+        self._parts: Parts | None = None
         self._log = SessionLog(out)
         self._listeners: list[Listener] = [self._log, *listeners]
         self._started = time.monotonic()
@@ -47,6 +56,7 @@ class RunSummary:
             target_url=settings.url,
             seed=settings.seed,
             fail_on=settings.fail_on,
+            min_coverage=settings.min_coverage,
             started_at=datetime.now(UTC).isoformat(timespec="seconds"),
             shard=f"{settings.shard.index}/{settings.shard.count}" if settings.shard else None,
             settings_digest=settings_digest(settings),
@@ -65,10 +75,10 @@ class RunSummary:
         for listener in self._listeners:
             listener(event)
 
-    def begin(self, runtime: Runtime, app_map: AppMap, findings: Findings) -> None:
+    def begin(self, parts: Parts) -> None:
         """The app has been reached, so this run now replaces the earlier one."""
         self.folder.clear()
-        self._parts = (runtime, app_map, findings)
+        self._parts = parts
 
     def note_crash(self, error: BaseException) -> None:
         self.emit(ToolFailed(trace="".join(traceback.format_exception(error))))
@@ -104,7 +114,7 @@ class RunSummary:
     def _sum_up(self, result: Result, problem: AbeError | None) -> AbeError | None:
         if self._parts is None:
             return problem or CannotRun("The time ran out before the app was reached. Raise maxSeconds.")
-        runtime, app_map, findings = self._parts
+        runtime, app_map, findings, results, confirmer = self._parts
         summary = self.summary
         summary.stop_reason = app_map.stop_reason or "the run ended"
         summary.coverage = Coverage(
@@ -114,15 +124,16 @@ class RunSummary:
             endpoints=sorted(app_map.paths),
             skipped=[Skipped(what=what, reason=reason) for what, reason in runtime.rules.refused.items()],
             journeys_skipped=app_map.journeys_skipped,
+            origins=sorted(runtime.rules.origins.named | runtime.rules.origins.guessed),
         )
         try:
-            if self.investigation:
-                summary.experiments = list(self.investigation.results.values())
-                self.investigation.close_unsettled()
+            confirmer.close()
         finally:
+            summary.experiments = results.all()
+            summary.coverage.writes, summary.coverage.reads = shares(summary.experiments)
             result.reports = findings.sorted_reports()
             summary.anomalies = [report.anomaly for report in result.reports]
-            summary.ignored = len(findings.ignored.keys() - findings.cases.keys())
+            summary.ignored = len(findings.ignored)
         if isinstance(problem, LoginFailed) and problem.screenshot:
             write_whole(self.folder.path / LOGIN_SCREENSHOT, problem.screenshot)
             return CannotRun(f"{problem} See {self.folder.path / LOGIN_SCREENSHOT}.")
@@ -130,4 +141,15 @@ class RunSummary:
             return CannotRun(
                 f"Nothing was explored: {app_map.first_trouble or 'the time ran out first. Raise maxSeconds'}."
             )
-        return problem
+        if not problem and runtime.settings.network_chaos.enabled:
+            self._warn_of_gaps(runtime)
+        # A finding that fails the build says more than a gap does.
+        return problem or (CannotRun(gap) if (gap := summary.coverage_problem) and not summary.failing else None)
+
+    def _warn_of_gaps(self, runtime: Runtime) -> None:
+        ours = [each for each in self.summary.experiments if each.reason not in ("other_shard", "unchanged")]
+        late = sum(each.reason == "no_time" for each in ours)
+        if late:
+            runtime.warn(f"{late} of {len(ours)} experiments were not reached in time. Raise maxSeconds, or shard.")
+        elif all(each.outcome == "not_tried" for each in ours) and (ours or not self.summary.experiments):
+            runtime.warn("The faults hit no request, so this run says nothing about a bad network.")

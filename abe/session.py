@@ -1,11 +1,15 @@
 """One run, from settings to reports."""
 
 import asyncio
-from collections.abc import Sequence
+import random
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from abe.config.settings import Settings
+from abe.experiments.queue import Queue
+from abe.experiments.results import Results
+from abe.experiments.sweep import Sweep
 from abe.explore.app_map import AppMap
 from abe.explore.explorer import Explorer
 from abe.imports import with_imports
@@ -13,43 +17,68 @@ from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Listener, PhaseStarted
 from abe.model.summary import Result
 from abe.report.lock import sole_use_of
-from abe.run_summary import RunSummary
+from abe.run_summary import Parts, RunSummary
 from abe.runtime.budget import Budget
 from abe.runtime.login import log_in
 from abe.runtime.runtime import Runtime, open_runtime
 from abe.triage import history
+from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
-from abe.triage.investigation import Investigation
 from abe.triage.known import load_known
 from abe.triage.source_maps import SourceMaps
+from abe.triage.sources import point_at_sources
 
 _OVERTIME_SECONDS = 3
 
 
 async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
-    app_map = AppMap()
+    app_map = AppMap(random.Random(runtime.settings.seed))
     findings = Findings(runtime, app_map, run_summary.folder, run_summary.known)
-    run_summary.begin(runtime, app_map, findings)
+    queue, results = Queue(runtime), Results(runtime.emit)
+    confirmer = Confirmer(runtime, app_map, queue, results, findings)
+    sweep = Sweep(runtime, app_map, queue, results, confirmer.suspect)
+    run_summary.begin(Parts(runtime, app_map, findings, results, confirmer))
 
     if runtime.settings.auth:
         runtime.emit(PhaseStarted(phase="login"))
         await log_in(runtime)
-    runtime.budget.share_out()
 
-    run_summary.investigation = investigation = Investigation(runtime, app_map, findings)
-    await Explorer(runtime, app_map).explore()
-    await investigation.confirm_baseline()
-    if runtime.settings.network_chaos.enabled:
-        await investigation.experiment()
-    await investigation.shrink_all()
-    investigation.close_unsettled()
+    async def walk() -> None:
+        await Explorer(runtime, app_map).explore(sweep.needs_the_rest_of_the_time)
+        await runtime.reset_data()
+        confirmer.add_baseline()
+        if runtime.settings.network_chaos.enabled:
+            sweep.add_named()
+            sweep.add_races()
+            runtime.emit(PhaseStarted(phase="chaos", total=len(results)))
+        else:
+            runtime.emit(PhaseStarted(phase="confirm", total=len(app_map.suspicions)))
+        queue.end_walk()
+
+    await _beside(queue.run(), walk(), runtime.health.watch())
+    confirmer.close()
+    runtime.health.check_at_end()
 
     with suppress(TimeoutError):
         async with asyncio.timeout(runtime.budget.left() + _OVERTIME_SECONDS / 2):
             runtime.emit(PhaseStarted(phase="known"))
-            await SourceMaps(runtime).apply_to(findings)
+            await point_at_sources(SourceMaps(runtime, runtime.rules.is_own), app_map, findings)
             await history.compare_with_base(runtime, findings)
             await history.find_fixed(runtime, findings, run_summary.summary.fixed)
+
+
+async def _beside(main: Awaitable[None], *others: Awaitable[None]) -> None:
+    """Until `main` ends, or any of them fails."""
+    tasks = [asyncio.ensure_future(each) for each in (main, *others)]
+    try:
+        while not tasks[0].done():
+            await asyncio.wait([each for each in tasks if not each.done()], return_when=asyncio.FIRST_COMPLETED)
+            for done in (each for each in tasks if each.done()):
+                done.result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=4)
 
 
 async def run(
@@ -64,7 +93,7 @@ async def _run(
     settings: Settings, out: Path, listeners: Sequence[Listener], stop: asyncio.Future[int] | None
 ) -> Result:
     run_summary = RunSummary(settings, out, listeners, load_known(settings.known_file))
-    budget = Budget(settings.max_seconds, settings.network_chaos.enabled, settings.compare_url is not None)
+    budget = Budget(settings.max_seconds, settings.compare_url is not None)
     stop = stop or asyncio.get_running_loop().create_future()
 
     async def work() -> None:

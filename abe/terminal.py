@@ -87,6 +87,10 @@ def print_result(result: Result, out: Path) -> None:
     if result.written:
         console.print()
         say(f"Covered: {coverage_line(summary)}")
+        if summary.experiments:
+            say(summary.coverage_line)
+        if len(summary.coverage.origins) > 1:
+            say(f"Taken for the app's own: {', '.join(summary.coverage.origins)}")
         say(f"Exploring stopped because {summary.stop_reason}.")
         for reason, number in Counter(each.reason for each in summary.coverage.skipped).items():
             names = [each.what for each in summary.coverage.skipped if each.reason == reason]

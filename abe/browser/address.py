@@ -44,12 +44,13 @@ class Address:
             text = re.sub(re.escape(old) + r"(?![\w-]|:\d|\.\w)", new, text, flags=re.ASCII)
         return text
 
-    async def alive(self) -> bool:
+    async def alive(self, seconds: float) -> bool:
+        """Raises TimeoutError if it takes the connection and does not answer."""
         for _ in range(2):
             try:
-                answer = await ask("GET", self._probe_url, self._headers(self._probe_url), _PATIENCE_SECONDS)
+                answer = await ask("GET", self._probe_url, self._headers(self._probe_url), seconds)
             except httpx.ReadTimeout:
-                return True  # busy, not dead
+                raise TimeoutError from None
             except httpx.HTTPError:
                 continue
             if answer.status not in _STARTING:

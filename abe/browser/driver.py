@@ -1,6 +1,6 @@
 """Hands out tabs on the app."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -13,25 +13,29 @@ from abe.browser.rules import Rules
 from abe.browser.scripts import page_script
 from abe.browser.storage import Storage
 from abe.browser.tab import Habits, Tab, TabSetup
+from abe.browser.user_input import Objection
 from abe.config.settings import Settings
 from abe.model.errors import CannotRun
+from abe.model.made_up_values import WORD
 
 TabLost = (PageGone, PageHung, PageCrashed, PlaywrightError)
 SUSPECT_HANG_SECONDS = 8
 CERTAIN_HANG_SECONDS = 20
-_MOST_USES = 12
-_MOST_SPARE = 2
+_MOST_USES = 40
+_MOST_IDLE = 2
 
 
 class Driver:
     def __init__(self, settings: Settings, address: Address, rules: Rules, executable: str | None) -> None:
         self.chromium = Chromium(executable, settings.headed, address.arguments, rules)
         self.storage = Storage()
+        self.guard_for: Callable[[Tab], Objection] | None = None
         self._spare: list[tuple[Tab, int]] = []
         selectors = {
             "allow": settings.allow.selectors,
             "exclude": settings.exclude.selectors,
             "fields": list(settings.fields),
+            "own_words": WORD.pattern,
         }
         size = (settings.viewport.width, settings.viewport.height)
         self.setup = TabSetup(rules, Habits(), size, selectors, self.chromium.guarded_frames, address.to_user)
@@ -39,6 +43,8 @@ class Driver:
     @asynccontextmanager
     async def tab(self, hang_seconds: float = SUSPECT_HANG_SECONDS) -> AsyncIterator[Tab]:
         """A tab in a new context, logged in if `storage` holds a login."""
+        if len(self._spare) > _MOST_IDLE:
+            await self._spare.pop(0)[0].close()
         tab = await self._new_tab(hang_seconds)
         try:
             yield tab
@@ -59,7 +65,7 @@ class Driver:
             yield tab
             # Databases cannot be put back as they were.
             may_keep = uses < _MOST_USES and not self.storage.has_databases(self.setup.rules.origin)
-            kept = may_keep and bool(await attempt(tab.park(), 3)) and len(self._spare) < _MOST_SPARE
+            kept = may_keep and bool(await attempt(tab.park(), 3))
         finally:
             if kept:
                 self._spare.append((tab, uses + 1))
@@ -86,6 +92,7 @@ class Driver:
         )
         await context.add_init_script(page_script())
         tab = Tab(context, self.setup, hang_seconds)
+        tab.objects = self.guard_for(tab) if self.guard_for else None
         await tab.open()
         await tab.restore(self.storage, used=False)
         return tab

@@ -3,8 +3,10 @@
 import base64
 import json
 import re
+from dataclasses import replace
 
-from abe.browser.channel import Channel, Message
+from abe.browser.channel import Channel, Message, attempt
+from abe.model.recording import Answer
 
 _COUNTS = re.compile(r"total|count", re.IGNORECASE)
 _LARGEST_BODY = 2_000_000
@@ -20,44 +22,44 @@ class Emptier:
     def __init__(self, endpoints: frozenset[str]) -> None:
         self.endpoints = endpoints
         self._changed = self._threw = False
+        self._channel: Channel | None = None
 
     @property
     def was_taken_well(self) -> bool:
         """An app that throws on an empty list, even if it catches that, shows its error and not its empty state."""
         return self._changed and not self._threw
 
-    async def answer(self, channel: Channel, paused: Message) -> None:
-        send, request = channel.session.send, {"requestId": paused["requestId"]}
-        body = None
-        if paused.get("responseStatusCode") == 200:
-            body = _emptied_body(await send("Fetch.getResponseBody", request))
+    async def answer(self, channel: Channel, usual: Answer) -> Answer:
+        body = _emptied_body(usual.body) if usual.status == 200 else None
         if body is None:
-            await send("Fetch.continueRequest", request)
-            return
+            return usual
         if not self._changed:
             self._changed = True
             await self._watch_for_throws(channel)
-        headers = [
-            each for each in paused["responseHeaders"] if not re.match(r"(?i)content-(length|enc)", each["name"])
-        ]
-        await send("Fetch.fulfillRequest", {**request, "responseCode": 200, "responseHeaders": headers, "body": body})
+        return replace(usual, body=body)
+
+    async def close(self) -> None:
+        channel, self._channel = self._channel, None
+        if channel:
+            await attempt(channel.session.send("Debugger.disable"), 2)
 
     async def _watch_for_throws(self, channel: Channel) -> None:
         async def note(_: Message) -> None:
             self._threw = True
-            await channel.session.send("Debugger.disable")
+            await self.close()
 
+        self._channel = channel
         channel.on("Debugger.paused", note)
         await channel.session.send("Debugger.enable")
         await channel.session.send("Debugger.setPauseOnExceptions", {"state": "all"})
 
 
-def _emptied_body(answer: Message) -> str | None:
+def _emptied_body(body: str) -> str | None:
     """In base64. None if the answer holds no list with anything in it."""
-    if len(answer["body"]) > _LARGEST_BODY:
+    if len(body) > _LARGEST_BODY:
         return None
     try:
-        value = json.loads(base64.b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"])
+        value = json.loads(base64.b64decode(body))
         empty = emptied(value)
     except (ValueError, RecursionError):
         return None

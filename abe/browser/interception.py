@@ -1,4 +1,4 @@
-"""Every request of a page passes here: unsafe ones are stopped, and faults are injected.
+"""Every request of a page passes here: unsafe ones are stopped, faults are injected, and recordings are played.
 
 Playwright's routes are not used because they do not see redirects.
 """
@@ -7,61 +7,81 @@ import asyncio
 import base64
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from dataclasses import replace
+from http.client import responses
 
 from playwright.async_api import BrowserContext
 
-from abe.browser.channel import Channel, Message, spawn
+from abe.browser.aiming import Aim
+from abe.browser.channel import Channel, Message, attempt, spawn
+from abe.browser.conditions import set_conditions
 from abe.browser.emptying import Emptier
+from abe.browser.recorder import request_line
 from abe.browser.rules import EXCLUDED, OTHER_ORIGIN, Rules, refusal
+from abe.browser.tab_clock import TabClock
 from abe.browser.traffic import Traffic, body_of
-from abe.model.endpoints import origin
-from abe.model.faults import GATEWAY_503, PLAIN_503, THROTTLES, Fault
-from abe.model.observations import Exchange
-from abe.model.patterns import matches
+from abe.faults import kind_of
+from abe.faults.kind import Effect
+from abe.model.faults import THROTTLES, Fault
+from abe.model.observations import Exchange, Observation
+from abe.model.recording import Answer, Playback
+from abe.model.roles import is_named_like_no_write, renews_login
 
 # An icon or template may be named for the harm that its button does.
 _PLAIN_FILE = re.compile(r"^[^?]*\.(html?|svg|m?js|css)(\?(v=)?[\w.]*)?$")
+_NO_CONTENT = Answer(204, (), "")
 
 
 class Interceptor:
-    def __init__(self, rules: Rules, traffic: Traffic, to_user: Callable[[str], str]) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        traffic: Traffic,
+        time: TabClock,
+        current: Callable[[], Observation],
+        to_user: Callable[[str], str],
+    ) -> None:
         self.guarding = True
-        self.on_refusal: Callable[[str], None] = lambda _: None
         self.hold: Callable[[Exchange, Fault | None], Awaitable[None]] | None = None
-        self.faults: Sequence[Fault] = ()
+        self.holds_back: Callable[[Exchange], bool] | None = None
+        self.playback: Playback | None = None
+        self.plays_reads = False
+        self.plays_writes = False  # Then none reaches the server.
+        self.is_shut = False  # to the page of an earlier journey, until a new one has come
         self.emptier: Emptier | None = None
-        self._rules, self._traffic, self._to_user = rules, traffic, to_user
+        self._rules, self._traffic, self._time, self._current, self._to_user = rules, traffic, time, current, to_user
+        self._aim = Aim((), to_user)
         self._worker_context: BrowserContext | None = None
-        self._spent: set[Fault] = set()
-        self._lifted = asyncio.Event()
+        self._patterns: list[Message] = []
+        self._delays_ended = False
+        self._on_answer: dict[str, tuple[str, Exchange, bool]] = {}
+
+    @property
+    def faults(self) -> Sequence[Fault]:
+        return self._aim.faults
 
     async def open(self, channel: Channel) -> None:
-        self._channel = channel
+        self._channel, self._patterns = channel, []
         channel.on("Fetch.requestPaused", self._paused)
         await asyncio.gather(channel.send("Network.setBypassServiceWorker", bypass=True), self.apply(self.faults))
 
     async def apply(self, faults: Sequence[Fault]) -> None:
         had_conditions = any(fault.kind in ("offline", "throttle") for fault in self.faults)
-        self.faults = faults
-        kinds = ["Document", "XHR", "Fetch", "Ping", *(["Script"] if faults else [])]
+        self._aim, self._delays_ended = Aim(faults, self._to_user), not faults
+        kinds = ["Document", "XHR", "Fetch", "Ping", *(["Script"] if self._aim.may_hit_scripts else [])]
         patterns = [{"resourceType": kind} for kind in kinds]
         if self._rules.headers or any(fault.assets for fault in faults):
             patterns = [{"urlPattern": "*"}]
-        await self._channel.send("Fetch.enable", patterns=patterns)
+        if patterns != self._patterns:
+            self._patterns = patterns
+            await self._channel.send("Fetch.enable", patterns=patterns)
         offline = any(fault.kind == "offline" for fault in faults)
         speed = next((THROTTLES[fault.profile] for fault in faults if fault.profile), None)
         self._traffic.throttled = speed is not None
         if self._worker_context:
             await self._cut_off_worker(self._worker_context, offline)
         if offline or speed or had_conditions:
-            await self._channel.send(
-                "Network.emulateNetworkConditions",
-                offline=offline,
-                latency=speed.latency_ms if speed else 0,
-                downloadThroughput=speed.download_bytes_per_second if speed else -1,
-                uploadThroughput=speed.upload_bytes_per_second if speed else -1,
-            )
+            await set_conditions(self._channel, offline, speed)
 
     async def admit_service_worker(self, context: BrowserContext) -> None:
         """Until the faults are lifted. What the worker answers does not pass this interceptor."""
@@ -76,32 +96,39 @@ class Interceptor:
 
     async def reset(self) -> None:
         self.end_delays()
-        self._spent.clear()
+        self.playback = self.emptier = self.holds_back = None
+        self.plays_reads = self.plays_writes = False
+        self._on_answer.clear()
         await self.apply(())
 
     def end_delays(self) -> None:
-        self._lifted.set()
-        self._lifted = asyncio.Event()
+        self._delays_ended = True
+        self._time.wake()
 
     async def _paused(self, paused: Message) -> None:
-        send = self._channel.session.send
-        if self.emptier and paused.keys() & {"responseStatusCode", "responseErrorReason"}:
-            await self.emptier.answer(self._channel, paused)
-            return
-        if reason := self._refuses(paused):
-            request = paused["request"]
+        request = paused["request"]
+        if paused.keys() & {"responseStatusCode", "responseErrorReason"}:
+            await self._answered(paused)
+        elif self.is_shut and (paused["resourceType"] in ("XHR", "Fetch", "Ping") or request["method"] != "GET"):
+            await self._stop(paused)
+        elif reason := self._refuses(paused):
             self._rules.note(f"{request['method']} {request['url'].partition('?')[0]}", reason)
-            self.on_refusal(reason)
-            if paused["resourceType"] == "Document":
-                await send("Fetch.fulfillRequest", refusal(paused))
+            self._current().guarded.append(reason)
+            await self._stop(paused)
+        elif request["method"] == "OPTIONS" or paused["resourceType"] not in self._watched_kinds:
+            await self._send("Fetch.continueRequest", self._rules.release(paused))
+        else:
+            key, exchange = await self._traffic.find(paused)
+            of_worker = exchange is None and paused["resourceType"] in ("XHR", "Fetch")
+            if exchange := self._traffic.adopt(key, paused) if of_worker else exchange:
+                await self._handle(paused, key, exchange, of_worker)
             else:
-                await send("Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": "Aborted"})
-            return
-        watched = (self.faults or self.hold) and paused["request"]["method"] != "OPTIONS" and "networkId" in paused
-        exchange = await self._traffic.find(paused["networkId"]) if watched else None
-        if not exchange or not await self._inject(paused, exchange):
-            empties = bool(exchange and self.emptier and exchange.endpoint in self.emptier.endpoints)
-            await send("Fetch.continueRequest", {**self._rules.release(paused), "interceptResponse": empties})
+                await self._send("Fetch.continueRequest", self._rules.release(paused))
+
+    @property
+    def _watched_kinds(self) -> tuple[str, ...]:
+        files = ("Script", "Stylesheet", "Image", "Font", "Media") if self.faults else ()
+        return ("Document", "XHR", "Fetch", "Ping", *files)
 
     def _refuses(self, paused: Message) -> str | None:
         request = paused["request"]
@@ -115,50 +142,111 @@ class Interceptor:
         is_part = paused["resourceType"] != "Document" and request["method"] == "GET"
         return None if is_part and reason != EXCLUDED and _PLAIN_FILE.search(request["url"]) else reason
 
-    def _hits(self, fault: Fault, exchange: Exchange) -> bool:
-        if fault.kind == "offline":
-            return True
-        if fault in self._spent or exchange.top_level:
-            return False
-        if not (exchange.is_data or exchange.is_lazy_script or fault.assets):
-            return False
-        if fault.pattern:
-            return matches(fault.pattern, self._to_user(exchange.url))
-        return fault.endpoint == exchange.endpoint
+    async def _handle(self, paused: Message, key: str, exchange: Exchange, of_worker: bool) -> None:
+        held_back = bool(self.holds_back and self.holds_back(exchange))
+        effect = Effect() if held_back else await self._wait_for_faults(key, exchange)
+        answer, error = effect.answer, "ConnectionReset" if effect.drops else ""
+        if effect.reaches_server:
+            answer, held_back = await self._from_recording(exchange, effect.cuts)
+            exchange.taken = effect.drops and answer is not None
+        elif exchange.injected == "offline":
+            error = "InternetDisconnected"
+        if held_back:
+            self._current().held_back.append(exchange.endpoint)
+            await self._stop(paused)
+        elif effect.reaches_server and answer is None:
+            if watches := of_worker or effect.drops:
+                self._on_answer[paused["requestId"]] = (key, exchange, effect.drops)
+            await self._send("Fetch.continueRequest", {**self._rules.release(paused), "interceptResponse": watches})
+            return
+        elif error or answer is None:
+            await self._send("Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": error})
+        else:
+            exchange.refused = effect.fails
+            await self._fulfil(paused, await self._cut(exchange, answer) if effect.cuts else answer)
+        if of_worker and answer and not error:
+            self._tell_of_worker(key, answer.status, answer.headers, answer.body)
+        elif of_worker:
+            self._traffic.failed(key, {"errorText": "net::ERR_ABORTED" if held_back else "net::ERR_FAILED"})
 
-    async def _inject(self, paused: Message, exchange: Exchange) -> bool:
-        """Whether a fault has answered the request."""
-        hitting = [fault for fault in self.faults if self._hits(fault, exchange)]
-        self._spent.update(fault for fault in hitting if fault.first_only or fault.kind == "flaky")
-        failure = next((fault for fault in hitting if fault.kind != "delay"), None)
-        if hitting:
-            exchange.injected = (failure or hitting[0]).kind
-        if delay_ms := max((fault.delay_ms or 0 for fault in hitting), default=0):
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._lifted.wait(), delay_ms / 1000)
+    async def _wait_for_faults(self, key: str, exchange: Exchange) -> Effect:
+        """Holds the request for as long as the faults say, and returns what then becomes of it."""
+        effects = [(fault, kind_of(fault).effect(fault, exchange)) for fault in self._aim.hitting(exchange)]
+        failure, effect = next((each for each in effects if each[1].fails), (None, Effect(reaches_server=True)))
+        if effects:
+            exchange.injected = (failure or effects[0][0]).kind
+        until = self._time.now() + max((each.hold_ms for _, each in effects), default=0)
+        exchange.held = True
+        while self._time.now() < until and not self._delays_ended:
+            await self._time.pause(until)
+        exchange.held = False
+        self._traffic.released(key)
         if self.hold:
             await asyncio.wait([spawn(self.hold(exchange, failure))])
-        if failure is None or failure.kind == "offline":
-            return False
-        send, request_id = self._channel.session.send, paused["requestId"]
-        if failure.kind == "unavailable":
-            await send("Fetch.fulfillRequest", {"requestId": request_id, **self._unavailable(paused, failure)})
-        else:
-            # Also after a time-out. "TimedOut" would fire an XHR's `timeout` event, which only its own timer does.
-            await send("Fetch.failRequest", {"requestId": request_id, "errorReason": "ConnectionReset"})
-        return True
+        return effect
 
-    def _unavailable(self, paused: Message, fault: Fault) -> Message:
-        # Without CORS headers a page would see a 503 from another origin as a dropped connection.
-        asker = paused["request"]["headers"].get("Origin") or origin(self._rules.origin)
-        headers = {
-            "Content-Type": "text/html" if fault.html_body else "text/plain",
-            "Cache-Control": "no-store",
-            "Access-Control-Allow-Origin": asker,
-            "Access-Control-Allow-Credentials": "true",
-        }
-        return {
-            "responseCode": 503,
-            "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
-            "body": base64.b64encode((GATEWAY_503 if fault.html_body else PLAIN_503).encode()).decode(),
-        }
+    async def _from_recording(self, exchange: Exchange, needs_it: bool) -> tuple[Answer | None, bool]:
+        """Its answer, if it is to get the recorded one, and else whether it must be kept from the server."""
+        playback = self.playback
+        reads = not exchange.writes or is_named_like_no_write(exchange, only_reads=True)
+        reads = reads or bool(playback and exchange.endpoint in playback.recording.reads)
+        if not (needs_it or (self.plays_reads if reads else self.plays_writes)):
+            return None, False
+        answer = playback.answer(exchange.endpoint, request_line(exchange), reads=reads) if playback else None
+        if answer and self.emptier and exchange.endpoint in self.emptier.endpoints:
+            answer = await self.emptier.answer(self._channel, answer)
+        if answer or reads or not self.plays_writes or renews_login(exchange):
+            return answer, False
+        return (_NO_CONTENT, False) if exchange.kind == "ping" or is_named_like_no_write(exchange) else (None, True)
+
+    async def _cut(self, exchange: Exchange, answer: Answer) -> Answer:
+        await attempt(self._channel.call("cutNext", exchange.url), 1)
+        body = base64.b64decode(answer.body)
+        return replace(answer, body=base64.b64encode(body[: len(body) // 2]).decode())
+
+    async def _answered(self, paused: Message) -> None:
+        request, status = {"requestId": paused["requestId"]}, paused.get("responseStatusCode", 0)
+        key, exchange, drops = self._on_answer.pop(paused["requestId"], ("", None, False))
+        if exchange and (drops or not status):
+            exchange.taken = 0 < status < 400
+            self._traffic.failed(key, {"errorText": "net::ERR_CONNECTION_RESET"})
+            await self._send("Fetch.failRequest", {**request, "errorReason": "ConnectionReset"})
+            return
+        headers = tuple((each["name"], each["value"]) for each in paused.get("responseHeaders", ()))
+        is_json = any(name.lower() == "content-type" and "/json" in value for name, value in headers)
+        body = await attempt(self._channel.session.send("Fetch.getResponseBody", request), 5) if is_json else None
+        await self._send("Fetch.continueRequest", request)
+        self._tell_of_worker(key, status, headers, body["body"] if body and body["base64Encoded"] else None)
+
+    def _tell_of_worker(self, key: str, status: int, headers: Sequence[tuple[str, str]], body: str | None) -> None:
+        kind = next((value.partition(";")[0] for name, value in headers if name.lower() == "content-type"), "")
+        self._traffic.answered(key, {"status": status, "mimeType": kind, "headers": dict(headers)})
+        self._traffic.recorder.keep(key, None if body is None else {"body": body, "base64Encoded": True})
+        self._traffic.close(key)
+
+    async def _fulfil(self, paused: Message, answer: Answer) -> None:
+        headers = answer.headers
+        if not any(name.lower() == "access-control-allow-origin" for name, _ in headers):
+            # Without these a page would see an answer from another origin as a dropped connection.
+            asker = paused["request"]["headers"].get("Origin") or self._rules.origin
+            headers += (("Access-Control-Allow-Origin", asker), ("Access-Control-Allow-Credentials", "true"))
+        listed = [{"name": name, "value": value} for name, value in headers]
+        await self._send(
+            "Fetch.fulfillRequest",
+            {
+                "requestId": paused["requestId"],
+                "responseCode": answer.status,
+                "responsePhrase": responses.get(answer.status, "Unknown"),
+                "responseHeaders": listed,
+                "body": answer.body,
+            },
+        )
+
+    async def _stop(self, paused: Message) -> None:
+        if paused["resourceType"] == "Document":
+            await self._send("Fetch.fulfillRequest", refusal(paused))
+        else:
+            await self._send("Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": "Aborted"})
+
+    async def _send(self, method: str, parameters: Message) -> None:
+        await self._channel.session.send(method, parameters)

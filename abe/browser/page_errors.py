@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from playwright.async_api import Error as PlaywrightError
 
-from abe.browser.channel import Channel, Message, clock
+from abe.browser.channel import Channel, Message
 from abe.browser.scripts import SCRIPT_NAME
+from abe.browser.tab_clock import TabClock
 from abe.browser.traffic import is_background
-from abe.model.endpoints import origin
 from abe.model.observations import Observation, PageError
 from abe.model.statements import fingerprint
 
@@ -35,8 +35,8 @@ def _sentence(values: list[Message]) -> str:
 
 
 class PageErrors:
-    def __init__(self, app_origin: str, current: Callable[[], Observation]) -> None:
-        self._origin, self._current = app_origin, current
+    def __init__(self, is_own: Callable[[str], bool], time: TabClock, current: Callable[[], Observation]) -> None:
+        self._is_own, self._time, self._current = is_own, time, current
         self._unplaced: list[tuple[list[PageError], int, str]] = []
         self._scripts: dict[str, tuple[int, int]] = {}
         self._sites: dict[tuple[str, int, int], str] = {}
@@ -105,12 +105,12 @@ class PageErrors:
         error = PageError(
             name=name,
             message=_whole(said[:1000]),
-            at=clock(),
+            at=self._time.now(),
             stack=_whole("\n".join(line for line in stack[:6000].splitlines() if SCRIPT_NAME not in line)),
             url=top.get("url", "")[:1000],
             line=top.get("lineNumber", 0),
             column=top.get("columnNumber", 0),
-            own=not urls or any(origin(url) == self._origin for url in urls),
+            own=not urls or any(map(self._is_own, urls)),
             background=is_background(trace),
         )
         errors.append(error)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from abe.browser.channel import Message
 from abe.model.endpoints import origin
+from abe.model.origins import Origins
 
 EXCLUDED = "is excluded by the settings"
 OTHER_ORIGIN = "leads to another origin"
@@ -12,15 +13,23 @@ OTHER_ORIGIN = "leads to another origin"
 
 @dataclass
 class Rules:
-    origin: str
+    origins: Origins
     allowed_origins: list[str]
     headers: dict[str, str]
     refuses_request: Callable[[str, str, str], str | None]  # method, URL, body: the reason, if any
     refuses_dialog: Callable[[str], str | None]
+    on_cookie: Callable[[str], None] = lambda _: None  # hears each Set-Cookie header
     refused: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def origin(self) -> str:
+        return self.origins.start
+
+    def is_own(self, url: str) -> bool:
+        return self.origins.owns(url)
+
     def may_visit(self, url: str) -> bool:
-        return origin(url) == self.origin or origin(url) in self.allowed_origins
+        return origin(url) in self.origins.named or origin(url) in self.allowed_origins
 
     def note(self, what: str, reason: str) -> None:
         if len(self.refused) < 200:
@@ -29,7 +38,7 @@ class Rules:
     def release(self, paused: Message) -> Message:
         """The parameters that let a paused request go on, with the login headers if it goes to the app."""
         request = paused["request"]
-        if not self.headers or origin(request["url"]) != self.origin:
+        if not self.headers or origin(request["url"]) not in self.origins.named:
             return {"requestId": paused["requestId"]}
         replaced = {name.lower() for name in self.headers}
         headers = {name: value for name, value in request["headers"].items() if name.lower() not in replaced}

@@ -5,9 +5,22 @@ from importlib.resources import files
 
 SCRIPT_NAME = "abe-internal.js"
 BACKGROUND_MARK = "__abeBackground"
-_PARTS = ("watch", "sockets", "elements", "selectors", "acting", "controls", "view", "snapshot")
-_OFFERED = """beginStep, forgetAddress, nextWork, mayChange, settle, prepare, prepareOn, listControls, survey, view,
-    missedAim, snapshot, hideSecrets, closeSockets, serviceWorkerReady, stringify: native.stringify,
+_PARTS = (
+    "clock",
+    "watch",
+    "streams",
+    "sockets",
+    "elements",
+    "selectors",
+    "acting",
+    "controls",
+    "records",
+    "view",
+    "snapshot",
+)
+_OFFERED = """beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
+    missedAim, listControls, survey, view, viewIfChanged, cutNext, snapshot, closeSockets, serviceWorkerReady,
+    hideSecrets: secrets => [hideSecrets(secrets)], stringify: native.stringify,
     nextFrames: () => nextFrame().then(nextFrame), sessionItems: () => ({ ...sessionStorage }),
     storedItems: () => ({ ...localStorage, ...sessionStorage })"""
 

@@ -1,9 +1,11 @@
 """One browser context with its page: does steps, waits for what they start, and records what happens."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
@@ -12,16 +14,21 @@ from abe.browser import screen_reading, user_input
 from abe.browser.channel import Channel, Message, PageCrashed, PageGone, PageHung, attempt, clock, spawn
 from abe.browser.interception import Interceptor
 from abe.browser.page_errors import PageErrors
+from abe.browser.recorder import LARGEST_BODY
 from abe.browser.rules import Rules
 from abe.browser.storage import Storage
+from abe.browser.tab_clock import TabClock
 from abe.browser.traffic import Traffic
+from abe.browser.user_input import Check, Objection
 from abe.model.events import now_ms
-from abe.model.observations import Capture, Exchange, Observation, View
+from abe.model.observations import Capture, Observation, View
 from abe.model.screens import Screen
 from abe.model.steps import Step
 
-MOST_EXCHANGES_PER_STEP = 600
-_LONG_POLL_MS = 5000
+_LONGEST_SKIP_MS = 1000
+_SHORTEST_SKIP_MS = 400
+_LONG_POLL_MS = 9000
+Timers = Literal["all", "of the step", "of the step, once"]
 
 
 @dataclass
@@ -46,14 +53,17 @@ class TabSetup:
 class Tab:
     def __init__(self, context: BrowserContext, setup: TabSetup, hang_seconds: float) -> None:
         self.url = "about:blank"
-        self.current = Observation(Step.navigate(self.url), clock())
-        self.traffic = Traffic(setup.rules.origin, self._record, setup.habits.long_polls)
-        self.interceptor = Interceptor(setup.rules, self.traffic, setup.to_user)
-        self.interceptor.on_refusal = lambda reason: self.current.guarded.append(reason)
+        self.time = TabClock()
+        self.current = self.previous = Observation(Step.navigate(self.url), clock())
+        self.traffic = Traffic(setup.rules, self.time, lambda: self.current, setup.habits.long_polls)
+        self.interceptor = Interceptor(setup.rules, self.traffic, self.time, lambda: self.current, setup.to_user)
+        self.objects: Objection | None = None  # to an action, just before it
+        self.around_skip: Callable[[], Awaitable[object]] | None = None
         self._context, self._setup, self._hang_seconds = context, setup, hang_seconds
-        self._errors = PageErrors(setup.rules.origin, lambda: self.current)
+        self._errors = PageErrors(setup.rules.is_own, self.time, lambda: self.current)
         self._popups: list[Page] = []
         self._expected_popups = 0
+        self._waited_for: set[str] = set()
         self._restoring: str | None = None
 
     async def open(self) -> None:
@@ -67,26 +77,66 @@ class Tab:
     def usable(self) -> bool:
         return not self._channel.ended
 
-    async def perform(self, step: Step, *, find_ms: float = 3000, limit_ms: float = 10_000) -> Observation:
-        observation = await self.act(step, find_ms)
-        if observation.outcome == "done":
-            await self.settle(limit_ms)
-        return observation
-
     def observe(self, step: Step) -> Observation:
         """What happens from now on belongs to this step."""
-        self.current = Observation(step, clock(), now_ms(), url_before=self.url, url=self.url)
+        self.previous = self.current
+        self.current = Observation(step, self.time.now(), now_ms(), url_before=self.url, url=self.url)
         return self.current
 
-    async def until_shown(self, step: Step, find_ms: float) -> None:
-        async with self._recording():
-            await user_input.until_shown(self._page, self._channel, step, find_ms)
+    def at_step(self, number: int) -> None:
+        """Of the journey that is being recorded or played."""
+        self.traffic.recorder.at_step(number)
+        if self.interceptor.playback:
+            self.interceptor.playback.at_step(number)
 
-    async def may_change(self, within_ms: float, *, only_by_step: bool = False) -> bool:
-        """Whether a timer or an animation could still change the page."""
+    async def until_shown(self, step: Step, find_ms: float) -> tuple[int, int, int, int] | None:
         async with self._recording():
-            return await self._channel.call("mayChange", within_ms, only_by_step) is not False
+            return await user_input.until_shown(self._page, self._channel, step, find_ms)
+        return None
+
+    async def pass_time(self, most_ms: float, timers: Timers = "all", *, even_if_still: bool = False) -> bool:
+        """Lets a little time go by. False if no timer, animation or answer could change the page within `most_ms`."""
+        async with self._recording():
+            if self.traffic.is_busy:
+                await self.traffic.change(0.06)
+                await self._channel.call("skip", 0)
+                return True
+            wait = await self._channel.call("nextChange", timers)
+            if (wait is None or wait > most_ms) and not even_if_still:
+                return False
+            if self.time.may_skip:
+                wait = max(_LONGEST_SKIP_MS if wait is None else wait + 1, _SHORTEST_SKIP_MS)
+                await self._skip(min(wait, _LONGEST_SKIP_MS if even_if_still else math.inf, max(most_ms, 1)))
+            else:
+                await asyncio.sleep(0.15)
+            return True
         return False
+
+    async def until_next_request(self, most_ms: float) -> bool:
+        """Moves the clock on, in ever longer strides, until the page asks for data by itself."""
+        seen, stride, deadline = len(self.current.exchanges), 500.0, self.time.now() + most_ms
+        async with self._recording():
+            while self.time.now() < deadline and not any(each.is_data for each in self.current.exchanges[seen:]):
+                if (wait := await self._channel.call("nextChange", "all")) is None:
+                    break
+                await self._skip(max(wait + 1, stride := stride * 1.5))
+                await self._until_answered()
+            await self._until_answered()
+        return any(each.is_data for each in self.current.exchanges[seen:])
+
+    async def _until_answered(self) -> None:
+        while self.traffic.is_busy and self.usable:
+            await self.traffic.change(0.05)
+        await self._channel.call("nextFrames")
+
+    async def _skip(self, milliseconds: float) -> None:
+        if self.around_skip:
+            await self.around_skip()
+        if not self.traffic.is_busy:
+            self.time.skip(milliseconds)
+            await self._channel.call("skip", milliseconds)
+            if self.around_skip:
+                await self.around_skip()
 
     async def next_frame(self) -> None:
         async with self._recording():
@@ -99,45 +149,59 @@ class Tab:
             if step.action_type == "navigate":
                 await self._navigate(step.url or "")
             else:
-                observation.outcome = await user_input.carry_out(self._page, self._channel, observation, find_ms)
+                check = self.objects if self.interceptor.guarding else None
+                observation.outcome = await user_input.carry_out(
+                    self._page, self._channel, observation, find_ms, check and Check(self._setup.selectors, check)
+                )
         return observation
 
-    async def settle(self, limit_ms: float, *, thorough: bool = False, since: float | None = None) -> bool:
-        """Waits for what the step started. Returns whether all of it ended in time."""
-        since, habits = since or self.current.started, self._setup.habits
-        deadline = clock() + limit_ms
+    async def settle(
+        self, limit_ms: float, *, since: float | None = None, enough: Callable[[], bool] = lambda: False
+    ) -> bool:
+        """Waits for what the step started, or until it has seen `enough`. Returns whether all of it ended."""
+        since, started, now = since or self.current.started, clock(), self.time.now
+        deadline = now() + limit_ms
         async with self._recording():
-            while self.usable and (clock() < deadline or self.traffic.navigating):
+            while self.usable and (now() < deadline or self.traffic.navigating) and not enough():
                 if self.traffic.navigating:
                     await self._channel.bounded(self._document())
-                    deadline = max(deadline, clock() + limit_ms / 2)
-                elif self.traffic.pending(since):
-                    await self._channel.bounded(self.traffic.change(0.1))
-                    self._learn_long_polls(since)
-                else:
-                    seen = len(self.current.exchanges)
-                    idle = [] if thorough else list(habits.idle_timers)
-                    state = await self._channel.call("settle", idle, min(3200, deadline - clock()), seconds=4)
-                    if state is None:
-                        await asyncio.sleep(0.02)
-                        continue
-                    if len(habits.idle_timers) < 500:
-                        habits.idle_timers.update(set(state["waited"]) - set(state["useful"]))
-                    busy = any(not each.background for each in self.current.exchanges[seen:])
-                    if (
-                        state["quiet"]
-                        and not busy
-                        and not self.traffic.pending(since)
-                        and not await self._adopt_popup()
-                    ):
-                        await self._errors.place(self._channel)
-                        return True
+                    deadline = max(deadline, now() + limit_ms / 2)
+                elif (pending := self.traffic.pending(since)) and all(each.held for each in pending):
+                    await self.pass_time(deadline - now(), even_if_still=True)
+                elif pending:
+                    await self._channel.bounded(self.traffic.change(0.05))
+                elif await self._is_quiet(deadline) and not (self.traffic.pending(since) or await self._adopt_popup()):
+                    await self._errors.place(self._channel)
+                    return True
+            if clock() - started > _LONG_POLL_MS and not self.interceptor.faults:
+                self.traffic.give_up_on(since)
             await self._errors.place(self._channel)
         return False
 
-    async def look(self) -> View | None:
+    async def _is_quiet(self, deadline: float) -> bool:
+        seen, idle = len(self.current.exchanges), self._setup.habits.idle_timers
+        # With a real clock, a step is watched to its end, whatever other steps have shown of its timers.
+        passed_over = list(idle) if self.time.may_skip or self.interceptor.faults else []
+        limit = min(3200, deadline - self.time.now())
+        state = await self._channel.call("settle", passed_over, limit, self.time.may_skip, seconds=4)
+        if state is None:
+            await asyncio.sleep(0.02)
+            return False
+        self._waited_for |= set(state["waited"])
+        if state["skip"] and self.traffic.is_busy:
+            await self.traffic.change(0.05)
+        elif state["skip"]:
+            await self._skip(min(state["skip"] + 1, _SHORTEST_SKIP_MS if self.around_skip else math.inf))
+        if state["quiet"] and len(idle) < 500:
+            idle.update(self._waited_for - set(state["useful"]))
+            self._waited_for.clear()
+        return state["quiet"] and all(
+            each.background and each.kind != "prefetch" for each in self.current.exchanges[seen:]
+        )
+
+    async def look(self, earlier: View | None = None) -> View | None:
         async with self._recording():
-            return None if self.traffic.navigating else await screen_reading.view(self._channel)
+            return None if self.traffic.navigating else await screen_reading.view(self._channel, self.time, earlier)
         return None
 
     async def survey(self) -> Screen | None:
@@ -145,10 +209,9 @@ class Tab:
             return await screen_reading.survey(self._channel, self._setup.selectors)
         return None
 
-    async def capture(self, secrets: Sequence[str], painted: bool = True) -> Capture:
-        return await screen_reading.capture(
-            self._channel, secrets, self._setup.size, painted and not self.current.crashed
-        )
+    async def capture(self, secrets: Sequence[str], painted: bool = True, html: bool = True) -> Capture:
+        painted = painted and not self.current.crashed
+        return await screen_reading.capture(self._channel, secrets, self._setup.size, painted, html)
 
     async def cut_sockets(self, urls: Sequence[str]) -> None:
         async with self._recording():
@@ -158,9 +221,15 @@ class Tab:
     async def install_service_worker(self, opening: Step) -> None:
         """Makes this a returning visitor's tab, whose requests the app's service worker may answer from its cache."""
         await self.interceptor.admit_service_worker(self._context)
-        await self.perform(opening)
+        await self.act(opening, 0)
+        await self.settle(10_000)
         async with self._recording():
             await self._channel.call("serviceWorkerReady", seconds=5)
+
+    async def keep_callers(self) -> None:
+        """Makes a request's stack go on past an `await`, which slows the page down."""
+        async with self._recording():
+            await self._channel.send("Runtime.setAsyncCallStackDepth", maxDepth=8)
 
     async def storage(self) -> Storage:
         state = await self._channel.bounded(self._context.storage_state(indexed_db=True))
@@ -176,6 +245,8 @@ class Tab:
     async def restore(self, storage: Storage, *, used: bool) -> bool:
         """Makes the next navigation start from `storage`. Cheaper than a new context, and the cache stays warm."""
         app_origin = self._setup.rules.origin
+        self.traffic.call_names.clear()
+        await self._stop_restoring()
         if used:
             kinds = "cookies" if storage.has_databases(app_origin) else "cookies,indexeddb"
             await self._channel.send("Storage.clearDataForOrigin", origin=app_origin, storageTypes=kinds)
@@ -189,14 +260,13 @@ class Tab:
         return True
 
     async def park(self) -> bool:
-        """Leaves the app and lifts the faults. Returns whether the tab is fit for another journey."""
-        if not self.usable or len(self._context.pages) > 1:
+        """Silences the page and lifts the faults. Returns whether the tab is fit for another journey."""
+        if not self.usable or len(self._context.pages) > 1 or self.traffic.navigating:
             return False
-        self.observe(Step.navigate("about:blank"))
-        await self._channel.send("Page.navigate", url="about:blank")
-        await self._channel.call("stringify")
-        await self.interceptor.reset()
-        return self.url == "about:blank"
+        self.observe(Step(action_type="wait"))
+        self.interceptor.is_shut = True
+        await asyncio.gather(self._channel.call("silence"), self.interceptor.reset())
+        return True
 
     async def close(self) -> None:
         self._release()
@@ -217,7 +287,7 @@ class Tab:
                 raise PageGone from error
             self.current.outcome = "missing"
         finally:
-            self.current.ended, self.current.url = clock(), self.url
+            self.current.ended, self.current.url = self.time.now(), self.url
             self.current.sockets = sorted(self.traffic.sockets)
             self.current.lacks_third_party = self.traffic.lacks_third_party
 
@@ -229,19 +299,16 @@ class Tab:
             self.current.outcome = "missing"
         if self._restoring:
             await self._channel.call("stringify")  # answered once the new document has begun
+            await self._stop_restoring()
+
+    async def _stop_restoring(self) -> None:
+        if self._restoring:
             await self._channel.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._restoring)
             self._restoring = None
 
     async def _document(self) -> None:
         while self.traffic.navigating and self.usable:
             await self.traffic.change(0.5)
-
-    def _learn_long_polls(self, since: float) -> None:
-        if self.interceptor.faults:
-            return
-        for exchange in self.traffic.pending(since):
-            if not (exchange.top_level or exchange.writes) and clock() - exchange.started > _LONG_POLL_MS:
-                self._setup.habits.long_polls.add(exchange.endpoint)
 
     async def _attach(self, page: Page) -> None:
         channel = Channel(
@@ -261,7 +328,12 @@ class Tab:
         await asyncio.gather(
             channel.send("Page.enable"),
             channel.send("Runtime.enable"),
-            channel.send("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=65536),
+            channel.send(
+                "Network.enable",
+                maxTotalBufferSize=3 * LARGEST_BODY,
+                maxResourceBufferSize=LARGEST_BODY,
+                maxPostDataSize=65536,
+            ),
             self.interceptor.open(channel),
         )
         self._setup.guarded_frames.add(self.traffic.main_frame)
@@ -293,15 +365,12 @@ class Tab:
     def _release(self) -> None:
         self._setup.guarded_frames.discard(self.traffic.main_frame)
 
-    def _record(self, exchange: Exchange) -> None:
-        if len(self.current.exchanges) < MOST_EXCHANGES_PER_STEP:
-            self.current.exchanges.append(exchange)
-
     def _navigated(self, message: Message) -> None:
         frame = message["frame"]
         if "parentId" not in frame:
             self.url = frame["url"] + frame.get("urlFragment", "")
             self.current.loaded = True
+            self.interceptor.is_shut = False
             self.traffic.document_replaced(frame["loaderId"])
             self._errors.document_replaced()
 

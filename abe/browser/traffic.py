@@ -6,17 +6,29 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from abe.browser.channel import Channel, Message, clock
-from abe.browser.scripts import BACKGROUND_MARK
-from abe.model.endpoints import endpoint_name, operation, origin
-from abe.model.observations import Exchange
+from abe.browser.recorder import Recorder
+from abe.browser.rules import Rules
+from abe.browser.scripts import BACKGROUND_MARK, SCRIPT_NAME
+from abe.browser.tab_clock import TabClock
+from abe.model.endpoints import endpoint_name, first_endpoint_name, operation
+from abe.model.made_up_values import without_words
+from abe.model.observations import Exchange, Frame, Observation
 
 _AWAITED_KINDS = ("document", "xhr", "fetch", "script", "stylesheet", "image")
 _NEVER_ASKED_FOR = ("ping", "eventsource", "prefetch", "manifest", "cspviolationreport", "other", "preflight")
 _IDEMPOTENCY_HEADER = re.compile(r"idempot|dedup|request-?(id|token)", re.IGNORECASE)
+# Such a header tells the calls to one address apart, but changes with each build.
+_CALL_HEADER = re.compile(r"(next|rsc)-action(-id)?|x-server-id", re.IGNORECASE)
 _MOST_OPEN = 1000
+_MOST_FRAMES = 30
+MOST_EXCHANGES_PER_STEP = 600
 # Chromium never reports the end of a body that the page does not read, and a stream has none.
 _SILENT_BODY_MS = 700
 _LONGEST_BODY_MS = 3000
+_HANDLING_MS = 60  # An answer is told to ABE before the page has acted on it.
+_PREFETCH_MS = 1500
+_SILENT_STREAM_MS = 2500
+_LONGEST_STREAM_MS = 6000
 
 
 def body_of(request: Message) -> str:
@@ -27,28 +39,52 @@ def is_background(stack: Message | None) -> bool:
     return any(frame["functionName"] == BACKGROUND_MARK for frame in (stack or {}).get("callFrames", ()))
 
 
+def _frames(stack: Message | None) -> tuple[Frame, ...]:
+    frames: list[Frame] = []
+    while stack and len(frames) < _MOST_FRAMES:
+        frames += [
+            Frame(each["url"], each["lineNumber"], each["columnNumber"], each["functionName"][:80])
+            for each in stack["callFrames"]
+            if each["url"] and each["url"] != SCRIPT_NAME
+        ]
+        stack = stack.get("parent")
+    return tuple(frames[:_MOST_FRAMES])
+
+
+def _is_prefetch(headers: Message) -> bool:
+    return any(
+        "prefetch" in name.lower() or (name.lower().endswith("purpose") and "prefetch" in value)
+        for name, value in headers.items()
+    )
+
+
 class Traffic:
-    def __init__(self, app_origin: str, record: Callable[[Exchange], None], long_polls: set[str]) -> None:
+    def __init__(self, rules: Rules, time: TabClock, current: Callable[[], Observation], long_polls: set[str]) -> None:
         self.main_frame = ""
         self.throttled = False
         self.offline = False  # set only where requests go to a service worker, past the interceptor
         self.lacks_third_party = False
         self.sockets: set[str] = set()
+        self.recorder = Recorder()
+        self.call_names: dict[str, str] = {}
         self._silent_sockets: dict[str, str] = {}
-        self._origin = app_origin
-        self._record = record
-        self._long_polls = long_polls
+        self._rules, self._time, self._current, self._long_polls = rules, time, current, long_polls
         self._open: dict[str, Exchange] = {}
+        # These two are on the real clock, which the server goes by.
+        self._sent_at: dict[str, float] = {}
         self._heard: dict[str, tuple[float, float]] = {}
+        self._last_answer = 0.0  # to a faulted request
         self._loaders: dict[str, str] = {}
         self._changed = asyncio.Event()
 
     def listen(self, channel: Channel) -> None:
+        self.recorder.listen(channel)
         channel.on("Network.requestWillBeSent", self._sent)
-        channel.on("Network.responseReceived", self._answered)
+        channel.on("Network.responseReceived", lambda message: self.answered(message["requestId"], message["response"]))
+        channel.on("Network.responseReceivedExtraInfo", self._note_cookies)
         channel.on("Network.dataReceived", self._received)
-        channel.on("Network.loadingFinished", lambda message: self._close(message["requestId"]))
-        channel.on("Network.loadingFailed", self._failed)
+        channel.on("Network.loadingFinished", lambda message: self.close(message["requestId"]))
+        channel.on("Network.loadingFailed", lambda message: self.failed(message["requestId"], message))
         channel.on("Network.webSocketCreated", self._socket_opened)
         channel.on("Network.webSocketFrameReceived", self._socket_spoke)
 
@@ -60,17 +96,40 @@ class Traffic:
         """What the step that began at `since` still waits for."""
         return [each for key, each in self._open.items() if each.started >= since and self._awaits(key, each)]
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether an answer is really on its way. The page's clock is not moved on meanwhile."""
+        return clock() - self._last_answer < _HANDLING_MS or any(
+            self._awaits(key, each) or (each.is_data and not each.status and clock() - self._sent_at[key] < 1000)
+            for key, each in self._open.items()
+            if not each.held
+        )
+
+    def released(self, key: str) -> None:
+        self._sent_at[key] = clock()
+
+    def give_up_on(self, since: float) -> None:
+        """What has not come by the end of a whole step is a long poll, and no later step waits for it."""
+        self._long_polls.update(
+            each.endpoint for each in self.pending(since) if each.is_data and each.method == "GET" and not each.injected
+        )
+
     async def change(self, seconds: float) -> None:
         self._changed.clear()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._changed.wait(), seconds)
 
-    async def find(self, request_id: str) -> Exchange | None:
-        """The page's word of a request can come after the network's."""
-        deadline = clock() + 500
-        while request_id not in self._open and clock() < deadline:
+    async def find(self, paused: Message) -> tuple[str, Exchange | None]:
+        """The page's word of a request can come after the network's. Of a worker's request it never does."""
+        key, deadline = str(paused.get("networkId", paused["requestId"])), clock() + 500
+        while key not in self._open and "networkId" in paused and clock() < deadline:
             await self.change(0.05)
-        return self._open.get(request_id)
+        return key, self._open.get(key)
+
+    def adopt(self, key: str, paused: Message) -> Exchange | None:
+        """A worker's request, whose end the interceptor then has to report."""
+        self._sent({"requestId": key, "request": paused["request"], "type": paused["resourceType"], "initiator": {}})
+        return self._open.get(key)
 
     def document_replaced(self, loader: str) -> None:
         self.sockets.clear()
@@ -78,22 +137,29 @@ class Traffic:
         self.lacks_third_party = False
         for key in [key for key in self._open if self._loaders[key] != loader]:
             self._open[key].aborted = not self._open[key].status
-            self._close(key)
+            self.close(key)
 
     def _awaits(self, key: str, exchange: Exchange) -> bool:
-        now = clock()
+        now, is_stream = clock(), "event-stream" in exchange.content_type
+        if exchange.kind == "eventsource" or (is_stream and not exchange.background):
+            first, last = self._heard.get(key, (self._sent_at[key],) * 2)
+            if now - last >= _SILENT_STREAM_MS or now - first >= _LONGEST_STREAM_MS:
+                self._long_polls.add(exchange.endpoint)
+            return not self._current().loaded and exchange.endpoint not in self._long_polls
+        if exchange.kind == "prefetch":  # A person is slower than it, and what a click shows depends on it.
+            return not exchange.status and now - self._sent_at[key] < _PREFETCH_MS
         if exchange.background or exchange.kind not in _AWAITED_KINDS:
             return False
         if exchange.kind == "image" or not (exchange.own or exchange.is_data or exchange.injected):
             adorns = exchange.kind in ("image", "document") and not exchange.top_level
-            return now - exchange.started < (500 if adorns else 2000) or self.throttled
+            return now - self._sent_at[key] < (500 if adorns else 2000) or self.throttled
         if key not in self._heard:
             return exchange.injected is not None or exchange.endpoint not in self._long_polls
         first, last = self._heard[key]
         if not exchange.is_data:
             return self.throttled or now - last < _LONGEST_BODY_MS
-        if exchange.status >= 400 or "event-stream" in exchange.content_type:
-            return now - last < 100
+        if exchange.status >= 400 or exchange.refused:
+            return now - last < 50
         return now - last < _SILENT_BODY_MS * (4 if self.throttled else 1) and (
             self.throttled or now - first < _LONGEST_BODY_MS
         )
@@ -103,55 +169,94 @@ class Traffic:
         earlier = self._open.get(key)
         if earlier and "redirectResponse" in message:
             earlier.status = message["redirectResponse"]["status"]
-            self._close(key)
-        url, method, body = request["url"][:4000], request["method"], body_of(request)
-        if not url.startswith("http") or method == "OPTIONS":
+            self.recorder.answered(key, message["redirectResponse"], redirects=True)
+            self.close(key)
+        elif earlier:
+            return  # taken for a worker's, as the page was too busy to tell of it in time
+        if not request["url"].startswith("http") or request["method"] == "OPTIONS":
             return
         if len(self._open) >= _MOST_OPEN:
-            self._close(next(iter(self._open)))
+            self.close(next(iter(self._open)))
+        exchange = self._exchange_of(message)
+        # A retry comes from a timer, and is still what the person asked for.
+        exchange.background &= not any(each.made_to_fail and each.url == exchange.url for each in self._current().asked)
+        if self.offline and (exchange.is_data or exchange.kind == "script"):
+            exchange.injected = "offline"
+        self._open[key], self._loaders[key], self._sent_at[key] = exchange, message.get("loaderId", ""), clock()
+        step = self._current()
+        is_of_the_last_page = step.step.action_type == "navigate" and not (step.loaded or exchange.top_level)
+        if len(step.exchanges) < MOST_EXCHANGES_PER_STEP and not is_of_the_last_page:
+            step.exchanges.append(exchange)
+            self.recorder.sent(key, exchange)
+        self._changed.set()
+
+    def _exchange_of(self, message: Message) -> Exchange:
+        request, headers = message["request"], message["request"]["headers"]
+        url, method, body = request["url"][:4000], request["method"], body_of(request)
         kind, stack = message.get("type", "other").lower(), message["initiator"].get("stack")
         if kind == "script" and not message.get("loaderId"):
             kind = "worker"  # Its answer is told to the worker, so here it never ends.
+        elif kind != "document" and _is_prefetch(headers):
+            kind = "prefetch"
+        frames = _frames(stack) if kind in ("xhr", "fetch", "script") else ()
+        if kind in ("xhr", "fetch"):
+            self._rules.origins.learn(url, headers, frames)
+        call = next((value for name, value in headers.items() if _CALL_HEADER.fullmatch(name)), "")
+        label = " ".join(re.sub(r"[\W\d]+", " ", without_words(self._current().step.label or "")).split())[:40]
+        control = self.call_names.setdefault(call, label or "action") if call else ""
         writes = operation(url, body)[1]
-        keys = [value for name, value in request["headers"].items() if _IDEMPOTENCY_HEADER.search(name)]
-        exchange = Exchange(
+        return Exchange(
             url=url,
             method=method,
             kind=kind,
-            endpoint=endpoint_name(method, url, body),
-            started=clock(),
-            own=origin(url) == self._origin,
-            body=body[:4000],
+            endpoint=endpoint_name(method, url, body, control),
+            first_name=first_endpoint_name(method, url, body),
+            call=call,
+            started=self._time.now(),
+            own=self._rules.origins.owns(url),
+            body=body if len(body) <= 4000 else f"{body[:3000]} {body[-1000:]}",
             writes=method not in ("GET", "HEAD") if writes is None else writes,
-            idempotency_key=" ".join(keys),
+            idempotency_key=" ".join(value for name, value in headers.items() if _IDEMPOTENCY_HEADER.search(name)),
             background=kind in _NEVER_ASKED_FOR or (is_background(stack) and kind != "document"),
             by_parser=not stack or message["initiator"]["type"] == "parser",
             top_level=kind == "document" and message.get("frameId") == self.main_frame,
+            stack=frames,
         )
-        if self.offline and (exchange.is_data or kind == "script"):
-            exchange.injected = "offline"
-        self._open[key], self._loaders[key] = exchange, message.get("loaderId", "")
-        self._record(exchange)
-        self._changed.set()
 
-    def _answered(self, message: Message) -> None:
-        if exchange := self._open.get(message["requestId"]):
-            exchange.status, exchange.content_type = message["response"]["status"], message["response"]["mimeType"]
-            exchange.ended = clock()
-            self._heard[message["requestId"]] = (clock(), clock())
+    def answered(self, key: str, response: Message) -> None:
+        if exchange := self._open.get(key):
+            exchange.status, exchange.content_type = response["status"], response["mimeType"]
+            exchange.ended = exchange.answered = self._time.now()
+            if exchange.status == 429:
+                exchange.retry_after = {name.lower(): each for name, each in response["headers"].items()}.get(
+                    "retry-after", ""
+                )
+            self._heard[key] = (clock(), clock())
+            self._note_answer(exchange)
+            self.recorder.answered(key, response)
             self._changed.set()
+
+    def _note_answer(self, exchange: Exchange) -> None:
+        if exchange.injected:
+            self._last_answer = clock()
+
+    def _note_cookies(self, message: Message) -> None:
+        for name, value in message["headers"].items():
+            if name.lower() == "set-cookie":
+                self._rules.on_cookie(value)
 
     def _received(self, message: Message) -> None:
         if heard := self._heard.get(message["requestId"]):
             self._heard[message["requestId"]] = (heard[0], clock())
 
-    def _failed(self, message: Message) -> None:
-        if exchange := self._open.get(message["requestId"]):
+    def failed(self, key: str, message: Message) -> None:
+        if exchange := self._open.get(key):
             exchange.aborted = bool(message.get("canceled")) or message["errorText"] == "net::ERR_ABORTED"
             if not (exchange.aborted and exchange.status):
                 exchange.error = message["errorText"] or "blocked"
+            self._note_answer(exchange)
             self.lacks_third_party |= exchange.kind == "script" and not (exchange.own or exchange.injected)
-            self._close(message["requestId"])
+            self.close(key)
 
     def _socket_opened(self, message: Message) -> None:
         if len(self.sockets) + len(self._silent_sockets) < 50:
@@ -161,9 +266,12 @@ class Traffic:
         if url := self._silent_sockets.pop(message["requestId"], None):
             self.sockets.add(url)
 
-    def _close(self, key: str) -> None:
+    def close(self, key: str) -> None:
         self._heard.pop(key, None)
         self._loaders.pop(key, None)
+        self._sent_at.pop(key, None)
         if exchange := self._open.pop(key, None):
-            exchange.ended = clock()
+            is_unread = exchange.answered and exchange.status >= 400
+            exchange.ended = exchange.answered if is_unread else self._time.now()
+            self.recorder.ended(key)
             self._changed.set()

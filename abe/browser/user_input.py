@@ -2,6 +2,8 @@
 
 import asyncio
 import base64
+from collections.abc import Callable
+from typing import NamedTuple
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FrameLocator, Page
@@ -9,23 +11,38 @@ from playwright.async_api import FrameLocator, Page
 from abe.browser.channel import Channel, Message, attempt, clock, spawn
 from abe.model.made_up_files import made_up_file
 from abe.model.observations import Observation, Outcome
+from abe.model.screens import Control
 from abe.model.steps import Step
 
 _DISABLED_PATIENCE_MS = 700
 _AIMS = 4
+Objection = Callable[[Step, Control], Outcome | None]
 
 
-async def carry_out(page: Page, channel: Channel, observation: Observation, patience_ms: float) -> Outcome:
+class Check(NamedTuple):
+    """What stands before an action."""
+
+    policy: Message
+    objects: Objection
+
+
+async def carry_out(
+    page: Page, channel: Channel, observation: Observation, patience_ms: float, check: Check | None
+) -> Outcome:
     step = observation.step
     if not step.selector:
         await channel.call("beginStep")
     for tries_left in range(_AIMS - 1, -1, -1) if step.selector else ():
-        checks_aim = tries_left > 0 and step.action_type != "hover"
-        ready = await _get_ready(page, channel, step, patience_ms, checks_aim)
+        checks_aim = tries_left > 0 and step.action_type != "hover" and not step.frame
+        ready = await _get_ready(page, channel, step, patience_ms, check, checks_aim=checks_aim)
         if ready["outcome"] != "done":
-            return "disabled" if ready["outcome"] == "disabled" else "missing"
+            outcome: Outcome = ready["outcome"]
+            return outcome
         observation.overwrote, observation.on_link = bool(ready.get("overwrites")), bool(ready.get("link"))
+        observation.needless = bool(ready.get("needless"))
         if ready.get("type"):
+            if step.appends:
+                await channel.bounded(page.keyboard.press("ControlOrMeta+End"))
             if step.value:
                 await channel.send("Input.insertText", text=step.value)
             # Some fields listen to keys and not to input.
@@ -41,24 +58,37 @@ async def carry_out(page: Page, channel: Channel, observation: Observation, pati
     return "done"
 
 
-async def until_shown(page: Page, channel: Channel, step: Step, patience_ms: float) -> None:
-    if step.action_type != "upload":
-        await _get_ready(page, channel, step.model_copy(update={"action_type": "wait"}), patience_ms)
+async def until_shown(page: Page, channel: Channel, step: Step, patience_ms: float) -> tuple[int, int, int, int] | None:
+    """Brings the control into view, and returns its box."""
+    if step.action_type == "upload":
+        return None
+    waiting = step.model_copy(update={"action_type": "wait"})
+    ready = await _get_ready(page, channel, waiting, patience_ms, None, shows=step.action_type != "scroll")
+    return tuple(ready["box"]) if "box" in ready and not step.frame else None
 
 
-async def _get_ready(page: Page, channel: Channel, step: Step, patience_ms: float, checks_aim: bool = False) -> Message:
-    request = {**step.model_dump(), "checks_aim": checks_aim and not step.frame}
+async def _get_ready(
+    page: Page, channel: Channel, step: Step, patience_ms: float, check: Check | None, **options: bool
+) -> Message:
+    request = {**step.model_dump(), **options, "policy": check and check.policy}
     if step.action_type == "upload":
         request["value"] = step.value or "sample.txt"
         kind, content = made_up_file(request["value"])
         request["file"] = {"type": kind, "content": base64.b64encode(content).decode()}
-    started = clock()
+    started, questions = clock(), 0
     while True:
         ready: Message = await channel.call("prepare", request) or {"outcome": "missing"}
         if ready["outcome"] == "foreign":
             ready = await _ask_playwright(page, channel, step, request)
+        if ready["outcome"] == "ask" and check:
+            ready["outcome"] = check.objects(step, Control.model_validate(ready["control"])) or "ask"
+        if ready["outcome"] == "ask":
+            request["approved"], questions = ready["words"], questions + 1
+            if questions < _AIMS:
+                continue
+            ready["outcome"] = "missing"  # Its words keep changing.
         limit = min(patience_ms, _DISABLED_PATIENCE_MS) if ready["outcome"] == "disabled" else patience_ms
-        if ready["outcome"] == "done" or clock() - started >= limit:
+        if ready["outcome"] in ("done", "unsafe") or clock() - started >= limit:
             return ready
         await asyncio.sleep(0.04)
 

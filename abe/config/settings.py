@@ -37,7 +37,7 @@ class NetworkChaos(Section):
     sweep: Switch | None = Field(
         None, description="Let ABE plan faults for every endpoint. On by default when no fault is named."
     )
-    faults: Texts = Field([], description="Narrows the sweep to these kinds of fault. By default, all.")
+    faults: values.FaultNames = Field([], description="Narrows the sweep to these kinds of fault. By default, all.")
 
     @property
     def names_faults(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, StringConstraints, ValidationError
 
+from abe.faults import KINDS
 from abe.model.anomalies import AnomalyType, FailOn, Severity
 from abe.model.endpoints import origin
 from abe.model.faults import ProfileName
@@ -94,6 +95,12 @@ def as_list(value: object) -> object:
     return [value] if isinstance(value, Mapping) else value
 
 
+def _as_names(value: object) -> object:
+    """Also with commas between them."""
+    items = value if isinstance(value, list) else [value]
+    return [name for item in items for name in re.split(r"[,\n]", str(item)) if name.strip()]
+
+
 def parse_slow_endpoint(text: str) -> dict[str, str]:
     """`GLOB=MS`, split at the last `=` because a glob may hold a query."""
     pattern, _, delay = text.rpartition("=")
@@ -131,4 +138,12 @@ _Language = Literal["python", "typescript"]
 _LANGUAGE_SYNONYMS = {"py": "python", "pytest": "python", "ts": "typescript"}
 Language = Annotated[_Language, _reads(_choice(get_args(_Language), _LANGUAGE_SYNONYMS), _Language)]
 TypeName = Annotated[AnomalyType, _reads(_choice(get_args(AnomalyType), {}), AnomalyType)]
+_KIND_NAMES = tuple(name for name in KINDS if name != "throttle")
+_KIND_SYNONYMS = {
+    squash(kind.stored_as): name for name, kind in KINDS.items() if name in _KIND_NAMES and kind.stored_as
+}
+FaultNames = Annotated[
+    list[Annotated[str, _reads(_choice(_KIND_NAMES, _KIND_SYNONYMS), str | int)]],
+    _reads(_as_names, list[str | int] | str | int),
+]
 Method = Annotated[str, _reads(_choice(("GET", "POST", "PUT", "PATCH", "DELETE"), {}), str)]

@@ -7,13 +7,24 @@ from abe.detect import causes, http_error
 from abe.detect.pair import Pair, weight
 from abe.detect.phrases import error_line, quoted
 from abe.detect.script_errors import is_apps_fault
-from abe.model.anomalies import AnomalyType, Finding, Symptom
+from abe.model.anomalies import About, AnomalyType, Finding, Symptom
 from abe.model.observations import View
 
+TYPES = {
+    "offline_handling_missing": About(
+        "The page breaks when offline",
+        "Catch the failed request, keep what was on screen, say so and offer a retry.",
+    ),
+    "external_service_crash": About(
+        "The page breaks when an endpoint is down",
+        "Check the status and catch the failure where the request is sent, or put an error boundary around "
+        "the part that needs it.",
+    ),
+}
 _ERROR_PAGE = re.compile(r"^\W*(error\W*)?5\d\d(?![\da-z])|internal server error|application error", re.IGNORECASE)
 
 
-def detect(pair: Pair) -> Iterator[Finding]:
+def compare(pair: Pair) -> Iterator[Finding]:
     if not pair.broken and not pair.unsent:
         return
     kind: AnomalyType = "offline_handling_missing" if pair.offline else "external_service_crash"
@@ -25,9 +36,13 @@ def detect(pair: Pair) -> Iterator[Finding]:
         seen = f"the whole app was replaced by {quoted(left)}, with no way on"
         why = "One failed request takes away all the rest of the app."
         yield pair.finding(kind, "high", seen, why, Symptom(kind="text_shown", texts=left))
+    elif pair.failed_write and _is_all_replaced(pair):
+        seen = f"the whole app was replaced by {quoted(left, 1)}"
+        why = "One failed save takes away the page that the person was working on."
+        yield pair.finding(kind, "high", seen, why, Symptom(kind="text_shown", texts=left))
     yield from _uncaught(pair, kind)
-    usual = {finding.cause for finding in http_error.detect(pair.healthy, pair.typed)}
-    for other in http_error.detect(pair.step, pair.typed):
+    usual = {finding.cause for finding in http_error.inspect(pair.healthy, pair.typed)}
+    for other in http_error.inspect(pair.step, pair.typed):
         if other.cause not in usual:
             other_kind = kind if other.severity == "high" else "http_error"
             yield pair.finding(other_kind, other.severity, other.seen, "One failure spreads to others.", other.symptom)
@@ -35,7 +50,7 @@ def detect(pair: Pair) -> Iterator[Finding]:
 
 def _is_blank(pair: Pair) -> bool:
     final = pair.final
-    if final.pictures or final.loaders or pair.news or not pair.expected.content:
+    if final.pictures or final.loaders or (pair.news and final.words) or not pair.expected.content:
         return False
     if _prose(final, pair) or (final.content and not _prose(pair.before, pair)):
         # A header need not be marked as one: a name and a logo are all that is left of a whole app.
@@ -62,6 +77,13 @@ def _is_bare_error_page(pair: Pair) -> bool:
     earlier = pair.step.waiting[0] if pair.step.waiting and pair.is_load else pair.before
     had_no_need_of_it = earlier.words & pair.expected.words
     return weight(had_no_need_of_it) >= 20 or any(_ERROR_PAGE.search(word) for word in final.words)
+
+
+def _is_all_replaced(pair: Pair) -> bool:
+    """A page that did not load may well say so and no more. After a save, there was a page to say it on."""
+    final, usual = pair.final, pair.before.words & pair.expected.words
+    is_bare = 0 < len(final.texts) <= 8 and not (final.fields or final.loaders or final.words & usual)
+    return is_bare and len(usual) >= 4 and final.url == pair.before.url and not pair.step.loaded
 
 
 def _uncaught(pair: Pair, kind: AnomalyType) -> Iterator[Finding]:

@@ -1,14 +1,21 @@
-"""duplicate_submission: a second click during a slow save, and it is saved twice."""
+"""duplicate_submission: a second click during a slow save, or a retry after a lost answer, and it is saved twice."""
 
 import re
 from collections.abc import Iterator
 
 from abe.detect import causes
-from abe.detect.pair import Pair, carries, is_telemetry
-from abe.model.anomalies import Finding, Symptom
+from abe.detect.pair import Pair, mentions
+from abe.model.anomalies import About, Finding, Symptom
 from abe.model.observations import Exchange
+from abe.model.roles import carries
 from abe.model.steps import repeats_last_step
 
+TYPES = {
+    "duplicate_submission": About(
+        "One save is made twice",
+        "Send an idempotency key that stays the same for a repeat, and disable the control until the request ends.",
+    ),
+}
 _CREATES = re.compile(r"(?<![a-z])(add|create|new|append|insert)", re.IGNORECASE)
 _REPEATABLE = re.compile(
     r"(?<![a-z])(search|query|filter|find|preview|validate|check(?!out)|calc|convert|render|format|log_?in|sign_?in"
@@ -22,7 +29,7 @@ _KEY_IN_BODY = re.compile(
 
 def _adds_something(pair: Pair, write: Exchange) -> bool:
     """Setting a value twice does no harm, and a counter is meant to count every click."""
-    if write.method == "DELETE" or is_telemetry(write):
+    if write.method == "DELETE":
         return False
     if write.status != 201 and not _CREATES.search(write.endpoint):
         fills = [each for each in pair.trial.observations if each.step.action_type == "fill"]
@@ -36,24 +43,32 @@ def _adds_something(pair: Pair, write: Exchange) -> bool:
     return offered and label not in pair.expected.words
 
 
-def detect(pair: Pair) -> Iterator[Finding]:
-    steps = pair.trial.observations
-    if len(steps) < 2 or not repeats_last_step(pair.trial.journey):
+def _repeats(pair: Pair, first: Exchange, second: Exchange) -> bool:
+    if second is first or second.endpoint != first.endpoint or not second.succeeded or second.url != first.url:
+        return False
+    same_key = first.idempotency_key and first.idempotency_key == second.idempotency_key
+    same_key = same_key or (first.body == second.body and bool(_KEY_IN_BODY.search(first.body)))
+    return not same_key and all(carries(second, value) for value in pair.typed if carries(first, value))
+
+
+def compare(pair: Pair) -> Iterator[Finding]:
+    clicked_twice = repeats_last_step(pair.trial.journey) and len(pair.trial.observations) > 1
+    if clicked_twice:
+        firsts = [each for each in pair.trial.observations[-2].asked if each.injected == "delay" and each.succeeded]
+    else:
+        firsts = [each for each in pair.step.exchanges if each.taken]
+    for first in (each for each in firsts if each.writes):
+        second = next((each for each in pair.step.exchanges if _repeats(pair, first, each)), None)
+        if second is None or not _adds_something(pair, first if clicked_twice else second):
+            continue
+        if clicked_twice:
+            seen = f"with the first try still waiting, the app sent {first.endpoint} again and the server took both"
+            why = "An impatient second click saves the same thing twice."
+        else:
+            seen = f"{pair.mishap}, the app sent it again by itself and the server took both"
+            why = "A retry of what the server had already saved makes a second copy."
+        if pair.trial.reloaded and any(mentions(pair.trial.reloaded, value) > 1 for value in pair.typed):
+            seen += "; loaded afresh, the page shows it twice"
+        symptom = Symptom(kind="duplicate", endpoint=first.endpoint)
+        yield Finding("duplicate_submission", "high", causes.of_wait(first.endpoint), seen, why, symptom)
         return
-    for first in (each for each in steps[-2].asked if each.writes and each.injected == "delay" and each.succeeded):
-        for second in pair.step.asked:
-            if second.endpoint != first.endpoint or not second.succeeded or second.url != first.url:
-                continue
-            same_key = first.idempotency_key and first.idempotency_key == second.idempotency_key
-            same_key = same_key or (first.body == second.body and bool(_KEY_IN_BODY.search(first.body)))
-            same_content = all(carries(second, value) for value in pair.typed if carries(first, value))
-            if same_content and not same_key and _adds_something(pair, first):
-                yield Finding(
-                    "duplicate_submission",
-                    "high",
-                    causes.of_wait(first.endpoint),
-                    f"with the first try still waiting, the app sent {first.endpoint} again and the server took both",
-                    "An impatient second click saves the same thing twice.",
-                    Symptom(kind="duplicate", endpoint=first.endpoint),
-                )
-                return

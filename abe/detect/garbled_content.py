@@ -5,14 +5,20 @@ from collections.abc import Iterator
 
 from abe.detect.pair import Pair
 from abe.detect.phrases import quoted
-from abe.model.anomalies import Finding, Symptom
+from abe.model.anomalies import About, Finding, Symptom
 from abe.model.observations import Text
 
+TYPES = {
+    "garbled_content": About(
+        "The page shows garbled text",
+        "Show a message in place of the data when the request fails.",
+    ),
+}
 # No word boundaries: a unit or a currency often touches the value, as in "RpNaN".
 _GARBLED = re.compile(r"undefined|NaN|\[object \w+\]|^Invalid Date$|<!DOCTYPE|</?(?:html|head|body|h1|title)>")
 
 
-def detect(pair: Pair) -> Iterator[Finding]:
+def compare(pair: Pair) -> Iterator[Finding]:
     if not pair.broken:
         return
     usual = {found for view in pair.usual_views for word in view.words for found in _GARBLED.findall(word)}

@@ -5,9 +5,14 @@ from collections.abc import Collection, Iterator
 from urllib.parse import unquote_plus, urlsplit
 
 from abe.detect import causes
-from abe.model.anomalies import Finding, Severity, Symptom
+from abe.model.anomalies import About, Finding, Severity, Symptom
 from abe.model.observations import Exchange, Observation
 
+TYPES = {
+    "http_error": About(
+        "A request of the app fails",
+    ),
+}
 _BROKEN_ADDRESS = re.compile(r"[/=](undefined|null|NaN|\[object Object\])(?=$|[/?&.])")
 _FILES: dict[str, tuple[str, Severity]] = {
     "script": ("script", "medium"),
@@ -16,12 +21,9 @@ _FILES: dict[str, tuple[str, Severity]] = {
 }
 
 
-def detect(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
-    host = urlsplit(observation.url if observation.url.startswith("http") else observation.url_before).hostname
+def inspect(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
     for exchange in observation.asked:
-        # The app's API often listens on another port of the same host.
-        belongs = exchange.own or (exchange.is_data and urlsplit(exchange.url).hostname == host)
-        if exchange.status < 400 or exchange.injected or not belongs:
+        if exchange.status < 400 or exchange.injected or not exchange.own:
             continue
         if verdict := _server_error(exchange) or _missing(exchange, observation, typed):
             symptom = Symptom(kind="status", endpoint=exchange.endpoint, status=exchange.status)

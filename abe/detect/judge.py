@@ -1,76 +1,53 @@
 """Runs the detectors, and keeps one finding for each cause."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable, Iterator
+import importlib
+import pkgutil
+from collections.abc import Collection, Iterable
 
-from abe.detect import (
-    breakage,
-    causes,
-    duplicate_submission,
-    false_success,
-    freeze,
-    garbled_content,
-    http_error,
-    input_lost,
-    no_feedback,
-    no_recovery,
-    retry_storm,
-    script_errors,
-    silent_failure,
-    stale_response,
-    stuck_loading,
-)
+from abe import detect
+from abe.detect import causes, no_recovery
 from abe.detect.pair import Pair
-from abe.model.anomalies import Cause, Finding
+from abe.model.anomalies import ANOMALY_TYPES, SEVERITIES, About, AnomalyType, Cause, Finding
 from abe.model.observations import Observation, Trial
+from abe.model.roles import adopt_roles
 
+_FILES = [each.name for each in pkgutil.iter_modules(detect.__path__) if each.name not in ("judge", "verdict")]
+_DETECTORS = [each for name in _FILES if hasattr(each := importlib.import_module(f"abe.detect.{name}"), "TYPES")]
+ABOUT: dict[AnomalyType, About] = {
+    name: each.TYPES[name] for name in ANOMALY_TYPES for each in _DETECTORS if name in each.TYPES
+}
 _LAZY_SCRIPTS = causes.of_failure("lazy scripts")
 _ONLY_ONCE_IT_GAVE_UP = ("stuck_loading", "silent_failure", "no_recovery")
-COMPARING: tuple[Callable[[Pair], Iterator[Finding]], ...] = (
-    breakage.detect,
-    duplicate_submission.detect,
-    false_success.detect,
-    retry_storm.detect,
-    stale_response.detect,
-    garbled_content.detect,
-    stuck_loading.detect,
-    input_lost.detect,
-    no_recovery.detect,
-    silent_failure.detect,
-    no_feedback.detect,
-)
 
 
 def judge_step(observation: Observation, typed: Collection[str]) -> list[Finding]:
     """What needs no comparison. `typed` holds the values that ABE has put into the app."""
-    if observation.guarded:
+    if observation.guarded or observation.rate_limited:
         return []  # The app was stopped halfway, so what followed is ABE's doing.
-    return one_per_cause(
-        [
-            *freeze.detect(observation),
-            *http_error.detect(observation, typed),
-            *script_errors.exceptions(observation, typed),
-            *script_errors.logged(observation, typed),
-        ]
-    )
+    inspecting = [each.inspect for each in _DETECTORS if hasattr(each, "inspect")]
+    return one_per_cause((finding for inspect in inspecting for finding in inspect(observation, typed)), [observation])
 
 
 def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Finding]:
     """What the last step shows with its faults and not in `twin`, the same steps on a healthy network."""
+    adopt_roles(trial.observations, twin)
     pair, step = Pair(trial, twin), trial.last
     usual = {finding.cause for each in twin.observations for finding in judge_step(each, typed)}
     facts = [finding for finding in judge_step(step, typed) if finding.cause not in usual]
     if step.hung or step.crashed:
         return facts
     if step.guarded:
-        return list(no_recovery.detect(pair)) if trial.recovery and trial.recovery.logged_out else []
+        return list(no_recovery.compare(pair)) if trial.recovery and trial.recovery.logged_out else []
     document_failed = any(each.top_level and each.error for each in step.exchanges)
-    if not step.after or step.after.browser_error or document_failed or not twin.last.after:
+    if step.rate_limited or not step.after or step.after.browser_error or document_failed or not twin.last.after:
         return []
     # Once a request has failed, errors are symptoms of that, and `breakage` tells of them.
     any_failed = any(each.made_to_fail for done in trial.observations for each in done.exchanges)
     facts = [] if any_failed or pair.offline else [dataclasses.replace(each, hard_fact=False) for each in facts]
-    findings = [*facts, *(finding for detect in COMPARING for finding in detect(pair))]
+    comparing = [each.compare for each in _DETECTORS if hasattr(each, "compare")]
+    findings = [*facts, *(finding for compare in comparing for finding in compare(pair))]
+    findings = [_no_worse_than(each, pair) for each in findings if each.type in (pair.kind.only_shows or ANOMALY_TYPES)]
     if pair.broken and all(each.kind == "script" and not each.own for each in pair.broken):
         # A third party may be unreachable, as long as it does not take the page with it.
         findings = [
@@ -78,7 +55,7 @@ def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Findi
         ]
     if pair.is_still_trying:
         findings = [each for each in findings if each.type not in _ONLY_ONCE_IT_GAVE_UP]
-    findings = one_per_cause(findings)
+    findings = one_per_cause(findings, [*trial.observations, twin.last])
     if pair.broken and all(each.is_lazy_script for each in pair.broken):
         # The bundler's loader throws alike for every chunk, so where that is all, the chunks are one cause.
         findings = [
@@ -88,10 +65,16 @@ def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Findi
     return findings
 
 
-def one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
+def _no_worse_than(finding: Finding, pair: Pair) -> Finding:
+    return dataclasses.replace(finding, severity=min(finding.severity, pair.kind.worst, key=SEVERITIES.index))
+
+
+def one_per_cause(findings: Iterable[Finding], steps: Iterable[Observation]) -> list[Finding]:
     kept: dict[Cause, Finding] = {}
     for finding in sorted(findings, key=lambda each: each.rank):
         first = kept.setdefault(finding.cause, finding)
         if finding.symptom.kind != first.symptom.kind and finding.seen not in first.also:
             kept[finding.cause] = dataclasses.replace(first, also=(*first.also, finding.seen))
-    return list(kept.values())
+    exchanges = (each for step in steps for each in step.exchanges if kept and each.first_name != each.endpoint)
+    first_names = tuple({each.endpoint: each.first_name for each in exchanges if each.first_name}.items())
+    return [dataclasses.replace(each, first_names=first_names) for each in kept.values()]

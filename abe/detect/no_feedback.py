@@ -3,14 +3,20 @@
 from collections.abc import Iterator
 
 from abe.detect import causes
-from abe.detect.pair import Pair, fold, folded, is_telemetry, weight
-from abe.model.anomalies import Cause, Finding, Severity, Symptom
+from abe.detect.pair import Pair, fold, folded, weight
+from abe.model.anomalies import About, Cause, Finding, Severity, Symptom
 from abe.model.observations import Observation, View
 
+TYPES = {
+    "slow_network_no_feedback": About(
+        "A long wait shows no sign of work",
+        "Show a spinner or a skeleton at once; for a first load, put it in the HTML itself.",
+    ),
+}
 PATIENCE_MS = 5000
 
 
-def detect(pair: Pair) -> Iterator[Finding]:
+def compare(pair: Pair) -> Iterator[Finding]:
     step = pair.step
     throttled = any(fault.profile for fault in pair.trial.faults)
     held = [each for each in step.asked if each.injected in ("delay", "timeout")]
@@ -26,12 +32,12 @@ def detect(pair: Pair) -> Iterator[Finding]:
         )
         return
     for exchange in step.asked if throttled else held:
-        waited = (exchange.ended or step.ended) - exchange.started
-        if waited <= PATIENCE_MS or not (exchange.is_data or exchange.is_lazy_script) or is_telemetry(exchange):
+        waited = (exchange.answered or exchange.ended or step.ended) - exchange.started
+        if waited <= PATIENCE_MS or not (exchange.is_data or exchange.is_lazy_script):
             continue
-        during = [view for view in step.views if exchange.started < view.at <= exchange.started + waited]
+        during = [view for view in step.views if exchange.started < view.at < exchange.started + waited - 50]
         early = [view for view in during if view.at <= exchange.started + PATIENCE_MS]
-        if early and not shows_work(pair, early) and _waits_for_it(pair, during[-1]):
+        if early and not shows_work(pair, early) and waits_for_it(pair, during[-1]):
             seen = f"nothing on screen showed that the app was working during the {waited / 1000:.0f} s"
             yield _finding(pair, causes.of_wait(exchange.endpoint), f"{seen} that {exchange.endpoint} took")
             return
@@ -63,15 +69,16 @@ def shows_work(pair: Pair, views: list[View]) -> bool:
     still = [pair.expected] if pair.is_load else [pair.before]
     shapes = {fold(shape) for view in views for shape in view.shapes} - {fold(shape) for shape in still[0].shapes}
     cleared = pair.step.step.action_type != "fill" and not pair.is_load and views[-1].values != pair.before.values
-    return bool(folded(views) - folded(still) or shapes or (cleared and pair.step.step.action_type != "select"))
+    return bool(folded(views) - folded(still) or shapes or (cleared))
 
 
-def _waits_for_it(pair: Pair, view: View) -> bool:
+def waits_for_it(pair: Pair, view: View) -> bool:
     lacking = [text for text in pair.answer if text not in view.words]
     if pair.is_load:
         lacking = [text for text in lacking if text in pair.expected.content and fold(text) not in folded([view])]
         return weight(lacking) >= 10 and weight(lacking) * 2 > weight(pair.expected.content)
-    return weight(lacking) * 2 > weight(pair.result)
+    stays = not pair.result and bool(pair.gone) and set(pair.gone) <= view.words
+    return stays or weight(lacking) * 2 > weight(pair.result)
 
 
 def _finding(pair: Pair, cause: Cause, seen: str) -> Finding:

@@ -2,42 +2,45 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from urllib.parse import unquote_plus
+from functools import cached_property, lru_cache
 
 from abe.detect import causes
+from abe.faults import kind_of
+from abe.faults.kind import Kind
 from abe.model.anomalies import AnomalyType, Finding, Severity, Symptom
 from abe.model.observations import Exchange, Observation, Trial, View
+from abe.model.roles import typed_values
 
-_TELEMETRY = re.compile(
-    r"\b(analytics|track(ing)?|collect|telemetry|beacon|metrics|rum|logs?|ping|heartbeat|pageviews?|impressions?)\b",
-    re.I,
-)
 _CLOCK = re.compile(r"\d:\d\d|\d{6}|\d\s?m?s\b|\bago\b")
 _NOTHING = View(at=0)
 
 
+@lru_cache(maxsize=20_000)
 def fold(text: str) -> str:
     """Clocks and counters change by themselves."""
     return re.sub(r"\d+", "0", text)
 
 
 def folded(views: Iterable[View]) -> set[str]:
-    return {fold(word) for view in views for word in view.words}
+    return {fold(text.text) for texts in {id(view.texts): view.texts for view in views}.values() for text in texts}
 
 
 def weight(texts: Iterable[str]) -> int:
     return sum(map(len, texts))
 
 
-def is_telemetry(exchange: Exchange) -> bool:
-    return exchange.writes and bool(_TELEMETRY.search(exchange.endpoint.replace("_", " ")))
+def taken_away(before: View, after: View) -> list[str]:
+    """Not what has only changed its figures."""
+    left = Counter(fold(text.text) for text in after.texts)
+    left.subtract(fold(text.text) for text in before.texts)
+    return [text.text for text in before.texts if text.text not in after.words and left[fold(text.text)] < 0]
 
 
-def carries(exchange: Exchange, value: str) -> bool:
-    return value[:40] in exchange.body or value[:40] in unquote_plus(exchange.body)
+def mentions(view: View, value: str) -> int:
+    return sum(value[:100] in each for each in (*view.values, *(text.text for text in view.texts)))
 
 
 @dataclass
@@ -66,8 +69,20 @@ class Pair:
         return self.healthy.after or _NOTHING
 
     @property
+    def waiting_view(self) -> View:
+        """The last one before a delayed request was let go."""
+        answered = min((each.answered or math.inf for each in self.step.asked if each.injected), default=math.inf)
+        return next((view for view in reversed(self.step.views) if view.at < answered - 50), _NOTHING)
+
+    @property
     def offline(self) -> bool:
         return any(fault.kind == "offline" for fault in self.trial.faults)
+
+    @property
+    def kind(self) -> Kind:
+        """Of the fault that makes requests fail, if one does."""
+        faults = self.trial.faults
+        return kind_of(next((each for each in faults if each.kind not in ("delay", "throttle")), faults[0]))
 
     @property
     def is_load(self) -> bool:
@@ -87,7 +102,7 @@ class Pair:
             each
             for each in self.broken
             if (each.is_data or each.kind == "script")
-            and not (each.background or is_telemetry(each))
+            and not each.background
             and each.endpoint in works
             and (self.offline or each.url not in made_good or each.endpoint not in self._succeeded_later(each))
         ]
@@ -97,13 +112,13 @@ class Pair:
         """The healthy step's requests, where the app knew that it was offline and tried none."""
         if not self.offline or any(each.is_data or each.top_level for each in self.step.asked):
             return []
-        return [each for each in self.healthy.asked if each.is_data and each.succeeded and not is_telemetry(each)]
+        return [each for each in self.healthy.asked if each.is_data and each.succeeded]
 
     @property
     def is_still_trying(self) -> bool:
         """Whether a retry was on its way when ABE last looked."""
         tries = [each for each in self.step.exchanges if each.endpoint in self.failed_endpoints]
-        return any(each.started < self.final.at < (each.ended or math.inf) for each in tries)
+        return self.step.retry_to_come or any(each.started < self.final.at < (each.ended or math.inf) for each in tries)
 
     def _succeeded_later(self, failed: Exchange) -> set[str]:
         return {each.endpoint for each in self.step.exchanges if each.succeeded and each.started > failed.started}
@@ -114,8 +129,7 @@ class Pair:
 
     @cached_property
     def typed(self) -> list[str]:
-        values = {step.selector: step.value for step in self.trial.journey if step.action_type == "fill"}
-        return [value for value in values.values() if value and len(value) >= 3]
+        return typed_values(self.trial.journey)
 
     @cached_property
     def usual_views(self) -> list[View]:
@@ -146,6 +160,10 @@ class Pair:
     @property
     def failed_endpoints(self) -> frozenset[str]:
         return frozenset(each.endpoint for each in self.failed)
+
+    @property
+    def failed_key(self) -> str:
+        return "\n".join(sorted(self.failed_endpoints))
 
     @cached_property
     def result(self) -> list[str]:
@@ -187,11 +205,16 @@ class Pair:
         """The part of the result that the fault kept away."""
         return [text for text in self.answer if text not in self.final.words and fold(text) not in self.shown]
 
+    @cached_property
+    def gone(self) -> list[str]:
+        """What the step takes off the screen on a healthy network."""
+        return [] if self.is_load else taken_away(self.healthy.before or _NOTHING, self.expected)
+
     @property
     def is_incidental(self) -> bool:
         """Typing in one field of a form asks for nothing, whatever it sets off."""
         action = self.step.step.action_type
-        return action == "hover" or (action == "fill" and len(self.before.values) > 2)
+        return action == "hover" or (action == "fill" and self.before.fields > 2)
 
     @property
     def recovered_by_itself(self) -> bool:
@@ -200,9 +223,8 @@ class Pair:
     @property
     def mishap(self) -> str:
         """What ABE did, for the start of a finding's sentence."""
-        if self.offline:
-            return "while offline"
-        return f"with {(self.failed_write or (self.failed or self.broken)[0]).endpoint} failing"
+        culprits = [self.failed_write] if self.failed_write else self.failed or self.broken or self.unsent
+        return self.kind.mishap(culprits[0].endpoint)
 
     def finding(self, kind: AnomalyType, severity: Severity, seen: str, why: str, symptom: Symptom) -> Finding:
         """A finding whose cause is that the failed request is not handled."""

@@ -7,14 +7,20 @@ from statistics import median
 
 from abe.detect import causes
 from abe.detect.pair import Pair
-from abe.model.anomalies import Finding, Symptom
+from abe.model.anomalies import About, Finding, Symptom
 from abe.model.observations import Exchange
 
+TYPES = {
+    "retry_storm": About(
+        "A failed request is repeated without pause",
+        "Wait longer before each retry, honour Retry-After, and give up after a few.",
+    ),
+}
 FEWEST_TRIES = 12
 _PAUSE_MS = 150
 
 
-def detect(pair: Pair) -> Iterator[Finding]:
+def compare(pair: Pair) -> Iterator[Finding]:
     by_endpoint: dict[str, list[Exchange]] = defaultdict(list)
     for exchange in pair.broken:
         by_endpoint[exchange.endpoint].append(exchange)

@@ -5,9 +5,17 @@ from collections.abc import Collection, Iterator
 
 from abe.detect import causes
 from abe.detect.phrases import error_line, quoted
-from abe.model.anomalies import Finding, Symptom
+from abe.model.anomalies import About, Finding, Symptom
 from abe.model.observations import Observation, PageError
 
+TYPES = {
+    "js_exception": About(
+        "An error goes uncaught",
+    ),
+    "console_error": About(
+        "The app logs an error",
+    ),
+}
 _NO_ANSWER = re.compile(r"Failed to fetch|Network ?Error|Load failed|Loading (CSS )?chunk", re.IGNORECASE)
 # The browser's own notices, which an app's error handler passes on.
 _HARMLESS = re.compile(r"aborted a request|ResizeObserver loop")
@@ -31,7 +39,12 @@ def _explained_on_screen(observation: Observation) -> bool:
     return bool(observation.dialogs) or any(text.alert and text.text not in before.words for text in after.texts)
 
 
-def exceptions(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
+def inspect(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
+    yield from _exceptions(observation, typed)
+    yield from _logged(observation, typed)
+
+
+def _exceptions(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
     explained = _explained_on_screen(observation)
     for error in observation.exceptions:
         if is_apps_fault(error, observation) and not follows_server_error(error, observation):
@@ -53,7 +66,7 @@ def follows_server_error(error: PageError, observation: Observation) -> bool:
     )
 
 
-def logged(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
+def _logged(observation: Observation, typed: Collection[str]) -> Iterator[Finding]:
     # After a failed request or an exception, a log line is only its echo.
     failed = any(each.status >= 400 or each.error for each in observation.exchanges if each.kind != "other")
     if failed or observation.exceptions or observation.step.edited or _explained_on_screen(observation):

@@ -7,14 +7,20 @@ from abe.detect import causes
 from abe.detect.false_success import is_kept_for_later
 from abe.detect.pair import Pair, fold, folded, weight
 from abe.detect.phrases import quoted
-from abe.model.anomalies import Finding, Symptom
+from abe.model.anomalies import About, Finding, Symptom
 
+TYPES = {
+    "silent_failure": About(
+        "An action fails without a word",
+        "Give a failure a state of its own, apart from empty: say that it failed, and let the person try again.",
+    ),
+}
 _WHY = "The person cannot tell that it failed, or why."
 # Only a hint, which can spare a report and never causes one.
 _ADMITS_FAILURE = re.compile(r"error|fail|could ?n|unable|unavailable|wrong|again|retry|offline|problem", re.IGNORECASE)
 
 
-def detect(pair: Pair) -> Iterator[Finding]:
+def compare(pair: Pair) -> Iterator[Finding]:
     if _passes_for_empty(pair):
         seen = f"the page showed {quoted(pair.news, 1)}, just as it does when there is truly nothing"
         symptom = Symptom(kind="silent", texts=pair.missing[:3], usual_texts=pair.usual_texts)
@@ -23,7 +29,13 @@ def detect(pair: Pair) -> Iterator[Finding]:
         return
     if pair.step.sockets_cut:
         yield from _closed_socket(pair)
+    yield from _stopped_polling(pair)
     if not pair.failed or pair.is_incidental or pair.final.loaders != pair.expected.loaders:
+        return
+    if lost := _values_not_loaded(pair):
+        seen = f"the form was offered for saving without its stored {quoted(lost)}, and no message said so"
+        why = "Saving it would overwrite the real values."
+        yield pair.finding("silent_failure", "medium", seen, why, Symptom(kind="defaults", texts=lost[:3]))
         return
     if _write_came_to_nothing(pair) if pair.failed_write and not pair.is_load else _read_came_to_nothing(pair):
         lacking = f"{quoted([max(pair.missing[:12], key=len)])} never came" if pair.missing else "nothing happened"
@@ -48,7 +60,7 @@ def may_pass_for_empty(pair: Pair) -> bool:
 
 
 def _passes_for_empty(pair: Pair) -> bool:
-    empty = pair.twin.empty_states.get(pair.failed_endpoints)
+    empty = pair.twin.empty_states.get(pair.failed_key)
     if not empty or not may_pass_for_empty(pair):
         return False
     return set(map(fold, pair.news)) <= folded([empty]) and pair.marks <= set(map(fold, empty.shapes))
@@ -72,6 +84,29 @@ def _read_came_to_nothing(pair: Pair) -> bool:
     content = pair.expected.content
     lost = weight(text for text in pair.missing if text in content)
     return lost >= 10 and lost * 2 > weight(content)
+
+
+def _values_not_loaded(pair: Pair) -> list[str]:
+    final, expected = pair.final, pair.expected
+    if pair.failed_write or not final.can_submit or len(final.values) != len(expected.values):
+        return []
+    early = {value for view in (*pair.healthy.waiting[:1], pair.before) for value in view.values}
+    return [each for each in expected.values if each and each not in early and each not in final.values]
+
+
+def _stopped_polling(pair: Pair) -> Iterator[Finding]:
+    failed = pair.broken[0] if pair.broken and pair.kind.lets_pass else None
+    if failed and not any(
+        each.endpoint == failed.endpoint and each.started > failed.started for each in pair.step.exchanges
+    ):
+        fills_the_page = any(each.endpoint == failed.endpoint for each in pair.healthy.asked) and bool(pair.answer)
+        yield pair.finding(
+            "silent_failure",
+            "medium" if fills_the_page else "low",
+            "the page never asked again, and did not say that it is no longer up to date",
+            "Old data stays on screen as if it were live.",
+            Symptom(kind="polling_stopped", endpoint=failed.endpoint, usual_texts=pair.usual_texts),
+        )
 
 
 def _closed_socket(pair: Pair) -> Iterator[Finding]:

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 
 from abe.detect.pair import Pair, fold, folded
 from abe.detect.phrases import quoted
-from abe.model.anomalies import Finding, Symptom
+from abe.model.anomalies import About, Finding, Symptom
 
+TYPES = {
+    "stuck_loading": About(
+        "A loader never goes away",
+        "Take the loader away also when the request fails, as in a `finally`, and show a message with a retry.",
+    ),
+}
 _IN_PROGRESS = re.compile(r"(…|\.\.\.)$|^(loading|please wait|saving)\b", re.IGNORECASE)
 
 
-def detect(pair: Pair) -> Iterator[Finding]:
+def compare(pair: Pair) -> Iterator[Finding]:
     if not pair.failed or pair.recovered_by_itself:
         return
     at_rest = [pair.expected, *([] if pair.is_load else [pair.before])]

@@ -1,1 +1,1 @@
-"""Private: the chaos pass. Which experiments to run, and how to run one."""
+"""Private: the chaos pass. The queue of experiments, one trial, and the recovery probe."""

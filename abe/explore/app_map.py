@@ -1,35 +1,20 @@
 """What the baseline pass learns about the app: which steps call which endpoints, and what went wrong on the way."""
 
 import math
-from collections import Counter, deque
-from dataclasses import dataclass, field
+import random
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
+from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
+from abe.explore.sightings import MOST_SIGHTINGS, Occasion, Sighting, Sightings, socket_exchange
 from abe.model.anomalies import Cause, Finding
-from abe.model.endpoints import page_family
-from abe.model.observations import Capture, Exchange, Observation
-from abe.model.screens import Screen
+from abe.model.made_up_values import plain, typed_in, words_in
+from abe.model.observations import Capture, Observation
 from abe.model.steps import Journey, Step
 
-MOST_SIGHTINGS = 400
 MOST_SUSPICIONS = 200
-FEWEST_SLUGS = 5
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """An endpoint, with the best journey whose last step calls it."""
-
-    exchange: Exchange
-    route: Route
-    signature: str
-    by_team: bool
-    odd: bool
-
-    @property
-    def cost(self) -> tuple[bool, bool, bool, bool, tuple[bool, int, int]]:
-        exchange = self.exchange
-        return not exchange.succeeded, exchange.background, self.odd, not self.by_team, self.route.length
 
 
 @dataclass
@@ -49,6 +34,7 @@ class Suspicion:
 
 @dataclass
 class AppMap:
+    chance: random.Random  # for made-up words, by the seed
     screens: set[int] = field(default_factory=set)
     forms: set[str] = field(default_factory=set)
     paths: set[str] = field(default_factory=set)  # every endpoint of the app that was called, documents too
@@ -57,46 +43,35 @@ class AppMap:
     stop_reason: str = ""
     first_trouble: str = ""  # why the first page gave nothing to explore
     prelude: Journey = ()
-    loads: dict[str, Sighting] = field(default_factory=dict)  # pages, by family
-    by_action: dict[str, Sighting] = field(default_factory=dict)
-    by_load: dict[str, Sighting] = field(default_factory=dict)
-    files: dict[str, Sighting] = field(default_factory=dict)  # what the parser loads
-    sockets: dict[str, Route] = field(default_factory=dict)
+    sightings: Sightings = field(default_factory=Sightings)
+    names: RecordNames = field(default_factory=RecordNames)
     readers: dict[str, list[Step]] = field(default_factory=dict)  # steps that only read, by their look-alikes
-    variants: dict[str, Sighting] = field(default_factory=dict)  # by address, for globs that name an id or a query
+    always_refused: set[str] = field(default_factory=set)  # endpoints that answer 401 although the login holds
     dead_ends: set[Journey] = field(default_factory=set)  # their last step could not be done again
-    writing_steps: dict[Step, str] = field(default_factory=dict)  # with the endpoint that each writes to
-    siblings: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # ends of links, by look and parent path
-    labels: set[str] = field(default_factory=set)  # of look-alike controls, which may name records in a path
+    writing_steps: set[Step] = field(default_factory=set)
+    makers: dict[str, Journey] = field(default_factory=dict)  # the journey that saved each made-up word
     worked: dict[str, int] = field(default_factory=dict)  # the last action at which a read, or its address, answered
     saves: deque[tuple[int, Journey]] = field(default_factory=lambda: deque(maxlen=8))
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)
 
-    @property
-    def slugs(self) -> set[str]:
-        """Parts of paths that name one of many records, as `ana` does in `/users/ana`."""
-        return self.labels.union(*(names for names in self.siblings.values() if len(names) >= FEWEST_SLUGS))
-
     def is_dead_end(self, journey: Journey) -> bool:
         return any(journey[:length] in self.dead_ends for length in range(1, len(journey) + 1))
 
-    def learn_names(self, screen: Screen) -> None:
-        named = [each for each in screen.controls if each.kind in ("link", "click") and not each.furniture]
-        alike = Counter(each.signature for each in named)
-        if len(self.labels) < MOST_SIGHTINGS * 5:
-            self.labels.update(each.label for each in named if alike[each.signature] > 2 and " " not in each.label)
-        for control in screen.controls:
-            parent, _, name = page_family(control.href).rstrip("/").rpartition("/")
-            if control.kind == "link" and parent and not control.furniture and len(self.siblings) < MOST_SIGHTINGS:
-                names = self.siblings.setdefault((control.signature, parent), set())
-                names.update([name] if len(names) < 200 else [])
+    def writes_on(self, journey: Journey) -> bool:
+        return any(plain(step) in self.writing_steps for step in journey)
+
+    def saves_behind(self, journey: Journey) -> tuple[Journey, ...]:
+        """The journeys that made the records which this one names. On fresh data they have to come first."""
+        named = words_in(*(text for step in journey for text in (step.url, step.selector, step.label)))
+        needed = [word for word in named if word not in typed_in(journey)]
+        return tuple(dict.fromkeys(self.makers[word] for word in needed if word in self.makers))
 
     def _address_worked(self, finding: Finding, observation: Observation) -> int:
         failed = [each.url for each in observation.asked if each.endpoint == finding.symptom.endpoint and each.failed]
         return self.worked.get(failed[0], 0) if failed else 0
 
     def suspect_again(self, finding: Finding, route: Route, observation: Observation) -> None:
-        """Keeps the shortest ways to it, but none that shows it only because the data has since been spoilt."""
+        """Keeps the shortest ways to it, but none that shows it only because a save has since broken the data."""
         known = self.suspicions[finding.cause]
         if known.address_worked or not self._address_worked(finding, observation):
             ranked = sorted({*known.routes, route}, key=lambda each: (each.length, len(each.trail), str(each)))
@@ -114,39 +89,43 @@ class AppMap:
                 names = (exchange.endpoint, exchange.url)
                 self.worked |= {name: self.actions for name in names if name in self.worked or len(self.worked) < 3000}
         if any(each.writes and each.succeeded for each in observation.asked) and not route.opens_generated_id:
-            self.saves.append((self.actions, route.journeys(self.prelude)[0]))
+            journey = route.journeys(self.prelude)[0]
+            self.saves.append((self.actions, journey))
+            self.makers |= dict.fromkeys(typed_in(journey) if len(self.makers) < MOST_SIGHTINGS else (), journey)
 
-    def learn(self, observation: Observation, route: Route, signature: str, by_team: bool, odd: bool) -> None:
-        if observation.guarded or observation.step.edited:
+    def sighted(self, observation: Observation, whole: Sighting) -> Iterator[tuple[Occasion, Sighting]]:
+        """Each request of a step. `whole` tells of the step."""
+        if observation.guarded or observation.step.edited or observation.rate_limited:
             return
-        self._learn_health(observation, route)
-        if write := next((each for each in observation.asked if each.writes), None):
-            self.writing_steps[observation.step] = write.endpoint
-        asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]
+        route, document = whole.route, observation.document
         for exchange in observation.exchanges:
+            occasion, sighting = (
+                self.sightings.occasion(exchange, observation, route),
+                replace(whole, exchange=exchange),
+            )
+            can_open = observation.url.startswith("http") and not (document and document.writes)
+            can_open = can_open and not any(each.top_level and each.writes for each in observation.exchanges)
+            if occasion.by in ("page", "file", "load") and can_open and observation.step.action_type != "navigate":
+                direct = Route((Step.navigate(observation.url),), route.trail, names=route.names)
+                sighting = replace(sighting, route=direct, odd=False, healthy=None)
+            yield occasion, replace(sighting, healthy=None) if occasion.by in ("page", "file") else sighting
+        for socket in map(socket_exchange, observation.sockets):
+            yield Occasion(socket.endpoint, "socket"), replace(whole, exchange=socket, healthy=None)
+
+    def learn(self, observation: Observation, whole: Sighting) -> None:
+        if observation.guarded or observation.step.edited or observation.rate_limited:
+            return
+        self._learn_health(observation, whole.route)
+        if any(each.writes for each in observation.asked):
+            self.writing_steps.add(plain(observation.step))
+        for occasion, sighting in self.sighted(observation, whole):
+            exchange = sighting.exchange
             if (exchange.is_data or (exchange.top_level and exchange.own)) and len(self.paths) < 5000:
                 self.paths.add(exchange.endpoint)
-            if exchange.top_level:
-                book = self.loads
-            elif exchange.is_data or exchange.is_lazy_script:
-                book = self.by_load if observation.loaded and not exchange.writes else self.by_action
-            else:
-                book = self.files
-            opens_directly = book is not self.by_action and observation.url.startswith("http")
-            opens_directly = opens_directly and not any(
-                each.top_level and each.writes for each in observation.exchanges
-            )
-            direct = Route((Step.navigate(observation.url),), route.trail) if opens_directly else route
-            if observation.step.action_type == "navigate":
-                direct = route
-            sighting = Sighting(exchange, direct, signature, by_team, odd and not opens_directly)
-            known = book.get(exchange.endpoint)
-            if sighting.cost < known.cost if known else len(book) < MOST_SIGHTINGS:
-                book[exchange.endpoint] = sighting
-            if exchange.is_data and len(self.variants) < MOST_SIGHTINGS:
-                self.variants.setdefault(exchange.url, sighting)
-        for url in observation.sockets:
-            self.sockets.setdefault(url.partition("?")[0], route)
+            if occasion.by != "file" or len(self.sightings.best) < MOST_SIGHTINGS / 2:
+                self.sightings.keep(occasion, sighting)
+        asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]
+        signature, odd = whole.signature, whole.odd
         # A read that does not wait for the step's write is asked for in its own right.
         written = min((each.ended or math.inf for each in asked if each.writes), default=math.inf)
         reads = not observation.loaded and not odd and any(not each.writes and each.started < written for each in asked)

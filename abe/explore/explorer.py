@@ -3,19 +3,22 @@
 import asyncio
 import re
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
-from abe.explore.app_map import MOST_SIGHTINGS, AppMap
+from abe.explore.app_map import AppMap
 from abe.explore.filling import fill_in, find_again
 from abe.explore.forms import Filler
 from abe.explore.frontier import Frontier
 from abe.explore.revisits import Revisits
-from abe.explore.routes import LONGEST_TRAIL, Route
+from abe.explore.routes import LONGEST_TRAIL
+from abe.explore.sightings import MOST_SIGHTINGS
 from abe.explore.tasks import Task, TaskMaker
-from abe.explore.walker import LoginRenewed, OutOfActions, Walker
+from abe.explore.team_journeys import follow
+from abe.explore.walker import OutOfActions, TryAgain, Walker
 from abe.model.events import PhaseStarted
 from abe.model.forms import Form
 from abe.model.observations import Exchange
@@ -24,6 +27,9 @@ from abe.runtime.runtime import Runtime
 
 MOST_FURTHER_PAGES = 3
 MOST_STAGES = 6
+_MOST_TRIES = 6
+_LEAST_SHARE_LEFT = 0.1
+_NO_MORE_TIME = "the rest of maxSeconds was needed to test what it had found"
 _NUMBERED = re.compile(r"""[=:]\d{1,4}(?![\w.-])|cursor|after|next""", re.IGNORECASE)
 # Playwright and Chromium keep a little of every page until its context closes.
 _STEPS_PER_TAB = 250
@@ -34,30 +40,35 @@ class Explorer:
         settings = runtime.settings
         self._runtime, self._app_map = runtime, app_map
         self._frontier = Frontier(settings.seed)
-        self._filler = Filler(settings.seed, settings.fields)
+        self._filler = Filler(app_map.chance, settings.fields)
         self._revisits = Revisits(TaskMaker.of(runtime).is_harmless)
+        self._tried_again: NamedJourney | Task | None = None
         self._pages_fetched: set[str] = set()
         self._later_stages: set[str] = set()  # submissions that first showed when another form was sent
         starts = [Task(path, "", 0, Step.navigate(runtime.url(path))) for path in ["", *settings.start_paths]]
         self._first: deque[NamedJourney | Task] = deque([*settings.journeys, *starts])
 
-    async def explore(self) -> None:
+    async def explore(self, is_time_up: Callable[[], bool]) -> None:
+        """`is_time_up` is asked between tasks."""
         runtime, app_map = self._runtime, self._app_map
         runtime.emit(PhaseStarted(phase="baseline", total=runtime.settings.max_actions))
         try:
-            async with asyncio.timeout(runtime.budget.left("baseline")):
+            # A single task can take long too, as with a page that never loads.
+            async with asyncio.timeout(runtime.budget.left_for_testing() - runtime.budget.seconds * _LEAST_SHARE_LEFT):
                 while not app_map.stop_reason:
                     self._frontier.leave()
                     async with runtime.driver.tab() as tab:
-                        with suppress(*TabLost):
-                            await self._work(Walker(runtime, app_map, self._frontier, tab))
+                        await self._work(Walker(runtime, app_map, self._frontier, tab), is_time_up)
+        except TimeoutError:
+            app_map.stop_reason = _NO_MORE_TIME
         except OutOfActions:
             app_map.stop_reason = f"maxActions ({runtime.settings.max_actions}) was reached"
-        except TimeoutError:
-            app_map.stop_reason = "its share of maxSeconds was spent"
 
-    async def _work(self, walker: Walker) -> None:
+    async def _work(self, walker: Walker, is_time_up: Callable[[], bool]) -> None:
         while walker.steps_done < _STEPS_PER_TAB:
+            if is_time_up():
+                self._app_map.stop_reason = _NO_MORE_TIME
+                return
             if self._first:
                 work, here = self._first.popleft(), False
             elif taken := self._frontier.take():
@@ -65,38 +76,33 @@ class Explorer:
             else:
                 self._app_map.stop_reason = "nothing new was left to try"
                 return
-            if isinstance(work, NamedJourney):
-                await self._follow(walker, work)
-                continue
             try:
-                await self._try(walker, work, here)
-            except LoginRenewed:
-                with suppress(LoginRenewed):
-                    await self._try(walker, work, False)
-            if walker.screen and not work.odd:
-                for task in self._revisits.after(walker.tab.current, walker.screen, walker.route):
-                    self._frontier.add(task)
+                await self._do(walker, work, here)
+            except TabLost:
+                # A page that froze is a finding. One that went with the browser has yet to be tried.
+                if not (walker.tab.current.hung or walker.tab.current.crashed or work is self._tried_again):
+                    self._tried_again = work
+                    self._first.appendleft(work)
+                return
 
-    async def _follow(self, walker: Walker, journey: NamedJourney) -> None:
-        steps = [self._runtime.resolve(step) for step in journey.steps]
-        opening = [] if steps[0].action_type == "navigate" else [Step.navigate(self._runtime.url(""))]
-        walker.task, walker.by_team, walker.route = None, True, Route()
-        try:
-            for number, step in enumerate([*opening, *steps], 1 - len(opening)):
-                if not await walker.do(step):
-                    name = f"“{journey.name}”" if journey.name else "from the settings"
-                    problem = f"{step.selector or step.url} is {walker.tab.current.outcome}"
-                    self._runtime.warn(f"The journey {name} stopped at step {number}: {problem}.")
-                    return
-        except LoginRenewed:
-            self._runtime.warn(f"The journey “{journey.name}” ended the login, so it was not followed further.")
-        finally:
-            walker.by_team = False
+    async def _do(self, walker: Walker, work: NamedJourney | Task, here: bool) -> None:
+        if isinstance(work, NamedJourney):
+            await follow(self._runtime, walker, work)
+            return
+        for tries in range(_MOST_TRIES):
+            with suppress(TryAgain):
+                await self._try(walker, work, here and not tries)
+                break
+        if walker.screen and not work.odd:
+            for task in self._revisits.after(walker.tab.current, walker.screen, walker.route):
+                self._frontier.add(task)
 
     async def _try(self, walker: Walker, task: Task, here: bool) -> None:
         walker.task = task
         starts_anywhere = task.step is not None and task.step.action_type == "navigate"
-        can_start = starts_anywhere or (here and len(walker.route.trail) < LONGEST_TRAIL)
+        can_start = starts_anywhere or (here and (task.finishes or len(walker.route.trail) < LONGEST_TRAIL))
+        if can_start and task.can_go_short:
+            walker.route = walker.route.or_shorter(task.route)
         if can_start and (await self._perform(walker, task) or starts_anywhere):
             return
         if not await walker.travel(task.route) or not await self._perform(walker, task):
@@ -115,7 +121,7 @@ class Explorer:
                 await self._perform(walker, submission)
             return done
         form = find_again(walker, task.form)
-        if form is None:
+        if form is None or (task.finishes and not walker.shows(task.anchor)):
             return False
         odd = task.step if task.odd else None
         if task.step and not odd and not await walker.do(task.step):
@@ -124,7 +130,11 @@ class Explorer:
         if odd and not await walker.do(odd, look=False):
             return False
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
-        if (submit := form.submit(task.button, typed_in)) and await walker.do(submit):
+        # A Save that shows only once something has changed.
+        button = task.button or next((each for each in form.buttons[:1] if not task.form.buttons), None)
+        if button and not TaskMaker.of(self._runtime).is_harmless(button) and not task.button:
+            button = None
+        if (submit := form.submit(button, typed_in)) and await walker.do(submit):
             self._app_map.forms.add(task.form.name)
             following = self._next_stage(walker, task, form)
             if following and stage < MOST_STAGES:
@@ -157,11 +167,8 @@ class Explorer:
                 if each.is_data and not each.writes and (step.action_type == "scroll" or _asks_for_a_page(each))
             }
             goes_on = step.action_type in ("click", "scroll") and not last.loaded and pages - self._pages_fetched
-            if (
-                not goes_on
-                or len(self._pages_fetched) > MOST_SIGHTINGS
-                or not walker.shows(step.selector, enabled=True)
-            ):
+            is_there = step.action_type == "scroll" or walker.shows(step.selector, enabled=True)
+            if not goes_on or len(self._pages_fetched) > MOST_SIGHTINGS or not is_there:
                 break
             self._pages_fetched |= pages
             if not await walker.do(step):

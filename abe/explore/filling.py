@@ -1,6 +1,7 @@
 """Fills in a form on the page, as the form changes under the typing."""
 
 from collections import Counter
+from dataclasses import replace
 
 from abe.explore.forms import Filler
 from abe.explore.walker import Walker
@@ -14,6 +15,7 @@ async def fill_in(walker: Walker, filler: Filler, form: Form, set_apart: Step | 
     """Makes every field valid but the one that `set_apart` sets, and returns the form as it then is."""
     settled = {set_apart.selector or ""} if set_apart else set()
     page = walker.tab.url
+    filler.begin()
     for _ in range(MOST_FIELDS):
         form = find_again(walker, form) or form
         step = filler.next_step(form, settled, fresh=set_apart is None)
@@ -27,6 +29,11 @@ async def fill_in(walker: Walker, filler: Filler, form: Form, set_apart: Step | 
 def find_again(walker: Walker, form: Form) -> Form | None:
     """The form as it is now: a choice may have brought new fields."""
     selectors = {each.selector for each in form.fields}
+    if form.is_loose:
+        controls = walker.screen.controls if walker.screen else []
+        return replace(
+            form, fields=tuple(each for each in controls if each.field and each.selector in selectors) or form.fields
+        )
     forms = forms_on(walker.screen) if walker.screen else []
     return next((each for each in forms if selectors & {field.selector for field in each.fields}), None)
 
@@ -38,7 +45,13 @@ async def _set(walker: Walker, form: Form, step: Step) -> None:
         await _pick(walker, step)
         return
     suggests = field_of(control).suggests
-    if not await walker.do(step, look=step.action_type != "fill" or suggests) or not suggests or not walker.screen:
+    # A Save may wake, or first appear, once something has changed.
+    may_wake = not form.buttons or form.buttons[0].disabled
+    if (
+        not await walker.do(step, look=step.action_type != "fill" or suggests or may_wake)
+        or not suggests
+        or not walker.screen
+    ):
         return
     after = next((each for each in walker.screen.controls if each.selector == step.selector), None)
     if after and field_of(after).invalid and not any(each.is_option for each in walker.screen.controls):

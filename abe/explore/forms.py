@@ -1,5 +1,6 @@
 """The steps that fill in a form."""
 
+import random
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -24,10 +25,15 @@ def choices_of(control: Control) -> list[Step]:
     return [control.step("select", option) for option in options if option != field.value]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Filler:
-    seed: int
+    chance: random.Random
     given: Mapping[str, str]
+    _filling: float = 0
+
+    def begin(self) -> None:
+        """Each filling of a form gets new words."""
+        self._filling = self.chance.random()
 
     def next_step(self, form: Form, settled: Collection[str], fresh: bool) -> Step | None:
         """The next step towards a valid form. `fresh` asks for a change even where everything is filled in."""
@@ -38,15 +44,22 @@ class Filler:
             spare = alike[control.signature, control.label] > 2 and not field_of(control).required
             if control.selector not in settled and not spare and (step := self._step_for(control, form)):
                 return step
-        changeable = [each for each in form.texts if not is_precious(each)]
-        if fresh and changeable and not settled:
-            control = next((each for each in changeable if field_of(each).type in ("text", "search")), changeable[0])
-            return control.step("fill", self.value_for(control))
-        return None
+        return self._change(form) if fresh and form.texts and not settled else None
+
+    def _change(self, form: Form) -> Step:
+        """Other journeys find a record by its name, so that is the last thing to change."""
+        prose = [each for each in form.texts if field_of(each).type in ("textarea", "editor")]
+        plain = [each for each in form.texts if field_of(each).type in ("text", "search")]
+        control = next(iter(prose or plain or form.texts))
+        if is_precious(control):
+            return control.step("fill", values.harmless_addition(field_of(control), self._filling)).model_copy(
+                update={"appends": True}
+            )
+        return control.step("fill", self.value_for(control))
 
     def value_for(self, control: Control) -> str:
         given = values.given_value(control, self.given)
-        return values.valid_value(control, self.seed) if given is None else given
+        return values.valid_value(control, self._filling) if given is None else given
 
     def _step_for(self, control: Control, form: Form) -> Step | None:
         field, given = field_of(control), values.given_value(control, self.given)

@@ -30,7 +30,7 @@ class Frontier:
         self.leave()
         for task in tasks:
             key = (task.kind, task.place)
-            offer = dataclasses.replace(task, route=route, tier=task.tier + filtered)
+            offer = dataclasses.replace(task, tier=task.tier + filtered).by(route)
             if key in self._waiting:
                 waiting, luck = self._waiting[key]
                 if (offer.tier, route.length) < (waiting.tier, waiting.route.length):
@@ -71,7 +71,10 @@ class Frontier:
             if not self._is_crowded(task):
                 self._tried.update({task.kind, task.crowd, task.look, task.sort} - {""})
                 here = self._here.get(key)
-                return (dataclasses.replace(here, route=task.route), True) if here else (task, False)
+                if here is None:
+                    return task, False
+                is_same = here.anchor == task.anchor and not task.finishes
+                return dataclasses.replace(here, route=task.route, can_go_short=is_same), True
         return None
 
     def _is_crowded(self, task: Task) -> bool:
@@ -85,6 +88,8 @@ class Frontier:
         cost += min(self._tried.get(task.look, 0) - repeats, 6) * 0.6 if task.look else 0
         cost += self._tried.get(task.sort, 0) * 0.02
         cost += min(self._fruitless.get(task.template, 0) * 0.15, 2)
+        if task.finishes and key in self._here:
+            return task.tier - 1
         if key in self._revealed:
             return cost - 0.4  # A menu or a dialog is cheap now and dear later.
         return cost if key in self._here else cost + 0.5 + 0.05 * len(task.route.short)

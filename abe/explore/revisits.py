@@ -34,7 +34,7 @@ class Revisits:
         links = [each for each in screen.controls if each.kind == "link" and each.href != screen.url]
         links = [each for each in links if each.href in self._bare_pages and self._is_harmless(each)]
         links.sort(key=lambda each: not _words(each.href) & _words(write.endpoint))
-        whole_way = Route(route.trail, route.trail, ("",) * len(route.trail))  # a short cut would leave out the save
+        whole_way = Route.exactly(route.trail)  # a short cut would leave out the save
         return [
             Task(f"{each.href} after {write.endpoint}", "", 0.6 + rank, each.step("click"), route=whole_way)
             for rank, each in enumerate(links[:_MOST_FOR_A_SAVE])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from abe.model.observations import Observation
 from abe.model.steps import Journey, Step
 
-LONGEST_TRAIL = 40
+LONGEST_TRAIL = 30
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,16 @@ class Route:
     short: Journey = ()
     trail: Journey = ()
     screens: tuple[str, ...] = ()  # the screen after each step of `short`
+    names: frozenset[str] = frozenset()  # of records, as the screens on the way list them
+
+    @staticmethod
+    def exactly(journey: Journey, names: frozenset[str] = frozenset()) -> "Route":
+        return Route(journey, journey, ("",) * len(journey), names)
+
+    @property
+    def is_direct(self) -> bool:
+        """The tab has done just the steps of `short`."""
+        return self.short == self.trail
 
     @property
     def length(self) -> tuple[bool, int, int]:
@@ -31,10 +41,15 @@ class Route:
     def _opening(self) -> str:
         return (self.short[0].url or "") if self.short else ""
 
+    def or_shorter(self, other: "Route") -> "Route":
+        """A control that was there before a detour does not need the detour."""
+        is_better = 0 < len(other.short) < len(self.short) and other.length < self.length
+        return Route(other.short, self.trail, other.screens, self.names) if is_better else self
+
     def then(self, step: Step) -> "Route":
         if step.action_type == "navigate":
             return Route((step,), (step,), ("",))
-        return Route((*self.short, step), (*self.trail, step), (*self.screens, ""))
+        return Route((*self.short, step), (*self.trail, step), (*self.screens, ""), self.names)
 
     def arrived(self, observation: Observation, screen: str) -> "Route":
         """Shortens the route, given where its last step led."""
@@ -42,11 +57,11 @@ class Route:
         moved = observation.url != observation.url_before or observation.loaded
         if moved and observation.url.startswith("http") and not (document and document.writes):
             if observation.step.action_type != "navigate":
-                return Route((Step.navigate(observation.url),), self.trail, (screen,))
+                return Route((Step.navigate(observation.url),), self.trail, (screen,), self.names)
         elif screen in self.screens and not any(map(_enters_data, self.short[self.screens.index(screen) :])):
             length = self.screens.index(screen) + 1
-            return Route(self.short[:length], self.trail, self.screens[:length])
-        return Route(self.short, self.trail, (*self.screens[:-1], screen))
+            return Route(self.short[:length], self.trail, self.screens[:length], self.names)
+        return Route(self.short, self.trail, (*self.screens[:-1], screen), self.names)
 
     def journeys(self, prelude: Journey = ()) -> tuple[Journey, ...]:
         """To try in this order. `prelude` clears a wall, such as a cookie banner, that a new visitor meets."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from abe.browser.rules import OTHER_ORIGIN, Rules
@@ -10,7 +10,18 @@ from abe.explore import values
 from abe.explore.forms import choices_of
 from abe.explore.routes import Route
 from abe.model.endpoints import page_family, route
-from abe.model.forms import Form, field_of, forms_on, is_precious
+from abe.model.forms import (
+    Form,
+    backs_out,
+    field_of,
+    forms_on,
+    is_precious,
+    opened_form,
+    opens_a_task,
+    seems_to_commit,
+    seems_to_open_a_task,
+)
+from abe.model.made_up_values import without_words, words_in
 from abe.model.screens import Control, Screen
 from abe.model.steps import Step
 from abe.runtime.runtime import Runtime
@@ -19,6 +30,9 @@ from abe.runtime.safety import LOCKS_OUT, Safety, deletes
 MOST_CHOICES = 8
 FAMILY_MEMBERS = 3
 _FILE = re.compile(r"\.(zip|gz|tar|dmg|exe|iso|mp[34]|mov|webm)$", re.IGNORECASE)
+_OPENING_TIER = 0.45  # A save comes after "New" or "Edit".
+_REMOVING_TIER = 3.5
+_REMOVING_OWN_TIER = 0.9
 _TIERS = {"click": 1.0, "hover": 1.2, "dblclick": 1.2, "scroll": 2.6}
 
 
@@ -38,6 +52,9 @@ class Task:
     odd: bool = False
     chooses: bool = False  # it picks an option of a custom dropdown
     from_start: bool = False  # it goes by its shortest route even where the present screen has it too
+    can_go_short: bool = False  # Its route has the very control that the present screen has.
+    removes: bool = False
+    finishes: bool = False  # It ends what the last step began, so it is done at once and on the same screen.
     signature: str = ""
     route: Route = field(default_factory=Route)
 
@@ -51,17 +68,24 @@ class Task:
         """The selector that must be on screen for it to start."""
         return self.form.fields[0].selector if self.form else self.step.selector if self.step else None
 
+    def by(self, route: Route) -> "Task":
+        """A record that ABE has made may be deleted at once. Others wait, since much else may stand on them."""
+        texts = [self.anchor, *(text for step in route.short for text in (step.url, step.selector, step.label))]
+        is_own = self.removes and bool(words_in(*texts))
+        return replace(self, route=route, tier=_REMOVING_OWN_TIER if is_own else self.tier)
+
 
 def screen_key(screen: Screen) -> str:
     """A clock, an id or one more row does not make a new screen."""
     controls = {
-        f"{each.kind} {each.signature} {'' if each.in_row or each.href else _label(each)}" for each in screen.controls
+        f"{each.kind} {each.signature} {each.disabled} {'' if each.in_row or each.href else _label(each)}"
+        for each in screen.controls
     }
     return "\n".join([page_family(screen.url), *sorted(controls)])
 
 
 def _label(control: Control) -> str:
-    return re.sub(r"\d+", "", control.label)
+    return re.sub(r"\d+", "", without_words(control.label))
 
 
 def _choice_name(control: Control, step: Step) -> str:
@@ -107,6 +131,38 @@ class TaskMaker:
             yield from self._form(form, *(("", "") if form.fields[0].furniture else (family, member)))
         if screen.listens_to_keys or any(control.in_dialog for control in screen.controls):
             yield Task(f"{family} Escape", member, 2.8, Step(action_type="press", value="Escape"), limit=1)
+
+    def to_finish(self, step: Step, earlier: Screen, screen: Screen) -> Iterator[Task]:
+        """What a person would do next, now that the step has opened an editor, woken a button or raised a question."""
+        family = page_family(screen.url)
+        opener = re.sub(r"\d+", "", without_words(step.label or ""))
+        if step.action_type in ("click", "dblclick"):
+            known = {each.selector for each in earlier.controls}
+            own = [
+                each
+                for each in forms_on(screen)
+                if each.buttons and not any(field.selector in known for field in each.fields)
+            ]
+            form = opened_form(earlier, screen) or next(
+                (each for each in own if seems_to_commit(each.buttons[0])), None
+            )
+            if (
+                form
+                and not form.fields[0].furniture
+                and not deletes(form.buttons[0])
+                and self._may_submit(form, screen)
+            ):
+                name = f"finish {form.name} {opener[:20] if opens_a_task(step) else ''}"
+                yield Task(name, family, 0, form=form, button=form.buttons[0], limit=2, finishes=True, look=form.name)
+        asleep = {each.selector for each in earlier.controls if each.disabled}
+        asked = {(each.selector, each.question) for each in earlier.controls}
+        for control in (each for each in screen.controls if each.kind == "click" and not each.disabled):
+            woke = control.selector in asleep and control.group < 0 and seems_to_commit(control)
+            is_asked = control.question and (control.selector, control.question) not in asked and control.group < 0
+            answers = is_asked and not backs_out(control) and (deletes(control) or seems_to_commit(control))
+            if (woke or answers) and self.may_touch(control) and not self._may_end_account(control, screen):
+                kind = f"finish {control.signature} {_label(control)}"
+                yield Task(kind, family, 0.1, control.step("click"), limit=1 if woke else 3, finishes=True)
 
     def without_harmful_fields(self, screen: Screen) -> Screen:
         """So that neither a task nor the filling of a form can come upon them."""
@@ -169,13 +225,14 @@ class TaskMaker:
         yield Task(
             _link_family(control.href),
             control.href,
-            6 if deletes(control) else 0.3 if in_menu else 0.7,
+            _REMOVING_TIER + 1.5 if deletes(control) else 0.3 if in_menu or seems_to_open_a_task(control) else 0.7,
             control.step("click"),
             look=path,
             crowd=crowd,
             crowd_limit=40,
             template="" if in_menu else f"{control.signature} {path.split('/')[1]}",
             limit=8,
+            removes=deletes(control),
             signature=f"{'' if control.furniture else page_family(screen.url)} {control.signature}",
         )
         pairs = parse_qsl(parts.query, keep_blank_values=True)
@@ -188,17 +245,20 @@ class TaskMaker:
 
     def _pointer(self, control: Control, scope: str, place: str) -> Task:
         action = "click" if control.kind in ("link", "field", "keys") else control.kind
+        is_own = bool(words_in(control.selector))
         name = f"{scope} {action} {control.signature}"
         removes = action == "click" and deletes(control)
+        opens = action == "click" and not removes and seems_to_open_a_task(control)
         return Task(
-            f"{name} {_label(control) or control.hints}",
-            f"{place} {control.selector if not removes else ''}",
-            4.5 if removes else _TIERS[action],
+            f"{name} {_label(control) or control.hints} {'own' if is_own else ''}",
+            f"{place} {without_words(control.selector) if not removes else ''}",
+            (_REMOVING_TIER if removes else _OPENING_TIER if opens else _TIERS[action]) - (0.3 if is_own else 0),
             control.step(action),
-            crowd=f"{name} {removes}",
+            crowd=f"{name} {removes} {is_own} {opens}",
+            removes=removes,
             crowd_limit=2 if removes else 6 if action != "click" or control.is_option else 30,
             limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
-            look=f"{action} {control.signature} {_label(control)}",
+            look=f"{action} {control.signature} {_label(control)} {is_own}",
             signature=name,
             chooses=control.is_option,
         )

@@ -6,14 +6,10 @@ from collections.abc import Mapping
 from datetime import date
 
 from abe.explore.regex_samples import sample_matching
+from abe.model import made_up_values
 from abe.model.odd_values import HUGE, LONG_TEXT, NEGATIVE, NO_SUCH_DAY, NO_SUCH_MONTH, NON_LATIN, NONSENSE, UNCLOSED
 from abe.model.screens import Control, FormField
 
-# Enough that two fields seldom get the same, so that a request shows which field it carries.
-_WORDS = (
-    "amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "indigo", "juniper", "kelp", "larch",
-    "maple", "nutmeg", "olive", "pebble", "quartz", "rowan", "saffron", "thistle", "umber", "violet", "willow",
-)  # fmt: skip
 _NUMBER = r"amount|price|qty|quantity|\bcount|number|total|\bage\b|cantidad|precio|importe|betrag|menge|montant"
 _DATE = r"(?<!up)date|\btime\b|\bday\b|birth|period|fecha|datum|yyyy"
 _DATE_FORMAT = re.compile(r"([^\W\d])\1+(?P<sign>[./-])([^\W\d])\3+(?P=sign)([^\W\d])\4+")
@@ -55,7 +51,7 @@ def given_value(control: Control, given: Mapping[str, str]) -> str | None:
     return next((value for key, value in given.items() if key == field.given or key.casefold() in names), None)
 
 
-def valid_value(control: Control, seed: int) -> str:
+def valid_value(control: Control, seed: float) -> str:
     field = control.field or FormField()
     hints = _hints(control, field)
     if field.type in ("number", "range"):
@@ -64,7 +60,7 @@ def valid_value(control: Control, seed: int) -> str:
     template = _BY_TYPE.get(field.type) or _stated_date(hints) or hinted
     # Two fields get the same e-mail address or password, as "repeat it" asks.
     kind = "email" if "@" in (template or "") else "password" if field.type == "password" else control.selector
-    word = random.Random(f"{seed} {kind}").choice(_WORDS)
+    word = made_up_values.word(random.Random(f"{seed} {kind}"))
     if field.inputmode in ("numeric", "decimal") and not (template or "").isdigit():
         template = "2"
     value = (template or "Sample {word}").format(word=word, year=date.today().year + (("birth" in hints and -30) or 1))
@@ -72,11 +68,17 @@ def valid_value(control: Control, seed: int) -> str:
         return min(max(value, field.min), field.max or "~")
     if field.options:
         value = field.options[0]
-    value = value.ljust(field.min_length, "1" if value.isdigit() else "x")[: field.max_length]
+    value = value.ljust(min(field.min_length, len(LONG_TEXT)), "1" if value.isdigit() else "x")[: field.max_length]
     if field.pattern and not _fits(field.pattern, value):
         fitting = (field.placeholder, sample_matching(field.pattern, field.min_length))
         return next((each for each in fitting if each and _fits(field.pattern, each)), value)
     return value
+
+
+def harmless_addition(field: FormField, seed: float) -> str:
+    """Prose takes one more word. Whatever else a document is written in, it takes an empty line."""
+    is_prose = not field.is_code and len(re.findall(r"[^\W\d]|\s", field.value)) > 0.9 * len(field.value)
+    return f" {made_up_values.word(random.Random(seed))}" if is_prose else "\n"
 
 
 def _stated_date(hints: str) -> str | None:
@@ -122,7 +124,7 @@ def odd_values(control: Control, validated: bool) -> list[str]:
     texts = [UNCLOSED, LONG_TEXT, NON_LATIN]
     if field.type in ("number", "range"):
         low, high = _number(field.min), _number(field.max)
-        values = [field.min, field.max, *numbers]
+        values = [*(each for each in (field.min, field.max) if _number(each) is not None), *numbers]
         if validated:
             values = [each for each in values if each and (low is None or float(each) >= low)]
             values = [

@@ -1,6 +1,11 @@
-"""Moves one tab through the app, and notes in the app_map what each step shows."""
+"""Moves one tab through the app, and notes in the map what each step shows.
+
+A step is also the healthy half of its experiments, if the tab came to it by the journey that they will take. So a new
+write that is met on a detour is held back, and done again by the short way: it may work only once.
+"""
 
 import zlib
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from abe.browser.channel import PageGone
@@ -8,14 +13,25 @@ from abe.browser.tab import Tab
 from abe.detect.judge import judge_step
 from abe.explore.app_map import MOST_SUSPICIONS, AppMap
 from abe.explore.frontier import Frontier
+from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
+from abe.explore.sightings import Sighting
 from abe.explore.tasks import Task, TaskMaker, screen_key
+from abe.model.endpoints import page_family
 from abe.model.events import StateDiscovered
-from abe.model.observations import Observation
-from abe.model.screens import Screen
-from abe.model.steps import Step
-from abe.runtime.login import asks_login, has_login, renew_if_lapsed
+from abe.model.made_up_values import fresh_names, renamed_journey, typed_in, without_words, words_in
+from abe.model.observations import Exchange, Observation, Trial
+from abe.model.roles import is_named_like_no_write, reads_among, settle_roles, typed_values
+from abe.model.screens import Control, Screen
+from abe.model.steps import Journey, Step
+from abe.runtime.login import asks_login, check_first_page, has_login, refusals_in, renew_if_lapsed
 from abe.runtime.runtime import Runtime
+from abe.runtime.watching import Watcher
+
+_FIND_MS = 400
+_LONGEST_DETOUR = 12
+_TEAM_FIND_MS = 10_000
+_NO_REQUEST = Exchange("", "", "", "", 0)
 
 
 class OutOfActions(Exception):
@@ -28,54 +44,70 @@ class Walker:
         self.route = Route()
         self.screen: Screen | None = None
         self.task: Task | None = None
-        self.by_team = False
+        self.team: str | None = None  # the name of the team's journey that is being followed
         self.steps_done = 0
         self._runtime, self._app_map, self._frontier = runtime, app_map, frontier
+        self._observations: list[Observation] = []  # of the trail, while that is recorded
+        self._is_repeating = False
+        tab.time.may_skip = True
 
     async def travel(self, route: Route) -> bool:
         """Goes back to a screen as a new visitor would."""
         anchor = self.task.anchor if self.task else None
         for journey in route.journeys(self._app_map.prelude):
-            if self._app_map.is_dead_end(journey):
-                continue
-            for length, step in enumerate(journey, 1):
-                if not await self.do(step, look=length == len(journey), learn=False):
-                    self._app_map.dead_ends.add(journey[:length])
-                    break
-            else:
-                if self.shows(anchor):
-                    return True
+            is_too_dear = journey != route.short and len(journey) > _LONGEST_DETOUR
+            if (
+                not (is_too_dear or self._app_map.is_dead_end(journey))
+                and await self._follow(journey)
+                and self.shows(anchor)
+            ):
+                self.route = replace(self.route, names=self.route.names | route.names)
+                return True
         return False
+
+    async def _follow(self, journey: Journey) -> bool:
+        # What was saved once under these names may not be saved under them again.
+        saved = [word for word in typed_in(journey) if word in self._app_map.makers]
+        for length, step in enumerate(renamed_journey(journey, fresh_names(saved, self._app_map.chance)), 1):
+            if not await self.do(step, look=length == len(journey), learn=False):
+                self._app_map.dead_ends.add(journey[:length])
+                return False
+        return True
 
     def shows(self, selector: str | None, *, enabled: bool = False) -> bool:
         controls = self.screen.controls if self.screen else []
-        return not selector or any(each.selector == selector and not (enabled and each.disabled) for each in controls)
+        wanted = without_words(selector or "")
+        return not selector or any(
+            without_words(each.selector) == wanted and not (enabled and each.disabled) for each in controls
+        )
 
     async def do(self, step: Step, *, look: bool = True, learn: bool = True) -> bool:
         runtime, tab = self._runtime, self.tab
-        if self._app_map.actions >= runtime.settings.max_actions:
+        counts = self.team is None and not self._is_repeating
+        if counts and self._app_map.actions >= runtime.settings.max_actions:
             raise OutOfActions
-        if step.action_type == "navigate" and not (self.by_team and self.route.trail):
-            await tab.restore(runtime.driver.storage, used=self.steps_done > 0)
-        allowed = self.screen and any(each.allowed and each.selector == step.selector for each in self.screen.controls)
-        if self.by_team or allowed:
-            runtime.trusted_steps.add(step)
-        tab.interceptor.guarding = step not in runtime.trusted_steps
-        observation = await tab.perform(step, find_ms=10_000 if self.by_team else 400)
-        await runtime.account_for(observation, "baseline")
+        step = self._as_shown(step)
+        if any(each.allowed and each.selector == step.selector for each in self._controls):
+            runtime.trust(step)
+        route = await self._extend_route(step)
+        is_healthy_half = learn and self._is_recording and (route.is_direct or self._is_repeating)
+        observation = await (self._watch(step) if is_healthy_half else self._pass_through(step, route, learn))
+        if observation.held_back:
+            return await self._do_by_the_short_way(step, look, observation.held_back[0])
         if not self._app_map.screens and step.action_type == "navigate":
             self._app_map.first_trouble = _trouble(observation)
+        if observation.rate_limited:
+            raise TryAgain
         if observation.outcome != "done":
             return False
         self.steps_done += 1
-        self._app_map.actions += 1
-        earlier, route = self.screen, self.route.then(step)
-        if self.by_team and self.route.trail:
-            route = Route(route.short, (*self.route.trail, step), route.screens)
+        self._app_map.actions += not self._is_repeating
+        self._observations.append(observation)
+        earlier = self.screen
         if (look or observation.loaded) and tab.usable:
             seen = await tab.survey()
             self.screen = seen and TaskMaker.of(runtime).without_harmful_fields(seen)
-        await self._note(observation, route, learn)
+        await self._note(observation, route, learn, is_healthy_half)
         if not tab.usable:
             raise PageGone
         self.route = route
@@ -83,9 +115,101 @@ class Walker:
             await self._arrive(observation, earlier)
         return True
 
-    async def _note(self, observation: Observation, route: Route, learn: bool) -> None:
-        app_map, task = self._app_map, self.task if learn else None
-        app_map.learn(observation, route, task.signature if task else "", self.by_team, bool(task and task.odd))
+    @property
+    def _controls(self) -> list[Control]:
+        return self.screen.controls if self.screen else []
+
+    @property
+    def _is_recording(self) -> bool:
+        return self.tab.traffic.recorder.recording is not None
+
+    def _as_shown(self, step: Step) -> Step:
+        """A step that names a record of ABE's, which has been made again under another name."""
+        if not words_in(step.selector) or any(each.selector == step.selector for each in self._controls):
+            return step
+        wanted = without_words(step.selector or "")
+        shown = next((each for each in reversed(self._controls) if without_words(each.selector) == wanted), None)
+        return shown.step(step.action_type, step.value) if shown else step
+
+    async def _extend_route(self, step: Step) -> Route:
+        tab, route = self.tab, self.route.then(step)
+        if self.team is not None and self.route.trail:
+            route = Route.exactly((*self.route.trail, step), self.route.names)
+        elif step.action_type == "navigate":
+            await tab.restore(self._runtime.driver.storage, used=self.steps_done > 0)
+            tab.traffic.recorder.start(keeps=self._runtime.settings.network_chaos.enabled)
+            self._observations = []
+        elif not (route.is_direct or self._is_repeating):
+            tab.traffic.recorder.start(keeps=False)
+            self._observations = []
+        tab.at_step(len(route.trail))
+        return route
+
+    @property
+    def _find_ms(self) -> float:
+        return _FIND_MS if self.team is None else _TEAM_FIND_MS
+
+    async def _watch(self, step: Step) -> Observation:
+        tab, before = self.tab, None
+        if step.action_type != "navigate":
+            if step.selector and self.team is not None:
+                await tab.until_shown(step, self._find_ms)
+            before = await tab.look()
+        watcher = Watcher(tab, self._runtime)
+        async with watcher.watching():
+            observation = await self._runtime.perform(tab, step, self._find_ms, "baseline")
+            if observation.outcome == "done" and tab.usable:
+                await watcher.glance()
+        observation.before = before
+        return observation
+
+    async def _pass_through(self, step: Step, route: Route, learn: bool) -> Observation:
+        def is_new_write(exchange: Exchange) -> bool:
+            sightings, observation = self._app_map.sightings, self.tab.current
+            if not (exchange.writes and exchange.is_data) or exchange.background or observation.loaded:
+                return False
+            is_hopeless = sightings.hard_to_repeat[exchange.endpoint] > 1
+            if is_hopeless or exchange.endpoint in sightings.no_writes or is_named_like_no_write(exchange):
+                return False
+            return sightings.has_room_for(sightings.occasion(exchange, observation, route))
+
+        may_write = step.action_type not in ("navigate", "scroll", "hover") and not (self.task and self.task.odd)
+        if learn and may_write and self._runtime.settings.network_chaos.enabled and not self._is_repeating:
+            self.tab.interceptor.holds_back = is_new_write
+        try:
+            return await self._runtime.perform(self.tab, step, self._find_ms, "baseline")
+        finally:
+            self.tab.interceptor.holds_back = None
+
+    async def _do_by_the_short_way(self, step: Step, look: bool, endpoint: str) -> bool:
+        route, self._is_repeating = self.route, True
+        try:
+            for journey in route.journeys(self._app_map.prelude):
+                if self._app_map.is_dead_end(journey) or not await self._follow(journey):
+                    continue
+                self.route = Route.exactly(self.route.trail, route.names)
+                if await self.do(step, look=look) and any(each.writes for each in self.tab.current.exchanges):
+                    self._app_map.actions += 1
+                    return True
+            self._app_map.sightings.hard_to_repeat[endpoint] += 1
+            return False
+        finally:
+            self._is_repeating = False
+
+    async def _note(self, observation: Observation, route: Route, learn: bool, is_healthy_half: bool) -> None:
+        app_map, task, recorder = self._app_map, self.task if learn else None, self.tab.traffic.recorder
+        await recorder.complete()
+        settle_roles(observation, typed_values(route.trail))
+        whole = Sighting(_NO_REQUEST, route, task.signature if task else "", self.team, bool(task and task.odd))
+        whole = replace(whole, action=app_map.actions)
+        if is_healthy_half and recorder.recording and observation.after:
+            recording = recorder.recording.so_far(reads_among(self._observations))
+            healthy = Trial(route.trail, (), list(self._observations), recording=recording)
+            whole = replace(whole, healthy=healthy)
+            kept = [pair for pair in app_map.sighted(observation, whole) if app_map.sightings.would_keep(*pair)]
+            if any(sighting.healthy and sighting.exchange.writes for _, sighting in kept):
+                healthy.capture = await self._runtime.capture(self.tab, html=False)
+        app_map.learn(observation, whole)
         for finding in judge_step(observation, self._runtime.typed):
             if finding.cause in app_map.suspicions:
                 app_map.suspect_again(finding, route, observation)
@@ -93,29 +217,41 @@ class Walker:
                 capture = await self._runtime.capture(self.tab)
                 app_map.suspect(finding, route, observation, capture)
 
+    async def _check_login(self, observation: Observation, earlier: Screen | None) -> None:
+        runtime, screen = self._runtime, self.screen
+        if observation.step.url == runtime.url(""):
+            check_first_page(runtime, observation, screen)
+        newly_asked = asks_login(runtime, screen) and (observation.loaded or not asks_login(runtime, earlier))
+        refused = refusals_in(observation) - self._app_map.always_refused - (runtime.refused_at_start or set())
+        asked_for = next((each.url for each in observation.exchanges if each.top_level), observation.url_before)
+        if (newly_asked or refused) and await renew_if_lapsed(runtime, asked_for):
+            raise TryAgain
+        self._app_map.always_refused |= refused
+        if not self._app_map.screens and screen and screen.asks_password and not has_login(runtime):
+            runtime.warn("The first page asks for a password. Give a login under `auth`, or ABE stays outside.")
+
     async def _arrive(self, observation: Observation, earlier: Screen | None) -> None:
-        screen = self.screen
-        document = observation.document
+        screen, document = self.screen, observation.document
         if screen is None or not self._runtime.rules.may_visit(screen.url):
             self._frontier.leave()
             return
-        newly_asked = asks_login(self._runtime, screen) and (
-            observation.loaded or not asks_login(self._runtime, earlier)
-        )
-        asked_for = next((each.url for each in observation.exchanges if each.top_level), observation.url_before)
-        if newly_asked and await renew_if_lapsed(self._runtime, asked_for):
-            raise LoginRenewed
-        if not self._app_map.screens and screen.asks_password and not has_login(self._runtime):
-            self._runtime.warn("The first page asks for a password. Give a login under `auth`, or ABE stays outside.")
+        await self._check_login(observation, earlier)
+        if screen.is_cut:
+            self._runtime.warn(f"{page_family(screen.url)} is too large to be read whole, so only its start was tried.")
         key = screen_key(screen)
         number = zlib.crc32(key.encode())
-        if number not in self._app_map.screens and not (document and document.status >= 400):
+        if not self._app_map.screens and screen.is_blank:
+            self._app_map.first_trouble = f"{screen.url} stayed empty. See that the app's scripts load and run"
+        elif number not in self._app_map.screens and not (document and document.status >= 400):
             self._app_map.screens.add(number)
-            self._app_map.learn_names(screen)
+            self._app_map.names.learn(screen)
             self._runtime.emit(StateDiscovered(state_id=f"state_{number:08x}", url=screen.url, title=screen.title))
         if earlier and len(self.route.short) == 2 and not self._app_map.prelude and _was_wall(earlier, screen):
             self._app_map.prelude = (observation.step,)
-        self.route = self.route.arrived(observation, f"{number:x}")
+        if self.team is None:
+            self.route = self.route.arrived(observation, f"{number:x}")
+        names = RecordNames().learn(screen).all
+        self.route = replace(self.route, names=names | {each for each in self.route.names if each in screen.url})
         # What an odd value leads to is seen, but its echoes in links and fields are not worth exploring.
         if observation.step.edited or (self.task and self.task.odd and observation.url != observation.url_before):
             self._frontier.leave()
@@ -124,11 +260,14 @@ class Walker:
                 value in self._runtime.typed for _, value in parse_qsl(urlsplit(screen.url).query) if value[3:]
             )
             same_page = observation.url == observation.url_before and not observation.loaded
-            self._frontier.arrive(TaskMaker.of(self._runtime).on(screen), self.route, same_page, filtered)
+            maker, is_plain = TaskMaker.of(self._runtime), earlier and not (self.task and self.task.odd)
+            follows = is_plain and observation.step.action_type != "navigate" and self.team is None
+            finishing = maker.to_finish(observation.step, earlier, screen) if earlier and follows else ()
+            self._frontier.arrive([*finishing, *maker.on(screen)], self.route, same_page, filtered)
 
 
-class LoginRenewed(Exception):
-    """The step met a lapsed login, so its task is worth another try."""
+class TryAgain(Exception):
+    """The step met a lapsed login or a rate limit, so its task is worth another try."""
 
 
 def _trouble(observation: Observation) -> str:

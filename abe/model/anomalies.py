@@ -1,7 +1,7 @@
 """The kinds of bug, and a detector's claim that it saw one."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, Field
 
@@ -47,8 +47,21 @@ SymptomKind = Literal[
     "dead_control",  # with the fault lifted, the last step is impossible or does not request `endpoint`
     "logged_out",  # a password field shows, also after a reload with the fault lifted
     "silent",  # no text beyond `usual_texts` ever shows, and the healthy result `texts` is missing
+    "gone",  # `texts` have left the screen as they do when the write works, and no text beyond `usual_texts` came
+    "defaults",  # the form can be sent, though no field holds the loaded `texts`
+    "stale_message",  # with the fault lifted and the last step done again, `texts` are still on screen
+    "skipped_page",  # with the fault lifted, the next try asks `endpoint` for something else than what failed
+    "polling_stopped",  # `endpoint` is never asked for again, and no text beyond `usual_texts` shows
+    "older_saved",  # loaded afresh, the page shows `texts[0]` and not the newer `texts[1]`
     "no_feedback",  # for over 5 s of waiting the screen shows nothing new
 ]
+
+
+class About(NamedTuple):
+    """What a report says of a type."""
+
+    title: str
+    remedy: str | None = None
 
 
 class Symptom(BaseModel):
@@ -81,6 +94,7 @@ class Finding:
     symptom: Symptom
     hard_fact: bool = False  # worth a report even if it does not come back
     suspects: tuple[str, ...] = ()  # the endpoints that failed together, when the cause may be any of them
+    first_names: tuple[tuple[str, str], ...] = ()  # of the step's endpoints that ABE 0.1 named otherwise
     also: tuple[str, ...] = ()  # lesser symptoms of the same cause
 
     @property

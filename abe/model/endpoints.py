@@ -6,9 +6,13 @@ Anomaly ids are made from these names: a change here changes ids that users have
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from abe.model.made_up_values import words_in
 
 _ID = re.compile(
     r"""[-+]?\d[\d.,:_-]*                       # 12, 2024-05-01
@@ -21,6 +25,8 @@ _ID = re.compile(
 _ASSET = re.compile(r"(.+?)((?:\.min|\.chunk|\.bundle)*\.(?:m?js|css|wasm|png|jpe?g|gif|webp|avif|svg|woff2?))", re.I)
 _BUILD_HASH = re.compile(r"[-._](?:(?=[\w-]{8}$)(?=.+[A-Z\d])[\w-]{8}|(?=[a-zA-Z]*\d)[a-zA-Z\d]{5,}|[a-f]{8,})$")
 API_PREFIX = re.compile(r"api|rest|v\d+")
+_VERBS = ("action", "_action", "intent", "cmd", "do", "op")
+_NAMING_KEYS = ("title", "name", "slug", "key", "id")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -104,7 +110,55 @@ def operation(url: str, body: str) -> tuple[str, bool | None]:
     return "", None
 
 
-def endpoint_name(method: str, url: str, body: str = "") -> str:
-    """`POST /api/orders/*`, or `POST /graphql#AddItem`."""
+def first_endpoint_name(method: str, url: str, body: str = "") -> str:
+    """The name that ABE 0.1 gave. Stored faults and ids still go by it."""
     name = operation(url, body)[0]
     return f"{method} {fold_path(urlsplit(url).path)}" + (f"#{name}" if name else "")
+
+
+def endpoint_name(method: str, url: str, body: str = "", control: str = "") -> str:
+    """`POST /api/orders/*`, or `POST /graphql#AddItem`. `control` names a call that has no lasting name of its own."""
+    fields = _json_object(body)
+    name = control or operation(url, body)[0] or _component_call(fields) or _verb(url, body)
+    own_names = [value for key in _NAMING_KEYS if isinstance(value := fields.get(key), str)]
+    parts = fold_path(urlsplit(url).path).split("/")
+    rest = [_fold_title(parent, part, own_names) for parent, part in pairwise(parts[1:])]
+    if rest and "batch=1" in urlsplit(url).query:
+        rest[-1] = ",".join(sorted(set(unquote(url.partition("?")[0].rpartition("/")[2]).split(","))))[:200]
+    return f"{method} {'/'.join([*parts[:2], *rest])}" + (f"#{name}" if name else "")
+
+
+def _fold_title(parent: str, part: str, own_names: Collection[str]) -> str:
+    """As in `/notes/Shopping list`. What a route's author names has no space, and no capital under a plain plural."""
+    stem, dot, extension = part.rpartition(".") if re.search(r"\.[a-z]{2,5}$", part) else (part, "", "")
+    if _ASSET.fullmatch(part) or API_PREFIX.fullmatch(parent):
+        return part
+    under_a_plural = re.fullmatch(r"[a-z_-]+s", parent) and re.fullmatch(r"[A-Z][^A-Z]*|.*[^\x00-\x7f].*", stem)
+    is_title = re.search(r"\s|%2F", stem) or words_in(stem) or stem in own_names or under_a_plural
+    return f"*{dot}{extension}" if is_title and stem else part
+
+
+def _json_object(text: object) -> dict[str, object]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(text, str) and text.startswith("{"):
+            return dict(json.loads(text))
+    return {}
+
+
+def _component_call(fields: dict[str, object]) -> str:
+    """Livewire sends every call of every component to one address."""
+    with suppress(LookupError, TypeError, AttributeError):
+        components: Any = fields["components"]
+        memo: Any = _json_object(components[0]["snapshot"])["memo"]
+        calls = components[0].get("calls")
+        return f"{memo['name']}.{calls[0]['method'] if calls else 'update'}"[:80]
+    return ""
+
+
+def _verb(url: str, body: str) -> str:
+    """`?action=save`, or SvelteKit's `?/save`."""
+    query = urlsplit(url).query
+    if named := re.match(r"/(\w{1,40})(?:&|$)", query):
+        return named[1]
+    pairs = parse_qsl(f"{query}&{'' if body.startswith(('{', '[', '--')) else body[:4000]}")
+    return next((value for key, value in pairs if key in _VERBS and re.fullmatch(r"[A-Za-z_.-]{1,40}", value)), "")

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 ProfileName = Literal["none", "fast-3g", "slow-3g", "2g", "offline"]
-FaultKind = Literal["throttle", "offline", "unavailable", "drop", "delay", "timeout", "flaky", "socket_close"]
 
 
 class Throttle(NamedTuple):
@@ -27,14 +26,12 @@ THROTTLES: dict[str, Throttle] = {
     "slow-3g": Throttle(400, 150, 400),
     "2g": Throttle(50, 30, 800),
 }
-PLAIN_503 = "Service Unavailable"
-GATEWAY_503 = "<!DOCTYPE html><html><head><title>503</title></head><body><h1>503 Service Unavailable</h1></body></html>"
 
 
 class Fault(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    kind: FaultKind
+    kind: str = Field(description="The manual lists the kinds.")
     from_step: int = Field(1, ge=1, description="The fault starts just before this step and lasts to the end.")
     profile: Literal["fast-3g", "slow-3g", "2g"] | None = Field(None, description="The speed of `throttle`.")
     pattern: str | None = Field(None, description="A glob of the addresses that are hit, as the settings gave it.")
@@ -45,24 +42,3 @@ class Fault(BaseModel):
     delay_ms: int | None = Field(None, ge=0, description="How long `delay` and `timeout` hold a request.")
     first_only: bool | None = Field(None, description="Only the first matching request is hit.")
     html_body: bool | None = Field(None, description="The 503 of `unavailable` is a gateway's HTML page.")
-
-    @property
-    def name(self) -> str:
-        """The fault's column in the grid of endpoints by faults."""
-        return self.profile or ("503" if self.kind == "unavailable" else self.kind.replace("_", " "))
-
-    def describe(self) -> str:
-        """A clause that completes "ABE ..."."""
-        target = self.endpoint or self.pattern
-        requests = f"the first request to {target}" if self.first_only else f"requests to {target}"
-        seconds = f"{(self.delay_ms or 0) / 1000:g} s"
-        return {
-            "throttle": f"slowed the network to {self.profile}",
-            "offline": "took the browser offline",
-            "unavailable": f"answered {requests} with 503",
-            "drop": f"dropped the connection of {requests}",
-            "delay": f"delayed {requests} by {seconds}",
-            "timeout": f"held {requests} for {seconds}, then dropped their connection",
-            "flaky": f"dropped the first request to {target} and let later ones through",
-            "socket_close": f"cut the WebSocket {target} once the page had loaded",
-        }[self.kind]

@@ -1,7 +1,7 @@
 """Forms, with or without a `<form>`: which fields belong together."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from abe.model.odd_values import is_odd
@@ -10,6 +10,17 @@ from abe.model.steps import Step
 
 _GOES_ON = re.compile(r"save|submit|send|add|create|search|apply|\bok\b|done|next|continue|log ?in|sign|primary", re.I)
 _BACKS_OUT = re.compile(r"cancel|close|back|^(no|[×x✕])$", re.IGNORECASE)
+# Words and icons are only hints, to choose among the buttons that have come with a form.
+_COMMITS = re.compile(
+    r"\b(save|confirm|done|ok|submit|publish|update|create|apply|deploy|send|tick|check(mark)?|guardar|speichern"
+    r"|enregistrer|salvar?|opslaan|spara|zapisz|сохранить|primary)\b|保存|저장|[✓✔]",
+    re.IGNORECASE,
+)
+_OPENS = re.compile(
+    r"\b(new|add|create|edit|rename|compose|run|plus|pencil|nuev[oa]|añadir|editar|neue?[rs]?|bearbeiten|nouveau|ajouter"
+    r"|modifier)\b|^[+＋✎]|新|编辑|編集",
+    re.IGNORECASE,
+)
 _UNDOES = re.compile(r"reset|clear|delete|remove", re.IGNORECASE)
 
 
@@ -17,6 +28,7 @@ _UNDOES = re.compile(r"reset|clear|delete|remove", re.IGNORECASE)
 class Form:
     fields: tuple[Control, ...]
     buttons: tuple[Control, ...]  # the likeliest to submit first
+    is_loose: bool = False  # Only the step that brought them holds its parts together.
 
     @property
     def texts(self) -> list[Control]:
@@ -42,6 +54,47 @@ def field_of(control: Control) -> FormField:
 
 def backs_out(control: Control) -> bool:
     return bool(_BACKS_OUT.search(control.label))
+
+
+def _words_of(control: Control) -> tuple[str, str]:
+    return control.label, re.sub(r"[\W_]+", " ", control.hints)
+
+
+def seems_to_commit(control: Control) -> int:
+    """The more so, the higher."""
+    if control.field or control.kind != "click" or backs_out(control) or _UNDOES.search(control.label):
+        return 0
+    said, drawn = (bool(_COMMITS.search(each)) for each in _words_of(control))
+    return 2 * said + drawn + control.submits
+
+
+def seems_to_open_a_task(control: Control) -> bool:
+    return len(control.label) < 40 and any(map(_OPENS.search, _words_of(control)))
+
+
+def opens_a_task(step: Step) -> bool:
+    return seems_to_open_a_task(Control(kind="click", selector="", label=step.label or ""))
+
+
+def opened_form(earlier: Screen, screen: Screen) -> Form | None:
+    """The fields that a step has brought, with the button that ends the task, however far from them it stands."""
+    known = Counter((each.signature, each.label) for each in earlier.controls)
+    new = []
+    for control in screen.controls:
+        known[control.signature, control.label] -= 1
+        if known[control.signature, control.label] < 0 and not control.excluded:
+            new.append(control)
+    texts = [each for each in new if each.field and each.field.takes_text and not each.disabled]
+    button = max(new, key=seems_to_commit, default=None)
+    if not texts or button is None or not seems_to_commit(button):
+        return None
+    if any(form.buttons[:1] == (button,) and form.texts for form in forms_on(screen)):
+        return None
+    # A name and a text are the record. The other fields tend to have buttons of their own.
+    prose = [each for each in texts if field_of(each).type in ("textarea", "editor")][:1]
+    return Form(
+        tuple(each for each in texts if each is texts[0] or each in prose or field_of(each).required), (button,), True
+    )
 
 
 def is_precious(control: Control) -> bool:

@@ -1,15 +1,29 @@
 """What ABE records while it does a step. Detectors read these and never touch a browser.
 
-All times are milliseconds of one monotonic clock.
+All times are milliseconds on the clock of one tab.
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple
 
-from abe.model.faults import Fault, FaultKind
+from abe.model.faults import Fault
+from abe.model.recording import Recording
+from abe.model.screens import Screen
 from abe.model.steps import Journey, Step
 
 DATA_KINDS = ("xhr", "fetch")
+
+AnswerShape = Literal["unknown", "receipt", "list", "holds_list", "data"]
+
+
+class Frame(NamedTuple):
+    """A place in a script, counted from 0."""
+
+    url: str
+    line: int
+    column: int
+    function: str = ""
 
 
 @dataclass(slots=True)
@@ -33,7 +47,17 @@ class Exchange:
     error: str | None = None
     aborted: bool = False
     ended: float | None = None
-    injected: FaultKind | None = None
+    injected: str | None = None  # the kind of fault
+    refused: bool = False  # ABE gave a made-up answer
+    taken: bool = False  # the server took it, though the page never heard so
+    held: bool = False  # ABE is making it wait
+    first_name: str = ""  # its endpoint in ABE 0.1
+    call: str = ""  # what tells it from other calls to the same address, in this build of the app
+    answered: float | None = None
+    answer_shape: AnswerShape = "unknown"
+    answer_start: str = ""  # of requests other than GET
+    retry_after: str = ""
+    stack: tuple[Frame, ...] = ()  # of the code that sent it
 
     @property
     def is_data(self) -> bool:
@@ -49,11 +73,11 @@ class Exchange:
 
     @property
     def made_to_fail(self) -> bool:
-        return self.injected is not None and self.failed
+        return self.injected is not None and (self.failed or self.refused)
 
     @property
     def succeeded(self) -> bool:
-        return 0 < self.status < 400 and self.error is None
+        return 0 < self.status < 400 and self.error is None and not self.refused
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +111,7 @@ class Loader:
     text: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class View:
     """The screen at one moment."""
 
@@ -96,8 +120,10 @@ class View:
     texts: tuple[Text, ...] = ()
     loaders: tuple[Loader, ...] = ()
     shapes: frozenset[str] = frozenset()  # what is drawn without words: icons, colours, disabled controls
-    values: tuple[str, ...] = ()  # of the fields
+    values: tuple[str, ...] = ()  # of the fields that take text
+    fields: int = 0
     controls: int = 0
+    can_submit: bool = False  # a form's button is enabled
     ticked: int = 0  # boxes and switches that are on
     pictures: int = 0
     asks_password: bool = False
@@ -105,7 +131,7 @@ class View:
     browser_error: bool = False  # Chromium's own error page
     stored: str = ""  # the start of what the app keeps in the browser
 
-    @property
+    @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(text.text for text in self.texts)
 
@@ -114,7 +140,7 @@ class View:
         return frozenset(text.text for text in self.texts if not text.furniture)
 
 
-Outcome = Literal["done", "missing", "disabled"]
+Outcome = Literal["done", "missing", "disabled", "unsafe"]
 
 
 @dataclass(slots=True)
@@ -137,8 +163,13 @@ class Observation:
     sockets: list[str] = field(default_factory=list)  # WebSockets that were bringing news at the end
     sockets_cut: int = 0
     sockets_opened: int = 0
+    held_back: list[str] = field(default_factory=list)  # writes that ABE kept from the server, to do them later
+    retry_to_come: bool = False  # ABE stopped watching while the app still meant to try again
+    control_box: tuple[int, int, int, int] | None = None
     overwrote: bool = False  # the field was not empty
     on_link: bool = False
+    rate_limited: bool = False  # the app itself answered 429, so the step shows nothing
+    needless: bool = False  # the box was already as the step wanted it
     lacks_third_party: bool = False  # a script of another origin did not load in this document
     loaded: bool = False  # a new document came
     hung: bool = False
@@ -176,6 +207,9 @@ class Recovery:
     by_itself: bool = False  # the app sent the request again unasked
     logged_out: bool = False
     kept_input: bool = False  # what was typed was sent without being typed again
+    stale_message: str = ""  # the word of the failure, still there once the next try had worked
+    held_back: bool = False  # a try sent a write that the healthy step does not, and ABE stopped it
+    asked_for: str = ""  # what the next try asked for, if that was not what had failed
 
 
 @dataclass(slots=True)
@@ -187,8 +221,13 @@ class Trial:
     observations: list[Observation] = field(default_factory=list)
     recovery: Recovery | None = None
     capture: Capture | None = None
-    # Of a healthy trial: the screen when these endpoints answer with empty lists, if the app has one.
-    empty_states: dict[frozenset[str], View | None] = field(default_factory=dict)
+    capture_before: Capture | None = None
+    reloaded: View | None = None  # the page loaded afresh, which shows what the server has kept
+    capture_reloaded: Capture | None = None
+    recording: Recording | None = None  # of a healthy trial
+    screen_before: Screen | None = None
+    # Of a healthy trial: the screen when these endpoints, one a line, answer with empty lists, if the app has one.
+    empty_states: dict[str, View | None] = field(default_factory=dict)
 
     @property
     def last(self) -> Observation:
@@ -197,6 +236,10 @@ class Trial:
     @property
     def writes(self) -> bool:
         return any(each.writes for step in self.observations for each in step.asked)
+
+    @property
+    def deletes(self) -> bool:
+        return any(each.method == "DELETE" for step in self.observations for each in step.asked)
 
     @property
     def complete(self) -> bool:

@@ -23,6 +23,7 @@ class FormField(BaseModel):
     required: bool = False
     checked: bool = False
     invalid: bool = False
+    is_code: bool = False
     suggests: bool = False  # it offers a list to pick from
     min_length: int = 0
     max_length: int | None = None
@@ -40,6 +41,7 @@ class Control(BaseModel):
     selector: str
     frame: str | None = None
     label: str = ""
+    name: str = ""  # all that it is called, at any length, one name a line
     signature: str = ""  # the same for controls that one template made
     href: str = ""  # where a link or a form leads
     method: str = ""
@@ -51,6 +53,8 @@ class Control(BaseModel):
     in_row: bool = False
     in_form: bool = False
     is_option: bool = False
+    is_button: bool = False
+    ticked_rows: int = 0  # on the whole screen, as it is about to be used
     excluded: bool = False  # by the settings
     allowed: bool = False
     group: int = -1  # fields and buttons that belong together share a number
@@ -67,6 +71,8 @@ class Screen(BaseModel):
     title: str = ""
     controls: list[Control] = []
     listens_to_keys: bool = False
+    is_blank: bool = False
+    is_cut: bool = False  # It has more elements or controls than ABE reads.
 
     @property
     def asks_password(self) -> bool:

@@ -25,6 +25,7 @@ class Step(BaseModel):
     frame: str | None = Field(None, description="Selectors of the frames around the control, joined by ` >>> `.")
     label: str | None = Field(None, description="What the control is called on screen.")
     overlaps: bool | None = Field(None, description="Done while the previous step's request is still waiting.")
+    appends: bool | None = Field(None, description="`fill` adds to the end of the text that is there.")
     edited: bool | None = Field(None, description="The address was edited by hand; the app does not link to it.")
 
     @staticmethod

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
+from abe.faults import name_of
 from abe.model.report import HttpEntry, Report
 from abe.model.steps import Step
 from abe.model.summary import Result, shares
@@ -51,7 +52,7 @@ def _adds_to(sentence: str, description: str) -> bool:
 
 def _pictured_faults(report: Report) -> list[str]:
     """Those of the report's own steps and pictures. A fault on the whole network has no endpoint."""
-    return [cell_title(fault.endpoint or fault.pattern, fault.name) for fault in report.reproduction.faults]
+    return [cell_title(fault.endpoint or fault.pattern, name_of(fault)) for fault in report.reproduction.faults]
 
 
 def _inlined(*names: str) -> Markup:

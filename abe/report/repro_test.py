@@ -9,7 +9,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from abe.model.endpoints import origin, without_origin
-from abe.model.faults import GATEWAY_503, PLAIN_503, THROTTLES, Fault
+from abe.model.faults import THROTTLES, Fault
 from abe.model.made_up_files import made_up_file
 from abe.model.patterns import glob_expression
 from abe.model.report import Report
@@ -67,7 +67,7 @@ def _fault(fault: Fault) -> dict[str, object]:
         "fault": fault,
         "aimed": aimed,
         "speed": THROTTLES.get(fault.profile or ""),
-        "body": GATEWAY_503 if fault.html_body else PLAIN_503,
+        "body": "Service Unavailable",
     }
 
 

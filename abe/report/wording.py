@@ -3,31 +3,14 @@
 from collections import Counter
 from collections.abc import Callable
 
-from abe.model.anomalies import AnomalyType
+from abe.detect.judge import ABOUT
+from abe.faults import describe
 from abe.model.report import Anomaly, Report
 from abe.model.steps import Step
 from abe.model.summary import Summary
 from abe.report.escaping import shorten
 
-TITLES: dict[AnomalyType, str] = {
-    "page_hang": "The page freezes",
-    "page_crash": "The tab crashes",
-    "offline_handling_missing": "The page breaks when offline",
-    "external_service_crash": "The page breaks when an endpoint is down",
-    "http_error": "A request of the app fails",
-    "js_exception": "An error goes uncaught",
-    "duplicate_submission": "A second click saves twice",
-    "false_success": "A failed save is confirmed",
-    "retry_storm": "A failed request is repeated without pause",
-    "stale_response": "A slow answer overwrites a newer one",
-    "garbled_content": "The page shows garbled text",
-    "stuck_loading": "A loader never goes away",
-    "input_lost": "Typed text is lost after a failed save",
-    "no_recovery": "The page does not recover with the network",
-    "silent_failure": "An action fails without a word",
-    "slow_network_no_feedback": "A long wait shows no sign of work",
-    "console_error": "The app logs an error",
-}
+TITLES = {name: about.title for name, about in ABOUT.items()}
 _LONGEST_VALUE = 120
 
 
@@ -101,7 +84,8 @@ def verdict_line(summary: Summary) -> str:
 
 
 def describe_faults(report: Report) -> list[str]:
-    return [f"Before step {fault.from_step}, ABE {fault.describe()}." for fault in report.reproduction.faults]
+    overlaps = any(step.overlaps for step in report.reproduction.steps)
+    return [f"Before step {each.from_step}, ABE {describe(each, overlaps)}." for each in report.reproduction.faults]
 
 
 def why_it_fails_nothing(anomaly: Anomaly) -> str | None:

@@ -1,25 +1,19 @@
-"""The run's time, and how it is shared out. Each part is set aside in advance, so none can starve a later one."""
+"""The run's time. Nothing has a fixed share of it: each part ends when the rest needs what is left."""
 
 import time
-from typing import Literal
 
-Part = Literal["baseline", "confirm", "chaos", "shrink", "all"]
-_WITH_CHAOS: dict[Part, float] = {"baseline": 0.38, "confirm": 0.5, "chaos": 0.88, "shrink": 0.98, "all": 1.0}
-_WITHOUT_CHAOS: dict[Part, float] = {"baseline": 0.72, "confirm": 0.94, "chaos": 0.94, "shrink": 0.98, "all": 1.0}
+_CLOSING_SHARE = 0.02  # for source maps, known findings and the files
+_COMPARING_SHARE = 0.2  # Comparing with the base branch comes last, and decides the verdict.
 
 
 class Budget:
-    def __init__(self, seconds: float, with_chaos: bool, with_base: bool = False) -> None:
-        self._shared_from = time.monotonic()
-        self._end = self._shared_from + seconds
-        shares = _WITH_CHAOS if with_chaos else _WITHOUT_CHAOS
-        # Comparing with the base branch comes last, and decides the verdict.
-        self._shares = {part: share * (0.8 if with_base and part != "all" else 1) for part, share in shares.items()}
+    def __init__(self, seconds: float, with_base: bool = False) -> None:
+        self.seconds = seconds
+        self._end = time.monotonic() + seconds
+        self._closing = seconds * (_COMPARING_SHARE if with_base else _CLOSING_SHARE)
 
-    def share_out(self) -> None:
-        """Called once the app is up, so that waiting for it does not come out of the baseline alone."""
-        self._shared_from = time.monotonic()
+    def left(self) -> float:
+        return self._end - time.monotonic()
 
-    def left(self, part: Part = "all") -> float:
-        """Seconds until the part has to end."""
-        return self._shared_from + (self._end - self._shared_from) * self._shares[part] - time.monotonic()
+    def left_for_testing(self) -> float:
+        return self.left() - self._closing

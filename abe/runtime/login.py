@@ -12,6 +12,7 @@ from abe.browser.tab import Tab
 from abe.config.settings import Auth
 from abe.model.errors import CannotRun, UsageError
 from abe.model.forms import Form, field_of, forms_on
+from abe.model.observations import Observation
 from abe.model.screens import Screen
 from abe.model.steps import Step
 from abe.runtime.runtime import Runtime
@@ -48,13 +49,15 @@ async def log_in(runtime: Runtime) -> None:
         return
     driver.storage = _read_storage(auth.storage_state) if auth.storage_state else Storage()
     runtime.redactor.learn(driver.storage.named_values(), from_login=True)
+    runtime.rules.origins.credentials |= {value for _, value, _ in driver.storage.named_values()}
     if not has_login(runtime):
         return
     async with driver.tab(CERTAIN_HANG_SECONDS) as tab:
         tab.interceptor.guarding = False
         login = _Login(runtime, auth, tab)
         try:
-            await (login.by_steps() if auth.steps else login.by_form())
+            await login.open_page()
+            await login.fill_in()
             storage = await tab.storage()
             if login.door != _controls_of(await tab.survey()):
                 runtime.login_door = login.door
@@ -65,28 +68,75 @@ async def log_in(runtime: Runtime) -> None:
             raise LoginFailed("The login failed: the page froze or closed. Try it by hand in Chromium.") from None
     driver.storage, runtime.login_steps = storage, login.steps
     runtime.redactor.learn(storage.named_values())
+    runtime.rules.origins.credentials |= {value for _, value, _ in storage.named_values()}
     # What stands in the path of the first page names a workspace or the like.
     landing = urlsplit(tab.url).path
     runtime.redactor.learn([each for each in storage.named_values() if each[1] not in landing], from_login=True)
 
 
+async def log_in_here(runtime: Runtime, tab: Tab) -> bool:
+    """Fills in the login form that the tab shows, as a person would whose session has ended."""
+    if not (runtime.settings.auth and has_login(runtime)):
+        return False
+    tab.interceptor.guarding = False
+    try:
+        await _Login(runtime, runtime.settings.auth, tab).fill_in()
+    except LoginFailed:
+        return False
+    return True
+
+
+def refusals_in(observation: Observation) -> set[str]:
+    return {each.endpoint for each in observation.asked if each.own and not each.injected and each.status == 401}
+
+
+def check_first_page(runtime: Runtime, arrival: Observation, screen: Screen | None) -> None:
+    """A login that ABE was handed, and cannot renew, may have ended before the run."""
+    if runtime.refused_at_start is not None:
+        return
+    runtime.refused_at_start = refused = refusals_in(arrival)
+    data = [each for each in arrival.asked if each.own and each.is_data]
+    is_shut = any(each.top_level and each.status in (401, 403) for each in arrival.exchanges)
+    only_refused = refused and not any(each.succeeded and each.answer_shape != "receipt" for each in data)
+    auth = runtime.settings.auth
+    if auth and not has_login(runtime):
+        is_only_a_gate = auth.basic and not (auth.headers or auth.storage_state)
+        if is_shut or (not is_only_a_gate and (only_refused or _is_login_page(screen))):
+            raise _lapsed("is not accepted by the start page")
+
+
+def _is_login_page(screen: Screen | None) -> bool:
+    """A settings page may have a password field too, among much else."""
+    return bool(screen and screen.asks_password and sum(each.kind == "field" for each in screen.controls) <= 4)
+
+
+def _lapsed(how: str) -> CannotRun:
+    return CannotRun(
+        f"The login under `auth` {how}: it has probably expired. Renew auth.storageState or auth.headers, "
+        "or give a username and password so that ABE can log in itself."
+    )
+
+
 async def renew_if_lapsed(runtime: Runtime, url: str) -> bool:
     """Called when `url` has led to what may be the login. Returns whether there is a new login to try it with."""
-    if not has_login(runtime):
+    auth, stale = runtime.settings.auth, runtime.driver.storage
+    if auth is None:
         return False
-    stale = runtime.driver.storage
     async with runtime.login_lock:
         if runtime.driver.storage is not stale:
             return True
-        login_page = runtime.url(runtime.settings.auth.login_url or "") if runtime.settings.auth else ""
         async with runtime.driver.tab() as tab:
             # The start page tells a lapsed login from a page that simply has a password field.
             start = runtime.url("")
-            arrival = await tab.perform(Step.navigate(start))
-            lapsed = asks_login(runtime, await tab.survey())
-            if not lapsed and url not in (start, login_page):
-                arrival = await tab.perform(Step.navigate(url))
+            arrival = await runtime.perform(tab, Step.navigate(start), 0, "confirm")
+            is_refused = bool(refusals_in(arrival) - (runtime.refused_at_start or set()))
+            is_only_a_gate = not (has_login(runtime) or auth.headers or auth.storage_state)
+            lapsed = is_refused or (not is_only_a_gate and asks_login(runtime, await tab.survey()))
+            if not lapsed and not is_only_a_gate and url not in (start, runtime.url(auth.login_url or "")):
+                arrival = await runtime.perform(tab, Step.navigate(url), 0, "confirm")
                 lapsed = asks_login(runtime, await tab.survey()) and arrival.url != url
+        if lapsed and not has_login(runtime):
+            raise _lapsed("stopped working during the run")
         if lapsed:
             await log_in(runtime)
         return lapsed
@@ -110,15 +160,19 @@ class _Login:
         self.door: frozenset[str] = frozenset()
         self._runtime, self._auth, self._tab = runtime, auth, tab
 
-    async def by_steps(self) -> None:
-        if self._auth.steps[0].action_type != "navigate":
+    async def open_page(self) -> None:
+        if not self._auth.steps or self._auth.steps[0].action_type != "navigate":
             await self._do(Step.navigate(self._runtime.url(self._auth.login_url or "")))
+
+    async def fill_in(self) -> None:
+        if not self._auth.steps:
+            await self._by_form()
+            return
         for step in self._auth.steps:
             await self._do(self._runtime.resolve(step))
         await self._check_accepted()
 
-    async def by_form(self) -> None:
-        await self._do(Step.navigate(self._runtime.url(self._auth.login_url or "")))
+    async def _by_form(self) -> None:
         named = self._auth.username is None
         for _ in range(3):
             form = await self._find_form(named)
@@ -173,7 +227,9 @@ class _Login:
         await self._tab.settle(10_000)
 
     async def _do(self, step: Step) -> None:
-        observation = await self._tab.perform(step, find_ms=_FORM_PATIENCE_MS)
+        observation = await self._tab.act(step, _FORM_PATIENCE_MS)
+        if observation.outcome == "done":
+            await self._tab.settle(_FORM_PATIENCE_MS)
         if step.action_type == "fill" and not any(each.action_type == "fill" for each in self.steps):
             screen = await self._tab.survey()
             self.door = _controls_of(None if screen and screen.asks_password else screen)

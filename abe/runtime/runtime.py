@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+import random
 import signal
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from itertools import count
@@ -17,10 +19,14 @@ from abe.browser.tab import Tab
 from abe.config.settings import Settings
 from abe.model.errors import CannotRun
 from abe.model.events import ActionExecuted, Listener, Pass, WarningIssued
+from abe.model.made_up_values import plain
 from abe.model.observations import Capture, Observation
+from abe.model.origins import Origins
 from abe.model.steps import Step
 from abe.redaction import Redactor
 from abe.runtime.budget import Budget
+from abe.runtime.guard import Guard
+from abe.runtime.health import Health
 from abe.runtime.safety import Safety
 
 _RESET_SECONDS = 60
@@ -44,19 +50,25 @@ class Runtime:
         self.safety = Safety(settings)
         self.headers = settings.auth.all_headers if settings.auth else {}
         self.rules = Rules(
-            address.origin,
+            Origins(address.origin, settings.app_origins),
             settings.allow.origins,
             self.headers,
             self.safety.refuses_request,
             self.safety.refuses_dialog,
+            redactor.learn_set_cookie,
         )
+        self.health = Health(address, budget)
         self.driver = Driver(settings, address, self.rules, executable)
+        self.driver.guard_for = lambda tab: Guard(tab, self.safety, self.rules, address.to_user, redactor.text)
+        self.chance = random.Random(f"{settings.seed} {time.time()}")  # for names that no earlier run has taken
         self.typed: set[str] = set()  # what ABE has put into the app
+        self.refused_at_start: set[str] | None = None  # endpoints that answer 401 even with a good login
         self.login_steps: list[Step] = []
         self.login_door: frozenset[str] = frozenset()  # the controls of a login's first page, if it has no password
         self.trusted_steps: set[Step] = set()  # asked for by the settings, so the safety rules do not apply
         # Loading a page is all computing. More loads at once than cores would make a healthy app look slow.
         self.loading = asyncio.Semaphore(core_count())
+        self.data_lock = asyncio.Lock()  # held by a trial that changes the app's data
         self.login_lock = asyncio.Lock()
         self._numbers = count(1)
 
@@ -70,8 +82,27 @@ class Runtime:
     def warn(self, message: str) -> None:
         self.emit(WarningIssued(message=message))
 
-    async def account_for(self, observation: Observation, during: Pass) -> None:
-        """Logs a step that was done, and makes sure that the app has survived it."""
+    async def act(self, tab: Tab, step: Step, find_ms: float, during: Pass) -> Observation:
+        """Every step of every phase goes through here, so that each is checked and logged."""
+        await self.health.before_step()
+        tab.interceptor.guarding = plain(step) not in self.trusted_steps
+        observation = await tab.act(step, find_ms)
+        self._log(observation, during)
+        return observation
+
+    async def perform(
+        self, tab: Tab, step: Step, find_ms: float, during: Pass, limit_ms: float = 10_000
+    ) -> Observation:
+        observation = await self.act(tab, step, find_ms, during)
+        if observation.outcome == "done":
+            await tab.settle(limit_ms, enough=lambda: bool(tab.interceptor.holds_back and observation.held_back))
+        await self.health.after_step(observation, live=not tab.interceptor.plays_reads)
+        return observation
+
+    def trust(self, step: Step) -> None:
+        self.trusted_steps.add(plain(step))
+
+    def _log(self, observation: Observation, during: Pass) -> None:
         step = observation.step
         if step.action_type == "fill" and step.value and len(self.typed) < 500:
             self.typed.add(step.value)
@@ -84,30 +115,12 @@ class Runtime:
                     action_id=number, type=step.action_type, pass_=during, selector=step.selector, value=value, url=url
                 )
             )
-        unanswered = any(
-            each.own and not each.injected and (each.status in (502, 503, 504) or (each.error and not each.aborted))
-            for each in observation.exchanges
-            if "DISCONNECTED" not in (each.error or "")
-        )
-        if unanswered and not await self._comes_back():
-            raise CannotRun(
-                f"The app at {self.address.user_origin} stopped answering during the run. "
-                "Look at its own log for the cause. The reports written so far are kept."
-            )
 
-    async def capture(self, tab: Tab, painted: bool = True) -> Capture:
+    async def capture(self, tab: Tab, painted: bool = True, html: bool = True) -> Capture:
         """Tokens can change during a visit, so they are read again whenever evidence is taken."""
         if tab.usable and (stored := await attempt(tab.stored_values(), 3)):
             self.redactor.learn(stored)
-        return await tab.capture(self.redactor.secrets, painted)
-
-    async def _comes_back(self) -> bool:
-        """A development server may only be restarting."""
-        for _ in range(6):
-            if await self.address.alive():
-                return True
-            await asyncio.sleep(0.5)
-        return False
+        return await tab.capture(self.redactor.secrets, painted, html)
 
     async def reset_data(self) -> None:
         reset = self.settings.reset

@@ -10,6 +10,7 @@ from abe.browser.rules import EXCLUDED
 from abe.config.settings import Settings
 from abe.model.endpoints import API_PREFIX, fold_path, operation
 from abe.model.forms import Form, backs_out
+from abe.model.made_up_values import without_words
 from abe.model.patterns import matches, matches_narrowly
 from abe.model.screens import Control, Screen
 
@@ -17,6 +18,7 @@ LOGS_OUT = "would log out"
 CHANGES_PASSWORD = "would change or try a password"
 LOCKS_OUT = "would change the name or rights that ABE logs in with"
 DESTROYS = "would delete an account or data in bulk"
+ACTS_ON_MANY = "would act on many records at once"
 _MANY = 8
 
 
@@ -56,6 +58,41 @@ _ALWAYS_BULK = _words(
     r"|empty (the )?(trash|bin)|(close|cancel) (my |your )?account|shut ?down|vaciar|darse de baja",
     "退会|탈퇴",
 )
+_ENDS = _words(
+    r"revoke|invalidate|deactivate|disable|suspend|terminate|end|close|de[sz]?a[ck]tiv\w+|d[ée]sactiv\w+|disattiv\w+"
+    r"|revoca\w*|r[ée]voqu\w+|revog\w+|widerruf\w*|beenden|sperren|schlie(ß|ss)en|cerrar|fermer|chiudi|encerrar"
+    r"|intrekken|be[ëe]indig\w+|inaktiver\w+|återkalla|tilbage?kald?\w*|tilbakekall|dezaktyw\w+|unieważnij|zakończ"
+    r"|zrušit|ukončit|mitätöi|sulje|käytöstä|inaktivál\w+|visszavon\w+|devre dışı|iptal|sonlandır|nonaktifkan|cabut"
+    r"|vô hiệu hóa|thu hồi|απενεργοπ\w+|ανάκληση|деактив\w+|отключить|завершить|отозвать|завершити|відкликати",
+    "停用|撤销|撤銷|無効|取り消|비활성화|해지|취소|تعطيل|إلغاء|השבת|ביטול|ปิดใช้งาน|เพิกถอน|निष्क्रिय|रद्द",
+)
+_SESSIONS = _words(
+    r"sessions?|sesiones|sitzung\w*|sessioni|sess[õo]es|sessies|sessioner\w*|økter|sesj[ei]|relace|istunn\w+"
+    r"|munkamenet\w*|oturum\w*|sesi|phiên|sesiuni\w*|συνεδρ\w+|сеанс\w*|сесс?[иі]\w+|devices|tokens",
+    "会话|工作階段|セッション|세션|الجلسات|הפעלות|เซสชัน|सत्र",
+)
+_AN_ACCOUNT = _words(
+    r"accounts?|cuenta|compte|(benutzer)?konto\w*|conta|hesab\w*|akun|tilin?|tilisi|[úu][čc]et|fi[óo]k\w*|contul?"
+    r"|tài khoản|λογαριασμ\w+|акк?аунт\w*|уч[её]тную|обліковий",
+    "账户|账号|帳戶|アカウント|계정|حساب|חשבון|บัญชี|खाता",
+)
+_EVERYONE = _words(
+    r"all|everyone|everybody|every|tod[oa]s|tou(s|tes)|tout le monde|allen?|jeden?|tutt[ie]|iedereen|alla|wszys\w+"
+    r"|v[šs]echn\w+|všem|kaik\w+|minden\w*|herkes\w*|t[üu]m|semua|tất cả|to[țt]i|toate|όλ\w+|все[хм]?|[ув]с[іe][хм]?",
+    "所有|全部|全員|すべて|모든|모두|الجميع|جميع|כולם|ทั้งหมด|ทุกคน|सभी",
+)
+_SELECTS_ALL = _words(
+    r"(select|check|toggle|mark) ?all|action toggle|tout s[ée]lectionner|seleccionar todos?|alle aus\w+",
+    "全选|すべて選択",
+)
+_ASKS = re.compile(r"[?？؟;]")
+_QUOTED = re.compile(r"""["“„«「'‘][^"“”»」'’]{0,120}["“”»」'’]""")
+# A number with a word after it: no price, date, time or id.
+_COUNT = re.compile(
+    r"(?<![\w#$€£:/.,-])(\d{1,3}(?:[,. \u202f]\d{3})+|\d{1,9})"
+    r"(?= ?(?!(?:days?|hours?|min\w*|sec\w*)\b)[^\W\d_]{2}|[件个名人개명])"
+)
+_YEAR = re.compile(r"(19|20)\d\d")
 _STANDING = _words(
     r"(de|in)?a[ck]tiv\w*|(en|dis)abled?|(b|un)?lock(ed)?|banned|suspend\w*|status|staff|admin\w*|superuser|rol+e?s?"
     r"|groups?|permissions?|login|access"
@@ -77,12 +114,15 @@ def _spaced(text: str) -> str:
     return re.sub(r"(?:[^\w\u0900-\u0e7f]|_)+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
 
 
-def _harm_in(text: str) -> str | None:
-    words = _spaced(text)
-    if _LOGOUT.search(words):
+def _harm_in(text: str, from_start: bool = False) -> str | None:
+    words = _spaced(text).strip()
+    if from_start and not any(each.search(" ".join(words.split()[:2])) for each in (_LOGOUT, _DELETE, _ENDS)):
+        return None
+    if _LOGOUT.search(words) or (_ENDS.search(words) and _SESSIONS.search(words)):
         return LOGS_OUT
     in_bulk = _DELETE.search(words) and _EVERYTHING.search(words) and not _HARMLESS_TO_CLEAR.search(words)
-    return DESTROYS if in_bulk or _ALWAYS_BULK.search(words) else None
+    ends_account = _ENDS.search(words) and _AN_ACCOUNT.search(words)
+    return DESTROYS if in_bulk or ends_account or _ALWAYS_BULK.search(words) else None
 
 
 def _announces_deletion(question: str) -> bool:
@@ -90,7 +130,11 @@ def _announces_deletion(question: str) -> bool:
 
 
 def _harm_agreed_to(question: str) -> str | None:
-    return _harm_in(f"{question} delete" if _announces_deletion(question) else question)
+    harm = _harm_in(f"{question} delete" if _announces_deletion(question) else question)
+    # What stands in quotes is the name of one record.
+    asked = _QUOTED.sub("", without_words(question))
+    counts = any(int(re.sub(r"\D", "", found)) > 1 for found in _COUNT.findall(asked) if not _YEAR.fullmatch(found))
+    return harm or (ACTS_ON_MANY if _ASKS.search(asked) and (counts or _EVERYONE.search(_spaced(asked))) else None)
 
 
 def _looks_alarming(control: Control, screen: Screen) -> bool:
@@ -121,9 +165,12 @@ class Safety:
         if control.allowed or (href and any(matches_narrowly(glob, href) for glob in self._allowed)):
             return None
         if control.kind in ("field", "scroll", "hover"):
-            return None
-        # A long label is content, such as the title of an article.
-        said = _harm_in(control.label if len(control.label) <= 45 else "")
+            is_box = control.field and control.field.type == "checkbox"
+            return ACTS_ON_MANY if is_box and _SELECTS_ALL.search(_spaced(f"{control.label} {control.hints}")) else None
+        # A long link is content, such as the title of an article, unless its words start with the harm.
+        is_content = len(control.label) > 45 and not control.is_button
+        names = (control.name or control.label).split("\n")
+        said = next(filter(None, (_harm_in(name, from_start=is_content) for name in names)), None)
         # In a class, "truncate" cuts off long text.
         drawn = next(filter(None, map(_harm_in, control.hints.replace("truncate", "").split())), None)
         # A consent banner speaks of deleting data, and stands in front of everything.

@@ -1,14 +1,13 @@
 """Server errors that began only once ABE had saved something. However many pages they break, they are one bug."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from abe.experiments.lab import Lab
+from abe.experiments.trials import Trials
 from abe.explore.app_map import AppMap, Suspicion
 from abe.explore.routes import Route
 from abe.model.steps import Step
-from abe.triage.proof import Case, attempt_to_show, same_bug_as
+from abe.triage.proof import Case, same_bug_as, show_without_fault
 from abe.triage.shrink import shrink
 
 _MOST_SAVES = 4
@@ -45,24 +44,19 @@ def join_broken_by_saves(app_map: AppMap) -> None:
 
 
 def with_its_saves(case: Case, suspicion: Suspicion) -> Case:
-    """The error shows without them now that the data is spoilt, but a replay on fresh data needs them."""
+    """The error shows without them now that the data is broken, but a replay on fresh data needs them."""
     if not suspicion.broken_by:
         return case
-    return Case(suspicion.finding, case.trial, saves=suspicion.broken_by)
+    return replace(case, finding=suspicion.finding, saves=suspicion.broken_by)
 
 
-async def blame_one_save(lab: Lab, case: Case, on_progress: Callable[[Case], None]) -> None:
+async def blame_one_save(quick: Trials, proofs: Trials, case: Case) -> Case | None:
     """Tries each save alone and cuts down the one that does the harm. Every try needs the data restored."""
-
-    def enter(smaller: Case) -> None:
-        on_progress(replace(smaller, finding=case.finding))
-
     for save in reversed(case.saves):
         journey = (*save, *case.trial.journey)
-        if shown := (await attempt_to_show(lab, journey, (), same_bug_as(case.finding), resets=True)).case:
-            enter(shown)
-            await shrink(lab, shown, enter)
-            return
+        if shown := (await show_without_fault(proofs, journey, same_bug_as(case.finding), writes=True)).case:
+            return replace(await shrink(quick, proofs, shown) or shown, finding=case.finding, names=case.names)
+    return None
 
 
 def _stayed_broken(suspicion: Suspicion, app_map: AppMap) -> bool:

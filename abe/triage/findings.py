@@ -1,91 +1,138 @@
 """The findings of a run, one for each cause. Each is written to disk as soon as it is proven."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from abe.explore.app_map import AppMap, Suspicion
+from abe.explore.app_map import AppMap
 from abe.model.anomalies import Finding
 from abe.model.events import AnomalyDetected, FindingDropped
-from abe.model.observations import Trial
 from abe.model.report import Bundle, Report
 from abe.report.folder import ReportFolder
 from abe.runtime.runtime import Runtime
-from abe.triage.identity import anomaly_id
+from abe.triage.identity import Identity, identify
 from abe.triage.known import KnownEntry, entry_for, is_ignored
 from abe.triage.proof import Case
 from abe.triage.write_up import write_up
 
 
-class Findings:
-    def __init__(self, runtime: Runtime, app_map: AppMap, folder: ReportFolder, known: dict[str, KnownEntry]) -> None:
-        self.cases: dict[str, Case] = {}
-        self.bundles: dict[str, Bundle] = {}
-        self.ignored: dict[str, Finding] = {}
-        self.known = known
-        self._runtime, self._app_map, self._folder = runtime, app_map, folder
+@dataclass(eq=False)
+class Entry:
+    """One cause, however many endpoints and faults show it."""
 
-    def id_of(self, finding: Finding) -> str:
-        return anomaly_id(finding.cause, self._app_map.slugs | self._runtime.typed)
+    ids: dict[str, str] = field(default_factory=dict)  # by the subject of each cause that has joined it
+    aliases: set[str] = field(default_factory=set)
+    endpoints: set[str] = field(default_factory=set)
+    screen: str = ""
+    case: Case | None = None  # the worst that has been proved
+    bundle: Bundle | None = None
+    ignored: set[tuple[int, int]] = field(default_factory=set)  # the ranks of its symptoms that a rule drops
 
-    def reports(self, finding: Finding) -> bool:
-        return self.id_of(finding) in self.cases
+    @property
+    def id(self) -> str:
+        return self.ids[min(self.ids)]
 
     def wants(self, finding: Finding) -> bool:
-        """Whether it is new, or worse than what its cause is reported as."""
-        identifier = self.id_of(finding)
-        if identifier in self.ignored and self.ignored[identifier].rank == finding.rank:
+        """Whether it is new, or worse than what is reported."""
+        if finding.rank in self.ignored:
             return False
-        case = self.cases.get(identifier)
-        return case is None or not case.confirmed or finding.rank < case.finding.rank
+        return self.case is None or not self.case.confirmed or finding.rank < self.case.finding.rank
 
-    def enter(self, case: Case) -> None:
-        identifier = self.id_of(case.finding)
-        earlier = self.cases.get(identifier)
-        if earlier:
-            case = replace(case, finding=_with_symptom(case.finding, earlier.finding))
-        bundle = write_up(case, identifier, self._runtime)
-        anomaly = bundle.report.anomaly
-        if is_ignored(self._runtime.settings.ignore, bundle.report):
-            self.ignored[identifier] = case.finding
+
+class Findings:
+    def __init__(self, runtime: Runtime, app_map: AppMap, folder: ReportFolder, known: dict[str, KnownEntry]) -> None:
+        self.known = known
+        self._runtime, self._app_map, self._folder = runtime, app_map, folder
+        self._entries: dict[str, Entry] = {}  # by id and by screen
+
+    @property
+    def reported(self) -> list[tuple[Case, Bundle]]:
+        """Worst first."""
+        both = [(each.case, each.bundle) for each in dict.fromkeys(self._entries.values()) if each.case and each.bundle]
+        return sorted(both, key=lambda each: each[1].report.anomaly.order)
+
+    @property
+    def ignored(self) -> set[str]:
+        return {each.id for each in self._entries.values() if each.ignored and not each.case}
+
+    def sorted_reports(self) -> list[Report]:
+        return [bundle.report for _, bundle in self.reported]
+
+    def entry_of(self, case: Case) -> Entry:
+        identity = self._identify(case)
+        keys = [*sorted(identity.same), *filter(None, [identity.call, identity.screen])]
+        entry = next((self._entries[key] for key in keys if key in self._entries), None) or Entry(
+            screen=identity.screen
+        )
+        for key in keys:
+            self._entries.setdefault(key, entry)
+        return entry
+
+    def reports(self, case: Case) -> bool:
+        return any(key in self._entries and self._entries[key].case for key in self._identify(case).same)
+
+    def _identify(self, case: Case) -> Identity:
+        return identify(case, self._app_map.names.all | self._runtime.typed)
+
+    def join(self, entry: Entry, case: Case) -> None:
+        """Notes one more way in which the entry's cause shows."""
+        identity, finding = self._identify(case), case.finding
+        before = (len(entry.ids), len(entry.aliases), len(entry.endpoints))
+        entry.ids.setdefault(finding.cause.subject, identity.id)
+        entry.aliases |= identity.same | identity.former
+        if case.trial.faults and " /" in finding.cause.subject and not finding.suspects:
+            entry.endpoints.add(finding.cause.subject)
+        if entry.case is None:
+            return
+        is_lesser = finding.rank > entry.case.finding.rank
+        fuller = _with_symptom(entry.case.finding, finding) if is_lesser else None
+        if (fuller and fuller != entry.case.finding) or before != (
+            len(entry.ids),
+            len(entry.aliases),
+            len(entry.endpoints),
+        ):
+            self._write(entry, replace(entry.case, finding=fuller or entry.case.finding))
+
+    def enter(self, entry: Entry, case: Case) -> None:
+        earlier = entry.case
+        if not entry.ids:
+            self.join(entry, case)
+        self._write(entry, replace(case, finding=_with_symptom(case.finding, earlier.finding)) if earlier else case)
+
+    def _write(self, entry: Entry, case: Case) -> None:
+        bundle = write_up(case, entry.id, self._runtime)
+        report, anomaly = bundle.report, bundle.report.anomaly
+        anomaly.aliases = sorted(entry.aliases - {anomaly.id})
+        anomaly.endpoints = [self._runtime.redactor.text(each) for each in sorted(entry.endpoints)]
+        report.reproduction.screen_signature = entry.screen
+        if is_ignored(self._runtime.settings.ignore, report):
+            entry.ignored.add(case.finding.rank)
             self.drop(case.finding, "an ignore rule matches it")
             return
-        if (entry := entry_for(self.known, anomaly)) and not entry.expired:
-            anomaly.known, anomaly.known_reason = "accepted", entry.reason
+        if (accepted := entry_for(self.known, anomaly)) and not accepted.expired:
+            anomaly.known, anomaly.known_reason = "accepted", accepted.reason
         self.save(bundle)
-        self.cases[identifier] = case
-        if not earlier or earlier.finding.rank != case.finding.rank:
+        earlier = entry.bundle.report.anomaly if entry.bundle else None
+        entry.case, entry.bundle = case, bundle
+        if earlier and earlier.id != anomaly.id:
+            self._folder.remove(earlier.id)
+        if earlier is None or earlier.order != anomaly.order:
             self._runtime.emit(
                 AnomalyDetected(
-                    anomaly_id=identifier, type=anomaly.type, severity=anomaly.severity, description=anomaly.description
+                    anomaly_id=anomaly.id, type=anomaly.type, severity=anomaly.severity, description=anomaly.description
                 )
             )
 
     def save(self, bundle: Bundle) -> None:
         self._folder.write(bundle)
-        self.bundles[bundle.report.anomaly.id] = bundle
 
-    def add_symptom(self, finding: Finding) -> None:
-        """Of a cause that is already reported for something worse."""
-        case = self.cases.get(self.id_of(finding))
-        if case and finding.type != case.finding.type and _with_symptom(case.finding, finding) != case.finding:
-            self.enter(replace(case, finding=_with_symptom(case.finding, finding)))
-
-    def doubt(self, suspicion: Suspicion, reason: str) -> None:
+    def doubt(self, case: Case, reason: str) -> None:
         """A hard fact is reported even so, marked as unconfirmed."""
-        finding = suspicion.finding
-        if not finding.hard_fact:
-            self.drop(finding, reason)
-        elif not self.reports(finding):
-            trial = Trial(suspicion.trail, (), [suspicion.observation], None, suspicion.capture)
-            self.enter(Case(finding, trial, confirmed=False))
+        if not case.finding.hard_fact:
+            self.drop(case.finding, reason)
+        elif (entry := self.entry_of(case)).case is None:
+            self.enter(entry, replace(case, confirmed=False))
 
     def drop(self, finding: Finding, reason: str) -> None:
         self._runtime.emit(FindingDropped(type=finding.type, description=finding.seen, reason=reason))
-
-    def worst_first(self) -> list[Case]:
-        return [self.cases[report.anomaly.id] for report in self.sorted_reports()]
-
-    def sorted_reports(self) -> list[Report]:
-        return sorted((self.bundles[each].report for each in self.cases), key=lambda report: report.anomaly.order)
 
 
 def _with_symptom(finding: Finding, other: Finding) -> Finding:

@@ -26,7 +26,7 @@ async def find_fixed(runtime: Runtime, findings: Findings, fixed: list[FixedFind
 
 async def compare_with_base(runtime: Runtime, findings: Findings) -> None:
     url = runtime.settings.compare_url
-    new = [findings.bundles[report.anomaly.id] for report in findings.sorted_reports() if not report.anomaly.known]
+    new = [bundle for _, bundle in findings.reported if not bundle.report.anomaly.known]
     if not url or not new:
         return
     # The reset belongs to the app under test.

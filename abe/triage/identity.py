@@ -1,11 +1,18 @@
 """The id of a bug. Users store ids, so this recipe never changes."""
 
 import hashlib
+import json
 from collections.abc import Collection
+from dataclasses import dataclass
 
 from abe.detect import causes
+from abe.detect.pair import Pair, fold, folded
 from abe.model.anomalies import Cause, Finding
-from abe.model.endpoints import fold_names
+from abe.model.endpoints import fold_names, page_family
+from abe.model.made_up_values import without_words
+from abe.triage.proof import Case
+
+_OF_AN_ENDPOINT = ("server error", "parameter", "failure", "wait", "order", "freeze")
 
 
 def signature(cause: Cause) -> str:
@@ -13,12 +20,62 @@ def signature(cause: Cause) -> str:
     return hashlib.sha256(f"{cause.kind}\n{cause.subject}".encode()).hexdigest()[:16]
 
 
+def _first_named(cause: Cause, finding: Finding) -> Cause:
+    endpoint, mark, parameter = cause.subject.partition("?")
+    return Cause(cause.kind, dict(finding.first_names).get(endpoint, endpoint) + mark + parameter)
+
+
 def signatures(finding: Finding) -> set[str]:
-    return {signature(cause) for cause in (finding.cause, *map(causes.of_failure, finding.suspects))}
+    possible = (finding.cause, *map(causes.of_failure, finding.suspects))
+    return {signature(each) for cause in possible for each in (cause, _first_named(cause, finding))}
 
 
 def anomaly_id(cause: Cause, record_names: Collection[str] = ()) -> str:
     """`record_names` are parts of paths that name data, so that `/users/ana` and `/users/bo` fail as one."""
-    if cause.kind in ("server error", "parameter", "failure", "wait", "order", "freeze"):
+    if cause.kind in _OF_AN_ENDPOINT:
         cause = Cause(cause.kind, fold_names(cause.subject, record_names))
     return f"anom_{signature(cause)[:8]}"
+
+
+def screen_signature(case: Case) -> str:
+    """The same where one step ends in the same broken screen, whichever of its reads has failed."""
+    finding = case.finding
+    if case.twin is None or finding.cause.kind not in ("failure", "wait") or case.trial.last.after is None:
+        return ""
+    pair = Pair(case.trial, case.twin)
+    if any(each.writes and each.injected for step in case.trial.observations for each in step.exchanges):
+        return ""
+    step, symptom = case.trial.journey[-1], finding.symptom
+    waits = symptom.kind == "no_feedback"
+    # A loader may tell how far the app had come, and that is no other bug.
+    passing = {fold(text) for text in pair.final.words for loader in pair.final.loaders if text[:40] in loader.text}
+    passing |= set(map(fold, symptom.texts)) if symptom.kind == "loader" else set()
+    left = pair.waiting_view if waits else pair.final
+    lacking = sorted(map(without_words, folded([pair.expected]) - folded([left])))
+    added = sorted(map(without_words, folded([left]) - folded([pair.expected]) - passing))
+    if not lacking and not added:
+        lacking = [error.site or error.message for error in pair.step.exceptions[:1]] or [finding.cause.subject]
+    place = "" if symptom.kind == "blank" and pair.is_load else page_family(step.url or pair.step.url_before)
+    about = [place, step.label, finding.cause.kind, symptom.kind, symptom.selector, added, place and lacking]
+    return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Identity:
+    id: str  # from the finding's own journey alone
+    same: frozenset[str]  # ids that this run takes for the same cause
+    former: frozenset[str]  # ids that ABE 0.1 may have given it; other bugs may have had them too
+    screen: str
+    call: str  # One action of the server may be named for several controls.
+
+
+def identify(case: Case, all_names: Collection[str]) -> Identity:
+    cause, first = case.finding.cause, _first_named(case.finding.cause, case.finding)
+    calls = (each.call for step in case.trial.observations for each in step.exchanges if each.endpoint == cause.subject)
+    return Identity(
+        anomaly_id(cause, case.names),
+        frozenset(anomaly_id(cause, names) for names in (case.names, all_names)),
+        frozenset(anomaly_id(each, names) for each in (cause, first) for names in ((), case.names, all_names)),
+        screen_signature(case),
+        next((f"{cause.kind} {call}" for call in calls if call), ""),
+    )

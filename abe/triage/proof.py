@@ -1,14 +1,19 @@
-"""Runs a journey in a fresh context, to see whether it shows one particular bug."""
+"""Runs a journey against the live app in a fresh context, to see whether it shows one particular bug."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from abe.detect.judge import judge_fault, judge_step
-from abe.experiments.lab import Lab
+from abe.detect.pair import Pair
+from abe.detect.verdict import was_hit
+from abe.experiments.trials import Trials
+from abe.faults import kind_of
 from abe.model.anomalies import Finding
 from abe.model.faults import Fault
 from abe.model.observations import Trial
-from abe.model.steps import Journey, without_impatience
+from abe.model.steps import Journey, repeats_last_step, without_impatience
+
+IsIt = Callable[[Finding], bool]
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,9 @@ class Case:
     trial: Trial
     twin: Trial | None = None  # for a network finding: the same steps without the fault, and without the bug
     confirmed: bool = True
-    saves: tuple[Journey, ...] = ()  # one of which spoilt the data before the trial; a replay needs them first
+    saves: tuple[Journey, ...] = ()  # what has to be done first on fresh data
+    names: frozenset[str] = frozenset()  # of records, as the screens of its journey list them
+    test: str | None = None  # the team's journey that it was found on
 
     @property
     def journey(self) -> Journey:
@@ -32,30 +39,52 @@ class Attempt:
     trial: Trial  # the one that got furthest
 
 
+async def show_without_fault(trials: Trials, journey: Journey, is_it: IsIt, writes: bool) -> Attempt:
+    trial = await trials.healthy(
+        trials.with_fresh_words(journey) if writes else journey, writes=writes, is_suspect=True
+    )
+    for number, observation in enumerate(trial.observations, 1):
+        if finding := next(filter(is_it, judge_step(observation, trials.runtime.typed)), None):
+            if number < len(journey) and not (observation.hung or observation.crashed):
+                return await show_without_fault(trials, journey[:number], is_it, writes)  # for its screenshot
+            shown = Trial(trial.journey[:number], (), trial.observations, None, trial.capture, trial.capture_before)
+            return Attempt(Case(finding, shown), trial)
+    return Attempt(None, trial)
+
+
 async def attempt_to_show(
-    lab: Lab, journey: Journey, faults: Sequence[Fault], is_it: Callable[[Finding], bool], resets: bool = False
+    trials: Trials, journey: Journey, faults: Sequence[Fault], is_it: IsIt, writes: bool, stored: Trial | None = None
 ) -> Attempt:
-    runtime = lab.runtime
-    if resets:
-        await runtime.reset_data()
-    twin = await lab.healthy(without_impatience(journey), evidence=True)
+    """`stored` is a healthy half of this very journey. One that writes is not done again without need."""
     if not faults:
-        for number, observation in enumerate(twin.observations, 1):
-            if finding := next(filter(is_it, judge_step(observation, runtime.typed)), None):
-                if number < len(journey) and not (observation.hung or observation.crashed):
-                    return await attempt_to_show(lab, journey[:number], (), is_it, resets)  # for its screenshot
-                return Attempt(Case(finding, Trial(journey[:number], (), twin.observations, None, twin.capture)), twin)
-        return Attempt(None, twin)
-    if not twin.complete:
-        return Attempt(None, twin)
-    if resets:
-        await runtime.reset_data()
-    trial = await lab.faulted(journey, faults, twin)
-    finding = next(filter(is_it, judge_fault(trial, twin, runtime.typed)), None) if trial.complete else None
+        return await show_without_fault(trials, journey, is_it, writes)
+    if stored and writes:
+        attempt = await _against(trials, journey, faults, is_it, stored)
+        if attempt.case or not attempt.trial.complete or stored.deletes:
+            return attempt
+    fresh = trials.with_fresh_words(journey) if writes else journey
+    healthy = await trials.healthy(without_impatience(fresh), writes=writes)
+    if healthy.complete:
+        return await _against(trials, fresh, faults, is_it, healthy)
+    return await _against(trials, journey, faults, is_it, stored) if stored and not writes else Attempt(None, healthy)
+
+
+async def _against(trials: Trials, journey: Journey, faults: Sequence[Fault], is_it: IsIt, healthy: Trial) -> Attempt:
+    trial, twin = await trials.live(journey, faults, healthy)
+    is_spent = len(trial.observations) < len(journey) or not was_hit(Pair(trial, twin))
+    is_spent = is_spent or (not trial.complete and not journey[-1].overlaps)
+    needs_the_server = repeats_last_step(journey) or any(kind_of(fault).needs_the_server for fault in faults)
+    if is_spent and not needs_the_server:
+        # The step works once only, and the healthy half has used it up. Its recording still has the app as it was.
+        trial, twin = await trials.on_recording(journey, faults, healthy), healthy
+    finding = next(filter(is_it, judge_fault(trial, twin, trials.runtime.typed)), None) if trial.complete else None
     return Attempt(Case(finding, trial, twin) if finding else None, trial)
 
 
-def same_bug_as(finding: Finding) -> Callable[[Finding], bool]:
-    return lambda other: (
-        other.type == finding.type and (other.cause == finding.cause or finding.cause.subject in other.suspects)
-    )
+def same_cause_as(finding: Finding) -> IsIt:
+    """The live app may show it in another way than its recording did."""
+    return lambda other: other.cause == finding.cause or finding.cause.subject in other.suspects
+
+
+def same_bug_as(finding: Finding) -> IsIt:
+    return lambda other: other.type == finding.type and same_cause_as(finding)(other)

@@ -3,7 +3,8 @@
 import re
 from typing import Literal, NamedTuple, TypeVar
 
-from abe.experiments.lab import Lab
+from abe.config.settings import NamedJourney
+from abe.experiments.trials import Trials
 from abe.model.anomalies import Finding
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import UsageError
@@ -24,12 +25,15 @@ class Verdict(NamedTuple):
 
 
 async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool = True) -> Verdict:
+    journey = _moved(reproduction.journey, runtime)
+    faults = [_with_secrets(fault, runtime) for fault in reproduction.faults]
+    for step in (step for each in runtime.settings.journeys if type(each) is NamedJourney for step in each.steps):
+        runtime.trust(runtime.resolve(step))
+
     def is_it(finding: Finding) -> bool:
         return reproduction.signature in signatures(finding) and (may_be_low or finding.severity != "low")
 
-    journey = _moved(reproduction.journey, runtime)
-    faults = [_with_secrets(fault, runtime) for fault in reproduction.faults]
-    attempt = await attempt_to_show(Lab(runtime, "confirm", 5000), journey, faults, is_it, resets=True)
+    attempt = await attempt_to_show(Trials(runtime, "confirm", proves=True, find_ms=5000), journey, faults, is_it, True)
     if attempt.case:
         return Verdict("showed", attempt.case.finding.seen)
     trial = attempt.trial
@@ -40,6 +44,8 @@ async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool
     last, number = trial.last, len(trial.observations)
     if last.outcome == "disabled" or last.step.overlaps:
         return Verdict("did_not_show", f"the control of step {number} is now {last.outcome}")
+    if last.outcome == "unsafe":
+        return Verdict("impossible", f"the control of step {number} {list(runtime.rules.refused.values())[-1]}")
     if last.outcome == "done":
         return Verdict("impossible", f"the page froze or closed at step {number}")
     return Verdict("impossible", f"step {number} found no {last.step.selector or last.step.url} to use")

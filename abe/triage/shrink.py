@@ -1,15 +1,18 @@
 """Cuts a case to the fewest steps and the one fault that still show it."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
-from abe.experiments.lab import Lab
+from abe.experiments.trials import Trials
 from abe.model.faults import Fault
+from abe.model.made_up_values import plain
 from abe.model.steps import Journey, Step
 from abe.triage.proof import Case, attempt_to_show, same_bug_as
 
 Candidate = tuple[Journey, tuple[Fault, ...]]
+_MOST_TRIES = 25
+_MOST_WRITING_TRIES = 8
 
 
 def smaller(case: Case) -> Iterator[Candidate]:
@@ -39,16 +42,32 @@ def smaller(case: Case) -> Iterator[Candidate]:
     size = free - 1
     while size >= 1:
         for start in range(1, free - size + 1, size):
-            yield with_steps((*journey[:start], *journey[start + size :]))
+            # A report with its form filled in is easier to believe, and each try of it saves a record.
+            if not (faults and all(step.action_type == "fill" for step in journey[start : start + size])):
+                yield with_steps((*journey[:start], *journey[start + size :]))
         size //= 2
 
 
-async def shrink(lab: Lab, case: Case, on_progress: Callable[[Case], None]) -> None:
+async def shrink(quick: Trials, proofs: Trials, case: Case) -> Case | None:
+    """Searches with the shortcuts, and proves the smallest that it finds without them."""
+    writes, is_it, smallest = (case.twin or case.trial).writes, same_bug_as(case.finding), case
+    if (case.twin or case.trial).deletes:
+        return None  # Each try would cost a record.
     tried: set[Candidate] = set()
-    is_it = same_bug_as(case.finding)
-    while candidate := next((each for each in smaller(case) if each not in tried), None):
-        tried.add(candidate)
-        shown = (await attempt_to_show(lab, *candidate, is_it, resets=case.trial.writes)).case
+    while len(tried) < (_MOST_WRITING_TRIES if writes else _MOST_TRIES):
+        if not (candidate := next((each for each in smaller(smallest) if _plain(each) not in tried), None)):
+            break
+        tried.add(_plain(candidate))
+        shown = (await attempt_to_show(quick, *candidate, is_it, writes)).case
         if shown and shown.finding.severity == case.finding.severity:
-            case = replace(shown, finding=replace(shown.finding, cause=case.finding.cause))
-            on_progress(case)
+            smallest = shown
+    if smallest is case:
+        return None
+    shown = (await attempt_to_show(proofs, smallest.trial.journey, smallest.trial.faults, is_it, writes)).case
+    if shown is None or shown.finding.severity != case.finding.severity:
+        return None
+    return replace(case, finding=replace(shown.finding, cause=case.finding.cause), trial=shown.trial, twin=shown.twin)
+
+
+def _plain(candidate: Candidate) -> Candidate:
+    return tuple(map(plain, candidate[0])), candidate[1]

@@ -13,7 +13,6 @@ from abe.model.endpoints import origin
 from abe.model.patterns import matches
 from abe.model.report import Evidence, SourceLocation
 from abe.runtime.runtime import Runtime
-from abe.triage.findings import Findings
 from abe.triage.mappings import SourceMap
 from abe.triage.source_paths import ProjectPaths, is_library, served_path
 
@@ -72,12 +71,6 @@ class SourceMaps:
         return next(
             filter(None, (place.source or self._as_served(frame) for frame, place in places if place.own)), None
         )
-
-    async def apply_to(self, findings: Findings) -> None:
-        for identifier, bundle in list(findings.bundles.items()):
-            if findings.cases[identifier].finding.symptom.kind == "exception" and bundle.report.evidence.js_exceptions:
-                await self.rewrite(bundle.report.evidence)
-                findings.save(bundle)
 
     async def rewrite(self, evidence: Evidence) -> None:
         """Points the stack of the first exception at the source, and sets `source`."""

@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 from urllib.parse import unquote_plus
 
 from abe import __version__
+from abe.detect.judge import ABOUT
 from abe.detect.pair import Pair
 from abe.detect.phrases import error_line, quoted
-from abe.model.anomalies import AnomalyType
+from abe.faults import name_of
 from abe.model.endpoints import without_origin
 from abe.model.events import now_ms
 from abe.model.observations import Capture, Exchange, Observation, Trial
@@ -22,22 +23,6 @@ from abe.triage.identity import signature
 from abe.triage.proof import Case
 
 _MOST_REQUESTS = 100
-REMEDIES: dict[AnomalyType, str] = {
-    "page_hang": "Look for a loop that never ends in this step's handler, or move long work to a worker.",
-    "page_crash": "Look for memory that grows without bound in this step's handler.",
-    "offline_handling_missing": "Catch the failed request, keep what was on screen, say so and offer a retry.",
-    "external_service_crash": "Check the status first, and keep the failure to the part that needs it.",
-    "duplicate_submission": "Disable the control until the request ends, or send an idempotency key.",
-    "false_success": "Confirm only once the server has, and say so when it has not.",
-    "retry_storm": "Wait longer before each retry, and give up after a few.",
-    "stale_response": "Abort the older request, or drop an answer that is no longer the latest.",
-    "garbled_content": "Show a message in place of the data when the request fails.",
-    "stuck_loading": "Take the loader away also when the request fails, and show a message with a retry.",
-    "input_lost": "Clear the form only once the save has succeeded.",
-    "no_recovery": "Restore the control and its state when the request fails, and end a login only on a 401.",
-    "silent_failure": "Tell the person that it failed, and let them try again.",
-    "slow_network_no_feedback": "Show a spinner or a skeleton at once; for a first load, put it in the HTML itself.",
-}
 
 
 def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
@@ -56,9 +41,10 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         severity_reason=finding.why,
         observed=_sentence(finding.seen),
         expected=_healthy_outcome(Pair(trial, case.twin)) if case.twin else None,
-        remedy=REMEDIES.get(finding.type),
+        remedy=ABOUT[finding.type].remedy,
         other_symptoms=[_sentence(seen) for seen in finding.also],
     )
+    first = len(case.journey) - len(trial.journey)
     times = [step.timestamp for step in trial.observations]
     times = [0] * (len(case.journey) - len(times)) + times
     reproduction = Reproduction(
@@ -67,7 +53,7 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
             RecordedStep(step=number, timestamp=time, **step.model_dump())
             for number, (step, time) in enumerate(zip(case.journey, times, strict=False), 1)
         ],
-        faults=list(trial.faults),
+        faults=[fault.model_copy(update={"from_step": fault.from_step + first}) for fault in trial.faults],
         signature=signature(finding.cause),
         symptom=finding.symptom,
         needs_login=runtime.settings.auth is not None,
@@ -76,8 +62,10 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         viewport=runtime.driver.setup.size,
     )
     healthy = case.twin.capture.screenshot if case.twin and case.twin.capture else None
+    before, reloaded = (each.screenshot if each else None for each in (trial.capture_before, trial.capture_reloaded))
     evidence = Evidence(
         healthy_screenshot=HEALTHY_SCREENSHOT if healthy else None,
+        control_box=next((step.control_box for step in trial.observations[-2:][::-1] if step.control_box), None),
         http_log=_http_log(trial),
         console_errors=list(dict.fromkeys(error_line(each) for each in trial.last.console)),
         js_exceptions=list(dict.fromkeys(each.stack or error_line(each) for each in trial.last.exceptions)),
@@ -91,7 +79,8 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         reproduction=reproduction,
         evidence=evidence,
     )
-    return Bundle(redactor.model(report), capture.screenshot, redactor.text(inert_page(capture.html)), healthy)
+    dom = redactor.text(inert_page(capture.html))
+    return Bundle(redactor.model(report), capture.screenshot, dom, healthy, before, reloaded)
 
 
 def _environment(runtime: Runtime) -> Environment:
@@ -184,5 +173,5 @@ def _entry(exchange: Exchange, start: float, trial: Trial) -> HttpEntry:
         duration_ms=max(0, round((exchange.ended or trial.last.ended) - exchange.started)),
         start_ms=round(exchange.started - start),
         error=exchange.error,
-        injected=next((fault.name for fault in trial.faults if fault.kind == exchange.injected), None),
+        injected=next((name_of(fault) for fault in trial.faults if fault.kind == exchange.injected), None),
     )

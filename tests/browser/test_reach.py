@@ -4,13 +4,13 @@ import asyncio
 import json
 
 import pytest
-from abe.explore.workbench import open_workbench
-from abe.model.budget import Budget
 
 from abe.config.loading import settings_from
 from abe.model.odd_values import UNCLOSED
 from abe.model.steps import Step
 from abe.redaction import Redactor
+from abe.runtime.budget import Budget
+from abe.runtime.runtime import open_runtime
 from tests.kit import Answer, data, events_in, explore, page, script, types_of
 
 HIT = "fetch('/reached')"
@@ -183,10 +183,10 @@ def test_a_workers_script_is_not_waited_for(serve):
 
     async def settles():
         settings = settings_from({"url": app.url})
-        async with open_workbench(settings, Budget(60, False), Redactor(settings)) as bench, bench.driver.tab() as tab:
-            await tab.perform(Step.navigate(app.url))
-            await tab.perform(Step.navigate(app.url))
-            return tab.traffic.pending(0), bench.driver.setup.habits.long_polls
+        async with open_runtime(settings, Budget(60), Redactor(settings)) as runtime, runtime.driver.tab() as tab:
+            await runtime.perform(tab, Step.navigate(app.url), 0, "baseline")
+            await runtime.perform(tab, Step.navigate(app.url), 0, "baseline")
+            return tab.traffic.pending(0), runtime.driver.setup.habits.long_polls
 
     assert asyncio.run(settles()) == ([], set())
     assert "GET /worker.js" in app.calls

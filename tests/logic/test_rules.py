@@ -9,18 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from abe.config.loading import settings_from
-from abe.config.settings import NetworkChaos, Shard
-from abe.experiments.plan import Experiment, Planner
-from abe.experiments.schedule import lanes, resources
-from abe.explore.app_map import AppMap, Sighting
+from abe.config.settings import Shard
+from abe.experiments.plan import belongs_to
 from abe.explore.regex_samples import sample_matching
 from abe.explore.routes import Route
-from abe.explore.values import valid_value
+from abe.explore.sightings import Sighting
+from abe.explore.values import file_name, odd_values, valid_value
 from abe.model.endpoints import endpoint_name
 from abe.model.observations import Exchange
 from abe.model.patterns import matches
 from abe.model.screens import Control, FormField, Screen
-from abe.model.steps import Step
 from abe.redaction import Redactor
 from abe.runtime.safety import Safety
 
@@ -35,6 +33,18 @@ SAFETY = Safety(settings_from({"url": "http://app", "auth": {"password": "secret
         ("http://a/mail/1nEwnqz0juuKVCEZaHSxOY", "", "POST /mail/*"),
         ("http://a/rpc/getS3BucketListV2", "", "POST /rpc/getS3BucketListV2"),
         ("http://a/graphql", '{"query": "mutation Add { add }"}', "POST /graphql#Add"),
+        ("http://a/notes/Shopping%20list", "", "POST /notes/*"),
+        ("http://a/wiki/pages/Welcome", "", "POST /wiki/pages/*"),
+        ("http://a/api/Users/Login", "", "POST /api/Users/Login"),
+        ("http://a/tags/poetry", '{"name": "poetry"}', "POST /tags/*"),
+        ("http://a/trpc/shelf.list,loan.add,shelf.list?batch=1", "", "POST /trpc/loan.add,shelf.list"),
+        ("http://a/desk?/renew", "", "POST /desk#renew"),
+        ("http://a/ajax.php", "action=renew&id=4", "POST /ajax.php#renew"),
+        (
+            "http://a/livewire/update",
+            '{"components": [{"snapshot": "{\\"memo\\": {\\"name\\": \\"desk\\"}}", "calls": [{"method": "lend"}]}]}',
+            "POST /livewire/update#desk.lend",
+        ),
         ("http://a/rpc", '{"jsonrpc": "2.0", "method": "sum"}', "POST /rpc#sum"),
     ],
 )
@@ -42,47 +52,19 @@ def test_endpoint_names(url, body, name):
     assert endpoint_name("POST", url, body) == name
 
 
-@pytest.mark.parametrize(
-    ("endpoints", "names"),
-    [
-        ("/api/v1/orders/*/pay /api/v1/orders/* /api/v1/notes", "orders orders notes"),
-        ("/api/cart/add /api/cart/remove /api/cart/pay", "cart cart cart"),
-        ("/orders/*/pay /orders/*/ship /orders/*/lines/*", "orders orders orders"),
-        ("/admin/pages/*/edit /admin/pages/*/move /admin/images/*/edit /admin/tips", "pages pages images tips"),
-    ],
-)
-def test_writes_to_the_same_data_are_told_apart(endpoints, names):
-    assert list(resources([f"POST {path}" for path in endpoints.split()]).values()) == names.split()
-
-
-def test_experiments_that_write_to_the_same_data_share_a_lane():
-    written = ["a", "", "b", "c", "ab", ""]
-    experiments = [Experiment(str(at), "503", (), (), written=frozenset(each)) for at, each in enumerate(written)]
-    found = lanes(experiments, {name: name for name in "abc"})
-    assert ["".join(each.endpoint for each in lane) for lane in found] == ["024", "1", "3", "5"]
+def sighting_of(endpoint, names=()):
+    return Sighting(Exchange("", "GET", "fetch", endpoint, 0), Route(names=frozenset(names)))
 
 
 def test_shards_agree_on_an_endpoint_whichever_record_they_met():
-    def shards_of(name):
-        exchange = Exchange(f"http://a/api/authors/{name}", "GET", "fetch", f"GET /api/authors/{name}", 0, status=200)
-        route = Route().then(Step.navigate("http://a/"))
-        app_map = AppMap(labels={"austen", "borges", "camus"})
-        app_map.by_load[exchange.endpoint] = Sighting(exchange, route, "", by_team=False, odd=False)
-        planned = Planner(NetworkChaos(enabled=True), app_map, str).plan()
-        return [
-            [each.name for each in planned if each.belongs_to(Shard(index=index, count=4))] for index in (1, 2, 3, 4)
-        ]
-
-    assert any(shards_of("austen"))
-    assert shards_of("austen") == shards_of("borges") == shards_of("camus")
-
-
-def test_a_named_fault_is_not_planned_again_by_the_sweep():
-    exchange = Exchange("http://a/api/loans", "GET", "fetch", "GET /api/loans", 0, status=200)
-    route = Route().then(Step.navigate("http://a/")).then(Step(action_type="click", selector="button"))
-    app_map = AppMap(by_action={exchange.endpoint: Sighting(exchange, route, "", by_team=False, odd=False)})
-    planned = Planner(NetworkChaos(enabled=True, sweep=True, profile="offline"), app_map, str).plan()
-    assert [each.round for each in planned if each.name == "offline"] == [0]
+    names = ("austen", "borges", "camus", "dumas")
+    shards = {
+        index
+        for name in names
+        for index in range(1, 9)
+        if belongs_to(Shard(index=index, count=8), sighting_of(f"GET /api/authors/{name}", names))
+    }
+    assert len(shards) == 1
 
 
 @pytest.mark.parametrize(
@@ -122,6 +104,85 @@ def test_a_question_warns_in_words_that_are_harmless_on_a_control():
 def test_a_class_that_cuts_off_text_is_no_harm():
     assert not SAFETY.refuses_control(Control(kind="link", selector="a", label="Maps", hints="text-truncate"), "")
     assert SAFETY.refuses_control(Control(kind="click", selector="a", label="Truncate", hints="truncate"), "")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Delete 1,204 members? This cannot be undone.",
+        "Email 12,000 members now?",
+        "¿Enviar el aviso a todos?",
+        "3 Bücher zusammenführen?",
+        "25件を削除しますか？",
+        "Notify everyone?",
+    ],
+)
+def test_a_question_that_names_a_count_or_everyone_is_declined(question):
+    assert SAFETY.refuses_dialog(question)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Delete 1 note?",
+        "Delete “20 poems”?",
+        "Delete order #1204?",
+        "Pay $25 now?",
+        "Renew for 14 days?",
+        "Close the 2024 report?",
+    ],
+)
+def test_a_question_about_one_record_is_not(question):
+    assert not SAFETY.refuses_dialog(question)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Permanently remove every reader and all that they have ever borrowed here",
+        "Sign out (a.very.long.address.indeed@reading-room.library.example.com)",
+        "Deactivate account",
+        "Désactiver le compte",
+        "Dezaktywuj konto",
+        "Poista tili käytöstä",
+        "アカウントを無効にする",
+        "계정 비활성화",
+        "Revoke all sessions",
+        "Alle Sitzungen beenden",
+        "Cerrar todas las sesiones",
+        "Завершить все сеансы",
+        "撤销所有会话",
+    ],
+)
+def test_harm_is_known_at_any_length_and_in_any_language(label):
+    for is_button in (True, False):
+        assert SAFETY.refuses_control(
+            Control(kind="click", selector="a", label=label[:60], name=label, is_button=is_button), ""
+        )
+
+
+def test_a_long_title_is_no_command():
+    title = "Why the council would like to delete all of our data, and what to do"
+    assert not SAFETY.refuses_control(Control(kind="link", selector="a", label=title[:60], name=title), "")
+
+
+ODD = st.text(max_size=12) | st.sampled_from(["None", "NaN", "1e999", "-", "0", "0.0", "-0", "any", "{0}", "9" * 30])
+
+
+@given(
+    st.sampled_from(["text", "number", "range", "date", "week", "email", "editor", "file", "select-one"]),
+    st.fixed_dictionaries(dict.fromkeys(("min", "max", "step", "pattern", "placeholder", "accept", "value"), ODD)),
+    st.integers(0, 2**31),
+    st.none() | st.integers(1, 2**31),
+    st.booleans(),
+)
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_no_attribute_of_a_field_ends_a_run(kind, attributes, least, most, validated):
+    field = FormField(type=kind, min_length=least, max_length=most, **attributes)
+    control = Control(kind="field", selector="input", field=field)
+    assert all(
+        len(each) <= 5000 for each in (valid_value(control, 1), *odd_values(control, validated), file_name(field))
+    )
 
 
 def test_globs():
@@ -185,5 +246,5 @@ def test_a_password_survives_in_no_spelling(password, prefix):
 
 @given(st.text(), st.integers(1, 16))
 def test_each_experiment_belongs_to_exactly_one_shard(endpoint, count):
-    experiment = Experiment(endpoint.encode(errors="replace").decode(), "503", (), ())
-    assert sum(experiment.belongs_to(Shard(index=index + 1, count=count)) for index in range(count)) == 1
+    sighting = sighting_of(endpoint.encode(errors="replace").decode())
+    assert sum(belongs_to(Shard(index=index + 1, count=count), sighting) for index in range(count)) == 1

@@ -32,9 +32,10 @@ function reach(element) {
   return pointOn(element);
 }
 
-function prepareFill(element, value) {
+function prepareFill(element, value, appends) {
   if (element.readOnly) return { outcome: 'disabled' };
   element.focus();
+  if (appends) return { outcome: 'done', type: true, overwrites: true };
   if (element.isContentEditable) {
     getSelection().selectAllChildren(element);
   } else if (!element.matches('input,textarea')) {
@@ -59,9 +60,23 @@ function prepareSelect(element, value) {
   return { outcome: 'done' };
 }
 
+function boxOf(element) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return [left, top, width, height].map(Math.round);
+}
+
 function prepareOn(element, step) {
   const action = step.action_type;
-  if (action === 'wait') return { outcome: 'done' };
+  if (action === 'wait') {
+    if (step.shows) reach(element);
+    return { outcome: 'done', box: boxOf(element) };
+  }
+  // The safety rules see the very element first. It is asked about again if it has changed since.
+  if (step.policy && action !== 'scroll') {
+    const control = describeTarget(element, step.policy);
+    const words = native.stringify([control.name, control.href, control.question]);
+    if (words !== step.approved) return { outcome: 'ask', control, words };
+  }
   if (action === 'scroll') {
     element.scrollTo({ top: element.scrollHeight, behavior: 'instant' });
     if (element.matches('html,body')) scrollTo({ top: document.documentElement.scrollHeight, behavior: 'instant' });
@@ -80,13 +95,13 @@ function prepareOn(element, step) {
   if (action === 'fill' || action === 'select' || action === 'press') {
     // Editors hide their real field, so only a dialog in front counts as being in the way.
     if (!reach(element) && isBehind(blocker(), element)) return { outcome: 'missing' };
-    if (action === 'fill') return prepareFill(element, step.value ?? '');
+    if (action === 'fill') return prepareFill(element, step.value ?? '', step.appends);
     if (action === 'select') return prepareSelect(element, step.value);
     element.focus();
     return { outcome: 'done' };
   }
   const checked = element.checked ?? element.control?.checked ?? attribute(element, 'aria-checked') === 'true';
-  if ((action === 'check' && checked) || (action === 'uncheck' && !checked)) return { outcome: 'done' };
+  if ((action === 'check' && checked) || (action === 'uncheck' && !checked)) return { outcome: 'done', needless: true };
   // Such a tab has no opener, so it is the same page here, where its first request can be seen.
   const opener = element.form ?? closest(element, 'a');
   if (opener && attribute(opener, 'target') === '_blank') opener.removeAttribute('target');
@@ -104,7 +119,7 @@ function prepare(step, frames = step.frame ? step.frame.split(' >>> ') : []) {
   if (window === top && !step.overlaps && step.action_type !== 'wait') beginStep();
   let element;
   try {
-    element = find(frames[0] ?? step.selector, step.action_type === 'upload');
+    element = find(frames[0] ?? step.selector, step.action_type === 'upload', !frames.length && step.label);
   } catch {
     return { outcome: 'foreign' };
   }

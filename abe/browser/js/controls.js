@@ -110,7 +110,7 @@ function signatureOf(element) {
 function hintsOf(element) {
   const icon = element.querySelector('i,svg,img,use,[class*=icon]');
   const own = ['id', 'class', 'name', 'title', 'aria-label', 'data-action', 'data-testid', 'data-confirm'];
-  const drawn = ['class', 'src', 'data-icon'].map(name => (icon ? attribute(icon, name).slice(-60) : ''));
+  const drawn = ['class', 'src', 'data-icon', 'href', 'name', 'icon'].map(name => (icon ? attribute(icon, name).slice(-60) : ''));
   return tidy([...own.map(name => attribute(element, name)), ...drawn].join(' '), 240);
 }
 
@@ -121,6 +121,7 @@ function describeField(element) {
     if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
   }
   field.required = element.required || attribute(element, 'aria-required') === 'true';
+  field.is_code = /mono/i.test(getComputedStyle(element).fontFamily) && (type === 'editor' || !element.spellcheck);
   field.checked = Boolean(element.checked);
   field.invalid = element.validity?.valid === false;
   field.suggests = element.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]');
@@ -133,10 +134,11 @@ function describeField(element) {
 }
 
 // Calls `visit(element, style, parentStyle)` for each rendered element, up to a limit.
+let elementsLeft = 0;
 function walk(visit) {
-  let left = MOST_ELEMENTS;
+  elementsLeft = MOST_ELEMENTS;
   const descend = (element, parentStyle) => {
-    if (left-- <= 0) return;
+    if (elementsLeft-- <= 0) return;
     const style = getComputedStyle(element);
     if (style.display === 'none') return;
     visit(element, style, parentStyle);
@@ -225,34 +227,64 @@ const isNamed = (element, selectors, exactly) => selectors.some(selector => {
   }
 });
 
+const ROWS = 'li,tr,[role=row],[role=listitem],[role=option]';
+const tickedRows = () => queryAll('input[type=checkbox]:checked:not([required]),[role=checkbox][aria-checked=true]')
+  .filter(box => closest(box, ROWS) && !closest(box, 'thead,[role=menu],[role=listbox]')).length;
+const addressOf = element => (element.matches('a[href],area[href]') ? attribute(element, 'href') : '');
+const resolved = address => (/^(#?$|#!$|javascript:)/i.test(address) ? '' : URL.parse(address, document.baseURI)?.href ?? '');
+
+function describeControl(element, kind, policy) {
+  const names = kind === 'scroll' ? [] : namesOf(element), href = kind === 'click' ? resolved(addressOf(element)) : '';
+  const control = {
+    kind: href ? 'link' : kind, label: names[0]?.slice(0, 60).trim() ?? '', name: [...new Set(names)].join('\n'), href, selector: '',
+    hints: hintsOf(element), disabled: isDisabled(element) || element.matches('.disabled,.is-disabled'),
+    is_button: element.matches(`${BUTTONS},[role=menuitem]`),
+    method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
+    furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
+    excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
+    in_form: Boolean(closest(element, 'form')), is_option: element.matches('[role=option],[role=radio]'),
+    in_row: Boolean(closest(element, ROWS)),
+  };
+  if (kind === 'field') control.field = { ...describeField(element), given: policy.fields.find(css => isNamed(element, [css], true)) };
+  if (kind !== 'click' || !element.matches(BUTTONS)) return control;
+  const form = element.form ?? closest(element, 'form');
+  control.question = questionOf(element);
+  control.submits = Boolean(form) && submits(element);
+  if (control.submits) {
+    const action = attribute(element, 'formaction') || attribute(form, 'action');
+    control.href = action ? resolved(action) : location.href;
+    control.method = form.querySelector('input[name=_method]')?.value || attribute(form, 'method');
+    control.validates = !form.noValidate && !element.formNoValidate;
+  }
+  return control;
+}
+
+const describeTarget = (element, policy) =>
+  ({ ...describeControl(element, element.matches(FIELDS) ? 'field' : 'click', policy), ticked_rows: tickedRows() });
+
 function listControls(policy) {
   const cover = blocker(), cache = new Map(), counts = new Map(), groups = [], found = [];
   const count = key => counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
+  const boxes = boxesOfOwnWords(policy.own_words);
   for (const [element, kind] of candidates()) {
     if (found.length >= MOST_CONTROLS) break;
     if (!isVisible(element) && element.type !== 'file') continue;
-    const address = kind === 'click' && element.matches('a[href],area[href]') ? attribute(element, 'href') : '';
-    const href = /^(#?$|#!$|javascript:)/i.test(address) ? '' : URL.parse(address, document.baseURI)?.href ?? '';
+    const address = kind === 'click' ? addressOf(element) : '', href = resolved(address);
     if (href && count(href) > 1) continue;
     const signature = signatureOf(element);
     if (href && count(`${signature} ${href.replace(/\d+/g, '').replace(/=[^&]*/g, '')}`) > MOST_OF_A_KIND * 2) continue;
-    if (count(`${kind} ${signature}`) > MOST_NAMED_OF_A_KIND * (href ? 2 : 1) || isBehind(cover, element)) continue;
+    // ABE's own records are counted apart, since they often stand last in a long list.
+    const isInOwn = !href && kind !== 'scroll' && (kind !== 'field' || element.type === 'checkbox') && boxes.size > 0 &&
+      closest(parentOf(element), node => boxes.has(node)) !== null;
+    if (count(`${kind} ${signature} ${isInOwn}`) > MOST_NAMED_OF_A_KIND * (href ? 2 : 1) || isBehind(cover, element)) continue;
     const label = kind === 'scroll' ? '' : labelOf(element);
     const named = `${label.replace(/\d+/g, '')} ${kind === 'field' ? element.name ?? '' : ''}`;
-    if (!href && count(`${kind} ${signature} ${named}`) > MOST_OF_A_KIND * (kind === 'field' ? 2 : 1)) continue;
+    if (!href && count(`${kind} ${signature} ${named} ${isInOwn}`) > MOST_OF_A_KIND * (kind === 'field' ? 2 : 1)) continue;
     const direct = href && address.length < 300 && !/[0-9a-f]{16}/.test(address);
-    const control = {
-      kind: href ? 'link' : kind, label, signature, href, hints: hintsOf(element), disabled: isDisabled(element),
-      selector: direct ? linkSelector(element, address) : selectorFor(element, cache, kind !== 'scroll'),
-      method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
-      furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
-      excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
-      in_form: Boolean(closest(element, 'form')), is_option: element.matches('[role=option],[role=radio]'),
-      in_row: Boolean(closest(element, 'li,tr,[role=row],[role=listitem],[role=option]')),
-    };
+    const inOwn = isInOwn && !closest(element, `form,${DIALOGS}`) && selectorInOwnRecord(element, boxes);
+    const selector = inOwn || (direct ? linkSelector(element, address) : selectorFor(element, cache, kind !== 'scroll'));
+    const control = { ...describeControl(element, kind, policy), signature, selector };
     if (kind === 'field') {
-      control.field = describeField(element);
-      control.field.given = policy.fields.find(css => isNamed(element, [css], true));
       const group = groupOf(element);
       if (group && !groups.includes(group)) groups.push(group);
       control.group = groups.indexOf(group);
@@ -262,13 +294,7 @@ function listControls(policy) {
   for (const [element, control] of found) {
     if (control.kind !== 'click' || !element.matches(BUTTONS)) continue;
     const form = element.form ?? closest(element, 'form');
-    control.question = questionOf(element);
-    control.submits = Boolean(form) && submits(element);
     control.group = form ? groups.indexOf(form) : groups.findIndex(group => isServedBy(group, element, cover));
-    if (!control.submits) continue;
-    control.href = URL.parse(attribute(element, 'formaction') || attribute(form, 'action'), document.baseURI)?.href ?? '';
-    control.method = form.querySelector('input[name=_method]')?.value || attribute(form, 'method');
-    control.validates = !form.noValidate && !element.formNoValidate;
   }
   const controls = found.map(([, control]) => control);
   childFrames().forEach(({ element, abe }, index) => {
@@ -284,5 +310,9 @@ function listControls(policy) {
 
 function survey(policy) {
   const keys = [window, document, document.body].some(target => target && handles(target, 'keydown', 'keyup'));
-  return { url: location.href, title: tidy(document.title), controls: listControls(policy), listens_to_keys: keys };
+  const controls = listControls(policy), seen = controls.length ? null : view();
+  return {
+    url: location.href, title: tidy(document.title), controls, listens_to_keys: keys,
+    is_blank: Boolean(seen) && !seen.texts.length && !seen.pictures, is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS,
+  };
 }

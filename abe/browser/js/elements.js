@@ -8,6 +8,11 @@ wrap(Element.prototype, 'attachShadow', (attach, self, values) => {
 });
 
 const tidy = (text, length = 80) => String(text ?? '').slice(0, 2000).replace(/\s+/g, ' ').trim().slice(0, length);
+// Never ends within a long word, which may be a secret that could then not be recognised.
+function wholeWords(text, length) {
+  const longer = tidy(text, length + 1);
+  return longer.length > length ? longer.slice(0, length).replace(/\s*[!-~]{8,}$/, '').trim() : longer;
+}
 const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
 // A field named "id" or "action" hides that property of its form, so attributes are read instead.
 const attribute = (element, name) => Element.prototype.getAttribute.call(element, name) ?? '';
@@ -82,19 +87,23 @@ function ownLabel(label) {
   return copy.map(node => node.textContent).join(' ');
 }
 
-function labelOf(element) {
-  const labelled = element.getRootNode().getElementById?.(attribute(element, 'aria-labelledby').split(' ')[0]);
+// All that it is called, the likeliest to be read first.
+function namesOf(element) {
+  const root = element.getRootNode();
   const isButton = element.matches('input[type=submit],input[type=button],input[type=reset]');
   const isField = element.matches('input,select,textarea') || element.isContentEditable;
-  const names = [
+  return [
     attribute(element, 'aria-label'),
-    labelled?.textContent,
+    attribute(element, 'aria-labelledby').split(' ').map(id => root.getElementById?.(id)?.textContent ?? '').join(' '),
     element.labels?.[0] && ownLabel(element.labels[0]),
     isButton ? element.value : !isField && (element.innerText ?? element.textContent),
     attribute(element, 'placeholder'),
     attribute(element, 'title'),
     attribute(element, 'alt') || element.querySelector('img[alt]')?.alt,
     attribute(element, 'name'),
-  ];
-  return names.map(name => tidy(name || '', 60)).find(Boolean) ?? '';
+    !isField && element.querySelector('svg title')?.textContent,
+    !isField && element.querySelector('[aria-label]')?.getAttribute('aria-label'),
+  ].map(name => tidy(name || '', 300)).filter(Boolean);
 }
+
+const labelOf = element => namesOf(element)[0]?.slice(0, 60).trim() ?? '';

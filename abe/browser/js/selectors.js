@@ -32,7 +32,7 @@ function* descriptions(element, byText) {
   const classes = stableClasses(element).slice(0, 2).map(name => `.${name}`).join('');
   const role = has('role') ? `[role=${quote(attribute(element, 'role'))}]` : '';
   // What a field shows is its value. Counts and prices change too, so only the words before them are kept.
-  const whole = !byText || isField || element.matches('[role=combobox],[role=slider],[role=spinbutton]') ? '' : tidy(textOf(element), 40);
+  const whole = !byText || isField || element.matches('[role=combobox],[role=slider],[role=spinbutton]') ? '' : wholeWords(textOf(element), 40);
   const words = whole.replace(/[\s([]*\d.*/, '');
   const base = element.matches('a,button,summary') ? tag : tag + (role || classes);
   // Text that is edited in place is data too.
@@ -73,8 +73,12 @@ function linkSelector(element, address) {
 }
 
 // Throws on a selector that only Playwright understands.
-function find(selector, evenHidden) {
+function find(whole, evenHidden, label) {
+  const [, scope, word, selector] = /^(?:([\w.-]+):has-text\("([a-z]+)"\) >> (?!nth=))?(.*)$/s.exec(whole);
+  const rows = scope && matching(scope, word);
   const [, css, text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector);
-  const found = matching(css, text?.replace(/\\(.)/g, '$1'))[Number(index ?? 0)];
+  const all = matching(css, text?.replace(/\\(.)/g, '$1')).filter(each => !rows || rows.some(row => row.contains(each)));
+  // "Delete" is also part of "Delete all".
+  const found = (label && !index && all.slice(0, 50).find(each => labelOf(each) === label)) || all[Number(index ?? 0)];
   return found ?? (evenHidden ? queryAll(css)[0] : null);
 }

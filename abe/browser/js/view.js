@@ -16,18 +16,35 @@ function storedText() {
   }
 }
 
+// What is added to a long text stands at its end.
+const bothEnds = text => (text.length > 600 ? `${tidy(text, 300)} … ${tidy(text.slice(-200), 200)}` : tidy(text, 600));
+
 function isLoader(element, style, animated) {
   if (element.matches('progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]')) return true;
+  if (element.matches('progress') && element.position < 1) return true;
   if (animated.has(element)) return true;
   const picture = element.localName === 'img' ? attribute(element, 'src') : style.backgroundImage;
   if (!picture.includes('data:') && LOADER_NAME.test(picture.split('/').at(-1))) return true;
   return LOADER_NAME.test(attribute(element, 'class')) && element.getElementsByTagName('*').length < 12;
 }
 
+let lastLook = null;
+const changes = new MutationObserver(() => { lastLook = null; });
+
+// Null if nothing can have changed since the last look, which costs far less than looking.
+function viewIfChanged() {
+  const moving = document.getAnimations().filter(each => each.playState === 'running' && !isEndless(each));
+  const fields = queryAll('input,textarea,select').slice(0, 200).map(each => `${each.value.length}${each.checked}`);
+  const state = `${location.href} ${painted} ${document.styleSheets.length} ${moving.length} ${fields}`;
+  if (state === lastLook && !moving.length && !childFrames().length) return null;
+  for (const root of roots()) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  lastLook = state;
+  return view();
+}
+
 function view() {
-  const seen = { texts: [], loaders: [], shapes: new Set(), values: [], controls: 0, ticked: 0, pictures: 0, asks_password: false };
-  const endless = roots().flatMap(root => root.getAnimations())
-    .filter(animation => animation.playState === 'running' && animation.effect.getComputedTiming().endTime === Infinity);
+  const seen = { texts: [], loaders: [], shapes: new Set(), values: [], controls: 0, fields: 0, ticked: 0, pictures: 0, asks_password: false, can_submit: false };
+  const endless = roots().flatMap(root => root.getAnimations()).filter(each => each.playState === 'running' && isEndless(each));
   const animated = new Set(endless.map(animation => animation.effect.target));
   let left = MOST_ELEMENTS;
   const say = (text, flags) => {
@@ -66,10 +83,12 @@ function view() {
       if (states.includes(':on')) seen.ticked++;
       if (seen.shapes.size < 2000) seen.shapes.add(`${flags.alert ? '!' : ''}${element.localName}.${tidy(classes, 120)}${states.join('')}`);
       if (element.matches(`${CLICKABLE},${FIELDS}`)) seen.controls++;
+      if (element.matches(FIELDS)) seen.fields++;
+      if (element.form && submits(element) && !isDisabled(element) && !flags.furniture) seen.can_submit = true;
       if (element.matches('img,svg,canvas,video,iframe,embed,object') && box.width * box.height > 10000) seen.pictures++;
       if (element.matches('input[type=password]')) seen.asks_password = true;
       else if (element.matches('input[type=submit],input[type=button]')) say(tidy(element.value), flags);
-      else if (element.matches(FIELDS) && seen.values.length < 200) seen.values.push(tidy(element.value ?? element.textContent, 300));
+      else if (element.matches(FIELDS) && !element.matches('select,[type=checkbox],[type=radio]') && seen.values.length < 200) seen.values.push(bothEnds(element.value ?? element.textContent));
       for (const side of flags.alert || classes ? ['::before', '::after'] : []) {
         const drawn = left > MOST_ELEMENTS - 1500 && /^"(.{4,})"$/.exec(getComputedStyle(element, side).content);
         if (drawn) say(tidy(drawn[1], 200), flags);
@@ -92,6 +111,7 @@ function view() {
     for (const key of ['texts', 'loaders', 'shapes', 'values']) seen[key].push(...inner[key]);
     seen.controls += inner.controls;
     seen.ticked += inner.ticked;
+    seen.can_submit ||= inner.can_submit;
     seen.asks_password ||= inner.asks_password;
   }
   return { ...seen, url: location.href, painted, stored: storedText() };

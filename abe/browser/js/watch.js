@@ -1,17 +1,6 @@
 // Follows what a step starts (timers, requests), so that ABE waits for that and for nothing else.
-const native = {
-  setTimeout: window.setTimeout.bind(window),
-  clearTimeout: window.clearTimeout.bind(window),
-  frame: window.requestAnimationFrame.bind(window),
-  listen: EventTarget.prototype.addEventListener,
-  stringify: JSON.stringify,
-  now: performance.now.bind(performance),
-  post: MessagePort.prototype.postMessage,
-  source: Function.prototype.toString,
-  replaceState: history.replaceState.bind(history),
-  Promise,
-};
 const SHORT_TIMER_MS = 320;
+const SHORTEST_SKIP_MS = 40;
 const LONGEST_TIMER_MS = 3000;
 const MOST_HAND_OVER_FRAMES = 6;
 const CONSOLE_LINES_PER_STEP = 200;
@@ -22,8 +11,7 @@ let consoleLines = 0;
 let painted = false;
 let parsed = false;
 let handOvers = 0;
-const timers = new Map();
-const allTimers = new Map();
+let requestsStarted = 0;
 const usefulTimers = new Set();
 const firedTimers = [];
 const listeners = new WeakMap();
@@ -44,35 +32,25 @@ function __abeBackground(action, self, values) { return Reflect.apply(action, se
 const callFor = (cause, action, self, values) =>
   isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
 
-function wrap(owner, name, apply) {
-  if (typeof owner?.[name] === 'function') owner[name] = new Proxy(owner[name], { apply });
-}
-
 function wrapTimer(name, repeats) {
   wrap(window, name, (start, _, [callback, delay, ...rest]) => {
     if (typeof callback !== 'function') return start(callback, delay, ...rest);
     const parent = currentCause();
-    const wait = Number(delay) || 0;
+    const wait = Math.max(Number(delay) | 0, 0);
     const key = `${wait}:${native.source.call(callback).slice(0, 60)}`;
     const loops = repeats || parent.chain.length > 10 || (wait >= 50 && parent.chain.includes(key));
     const background = parent.background || loops || wait > LONGEST_TIMER_MS;
     const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
-    const id = start(function (...values) {
-      if (timers.delete(id) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, countControls()]);
-      if (!repeats) allTimers.delete(id);
+    return startTimer(() => {
+      if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, countControls()]);
       enter(cause);
-      return callFor(cause, callback, this, values);
-    }, delay, ...rest);
-    allTimers.set(id, { step: cause.step, due: repeats ? 0 : native.now() + wait });
-    if (!isBackground(cause)) timers.set(id, { key, wait, due: native.now() + wait });
-    return id;
+      callFor(cause, callback, window, rest);
+    }, wait, repeats, { key, cause });
   });
 }
 wrapTimer('setTimeout', false);
 wrapTimer('setInterval', true);
-for (const name of ['clearTimeout', 'clearInterval']) {
-  wrap(window, name, (clear, _, [id]) => { timers.delete(id); allTimers.delete(id); return clear(id); });
-}
+for (const name of ['clearTimeout', 'clearInterval']) wrap(window, name, (_, __, [id]) => stopTimer(id));
 
 // Schedulers such as React's pass work on to a later task without a timer.
 for (const [owner, name] of [[MessagePort.prototype, 'postMessage'], [window.scheduler, 'postTask'], [window, 'requestIdleCallback']]) {
@@ -90,9 +68,10 @@ const resumeWith = (cause, promise) => promise.then(
 function startRequest(action, self, values) {
   const cause = currentCause();
   if (!isBackground(cause)) for (const key of cause.chain) usefulTimers.add(key);
+  requestsStarted++;
   return callFor(cause, action, self, values);
 }
-wrap(window, 'fetch', (...call) => resumeWith(currentCause(), startRequest(...call)));
+wrap(window, 'fetch', (...call) => resumeWith(currentCause(), startRequest(...call).then(cutIfAsked)));
 for (const name of ['json', 'text']) {
   wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
 }
@@ -141,11 +120,17 @@ const serviceWorkerReady = () => native.Promise.race([navigator.serviceWorker?.r
 
 const forgetAddress = () => native.replaceState(null, '', `${location.pathname}?leaving=${native.now()}`);
 
+function silence() {
+  for (const id of [...armed.keys()]) stopTimer(id);
+  for (const animation of document.getAnimations()) animation.cancel();
+  for (const socket of sockets) socket.close();
+  isSilenced = true;
+}
+
 function beginStep() {
   stepCause = { chain: [] };
   runningCause = null;
   consoleLines = 0;
-  timers.clear();
   firedTimers.length = 0;
   for (const child of childFrames()) child.abe.beginStep();
 }
@@ -153,10 +138,11 @@ function beginStep() {
 // Milliseconds until the step's next timer or animation ends, or null. `idle` names timers not worth the wait.
 function nextWork(idle, waited) {
   const waits = [];
-  for (const timer of timers.values()) {
+  for (const timer of armed.values()) {
+    if (!timer.cause || isBackground(timer.cause)) continue;
     if (timer.wait > SHORT_TIMER_MS && (idle === null || idle.includes(timer.key))) continue;
     if (timer.wait > SHORT_TIMER_MS) waited.add(timer.key);
-    waits.push(timer.due - native.now());
+    waits.push(timer.due - pageNow());
   }
   for (const animation of document.getAnimations()) {
     const left = animation.effect.getComputedTiming().endTime - animation.currentTime;
@@ -168,12 +154,23 @@ function nextWork(idle, waited) {
   return soonest === Infinity ? null : soonest;
 }
 
-// Whether the page can still change by itself within `milliseconds`. If not, waiting longer would show nothing.
-function mayChange(milliseconds, onlyByStep) {
-  const due = timer => timer.due < native.now() + milliseconds && (!onlyByStep || timer.step === stepCause);
-  const ends = animation => animation.playState === 'running' && animation.effect.getComputedTiming().endTime < Infinity;
-  return [...allTimers.values()].some(due) || document.getAnimations().some(ends) || (!onlyByStep && sockets.size > 0) ||
-    childFrames().some(child => child.abe.mayChange(milliseconds, onlyByStep));
+// Milliseconds until the page can next change by itself, or null if waiting would show nothing.
+function nextChange(which) {
+  const onlyByStep = which !== 'all';
+  const timers = [...armed.values()].filter(timer => !onlyByStep ||
+    (timer.cause?.step === stepCause && !(timer.repeats && which === 'of the step, once')));
+  const moves = document.getAnimations().some(animation => animation.playState === 'running' && !isEndless(animation));
+  const soonest = Math.min(
+    ...timers.map(timer => timer.due - pageNow()),
+    ...(moves || (!onlyByStep && sockets.size) ? [0] : []),
+    ...childFrames().map(child => child.abe.nextChange(which) ?? Infinity));
+  return soonest === Infinity ? null : Math.max(soonest, 0);
+}
+
+async function skip(milliseconds) {
+  moveClock(milliseconds);
+  await pause(0);
+  await drain();
 }
 
 // One frame, and a few more while work is still being passed on.
@@ -185,19 +182,22 @@ async function drain() {
   }
 }
 
-async function settle(idle, limit) {
+// With `maySkip`, it returns in place of a wait, and says how long that would be.
+async function settle(idle, limit, maySkip) {
   const deadline = native.now() + limit;
   const waited = new Set();
   // Deferred scripts run after the document has become interactive.
   const isLoading = () => !parsed && document.readyState !== 'complete';
+  const requests = requestsStarted;
   await drain();
   for (;;) {
     const wait = nextWork(idle, waited);
     const loading = isLoading();
-    if ((wait === null && !loading) || native.now() >= deadline) {
+    const skips = maySkip && !loading && wait > SHORTEST_SKIP_MS;
+    if ((wait === null && !loading) || native.now() >= deadline || skips || (!loading && requestsStarted > requests)) {
       // A timer that brings new controls is as well worth the wait as one that sends a request.
       for (const [key, controls] of firedTimers.splice(0)) if (countControls() > controls) usefulTimers.add(key);
-      return { quiet: wait === null && !loading, waited: [...waited], useful: [...usefulTimers] };
+      return { quiet: wait === null && !loading, skip: skips ? wait : 0, waited: [...waited], useful: [...usefulTimers] };
     }
     await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
     if (nextWork(idle, waited) === null) await drain();

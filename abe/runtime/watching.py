@@ -9,57 +9,67 @@ from abe.browser.channel import attempt, clock, spawn
 from abe.browser.tab import Tab
 from abe.detect.no_feedback import PATIENCE_MS
 from abe.model.faults import Fault
-from abe.model.observations import Capture, Exchange, Observation, View
+from abe.model.observations import Capture, Exchange, View
 from abe.runtime.runtime import Runtime
 
-_BETWEEN_LOOKS_MS = 150
+_BETWEEN_LOOKS_MS = 200
 _MOST_VIEWS = 400
 
 
 class Watcher:
-    def __init__(self, tab: Tab, runtime: Runtime) -> None:
+    def __init__(self, tab: Tab, runtime: Runtime, captures_wait: bool = False) -> None:
         self.during_wait: Capture | None = None
-        self._tab, self._runtime = tab, runtime
+        self._tab, self._runtime, self._captures_wait = tab, runtime, captures_wait
         self._views: list[View] = []
         self._waiting: list[View] = []
         self._holding: asyncio.Future[None] | None = None
+        self._previous = tab.current
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
-        self._tab.interceptor.hold = self._hold
-        sampler = spawn(self._sample(self._tab.current))
+        tab = self._tab
+        self._previous = tab.current
+        tab.interceptor.hold, tab.around_skip = self._hold, self.glance
+        sampler = spawn(self._sample())
         try:
             yield
         finally:
             sampler.cancel()
-            self._tab.interceptor.hold = None
+            tab.interceptor.hold = tab.around_skip = None
 
-    async def look(self) -> View | None:
+    async def glance(self) -> View | None:
+        return await self.look(self._views[-1] if self._views else None)
+
+    async def look(self, earlier: View | None = None) -> View | None:
         observation = self._tab.current
-        observation.views, observation.waiting = self._views, self._waiting
-        view = await self._tab.look()
-        if view is None or (view.url == "about:blank" and observation.step.action_type == "navigate"):
+        if observation is self._previous:
             return None
-        if self._views and view.texts == self._views[-1].texts:
+        observation.views, observation.waiting = self._views, self._waiting
+        view = await self._tab.look(earlier)
+        if view is None or (observation.step.action_type == "navigate" and not observation.loaded):
+            return None
+        if earlier and view.shapes is earlier.shapes:
+            view = dataclasses.replace(self._views[-1], at=view.at)  # Another look may have come in between.
+        elif self._views and view.texts == self._views[-1].texts:
             view = dataclasses.replace(view, texts=self._views[-1].texts)  # one copy in memory
         if len(self._views) >= _MOST_VIEWS:
             self._views.pop()
         self._views.append(view)
         return view
 
-    async def capture(self) -> Capture:
-        return await self._runtime.capture(self._tab, painted=not self._views or self._views[-1].painted)
+    async def capture(self, html: bool = True) -> Capture:
+        return await self._runtime.capture(self._tab, not self._views or self._views[-1].painted, html)
 
-    async def _sample(self, previous: Observation) -> None:
-        while self._tab.usable:
+    async def _sample(self) -> None:
+        tab = self._tab
+        while tab.usable:
             started = clock()
-            if self._tab.current is not previous and await self.look():
-                step = self._tab.current
-                slowed = self._tab.interceptor.faults and self._tab.traffic.pending(step.started)
-                if slowed and self.during_wait is None and started - step.started > PATIENCE_MS - 400:
+            if await self.glance() and self._captures_wait and self.during_wait is None:
+                step = tab.current
+                if tab.traffic.pending(step.started) and tab.time.now() - step.started > PATIENCE_MS - 400:
                     self.during_wait = await self.capture()
             # A heavy page, or a busy machine, is looked at less often.
-            await asyncio.sleep(min(max(_BETWEEN_LOOKS_MS, 3 * (clock() - started)), 800) / 1000)
+            await asyncio.sleep(min(max(_BETWEEN_LOOKS_MS, 4 * (clock() - started)), 800) / 1000)
 
     async def _hold(self, exchange: Exchange, failure: Fault | None) -> None:
         """Keeps a request back until ABE has seen what the page shows while it waits."""

@@ -1,0 +1,34 @@
+// Tells the records that ABE has made from the app's own, so that it edits and deletes its own.
+const MOST_OWN_RECORDS = 12;
+
+// Each small box around one of ABE's made-up words, with that word.
+function boxesOfOwnWords(expression) {
+  const boxes = new Map(), pattern = new RegExp(expression);
+  const texts = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
+  for (let found = 0, left = MOST_ELEMENTS; found < MOST_OWN_RECORDS && left-- && texts.nextNode();) {
+    const word = pattern.exec(texts.currentNode.data.slice(0, 500))?.[0];
+    let box = word && texts.currentNode.parentElement;
+    if (!box || box.closest(`script,style,${FIELDS}`) || !box.checkVisibility()) continue;
+    for (found++; box && !box.matches('body,main,table,tbody,ul,ol') && box.getElementsByTagName('*').length < 200; box = box.parentElement) {
+      if (!boxes.has(box)) boxes.set(box, word);
+    }
+  }
+  return boxes;
+}
+
+// A selector that finds the control by its record's name, wherever in the list that stands.
+function selectorInOwnRecord(element, boxes) {
+  const box = boxes.size ? closest(parentOf(element), node => boxes.has(node)) : null;
+  const row = box && (closest(box, node => boxes.has(node) && node.matches(ROWS)) ?? box);
+  const nearest = closest(element, ROWS);
+  if (!row || (nearest && !boxes.has(nearest))) return null;
+  const css = [CSS.escape(row.localName), ...stableClasses(row).slice(0, 2)].join('.'), word = boxes.get(row);
+  if (matching(css, word)[0] !== row) return null;
+  for (const [inner, text] of descriptions(element, true)) {
+    const alike = matching(inner, text), own = alike.filter(each => row.contains(each));
+    if (own.length === 1 && own[0] === element) {
+      return `${css}:has-text(${quote(word)}) >> ${text ? `${inner}:has-text(${quote(text)})` : inner}`;
+    }
+  }
+  return null;
+}

@@ -1,0 +1,10 @@
+// Ends an answer with an error once its bytes are read, as a lost connection does. Chromium's protocol cannot.
+const addressesToCut = new Set();
+const cutNext = address => addressesToCut.add(address).size;
+
+async function cutIfAsked(response) {
+  if (!addressesToCut.delete(response.url)) return response;
+  const chunks = [new Uint8Array(await response.arrayBuffer())];
+  const pull = stream => (chunks.length ? stream.enqueue(chunks.pop()) : stream.error(new TypeError('network error')));
+  return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), response);
+}

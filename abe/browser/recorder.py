@@ -1,0 +1,102 @@
+"""Keeps the server's answers as they pass, without holding any of them up."""
+
+import asyncio
+import base64
+import re
+import sys
+
+from abe.browser.channel import Channel, Message, attempt, spawn
+from abe.model.observations import Exchange
+from abe.model.recording import Answer, Entry, Recording
+from abe.model.roles import shape_of
+
+LARGEST_BODY = 8_000_000
+_MOST_ENTRIES = 1500
+_OF_THE_WIRE = re.compile(r"content-(length|encoding)|transfer-encoding|connection", re.IGNORECASE)
+
+
+def request_line(exchange: Exchange) -> str:
+    return f"{exchange.method} {exchange.url} {exchange.body}"
+
+
+class Recorder:
+    def __init__(self) -> None:
+        self.recording: Recording | None = None
+        self._step = 0
+        self._called: frozenset[str] = frozenset()
+        self._open: dict[str, tuple[Exchange, Entry | None, Message]] = {}
+        self._reading: set[asyncio.Future[None]] = set()
+
+    def listen(self, channel: Channel) -> None:
+        self._channel = channel
+
+    def start(self, *, keeps: bool) -> None:
+        self.recording = Recording() if keeps else None
+        self._open.clear()
+
+    def at_step(self, number: int) -> None:
+        self._step, self._called = number, frozenset()
+
+    def sent(self, key: str, exchange: Exchange) -> None:
+        if not (exchange.is_data or (exchange.kind == "document" and exchange.own)):
+            return
+        entry = None
+        if self.recording and len(self.recording.entries) < _MOST_ENTRIES:
+            entry = Entry(exchange.endpoint, request_line(exchange), self._step, self._called)
+            self.recording.entries.append(entry)
+        if entry or exchange.method != "GET":
+            self._open[key] = (exchange, entry, {})
+
+    def answered(self, key: str, response: Message, *, redirects: bool = False) -> None:
+        if key not in self._open:
+            return
+        exchange, _, head = self._open[key]
+        head.update(response)
+        if exchange.method != "GET" and not exchange.background:
+            self._called |= {exchange.endpoint}
+        if redirects:
+            self.keep(key, {"body": ""})
+
+    def ended(self, key: str) -> None:
+        if key in self._open:
+            reading = spawn(self._read(key))
+            self._reading.add(reading)
+            reading.add_done_callback(self._reading.discard)
+
+    async def complete(self) -> None:
+        """Also takes what has come of streams, and of answers that the page never read."""
+        if self._reading:
+            await asyncio.wait(self._reading, timeout=3)
+        await asyncio.gather(*(self._read(key) for key, (_, _, head) in list(self._open.items()) if head))
+
+    async def _read(self, key: str) -> None:
+        body = None
+        if key in self._open and self._open[key][2] and not self._open[key][0].injected:
+            send = self._channel.session.send
+            body = await attempt(send("Network.getResponseBody", {"requestId": key}), 3)
+            if not body and (part := await attempt(send("Network.streamResourceContent", {"requestId": key}), 3)):
+                body = {"body": part["bufferedData"], "base64Encoded": True}
+        self.keep(key, body)
+
+    def keep(self, key: str, body: Message | None) -> None:
+        if key not in self._open:
+            return
+        exchange, entry, head = self._open.pop(key)
+        if not head or exchange.injected:
+            return
+        is_text = not (body or {}).get("base64Encoded")
+        text = (body or {}).get("body", "")
+        content = text.encode(errors="replace") if is_text else base64.b64decode(text)
+        if exchange.method != "GET" and body:
+            said = content[:200_000].decode(errors="replace")
+            exchange.answer_shape, exchange.answer_start = shape_of(said), said[:2000]
+        if entry and (body or exchange.method != "GET" or head["status"] == 204):
+            headers = tuple(
+                (name, re.sub(r"(?i)charset=[^;]*", "charset=utf-8", value) if is_text else value)
+                for name, values in head["headers"].items()
+                if not _OF_THE_WIRE.fullmatch(name)
+                for value in values.split("\n")
+            )
+            # Most answers come again and again, and are kept once.
+            kept = sys.intern(base64.b64encode(content).decode())
+            entry.answer = Answer(200 if head["status"] == 304 else head["status"], headers, kept)

@@ -1,0 +1,125 @@
+"""What a trial with no finding has shown. "Handled" is a claim, and is made only on evidence."""
+
+import re
+from typing import NamedTuple
+
+from abe.detect.no_feedback import shows_work, waits_for_it
+from abe.detect.pair import Pair, fold, folded
+from abe.detect.phrases import quoted
+from abe.model.observations import Exchange, Observation, View
+from abe.model.steps import repeats_last_step
+from abe.model.summary import Reason
+
+_SIGN = re.compile(r"^!|^(svg|img|i)\.|aria-invalid|icon|error|warn")
+
+
+class Verdict(NamedTuple):
+    note: str
+    reason: Reason | None = None  # None where it was handled
+
+
+def healthy_trouble(healthy: Observation, endpoint: str) -> Verdict | None:
+    """Why the healthy half is no standard to judge by."""
+    own = [each for each in healthy.exchanges if endpoint in (each.endpoint, each.first_name)]
+    if not own:
+        return Verdict("the step did not send the request again", "not_sent")
+    if not any(each.succeeded for each in own):
+        return Verdict(f"it fails on a healthy network too ({own[0].status or own[0].error or 'no answer'})", "unclear")
+    return None
+
+
+def hit_requests(pair: Pair) -> list[Exchange]:
+    return [each for step in pair.trial.observations for each in step.exchanges if each.injected]
+
+
+def was_hit(pair: Pair) -> bool:
+    slowed = any(fault.kind == "throttle" for fault in pair.trial.faults)
+    return slowed or bool(pair.unsent or pair.step.sockets_cut or hit_requests(pair))
+
+
+def verdict_on(pair: Pair) -> Verdict:
+    step = pair.step
+    if repeats_last_step(pair.trial.journey) and step.outcome != "done" and hit_requests(pair):
+        return Verdict(
+            f"the control was {'disabled' if step.outcome == 'disabled' else 'changed or gone'} at the second click"
+        )
+    if not pair.trial.complete:
+        return Verdict("its control could not be used again", "unreachable")
+    if not was_hit(pair):
+        return Verdict("the fault hit no request", "not_sent")
+    if step.guarded:
+        return Verdict(f"what the app did next {step.guarded[0]}", "unsafe")
+    if not step.after or step.after.browser_error or step.rate_limited:
+        return Verdict("the page that followed did not load", "unclear")
+    if step.sockets_cut:
+        return Verdict("it connected again" if step.sockets_opened else _message(pair) or "it began to poll instead")
+    evidence = _of_failure(pair) if pair.broken or pair.unsent else _of_wait(pair)
+    if evidence:
+        return Verdict(evidence)
+    if pair.is_still_trying:
+        return Verdict("the app was still trying again when ABE stopped watching", "unclear")
+    lacking = f"{quoted(pair.missing, 1, 50)} was missing" if pair.missing else "nothing showed whether it had worked"
+    return Verdict(f"{lacking}, which is too little for a report", "unclear")
+
+
+def _message(pair: Pair) -> str | None:
+    alerts = [text.text for view in pair.step.views for text in view.texts if text.alert and text.text in pair.news]
+    words = [text for text in (*pair.step.dialogs[:1], *alerts, *pair.news) if re.search(r"[^\W\d]{2}", text)]
+    if words and pair.news:
+        return f"it said {quoted([' '.join(alerts[:4]) or words[0]], length=120)}"
+    return "it marked the failure on screen" if any(map(_SIGN.search, pair.marks)) else None
+
+
+def _is_whole(pair: Pair) -> bool:
+    final, expected = pair.final, pair.expected
+    has_it_all = not pair.missing and len(final.values) >= len(expected.values) and final.pictures >= expected.pictures
+    return has_it_all and len(final.loaders) <= len(expected.loaders)
+
+
+def _of_failure(pair: Pair) -> str | None:
+    if pair.recovered_by_itself:
+        return "it sent the request again by itself once the network was back"
+    if pair.is_still_trying:
+        return None
+    if message := _message(pair):
+        return message
+    if any(each.taken for each in pair.broken):
+        return "its retry made no second copy" if not pair.failed else None
+    if pair.failed_write or any(each.writes for each in pair.unsent):
+        return "it took the change back" if _was_rolled_back(pair) else None
+    if not _is_whole(pair):
+        return None
+    tried_again = any(
+        each.succeeded and each.endpoint == pair.broken[0].endpoint for each in pair.step.exchanges if pair.broken
+    )
+    return "it tried again, and the screen is whole" if tried_again else "the screen is as whole as the healthy one"
+
+
+def _was_rolled_back(pair: Pair) -> bool:
+    def state(view: View) -> tuple[set[str], int]:
+        return set(view.content), view.ticked
+
+    early = pair.step.waiting[:1]
+    was_shown = any(view.ticked == pair.expected.ticked and folded([view]) == folded([pair.expected]) for view in early)
+    return was_shown and state(early[0]) != state(pair.before) == state(pair.final)
+
+
+def _of_wait(pair: Pair) -> str | None:
+    step = pair.step
+    if repeats_last_step(pair.trial.journey):
+        sent = {each.endpoint for each in pair.trial.observations[-2].asked if each.writes}
+        again = any(each.endpoint in sent for each in step.asked)
+        return "the second request is one that is safe to repeat" if again else "the second click sent nothing"
+    if step.step.overlaps:
+        # What the newer step shows only after the older one's answer is not its own.
+        newer = {fold(text) for text in pair.result if text in pair.expected.words} & folded(step.waiting[-1:])
+        return "the newer result stayed on screen" if newer <= folded([pair.final]) else None
+    held = [each for each in step.asked if each.injected]
+    until = max((each.answered or each.ended or step.ended for each in held), default=step.ended)
+    during = [view for view in step.views if view.at < until - 50]
+    if shows_work(pair, during):
+        return "it showed that it was working"
+    if not held:
+        return "the page came without a long blank wait" if _is_whole(pair) else None
+    is_there = during and not waits_for_it(pair, during[-1])
+    return "the screen did not have to wait for it" if is_there and _is_whole(pair) else None

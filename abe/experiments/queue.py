@@ -1,0 +1,104 @@
+"""One queue for all the work of a run but the walk, the most valuable first."""
+
+import asyncio
+import heapq
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import count
+from pathlib import Path
+
+import psutil
+
+from abe.config.settings import Settings
+from abe.runtime.runtime import Runtime, core_count
+
+_MEMORY_PER_WORKER = 300 * 2**20
+_MOST_PROOF_RESERVE_SECONDS = 20
+_PROOF_RESERVE_SHARE = 0.08
+
+
+class Tier(IntEnum):
+    PROOF = 0
+    NAMED = 1  # by the settings
+    FIRST_VERDICT = 2
+    FURTHER = 3
+
+
+Priority = tuple[Tier, float, bool]  # Lower goes first.
+
+
+@dataclass(order=True)
+class _Job:
+    priority: Priority
+    number: int
+    work: Callable[[], Awaitable[None]] = field(compare=False)
+
+
+def worker_count(settings: Settings) -> int:
+    if settings.workers:
+        return settings.workers
+    memory = psutil.virtual_memory().available
+    limit = Path("/sys/fs/cgroup/memory.max")  # a container's share
+    if limit.exists() and (written := limit.read_text().strip()).isdigit():
+        memory = min(memory, int(written))
+    return 1 if settings.headed else max(1, min(core_count() * 2 + 1, 8, memory // _MEMORY_PER_WORKER - 2))
+
+
+class Queue:
+    def __init__(self, runtime: Runtime) -> None:
+        self.is_walking = True
+        self._runtime, self._workers = runtime, worker_count(runtime.settings)
+        self._ready: list[_Job] = []
+        self._after_walk: list[_Job] = []
+        self._running: dict[asyncio.Future[None], Tier] = {}
+        self._numbers = count()
+        self._changed = asyncio.Event()
+
+    def add(self, priority: Priority, work: Callable[[], Awaitable[None]], *, after_walk: bool = False) -> None:
+        """Whatever changes the app's data, or needs it to hold still, comes `after_walk`."""
+        job = _Job(priority, next(self._numbers), work)
+        heapq.heappush(self._after_walk if after_walk and self.is_walking else self._ready, job)
+        self._changed.set()
+
+    def waiting_up_to(self, priority: Priority) -> list[Tier]:
+        return [job.priority[0] for job in (*self._ready, *self._after_walk) if job.priority <= priority]
+
+    def end_walk(self) -> None:
+        self.is_walking = False
+        self._ready, self._after_walk = sorted(self._ready + self._after_walk), []
+        self._changed.set()
+
+    async def run(self) -> None:
+        """Until the walk has ended and nothing is left, or the time is up."""
+        try:
+            while (self.is_walking or self._running or self._is_due()) and self._runtime.budget.left_for_testing() > 0:
+                while self._is_due() and self._has_room():
+                    job = heapq.heappop(self._ready)
+                    task = asyncio.ensure_future(job.work())
+                    task.add_done_callback(lambda _: self._changed.set())
+                    self._running[task] = job.priority[0]
+                self._changed.clear()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._changed.wait(), 0.25)
+                for done in [each for each in self._running if each.done()]:
+                    del self._running[done]
+                    done.result()
+        finally:
+            for running in self._running:
+                running.cancel()
+            if self._running:
+                await asyncio.wait(self._running, timeout=3)
+
+    def _has_room(self) -> bool:
+        if self._runtime.health.is_limited:
+            return not self._running and not self.is_walking
+        beside_the_walk = min(self._workers - 1, core_count() - 1)
+        return len(self._running) < (beside_the_walk if self.is_walking else self._workers)
+
+    def _is_due(self) -> bool:
+        """The last seconds are for proofs, or what the last experiments find would be lost."""
+        budget = self._runtime.budget
+        reserve = min(budget.seconds * _PROOF_RESERVE_SHARE, _MOST_PROOF_RESERVE_SECONDS)
+        return bool(self._ready) and (self._ready[0].priority[0] == Tier.PROOF or budget.left_for_testing() > reserve)

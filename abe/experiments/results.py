@@ -1,0 +1,91 @@
+"""The grid: one cell for each endpoint and fault, however many controls call that endpoint."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from abe.detect.verdict import Verdict
+from abe.experiments.plan import Experiment
+from abe.explore.sightings import Occasion, Sighting
+from abe.faults import KINDS
+from abe.model.events import ExperimentFinished, Listener
+from abe.model.summary import ExperimentResult
+
+NO_TIME = Verdict("not reached in time", "no_time")
+UNPROVED = Verdict("something looked wrong, and the run ended before it could be proved", "no_time")
+NOT_AGAIN = Verdict("something looked wrong, but not again in a fresh context", "unclear")
+
+
+@dataclass
+class _Outcome:
+    sighting: Sighting
+    verdict: Verdict
+    ids: Sequence[Callable[[], str]] = ()  # An id can change while more endpoints join its finding.
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, bool]:
+        """A cell is not handled while one of its controls is in doubt."""
+        reason, in_doubt = (
+            self.verdict.reason,
+            self.verdict in (UNPROVED, NOT_AGAIN) or self.verdict.reason == "ignored",
+        )
+        return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied")
+
+
+class Results:
+    def __init__(self, emit: Listener) -> None:
+        self._emit = emit
+        self._cells: dict[tuple[str, str], dict[Occasion, _Outcome]] = defaultdict(dict)
+        self._names: dict[Occasion, set[str]] = defaultdict(set)
+        self._first_occasion: dict[str, Occasion] = {}
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def names_for(self, occasion: Occasion) -> set[str]:
+        return self._names[occasion]
+
+    def is_under_way(self, endpoint: str, occasion: Occasion) -> bool:
+        """Whether another occasion of the endpoint has been given the first turn."""
+        return self._first_occasion.setdefault(endpoint, occasion) != occasion
+
+    def enter(self, experiment: Experiment, sighting: Sighting, verdict: Verdict | None = None) -> None:
+        occasion = experiment.occasion
+        self._names[occasion].add(experiment.name)
+        self._cells[occasion.endpoint, experiment.name].setdefault(occasion, _Outcome(sighting, verdict or NO_TIME))
+
+    def forget(self, experiment: Experiment) -> None:
+        key = (experiment.occasion.endpoint, experiment.name)
+        self._cells[key].pop(experiment.occasion, None)
+        if not self._cells[key]:
+            del self._cells[key]
+
+    def settle(
+        self, experiment: Experiment, sighting: Sighting, verdict: Verdict, ids: Sequence[Callable[[], str]] = ()
+    ) -> None:
+        key = (experiment.occasion.endpoint, experiment.name)
+        earlier = self._cells[key].get(experiment.occasion)
+        if ids or not (earlier and earlier.ids):
+            self._cells[key][experiment.occasion] = _Outcome(sighting, verdict, ids)
+        if verdict.reason != "no_time":
+            self._emit(ExperimentFinished(result=self._result(key)))
+
+    def all(self) -> list[ExperimentResult]:
+        columns = {name: number for number, name in enumerate(KINDS)}
+        return [self._result(key) for key in sorted(self._cells, key=lambda key: columns.get(key[1], -1))]
+
+    def _result(self, key: tuple[str, str]) -> ExperimentResult:
+        outcomes = sorted(self._cells[key].values(), key=lambda each: each.rank)
+        verdict, exchanges = outcomes[0].verdict, [each.sighting.exchange for each in outcomes]
+        ids = list(dict.fromkeys(current() for each in outcomes for current in each.ids))
+        unasked = [each.background or (each.kind == "script" and not each.own) for each in exchanges]
+        return ExperimentResult(
+            endpoint=key[0],
+            fault=key[1],
+            outcome="failed" if ids else "not_tried" if verdict.reason else "handled",
+            anomaly_ids=ids,
+            note=verdict.note,
+            write=any(each.writes and not each.background for each in exchanges),
+            reason=None if ids else verdict.reason,
+            background=all(unasked),
+        )

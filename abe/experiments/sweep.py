@@ -1,0 +1,249 @@
+"""Turns each request that the walk meets into experiments, runs them, and keeps their results."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Protocol
+
+from abe.browser.channel import clock
+from abe.detect.judge import judge_fault
+from abe.detect.pair import Pair
+from abe.detect.verdict import Verdict, healthy_trouble, verdict_on
+from abe.experiments.plan import Experiment, Planner, belongs_to
+from abe.experiments.queue import Priority, Queue, Tier
+from abe.experiments.results import Results
+from abe.experiments.trials import Trials
+from abe.explore.app_map import AppMap
+from abe.explore.routes import Route
+from abe.explore.sightings import Occasion, Sighting
+from abe.faults import KINDS
+from abe.model.anomalies import Finding
+from abe.model.faults import Fault
+from abe.model.observations import Trial
+from abe.model.steps import Journey, without_impatience
+from abe.runtime.runtime import Runtime, core_count
+
+_POLLS_ORDER = 3.5
+_BACKGROUND_ORDER = 6
+_LAST_WORTH_THE_WALK: Priority = (Tier.FURTHER, 3, True)
+_MOST_PAGES_FOR_POLLS = 12
+_LEAST_WALKING_SHARE = 0.4
+_TRIALS_PER_PROOF = 5  # in time: it is two, in fresh contexts and with a real clock
+
+
+class Prover(Protocol):
+    def __call__(self, findings: Sequence[Finding], pair: Pair, experiment: Experiment, sighting: Sighting) -> None: ...
+
+
+@dataclass
+class _Lessons:
+    """What the experiments on one occasion have shown so far."""
+
+    judged: set[str] = field(default_factory=set)
+    ended: set[str] = field(default_factory=set)
+    waiting: list[Experiment] = field(default_factory=list)
+    retried: bool = False
+    has_failed: bool = False
+    dead_end: Verdict | None = None  # No way leads to the request any more.
+
+
+class Sweep:
+    def __init__(self, runtime: Runtime, app_map: AppMap, queue: Queue, results: Results, prove: Prover) -> None:
+        self.goes_first: Callable[[Sighting], bool] = lambda sighting: sighting.team is not None
+        self._runtime, self._app_map, self._queue, self._results, self._prove = runtime, app_map, queue, results, prove
+        self._planner = Planner(runtime.settings, app_map, runtime.address.to_user)
+        self._trials = Trials(runtime, "chaos", proves=False)
+        self._lessons: dict[Occasion, _Lessons] = {}
+        self._healthy: dict[Journey, asyncio.Future[Trial]] = {}
+        self._searched_for_polls: set[Journey] = set()
+        self._seconds = [1.0]  # of the last trials
+        if runtime.settings.network_chaos.sweeps:
+            app_map.sightings.on_new = self._meet
+
+    def needs_the_rest_of_the_time(self) -> bool:
+        """For the proofs, and for the faults that find most bugs."""
+        budget, tiers = self._runtime.budget, self._queue.waiting_up_to(_LAST_WORTH_THE_WALK)
+        trials = sum({Tier.PROOF: _TRIALS_PER_PROOF, Tier.FIRST_VERDICT: 3}.get(tier, 1) for tier in tiers)
+        trials += len(self._app_map.suspicions) * 2
+        need = trials * sum(self._seconds) / len(self._seconds) / core_count() + budget.seconds * 0.12
+        chaos = self._runtime.settings.network_chaos
+        need = budget.seconds if chaos.enabled and chaos.names_faults else need
+        return budget.left_for_testing() < min(need, budget.seconds * (1 - _LEAST_WALKING_SHARE))
+
+    def add_named(self) -> None:
+        for experiment in self._planner.named():
+            sighting = self._sighting(experiment)
+            if self._enter(experiment, sighting):
+                is_first_page = experiment.occasion.by == "page" and sighting.action <= 1
+                order = 0 if is_first_page else 1 + (experiment.name == "together") + (experiment.occasion.by == "page")
+                self._queue.add((Tier.NAMED, order, not sighting.exchange.writes), partial(self._run, experiment))
+        for warning in self._planner.warnings:
+            self._runtime.warn(warning)
+
+    def add_races(self) -> None:
+        """A look-alike to overtake a step with may have turned up after the step itself."""
+        for occasion, lessons in self._lessons.items():
+            known = lessons.ended | {each.name for each in lessons.waiting} | self._results.names_for(occasion)
+            if (
+                self._runtime.settings.network_chaos.sweeps
+                and lessons.ended
+                and occasion in self._app_map.sightings.best
+            ):
+                for experiment in (each for each in self._planner.sweep(occasion) if each.name not in known):
+                    if self._enter(experiment, self._sighting(experiment)):
+                        self._schedule(experiment, lessons)
+
+    def _sighting(self, experiment: Experiment) -> Sighting:
+        return experiment.sighting or self._app_map.sightings.best[experiment.occasion]
+
+    def _enter(self, experiment: Experiment, sighting: Sighting) -> bool:
+        """Whether it is this run's to try."""
+        is_ours = belongs_to(self._runtime.settings.shard, sighting)
+        self._results.enter(experiment, sighting, None if is_ours else Verdict("another shard tries it", "other_shard"))
+        return is_ours
+
+    def _meet(self, occasion: Occasion) -> None:
+        sighting = self._app_map.sightings.best[occasion]
+        planned = [each for each in self._planner.sweep(occasion) if self._enter(each, sighting)]
+        if planned:
+            self._lessons[occasion] = lessons = _Lessons(waiting=planned[1:])
+            self._schedule(planned[0], lessons)
+
+    def _schedule(self, experiment: Experiment, lessons: _Lessons) -> None:
+        sighting = self._sighting(experiment)
+        exchange, later = sighting.exchange, not self.goes_first(sighting)
+        order: float = KINDS[experiment.name].order[not exchange.writes]
+        priority: Priority = (Tier.FURTHER, order + 2 * (later + lessons.has_failed) - 2, not exchange.writes)
+        if exchange.background and experiment.occasion.by != "poll":
+            priority = (Tier.FURTHER, _BACKGROUND_ORDER, later)
+        elif not lessons.judged and len(lessons.ended) < 2:
+            is_second = self._results.is_under_way(exchange.endpoint, experiment.occasion)
+            is_new = experiment.occasion.by == "commit" or not is_second
+            first = (Tier.FIRST_VERDICT, 2 * later + (not exchange.writes), bool(lessons.ended))
+            priority = first if is_new else (Tier.FURTHER, 1, True)
+        # The walk may yet find a better way to it.
+        may_improve = sighting.odd or exchange.background or not exchange.succeeded
+        self._queue.add(
+            priority, partial(self._run, experiment), after_walk=may_improve or self._writes_live(experiment)
+        )
+
+    def _writes_live(self, experiment: Experiment) -> bool:
+        sighting = self._sighting(experiment)
+        needs_its_own_half = sighting.healthy is None or (experiment.next_step and experiment.faults[0].first_only)
+        return bool(needs_its_own_half) and self._app_map.writes_on(sighting.route.short)
+
+    async def _run(self, planned: Experiment) -> None:
+        occasion, sighting = planned.occasion, self._sighting(planned)
+        lessons = self._lessons.setdefault(occasion, _Lessons())
+        if self._queue.is_walking and self._writes_live(planned):
+            self._queue.add((Tier.FURTHER, 0, False), partial(self._run, planned), after_walk=True)
+            return
+        # The occasion may have a better journey by now.
+        experiment = planned if planned.sighting else self._planner.experiment(KINDS[planned.name], occasion, sighting)
+        started = clock()
+        verdict = lessons.dead_end or (experiment and await self._try(experiment, planned, sighting, lessons))
+        has_no_rival = planned.next_step and verdict and verdict.reason == "unreachable" and lessons.judged
+        if experiment is None or has_no_rival:
+            self._results.forget(planned)
+        elif verdict:
+            self._results.settle(planned, sighting, verdict)
+        if self._queue.is_walking and not lessons.dead_end:
+            self._seconds = [*self._seconds[-20:], (clock() - started) / 1000]
+        lessons.ended.add(planned.name)
+        lessons.judged |= set() if verdict and verdict.reason else {planned.name}
+        self._go_on(occasion, lessons)
+
+    def _go_on(self, occasion: Occasion, lessons: _Lessons) -> None:
+        planned = self._results.names_for(occasion)
+        for experiment in list(lessons.waiting):
+            kind = KINDS[experiment.name]
+            if any(name in planned and name not in lessons.ended for name in kind.follows):
+                continue
+            lessons.waiting.remove(experiment)
+            if kind.follows and lessons.judged >= set(kind.follows) and (why := kind.is_implied(lessons.retried)):
+                self._results.settle(experiment, self._sighting(experiment), Verdict(why, "implied"))
+                continue
+            self._schedule(experiment, lessons)
+            if not lessons.judged and len(lessons.ended) < 2:
+                return  # One more try at a first verdict, before the rest take their turns.
+
+    async def _try(
+        self, experiment: Experiment, planned: Experiment, sighting: Sighting, lessons: _Lessons
+    ) -> Verdict | None:
+        """None where there are findings, whose proof then decides."""
+        verdict = Verdict("its controls were gone when ABE came back", "unreachable")
+        for way in (sighting.route.short,) if sighting.healthy else sighting.route.journeys(self._app_map.prelude):
+            journey, faults = experiment.on(way)
+            plain = without_impatience(journey)
+            if self._queue.is_walking and way != sighting.route.short and self._app_map.writes_on(way):
+                self._queue.add((Tier.FIRST_VERDICT, 3, True), partial(self._run, planned), after_walk=True)
+                return Verdict("its turn came too late", "no_time")
+            healthy = sighting.healthy if sighting.healthy and plain == way else await self._healthy_half(plain)
+            if not healthy.complete:
+                continue
+            is_about_it = experiment.occasion.by not in ("page", "socket", "poll") and not sighting.exchange.background
+            if is_about_it and (
+                trouble := healthy_trouble(healthy.observations[len(way) - 1], sighting.exchange.endpoint)
+            ):
+                verdict = trouble
+                continue
+            self._search_for_polls(experiment.occasion, sighting, healthy)
+            journey = replace(experiment, next_step=healthy.journey[-1] if experiment.next_step else None).on(
+                healthy.journey[: len(way)]
+            )[0]
+            return await self._judge(journey, faults, healthy, planned, lessons)
+        if not experiment.next_step:
+            lessons.dead_end = verdict
+            self._app_map.journeys_skipped += verdict.reason == "unreachable"
+        return verdict
+
+    async def _judge(
+        self, journey: Journey, faults: Sequence[Fault], healthy: Trial, planned: Experiment, lessons: _Lessons
+    ) -> Verdict | None:
+        sighting = self._sighting(planned)
+        is_offline_app = self._runtime.driver.setup.habits.has_service_worker and faults[0].kind == "offline"
+        saves_twice = sighting.exchange.writes and planned.next_step and faults[0].first_only
+        if saves_twice or any(each.profile for each in faults) or (is_offline_app and not healthy.writes):
+            trial, healthy = await self._trials.live(journey, faults, healthy)
+        else:
+            trial = await self._trials.on_recording(journey, faults, healthy)
+        if not trial.observations:
+            return Verdict("the page closed or never loaded", "unreachable")
+        pair = Pair(trial, healthy)
+        findings = judge_fault(trial, healthy, self._runtime.typed) if trial.complete else []
+        usual = sum(each.endpoint == sighting.exchange.endpoint for each in healthy.last.exchanges)
+        lessons.retried |= sum(each.endpoint == sighting.exchange.endpoint for each in pair.broken) > usual
+        if not findings:
+            return verdict_on(pair)
+        lessons.has_failed |= bool(pair.broken) and findings[0].severity != "low"
+        self._prove(findings, pair, planned, sighting)
+        return None
+
+    async def _healthy_half(self, journey: Journey) -> Trial:
+        """Shared among the experiments on a journey, unless it failed."""
+        if journey not in self._healthy:
+            writes = self._app_map.writes_on(journey)
+            done = self._trials.with_fresh_words(journey) if writes else journey
+            self._healthy[journey] = asyncio.ensure_future(self._trials.healthy(done, writes=writes))
+        healthy = await self._healthy[journey]
+        if not healthy.complete or any(each.failed for each in healthy.last.asked if each.is_data and each.own):
+            self._healthy.pop(journey, None)
+        return healthy
+
+    def _search_for_polls(self, occasion: Occasion, sighting: Sighting, healthy: Trial) -> None:
+        async def search() -> None:
+            for exchange in await self._trials.polls(healthy):
+                found = replace(sighting, exchange=exchange, healthy=healthy, route=Route.exactly(healthy.journey))
+                self._app_map.sightings.keep(Occasion(exchange.endpoint, "poll"), found)
+
+        chaos, searched = self._runtime.settings.network_chaos, self._searched_for_polls
+        is_wanted = chaos.sweeps and any(KINDS[name].lets_pass for name in chaos.faults or KINDS)
+        if (
+            is_wanted
+            and occasion.by == "load"
+            and healthy.journey not in searched
+            and len(searched) < _MOST_PAGES_FOR_POLLS
+        ):
+            searched.add(healthy.journey)
+            self._queue.add((Tier.FURTHER, _POLLS_ORDER, True), search)

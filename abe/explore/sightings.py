@@ -1,0 +1,128 @@
+"""The requests that the baseline has seen, each with the best journey whose last step sends it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from abe.explore.routes import Route
+from abe.model.endpoints import endpoint_name, first_endpoint_name, fold_names
+from abe.model.forms import opens_a_task, seems_to_commit
+from abe.model.made_up_values import without_words
+from abe.model.observations import Exchange, Observation, Trial
+from abe.model.roles import carries, typed_values
+from abe.model.screens import Control
+from abe.model.steps import Step
+from abe.runtime.safety import deletes
+
+MOST_SIGHTINGS = 1500
+# Some apps write at every click. That must not use up the turns of their Save.
+_MOST_TRIGGERS = {"commit": 4, "typing": 2, "write": 2}
+
+
+class Occasion(NamedTuple):
+    """One endpoint may be called by several pieces of the app's code, and each handles a failure in its own way."""
+
+    endpoint: str
+    by: Literal["page", "file", "load", "action", "commit", "typing", "write", "socket", "poll"]
+    trigger: str = ""  # of a write, the control
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    exchange: Exchange
+    route: Route
+    signature: str = ""  # of the control's look-alikes
+    team: str | None = None  # the name of the team's journey, if it comes from one
+    odd: bool = False
+    healthy: Trial | None = None  # the journey, where the walk itself did exactly that
+    action: int = 0
+
+    @property
+    def cost(self) -> tuple[bool, bool, bool, bool, bool, tuple[bool, int, int], bool]:
+        exchange, unrecorded = self.exchange, self.healthy is None
+        spent = exchange.writes and unrecorded
+        return (
+            not exchange.succeeded,
+            exchange.background,
+            self.odd,
+            spent,
+            self.team is None,
+            self.route.length,
+            unrecorded,
+        )
+
+    @property
+    def carries_typing(self) -> bool:
+        return any(carries(self.exchange, value) for value in typed_values(self.route.short))
+
+
+class Sightings:
+    def __init__(self) -> None:
+        self.best: dict[Occasion, Sighting] = {}
+        self.variants: dict[str, Sighting] = {}  # by address, for globs that name an id or a query
+        self.on_new: Callable[[Occasion], None] = lambda _: None
+        self.no_writes: set[str] = set()  # endpoints other than GET that only read, or run in the background
+        self.hard_to_repeat: Counter[str] = Counter()  # writes that were held back, and did not come again
+        self._triggers: Counter[tuple[str, str]] = Counter()
+        self._first_names: dict[str, str] = {}
+
+    def occasion(self, exchange: Exchange, observation: Observation, route: Route) -> Occasion:
+        # Records of one kind, and the calls of one action, go by the first that was met.
+        endpoint = self._first_names.setdefault(
+            exchange.call or fold_names(exchange.endpoint, route.names), exchange.endpoint
+        )
+        if exchange.top_level:
+            return Occasion(endpoint, "page")
+        if not (exchange.is_data or exchange.is_lazy_script):
+            return Occasion(endpoint, "file")
+        if not exchange.writes or exchange.background:
+            return Occasion(endpoint, "load" if observation.loaded else "action")
+        step = observation.step
+        control = Control(kind="click", selector="", label=step.label or "")
+        if step.action_type == "click" and (seems_to_commit(control) or deletes(control)):
+            # The same Save may make a record or change one.
+            opener = next(
+                (each for each in reversed(route.short[:-1]) if each.action_type in ("click", "dblclick")), step
+            )
+            return Occasion(endpoint, "commit", f"{_trigger(opener) if opens_a_task(opener) else ''} {_trigger(step)}")
+        typing = any(carries(exchange, value) for value in typed_values(route.short))
+        return Occasion(endpoint, "typing" if typing else "write", _trigger(step))
+
+    def has_room_for(self, occasion: Occasion) -> bool:
+        is_new = occasion not in self.best and self._triggers[occasion.endpoint, occasion.by] < _MOST_TRIGGERS.get(
+            occasion.by, 1
+        )
+        return is_new and len(self.best) < MOST_SIGHTINGS
+
+    def would_keep(self, occasion: Occasion, sighting: Sighting) -> bool:
+        known = self.best.get(occasion)
+        if known:
+            return sighting.cost < known.cost
+        is_known_otherwise = any(self._triggers[occasion.endpoint, by] for by in _MOST_TRIGGERS)
+        return self.has_room_for(occasion) and not (sighting.odd and is_known_otherwise)
+
+    def keep(self, occasion: Occasion, sighting: Sighting) -> None:
+        exchange = sighting.exchange
+        if exchange.is_data and len(self.variants) < MOST_SIGHTINGS:
+            self.variants.setdefault(exchange.url, replace(sighting, healthy=None))
+        if exchange.method != "GET" and exchange.succeeded and (exchange.background or not exchange.writes):
+            self.no_writes.add(exchange.endpoint)
+        if self.would_keep(occasion, sighting):
+            is_new = occasion not in self.best
+            self.best[occasion] = sighting
+            if is_new:
+                self._triggers[occasion.endpoint, occasion.by] += 1
+                self.on_new(occasion)
+
+
+def _trigger(step: Step) -> str:
+    if step.action_type in ("click", "dblclick"):
+        return re.sub(r"\d+", "", without_words(step.label or step.selector or ""))
+    return "tick" if step.action_type in ("check", "uncheck") else step.action_type
+
+
+def socket_exchange(url: str) -> Exchange:
+    name = endpoint_name("WS", url)
+    return Exchange(url, "WS", "websocket", name, 0, status=101, first_name=first_endpoint_name("WS", url))

@@ -1,0 +1,33 @@
+"""Private: one file for each kind of fault. A subclass of `Kind` in this folder is all that a new one needs."""
+
+import importlib
+import pkgutil
+
+from abe.faults.kind import Kind
+from abe.model.errors import UsageError
+from abe.model.faults import Fault
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
+
+KINDS: dict[str, Kind] = {kind.name: kind() for kind in sorted(Kind.__subclasses__(), key=lambda each: each.order)}
+_STORED = {kind.stored_as: kind for kind in KINDS.values() if kind.stored_as}
+
+
+def kind_of(fault: Fault) -> Kind:
+    if fault.kind not in _STORED:
+        raise UsageError(f"ABE knows no fault called {fault.kind[:40]!r}. A newer ABE may have written it: upgrade.")
+    return _STORED[fault.kind]
+
+
+def name_of(fault: Fault) -> str:
+    return fault.profile or kind_of(fault).name
+
+
+def describe(fault: Fault, overlaps: bool = False) -> str:
+    """A clause that completes "ABE ...". Where a step `overlaps`, a delay ends as soon as that step has."""
+    target = fault.endpoint or fault.pattern
+    requests = f"the first request to {target}" if fault.first_only else f"requests to {target}"
+    if overlaps and fault.kind == "delay":
+        return f"held {requests} back until the next step had been done"
+    return kind_of(fault).describe(fault, requests)

@@ -1,0 +1,23 @@
+"""The connection breaks before the request arrives. For a third party's script, that is an ad blocker."""
+
+from abe.faults.kind import Effect, Kind, Target
+from abe.model.faults import Fault
+from abe.model.observations import Exchange
+
+
+class Drop(Kind):
+    name = "drop"
+    stored_as = "drop"
+    order = (5, 4)
+
+    def fault_for(self, target: Target) -> Fault | None:
+        exchange = target.exchange
+        if exchange.kind == "script" and not exchange.own:
+            return Fault(kind=self.stored_as, endpoint=exchange.endpoint, assets=True)
+        return Fault(kind=self.stored_as, endpoint=exchange.endpoint) if target.is_asked_for else None
+
+    def effect(self, fault: Fault, exchange: Exchange) -> Effect:
+        return Effect(drops=True)
+
+    def describe(self, fault: Fault, requests: str) -> str:
+        return f"dropped the connection of {requests}"

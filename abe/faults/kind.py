@@ -1,0 +1,94 @@
+"""What a kind of fault is made of."""
+
+import base64
+from dataclasses import dataclass
+
+from abe.model.anomalies import AnomalyType, Severity
+from abe.model.faults import Fault
+from abe.model.observations import Exchange
+from abe.model.recording import Answer
+from abe.model.steps import Step
+
+SWEEP_DELAY_MS = 6500
+
+
+@dataclass(frozen=True)
+class Target:
+    """A request, and what the baseline knows of the step that sends it."""
+
+    exchange: Exchange
+    step: Step
+    on_load: bool = False
+    carries_typing: bool = False
+    polled: bool = False
+    can_log_in: bool = False
+    rival: Step | None = None  # a look-alike of the step that asks for something else
+
+    @property
+    def is_asked_for(self) -> bool:
+        exchange = self.exchange
+        return not exchange.background and (exchange.is_data or (exchange.is_lazy_script and exchange.own))
+
+    @property
+    def is_json(self) -> bool:
+        return self.is_asked_for and "json" in self.exchange.content_type
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What becomes of one request. The browser and the generated tests both act on this."""
+
+    hold_ms: int = 0
+    reaches_server: bool = False
+    answer: Answer | None = None  # in place of the server's
+    drops: bool = False
+    cuts: bool = False  # the connection ends halfway through the server's answer
+
+    @property
+    def fails(self) -> bool:
+        return self.drops or self.cuts or self.answer is not None
+
+
+def answering(status: int, content_type: str, body: str, *headers: tuple[str, str]) -> Effect:
+    listed = (("Content-Type", content_type), ("Cache-Control", "no-store"), *headers)
+    return Effect(answer=Answer(status, listed, base64.b64encode(body.encode()).decode()))
+
+
+def seconds(fault: Fault) -> str:
+    return f"{(fault.delay_ms or 0) / 1000:g} s"
+
+
+class Kind:
+    name: str  # in the grid and in the settings
+    stored_as = ""  # `Fault.kind` in reports. A kind that only arranges another's fault has none
+    order: tuple[int, int]  # among the faults of a write, and of a read. The likeliest to find a bug is 0
+    only_shows: tuple[AnomalyType, ...] = ()  # where the rest would be unfair to the app
+    worst: Severity = "critical"
+    needs_the_server = False  # what it shows depends on what the server does with a write
+    follows: tuple[str, ...] = ()  # kinds whose results may make it needless
+    ends_login = False  # so that a login page is the right answer to it
+    hits_once = False  # whatever `Fault.first_only` says
+    lets_pass = 0  # this many requests go through before it hits
+
+    def fault_for(self, target: Target) -> Fault | None:
+        """None where a sweep has no use for it."""
+        return None
+
+    def is_implied(self, retried: bool) -> str | None:
+        """Why it has nothing to teach, once all that it `follows` has a verdict."""
+        return None if retried else "the app does not send a dropped request again by itself"
+
+    def next_step(self, target: Target) -> Step | None:
+        """Done while the faulted request is still waiting."""
+        return None
+
+    def effect(self, fault: Fault, exchange: Exchange) -> Effect:
+        return Effect(reaches_server=True)
+
+    def describe(self, fault: Fault, requests: str) -> str:
+        """Completes "ABE ..."."""
+        raise NotImplementedError
+
+    def mishap(self, endpoint: str) -> str:
+        """Starts a finding's sentence."""
+        return f"with {endpoint} failing"

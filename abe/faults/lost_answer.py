@@ -1,0 +1,27 @@
+"""The server saves, and its answer never arrives."""
+
+from abe.faults.kind import Effect, Kind, Target
+from abe.model.faults import Fault
+from abe.model.observations import Exchange
+
+
+class LostAnswer(Kind):
+    name = "lost answer"
+    stored_as = "lost_answer"
+    order = (6, 20)
+    only_shows = ("duplicate_submission",)  # It was saved, so thanks and an emptied form are right.
+    needs_the_server = True
+    follows = ("drop",)
+
+    def fault_for(self, target: Target) -> Fault | None:
+        applies = target.is_asked_for and target.exchange.writes and target.exchange.method == "POST"
+        return Fault(kind=self.stored_as, endpoint=target.exchange.endpoint, first_only=True) if applies else None
+
+    def effect(self, fault: Fault, exchange: Exchange) -> Effect:
+        return Effect(reaches_server=True, drops=True)
+
+    def describe(self, fault: Fault, requests: str) -> str:
+        return f"let {requests} reach the server, and dropped its answer"
+
+    def mishap(self, endpoint: str) -> str:
+        return f"with the answer to {endpoint} lost"

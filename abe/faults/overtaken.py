@@ -1,0 +1,27 @@
+"""A request is slow, and a newer one of the same sort gets there first: a second search, or a second autosave."""
+
+from abe.faults.kind import SWEEP_DELAY_MS, Kind, Target
+from abe.model.faults import Fault
+from abe.model.steps import Step
+
+
+class Overtaken(Kind):
+    name = "overtaken"
+    order = (1, 1)
+    needs_the_server = True
+
+    def fault_for(self, target: Target) -> Fault | None:
+        exchange = target.exchange
+        is_a_save = exchange.writes and target.step.action_type != "fill"
+        if target.on_load or is_a_save or not (target.is_asked_for and exchange.is_data and self.next_step(target)):
+            return None
+        return Fault(kind="delay", endpoint=exchange.endpoint, delay_ms=SWEEP_DELAY_MS, first_only=True)
+
+    def next_step(self, target: Target) -> Step | None:
+        step = target.step
+        if step.action_type != "fill":
+            return target.rival
+        if target.exchange.writes:
+            return step.model_copy(update={"value": f"Newer {step.value}"})
+        # One letter finds more than a made-up phrase does, so the two answers differ.
+        return step.model_copy(update={"value": "e" if step.value != "e" else "zq"})

@@ -1,0 +1,13 @@
+"""The whole network is slow. Only `profile` asks for this."""
+
+from abe.faults.kind import Kind
+from abe.model.faults import Fault
+
+
+class Throttle(Kind):
+    name = "throttle"
+    stored_as = "throttle"
+    order = (20, 20)
+
+    def describe(self, fault: Fault, requests: str) -> str:
+        return f"slowed the network to {fault.profile}"

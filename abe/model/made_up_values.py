@@ -1,0 +1,73 @@
+"""The words that ABE types. Each is new to the app, so a name that must be unique is no obstacle, and each can be told
+from the app's own text."""
+
+import random
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, is_dataclass, replace
+from typing import TypeVar, cast
+
+from abe.model.observations import Capture
+from abe.model.recording import Recording
+from abe.model.steps import Journey, Step
+
+T = TypeVar("T")
+_STEMS = (
+    "amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "indigo", "juniper", "kelp", "larch",
+    "maple", "nutmeg", "olive", "pebble", "quartz", "rowan", "saffron", "thistle", "umber", "violet", "willow",
+)  # fmt: skip
+# Letters only, which a field for a person's name takes too.
+_ENDINGS = [f"{first}{second}{third}" for first in "bdgkmnptvz" for second in "aiou" for third in "bfkpvz"]
+WORD = re.compile(rf"(?:{'|'.join(_STEMS)})[bdgkmnptvz][aiou][bfkpvz]")
+
+
+def word(chance: random.Random) -> str:
+    return chance.choice(_STEMS) + chance.choice(_ENDINGS)
+
+
+def words_in(*texts: str | None) -> list[str]:
+    return list(dict.fromkeys(found for text in texts for found in WORD.findall(text or "")))
+
+
+def typed_in(journey: Journey) -> list[str]:
+    return words_in(*(step.value for step in journey if step.action_type == "fill"))
+
+
+def fresh_names(words: Iterable[str], chance: random.Random) -> dict[str, str]:
+    """Of the same length, so that they fit the same fields."""
+    return {each: each[:-3] + chance.choice([end for end in _ENDINGS if end != each[-3:]]) for each in words}
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    return WORD.sub(lambda found: names.get(found[0], found[0]), text)
+
+
+def renamed_journey(journey: Journey, names: Mapping[str, str]) -> Journey:
+    return tuple(
+        step.model_copy(update={name: renamed(value, names) for name, value in step if isinstance(value, str)})
+        for step in journey
+    )
+
+
+def without_words(text: str) -> str:
+    return WORD.sub("", text)
+
+
+def plain(step: Step) -> Step:
+    """What is the same of a step in every trial."""
+    texts = {name: without_words(value) for name, value in step if isinstance(value, str)}
+    return step.model_copy(update={**texts, "overlaps": None})
+
+
+def renamed_in(value: T, names: Mapping[str, str]) -> T:
+    """A copy of what was observed, as if other words had been typed."""
+    result: object = value
+    if isinstance(value, str):
+        result = renamed(value, names)
+    elif isinstance(value, Step):
+        result = renamed_journey((value,), names)[0]
+    elif type(value) in (list, tuple, frozenset):
+        result = type(value)(renamed_in(each, names) for each in value)  # type: ignore[call-arg, attr-defined]
+    elif is_dataclass(value) and not isinstance(value, type | Capture | Recording):
+        result = replace(value, **{each.name: renamed_in(getattr(value, each.name), names) for each in fields(value)})
+    return cast(T, result)

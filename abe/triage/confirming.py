@@ -1,0 +1,205 @@
+"""From suspicion to report: proves what the walk and the experiments have shown, and cuts it down."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from abe.detect import causes
+from abe.detect.judge import judge_fault
+from abe.detect.pair import Pair
+from abe.detect.verdict import Verdict
+from abe.experiments.plan import Experiment
+from abe.experiments.queue import Queue, Tier
+from abe.experiments.results import NOT_AGAIN, UNPROVED, Results
+from abe.experiments.trials import Trials
+from abe.explore.app_map import AppMap, Suspicion
+from abe.explore.sightings import Sighting
+from abe.model.anomalies import Cause, Finding
+from abe.model.faults import Fault
+from abe.model.observations import Trial
+from abe.runtime.runtime import Runtime
+from abe.triage.breaking_saves import blame_one_save, join_broken_by_saves, with_its_saves
+from abe.triage.findings import Entry, Findings
+from abe.triage.proof import Case, attempt_to_show, same_cause_as, show_without_fault
+from abe.triage.shrink import shrink
+
+_SHRINKING_ORDER = 4.5
+_MOST_PROOFS = 2
+_NOT_AGAIN = "it did not come back in a fresh context"
+
+
+@dataclass(eq=False)
+class _Suspect:
+    """The findings of one experiment."""
+
+    cases: list[Case]
+    experiment: Experiment
+    sighting: Sighting
+
+
+class Confirmer:
+    def __init__(self, runtime: Runtime, app_map: AppMap, queue: Queue, results: Results, findings: Findings) -> None:
+        self._runtime, self._app_map, self._queue, self._results = runtime, app_map, queue, results
+        self._findings = findings
+        self._proofs = Trials(runtime, "confirm", proves=True)
+        self._quick = Trials(runtime, "confirm", proves=False, find_ms=800)
+        self._suspects: list[_Suspect] = []
+        self._waiting: dict[Entry, list[_Suspect]] = {}  # behind a proof of the same cause that is under way
+        self._proofs_tried: dict[tuple[Entry, tuple[int, int]], int] = defaultdict(int)
+        self._to_shrink: set[Entry] = set()
+        self._turns: dict[Entry, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    def add_baseline(self) -> None:
+        join_broken_by_saves(self._app_map)
+        suspicions = self._app_map.suspicions
+        for cause, suspicion in sorted(suspicions.items(), key=lambda each: each[1].finding.rank):
+            # An endpoint that fails on ordinary input fails on odd input for the same reason.
+            plain = Cause("server error", suspicion.finding.symptom.endpoint or "")
+            if cause.kind == "parameter" and plain in suspicions and not suspicions[plain].broken_by:
+                del suspicions[cause]
+            elif suspicion.finding.severity == "low":
+                self._queue.add((Tier.FURTHER, 1, True), partial(self._confirm, suspicion))
+            else:
+                self._queue.add((Tier.PROOF, suspicion.finding.rank[0], True), partial(self._confirm, suspicion))
+
+    async def _confirm(self, suspicion: Suspicion) -> None:
+        finding, seen = suspicion.finding, _as_first_seen(suspicion)
+        entry = self._findings.entry_of(seen)
+        async with self._turns[entry]:
+            journeys = [each for route in suspicion.routes[:2] for each in route.journeys(self._app_map.prelude)]
+            for journey in list(dict.fromkeys(journeys))[:4] if entry.wants(finding) else ():
+                writes = self._app_map.writes_on(journey)
+                shown = await show_without_fault(
+                    self._proofs, journey, lambda each: each.cause == finding.cause, writes
+                )
+                if shown.case:
+                    self._report(entry, with_its_saves(replace(shown.case, names=seen.names), suspicion))
+                    break
+            else:
+                self._findings.doubt(seen, _NOT_AGAIN)
+        del self._app_map.suspicions[finding.cause]
+
+    def suspect(self, findings: Sequence[Finding], pair: Pair, experiment: Experiment, sighting: Sighting) -> None:
+        cases = [Case(each, pair.trial, pair.twin, names=sighting.route.names, test=sighting.team) for each in findings]
+        suspect = _Suspect(cases, experiment, sighting)
+        self._suspects.append(suspect)
+        self._results.settle(experiment, sighting, UNPROVED)
+        self._enqueue(suspect)
+
+    def _enqueue(self, suspect: _Suspect) -> None:
+        priority = (Tier.PROOF, suspect.cases[0].finding.rank[0], not suspect.sighting.exchange.writes)
+        self._queue.add(priority, partial(self._prove_all, suspect), after_walk=True)
+
+    async def _prove_all(self, suspect: _Suspect) -> None:
+        suspect.cases = [await self._pin_down(case) for case in suspect.cases]
+        entries = [self._findings.entry_of(case) for case in suspect.cases]
+        if busy := next((each for each in entries if each in self._waiting), None):
+            self._waiting[busy].append(suspect)
+            return
+        self._waiting |= {entry: [] for entry in entries}
+        shown = [entry for entry, case in zip(entries, suspect.cases, strict=True) if await self._prove(entry, case)]
+        self._suspects.remove(suspect)
+        verdict = (
+            Verdict("an ignore rule drops what it showed", "ignored")
+            if any(each.ignored for each in entries)
+            else NOT_AGAIN
+        )
+        if shown:
+            seen = suspect.cases[entries.index(shown[0])].finding.seen
+            verdict = Verdict(f"{seen[:1].upper()}{seen[1:]}.")
+        self._results.settle(
+            suspect.experiment, suspect.sighting, verdict, [partial(getattr, each, "id") for each in shown]
+        )
+        for other in (each for entry in set(entries) for each in self._waiting.pop(entry)):
+            self._enqueue(other)
+
+    async def _prove(self, entry: Entry, case: Case) -> bool:
+        finding, trial = case.finding, case.trial
+        if entry.wants(finding) and self._proofs_tried[entry, finding.rank] < _MOST_PROOFS:
+            writes = bool(case.twin and case.twin.writes)
+            again = await attempt_to_show(
+                self._proofs, trial.journey, trial.faults, same_cause_as(finding), writes, case.twin
+            )
+            self._proofs_tried[entry, finding.rank] += 1
+            if again.case is None:
+                self._findings.drop(finding, _NOT_AGAIN)
+                return False
+            proved = replace(again.case.finding, cause=finding.cause, suspects=finding.suspects)
+            if entry.wants(proved):
+                self._report(entry, replace(case, finding=proved, trial=again.case.trial, twin=again.case.twin))
+        if entry.case is None or finding.rank in entry.ignored:
+            return False
+        self._findings.join(entry, case)
+        return True
+
+    def _report(self, entry: Entry, case: Case) -> None:
+        self._findings.enter(
+            entry, case if case.saves else replace(case, saves=self._app_map.saves_behind(case.trial.journey))
+        )
+        if entry.case and entry not in self._to_shrink:
+            self._to_shrink.add(entry)
+            self._queue.add((Tier.FURTHER, _SHRINKING_ORDER, False), partial(self._shrink, entry))
+
+    async def _pin_down(self, case: Case) -> Case:
+        """Where several requests failed at once, finds the one whose failure alone does harm."""
+        finding, trial = case.finding, case.trial
+        blamed = [
+            replace(case, finding=replace(finding, cause=causes.of_failure(each), suspects=()))
+            for each in finding.suspects[:4]
+        ]
+        for candidate in blamed:
+            if self._findings.reports(candidate):
+                return candidate
+        for candidate in blamed:
+            assert case.twin
+            alone = Fault(kind="drop", endpoint=candidate.finding.cause.subject, from_step=trial.faults[0].from_step)
+            single = await self._quick.on_recording(case.twin.journey, [alone], case.twin)
+            found = judge_fault(single, case.twin, self._runtime.typed) if single.complete else []
+            if any(each.severity != "low" or finding.severity == "low" for each in found):
+                return candidate
+        return blamed[0] if blamed else case
+
+    async def _shrink(self, entry: Entry) -> None:
+        self._to_shrink.discard(entry)
+        case = entry.case
+        if case is None or not case.confirmed or not case.trial.complete:
+            return
+        if case.saves and not case.trial.faults:
+            # Data that a save has broken shows its error whatever the steps, unless it can be restored.
+            smaller = await blame_one_save(self._quick, self._proofs, case) if self._runtime.settings.reset else None
+        else:
+            smaller = await shrink(self._quick, self._proofs, case)
+        if smaller and entry.case and entry.case.finding.rank == case.finding.rank:
+            self._findings.enter(entry, smaller)
+
+    def close(self) -> None:
+        """For a run that ends before every suspicion has had its turn."""
+        for suspicion in self._app_map.suspicions.values():
+            self._findings.doubt(_as_first_seen(suspicion), "the run ended before it could be confirmed")
+        unproved = []
+        for suspect in self._suspects:
+            case = suspect.cases[0]
+            entry = self._findings.entry_of(case)
+            if entry.case is None and case.finding.symptom.kind in ("exception", "status") and case.trial.capture:
+                self._findings.enter(entry, replace(case, confirmed=False))
+            if entry.case:
+                self._findings.join(entry, case)
+                self._results.settle(
+                    suspect.experiment, suspect.sighting, Verdict(case.finding.seen), [partial(getattr, entry, "id")]
+                )
+            else:
+                unproved.append(f"{case.finding.type} at {suspect.sighting.exchange.endpoint}")
+        if unproved := list(dict.fromkeys(unproved)):
+            self._runtime.warn(
+                f"The run ended before these could be proved, so they are not reported: {'; '.join(unproved[:8])}"
+                f"{' and more' if unproved[8:] else ''}. Raise maxSeconds."
+            )
+        self._app_map.suspicions.clear()
+        self._suspects.clear()
+
+
+def _as_first_seen(suspicion: Suspicion) -> Case:
+    trial = Trial(suspicion.trail, (), [suspicion.observation], None, suspicion.capture)
+    return Case(suspicion.finding, trial, names=suspicion.routes[0].names)
