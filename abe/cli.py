@@ -94,16 +94,19 @@ def run(config: Path | None, out: Path, **flags: Any) -> int:
 @click.option("--report", "path", type=_PATH, required=True, metavar="FILE", help="A finding's report.json.")
 @click.option("--url", help="Replay on this origin.")
 @_config
+@_trace
+@_recording
 @_headed
-def replay(path: Path, url: str | None, config: Path | None, headed: bool) -> int:
+def replay(path: Path, url: str | None, config: Path | None, headed: bool, **files: tuple[str, ...]) -> int:
     """Repeat one report's steps, with its fault.
 
     Exits 1 if the bug shows, 0 if it does not, 2 on a wrong file, 3 if the steps cannot be carried out.
     """
+    from abe.config.loading import journey_files
     from abe.replay import replay_in_terminal
     from abe.report.reading import read_report
 
-    return replay_in_terminal(read_report(path), config, url, headed)
+    return replay_in_terminal(read_report(path), config, url, headed, journey_files(files["trace"], files["recording"]))
 
 
 @main.command()

@@ -52,9 +52,9 @@ class Redactor:
         self._lasting: list[str] = []
         self._tokens: OrderedDict[str, None] = OrderedDict()  # the other secrets, the one seen last at the end
         self._token_characters = 0
-        self._names = {value: name for name, value in named_secrets(settings).items()}
-        for value, name in self._names.items():
-            self.add(value, f"${{{name}}}")
+        self._names: dict[str, str] = {}
+        for name, value in reversed(named_secrets(settings).items()):
+            self.name(name, value)
         if auth := settings.auth:
             for value in auth.all_headers.values():
                 self.add(value.rpartition(" ")[2] if len(value) >= 8 else "")
@@ -64,6 +64,14 @@ class Redactor:
     def secrets(self) -> list[str]:
         """What to paint over in a screenshot: those of the settings and the login, and the latest tokens."""
         return [*self._lasting, *islice(reversed(self._tokens), _MOST_PAINTED_OVER)]
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._names.values())
+
+    def name(self, name: str, secret: str) -> None:
+        """Reports get `${NAME}` in its place."""
+        self.add(secret, f"${{{self._names.setdefault(secret, name)}}}")
 
     def add(self, secret: str, stand_in: str = HIDDEN) -> None:
         if secret in self._tokens:

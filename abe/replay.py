@@ -1,14 +1,16 @@
 """`abe replay`: one report again, with its fault."""
 
 import asyncio
+from collections.abc import Sequence
 from pathlib import Path
 
 from abe.config.loading import load_settings
 from abe.config.settings import Settings, Viewport
+from abe.imports import password_name, with_imports
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import AbeError, CannotRun, UsageError
 from abe.model.report import Report
-from abe.redaction import Redactor
+from abe.redaction import Redactor, named_secrets
 from abe.report.escaping import log_line
 from abe.runtime.budget import Budget
 from abe.runtime.login import log_in
@@ -16,6 +18,7 @@ from abe.runtime.runtime import open_runtime
 from abe.terminal import until_signalled
 from abe.triage.recheck import Verdict, recheck
 
+Files = Sequence[dict[str, str]]  # traces and recordings that flags name
 _LEAST_SECONDS = 120
 _ENDINGS = {
     "showed": ("The bug showed", 1),
@@ -24,10 +27,18 @@ _ENDINGS = {
 }
 
 
-def settings_for(report: Report, config: Path | None, url: str | None, headed: bool) -> Settings:
+def settings_for(report: Report, config: Path | None, url: str | None, headed: bool, files: Files = ()) -> Settings:
     """A report is data from elsewhere: it chooses the address only where no login would be sent there."""
     target = report.environment.target_url
-    settings = load_settings(config, {"url": url, "headed": headed or None}, default_url=target)
+    settings = load_settings(config, {"url": url, "headed": headed or None, "journeys": files}, default_url=target)
+    names = set(report.reproduction.secret_names)
+    # The traces need not be on this machine, unless the login or a password is in them.
+    if (report.reproduction.needs_login and not settings.auth) or names - named_secrets(settings).keys():
+        settings = with_imports(settings)
+        typed = (step for each in settings.journeys for step in each.steps if step.action_type == "fill")
+        settings.secrets.update(
+            {password_name(step): step.value or "" for step in typed if password_name(step) in names}
+        )
     home = origin(settings.url if url or settings.auth or settings.secrets else target)
     width, height = (min(max(side, 200), 4320) for side in report.reproduction.viewport)
     return settings.model_copy(
@@ -35,8 +46,8 @@ def settings_for(report: Report, config: Path | None, url: str | None, headed: b
     )
 
 
-def replay_in_terminal(report: Report, config: Path | None, url: str | None, headed: bool) -> int:
-    settings = settings_for(report, config, url, headed)
+def replay_in_terminal(report: Report, config: Path | None, url: str | None, headed: bool, files: Files = ()) -> int:
+    settings = settings_for(report, config, url, headed, files)
     print(log_line(f"Replaying {report.anomaly.id} on {origin(settings.url)}: {report.anomaly.description}"))
 
     async def work(stop: asyncio.Future[int]) -> int:

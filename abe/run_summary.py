@@ -46,7 +46,7 @@ class RunSummary:
     ) -> None:
         self.known = known
         self.redactor = Redactor(settings)
-        self.folder = ReportFolder(out)
+        self.folder = ReportFolder(out, settings.tests)
         self._parts: Parts | None = None
         self._log = SessionLog(out)
         self._listeners: list[Listener] = [self._log, *listeners]

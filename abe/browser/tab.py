@@ -10,7 +10,7 @@ from typing import Literal
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
-from abe.browser import screen_reading, user_input
+from abe.browser import evaluating, screen_reading, user_input
 from abe.browser.channel import Channel, Message, PageCrashed, PageGone, PageHung, attempt, clock, spawn
 from abe.browser.interception import Interceptor
 from abe.browser.page_errors import PageErrors
@@ -22,7 +22,7 @@ from abe.browser.traffic import Traffic
 from abe.browser.user_input import Check, Objection
 from abe.model.events import now_ms
 from abe.model.observations import Capture, Observation, View
-from abe.model.screens import Screen
+from abe.model.screens import Control, Screen
 from abe.model.steps import Step
 
 _LONGEST_SKIP_MS = 1000
@@ -93,6 +93,17 @@ class Tab:
         async with self._recording():
             return await user_input.until_shown(self._page, self._channel, step, find_ms)
         return None
+
+    async def identify(self, step: Step, find_ms: float) -> Control | None:
+        """The control that the step would use."""
+        async with self._recording():
+            return await user_input.identify(self._page, self._channel, step, find_ms, self._setup.selectors)
+        return None
+
+    async def is_false(self, expression: str) -> bool:
+        async with self._recording():
+            return await evaluating.is_false(self._channel, expression)
+        return False
 
     async def pass_time(self, most_ms: float, timers: Timers = "all", *, even_if_still: bool = False) -> bool:
         """Lets a little time go by. False if no timer, animation or answer could change the page within `most_ms`."""

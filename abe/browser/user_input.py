@@ -67,6 +67,19 @@ async def until_shown(page: Page, channel: Channel, step: Step, patience_ms: flo
     return tuple(ready["box"]) if "box" in ready and not step.frame else None
 
 
+async def identify(page: Page, channel: Channel, step: Step, patience_ms: float, policy: Message) -> Control | None:
+    found: list[Control] = []
+
+    def stop(_: Step, control: Control) -> Outcome:
+        found.append(control)
+        return "unsafe"
+
+    # The page tells of the control before it does anything with it, but not for a wait.
+    asking = step if step.action_type == "upload" else step.model_copy(update={"action_type": "hover"})
+    await _get_ready(page, channel, asking, patience_ms, Check(policy, stop))
+    return found[0] if found else None
+
+
 async def _get_ready(
     page: Page, channel: Channel, step: Step, patience_ms: float, check: Check | None, **options: bool
 ) -> Message:

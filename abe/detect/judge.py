@@ -6,7 +6,7 @@ import pkgutil
 from collections.abc import Collection, Iterable
 
 from abe import detect
-from abe.detect import causes, no_recovery
+from abe.detect import causes, check_failed, no_recovery
 from abe.detect.pair import Pair
 from abe.model.anomalies import ANOMALY_TYPES, SEVERITIES, About, AnomalyType, Cause, Finding
 from abe.model.observations import Observation, Trial
@@ -55,7 +55,7 @@ def judge_fault(trial: Trial, twin: Trial, typed: Collection[str]) -> list[Findi
         ]
     if pair.is_still_trying:
         findings = [each for each in findings if each.type not in _ONLY_ONCE_IT_GAVE_UP]
-    findings = one_per_cause(findings, [*trial.observations, twin.last])
+    findings = one_per_cause([*check_failed.under_fault(pair), *findings], [*trial.observations, twin.last])
     if pair.broken and all(each.is_lazy_script for each in pair.broken):
         # The bundler's loader throws alike for every chunk, so where that is all, the chunks are one cause.
         findings = [

@@ -21,6 +21,7 @@ from abe.model.recording import Playback
 from abe.model.roles import reads_among, settle_roles, typed_values
 from abe.model.screens import Screen
 from abe.model.steps import Step, repeats_last_step
+from abe.runtime.checks import apply_checks
 from abe.runtime.login import asks_login, refusals_in
 from abe.runtime.runtime import Runtime
 from abe.runtime.watching import Watcher
@@ -119,6 +120,8 @@ class TrialRun:
     async def _went_well(self, observation: Observation) -> bool:
         tab = self._tab
         await self._runtime.health.after_step(observation, self._is_live)
+        if not any(each.held for each in observation.exchanges):
+            await apply_checks(self._runtime, tab, observation)
         if self._is_live:
             await tab.traffic.recorder.complete()
             self.met_login |= bool(refusals_in(observation) - (self._runtime.refused_at_start or set()))

@@ -1,10 +1,16 @@
-"""Follows the journeys that the settings give."""
+"""Follows the journeys that the settings give, or that come from the team's traces and recordings."""
 
+from abe.browser.channel import clock
 from abe.config.settings import NamedJourney
 from abe.explore.routes import Route
-from abe.explore.walker import TryAgain, Walker
+from abe.explore.walker import TEAM_FIND_MS, TryAgain, Walker
+from abe.imports import ImportedJourney, password_name
+from abe.model.made_up_values import plain
+from abe.model.screens import Control
 from abe.model.steps import Step
 from abe.runtime.runtime import Runtime
+
+_GLANCE_MS = 200
 
 
 async def follow(runtime: Runtime, walker: Walker, journey: NamedJourney) -> None:
@@ -13,13 +19,55 @@ async def follow(runtime: Runtime, walker: Walker, journey: NamedJourney) -> Non
     name = f"“{journey.name}”" if journey.name else "from the settings"
     walker.task, walker.team, walker.route = None, journey.name, Route()
     try:
-        for number, step in enumerate([*opening, *steps], 1 - len(opening)):
-            runtime.trust(step)
-            if not await walker.do(step):
-                problem = f"{step.selector or step.url} is {walker.tab.current.outcome}"
-                runtime.warn(f"The journey {name} stopped at step {number}: {problem}.")
+        for number, written in enumerate([*opening, *steps], 1 - len(opening)):
+            if isinstance(journey, ImportedJourney):
+                step = await _fitted(runtime, walker, journey, written)
+                if step is None and written.action_type == "wait":
+                    continue  # It was an assertion, and the data may differ from the test's.
+            else:
+                runtime.trust(step := written)
+            if step:
+                runtime.steps_by_journey.setdefault(journey.name, set()).add(plain(step))
+            if problem := await _trouble_with(runtime, walker, step):
+                target = f"“{written.label}”" if written.label else written.selector or written.url or written.value
+                runtime.warn(f"The journey {name} stopped at step {number}: {target} {problem}.")
                 return
     except TryAgain:
         runtime.warn(f"The journey {name} met an ended login or a rate limit, so it was not followed further.")
     finally:
         walker.team = None
+
+
+async def _trouble_with(runtime: Runtime, walker: Walker, step: Step | None) -> str | None:
+    if step is None:
+        return "is missing"
+    is_done, observation = await walker.do(step), walker.tab.current
+    if observation.outcome == "unsafe" or observation.guarded:
+        reason = observation.guarded[0] if observation.guarded else "is against the safety rules"
+        return f"{reason}. If that is wanted, see `allow`"
+    return None if is_done else f"is {observation.outcome}"
+
+
+async def _fitted(runtime: Runtime, walker: Walker, journey: ImportedJourney, step: Step) -> Step | None:
+    """With what only the page can tell: which selector works, the control's whole name, and its kind."""
+    if not step.selector or step.action_type == "scroll":
+        return step
+    found = await _find(walker, step, [step.selector, *journey.other_selectors.get(step.selector, [])])
+    if found is None:
+        return None
+    selector, control = found
+    kind = control.field.type if control.field else ""
+    if kind == "password" and step.action_type == "fill" and step.value:
+        runtime.redactor.name(password_name(step), step.value)
+    # The Recorder has one word for typing and for choosing.
+    action = "select" if step.action_type == "fill" and kind.startswith("select-") else step.action_type
+    return step.model_copy(update={"action_type": action, "selector": selector, "label": control.label or None})
+
+
+async def _find(walker: Walker, step: Step, selectors: list[str]) -> tuple[str, Control] | None:
+    deadline = clock() + TEAM_FIND_MS
+    while walker.tab.usable and clock() < deadline:
+        for selector in selectors:
+            if control := await walker.tab.identify(step.model_copy(update={"selector": selector}), _GLANCE_MS):
+                return selector, control
+    return None

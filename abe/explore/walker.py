@@ -24,13 +24,14 @@ from abe.model.observations import Exchange, Observation, Trial
 from abe.model.roles import is_named_like_no_write, reads_among, settle_roles, typed_values
 from abe.model.screens import Control, Screen
 from abe.model.steps import Journey, Step
+from abe.runtime.checks import apply_checks
 from abe.runtime.login import asks_login, check_first_page, has_login, refusals_in, renew_if_lapsed
 from abe.runtime.runtime import Runtime
 from abe.runtime.watching import Watcher
 
 _FIND_MS = 400
 _LONGEST_DETOUR = 12
-_TEAM_FIND_MS = 10_000
+TEAM_FIND_MS = 10_000
 _NO_REQUEST = Exchange("", "", "", "", 0)
 
 
@@ -107,6 +108,7 @@ class Walker:
         if (look or observation.loaded) and tab.usable:
             seen = await tab.survey()
             self.screen = seen and TaskMaker.of(runtime).without_harmful_fields(seen)
+        await apply_checks(runtime, tab, observation)
         await self._note(observation, route, learn, is_healthy_half)
         if not tab.usable:
             raise PageGone
@@ -147,7 +149,7 @@ class Walker:
 
     @property
     def _find_ms(self) -> float:
-        return _FIND_MS if self.team is None else _TEAM_FIND_MS
+        return _FIND_MS if self.team is None else TEAM_FIND_MS
 
     async def _watch(self, step: Step) -> Observation:
         tab, before = self.tab, None

@@ -1,6 +1,7 @@
 """Journeys from what a team already has: Playwright traces and exports of Chrome's Recorder. Needs no browser."""
 
 import glob
+import zlib
 from pathlib import Path
 
 from abe.config.settings import NamedJourney, Settings
@@ -10,11 +11,13 @@ from abe.imports.logins import take_login
 from abe.imports.recording import read_recording
 from abe.imports.trace import read_trace
 from abe.model.errors import UsageError
+from abe.model.steps import Step
 
-__all__ = ["ImportedJourney", "with_imports"]
+__all__ = ["ImportedJourney", "password_name", "with_imports"]
 
 MOST_FILES = 2000
 _PASSWORD_NAME = "ABE_TYPED_PASSWORD"
+_Tree = dict[Step, "_Tree"]
 
 
 def with_imports(settings: Settings) -> Settings:
@@ -34,17 +37,34 @@ def with_imports(settings: Settings) -> Settings:
     take_login(drafts, ready)
 
     journeys = (each.finish() if isinstance(each, Draft) else each for each in entries)
-    distinct: dict[object, NamedJourney] = {}
-    for journey in filter(None, journeys):  # A test leaves a trace for each retry and each browser.
-        distinct.setdefault(tuple(journey.steps), journey)
-    ready.journeys = list(distinct.values())
+    ready.journeys = _without_repeats([each for each in journeys if each])
     ready.warnings[:] = dict.fromkeys(ready.warnings)
     return ready
+
+
+def password_name(step: Step) -> str:
+    """For a password that only the page shows to be one. A replay finds it again by this name."""
+    return f"{_PASSWORD_NAME}_{zlib.crc32((step.selector or '').encode(errors='replace')):08X}"
+
+
+def _without_repeats(journeys: list[NamedJourney]) -> list[NamedJourney]:
+    """A test leaves a trace for each retry and each browser, and one test may be the beginning of another."""
+    first_steps: _Tree = {}
+    ends = []
+    for journey in journeys:
+        following = first_steps
+        for step in journey.steps:
+            following = following.setdefault(step, {})
+        ends.append(following)
+    earliest = {id(end): journey for journey, end in zip(journeys[::-1], ends[::-1], strict=True) if not end}
+    kept = set(map(id, earliest.values()))
+    return [each for each in journeys if id(each) in kept or not isinstance(each, ImportedJourney)]
 
 
 def _read(journey: NamedJourney) -> list[NamedJourney | Draft]:
     if journey.trace:
         drafts = [draft for path in _files(journey.trace, "trace", "**/*.zip") for draft in read_trace(path)]
+        drafts.sort(key=lambda draft: draft.place)  # A test may need the data that the one above it leaves.
     elif journey.recording:
         drafts = [read_recording(path) for path in _files(journey.recording, "recording", "*.json")]
     else:

@@ -28,6 +28,7 @@ class CannotTake(Exception):
 class Draft:
     name: str
     path: Path
+    place: tuple[str, int] = ("", 0)  # the file and line of its test
     home: str = ""  # the app's origin when it was recorded
     steps: list[Step] = field(default_factory=list)
     pages: dict[int, str] = field(default_factory=dict)  # where the browser was, by the index of the next step

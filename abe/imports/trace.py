@@ -85,7 +85,9 @@ class _Reader:
     def __init__(self, context: Context, path: Path) -> None:
         self._context = context
         self._base: str = context.options["baseURL"] or ""
-        self._draft = Draft(_name(context.title, path) or path.name, path, origin(self._base))
+        self._draft = Draft(_name(context.title, path) or path.name, path, home=origin(self._base))
+        if place := re.match(r"(.*?):(\d{1,9}) › ", context.title):
+            self._draft.place = (place[1], int(place[2]))
         self._focused, self._in_password = "*:focus", False
 
     def read(self) -> Draft:

@@ -28,6 +28,7 @@ AnomalyType = Literal[
     "silent_failure",
     "slow_network_no_feedback",
     "console_error",
+    "check_failed",
 ]
 ANOMALY_TYPES: tuple[AnomalyType, ...] = get_args(AnomalyType)
 
@@ -54,6 +55,7 @@ SymptomKind = Literal[
     "polling_stopped",  # `endpoint` is never asked for again, and no text beyond `usual_texts` shows
     "older_saved",  # loaded afresh, the page shows `texts[0]` and not the newer `texts[1]`
     "no_feedback",  # for over 5 s of waiting the screen shows nothing new
+    "check",  # the expression `texts[0]` is false
 ]
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from abe.model.anomalies import Severity
 from abe.model.faults import Fault
 from abe.model.recording import Recording
 from abe.model.screens import Screen
@@ -140,6 +141,12 @@ class View:
         return frozenset(text.text for text in self.texts if not text.furniture)
 
 
+class FailedCheck(NamedTuple):
+    name: str
+    expression: str
+    severity: Severity
+
+
 Outcome = Literal["done", "missing", "disabled", "unsafe"]
 
 
@@ -158,6 +165,7 @@ class Observation:
     exchanges: list[Exchange] = field(default_factory=list)
     exceptions: list[PageError] = field(default_factory=list)
     console: list[PageError] = field(default_factory=list)
+    failed_checks: list[FailedCheck] = field(default_factory=list)
     dialogs: list[str] = field(default_factory=list)
     guarded: list[str] = field(default_factory=list)  # why ABE stopped a request of this step
     sockets: list[str] = field(default_factory=list)  # WebSockets that were bringing news at the end

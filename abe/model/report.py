@@ -61,6 +61,22 @@ class RecordedStep(Step):
     timestamp: int = 0
 
 
+class Observed(BaseModel):
+    """What the generated tests know of the trial, beside its symptom."""
+
+    signs: list[str] | None = Field(None, description="The texts and kinds of element that came with the bug.")
+    settled_ms: int = Field(0, description="For how long the screen kept changing after the last step.")
+    hit_ms: int = Field(0, description="How long after the last step the fault met its first request.")
+    lasts: bool = Field(True, description="The symptom's texts were still on screen at the end.")
+    in_fields: list[str] = Field(default_factory=list, description="Those of them that were the value of a field.")
+    ticked: bool | None = Field(None, description="How the last step left its box, if it changed one.")
+    sends_typing: bool = Field(False, description="The faulted request carries what was typed.")
+    typing_shows_anyway: bool = Field(False, description="The symptom's texts are in the page or its storage too.")
+    stays_empty: bool = Field(False, description="The new page showed nothing at all for seconds.")
+    operation_is_sent: bool = Field(True, description="What follows `#` in the faulted endpoint is in its request.")
+    answer: str | None = Field(None, description="The body of the answer that ABE made up.")
+
+
 class Reproduction(BaseModel):
     seed: int
     steps: list[RecordedStep] = Field(min_length=1)
@@ -68,6 +84,8 @@ class Reproduction(BaseModel):
     signature: str = Field("", description="By this, replay tells the bug from any other on the same steps.")
     screen_signature: str = Field("", description="Equal among findings whose step ends in the same broken screen.")
     symptom: Symptom | None = None
+    observed: Observed | None = None
+    test: str | None = Field(None, description="The name of the team's test or journey that has these steps.")
     needs_login: bool = False
     login_steps: list[Step] = Field(
         default_factory=list, description="How ABE logged in, secrets as `${NAME}`. Replay never uses them."

@@ -1,13 +1,13 @@
 """The `reports/` folder: one folder for each finding, and the files about the whole run."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from abe.model.report import ID_PATTERN, Bundle
 from abe.model.summary import Result
-from abe.report import index, junit, markdown, repro_test, sarif
+from abe.report import index, junit, markdown, repro, sarif
 from abe.report.files import PARTIAL_PREFIX, as_bytes, as_json, discard, partial, write_whole, writing
 from abe.report.folder_names import FURTHER_SCREENSHOTS, SCREENSHOT, TEXT_FILES
 
@@ -20,8 +20,9 @@ _LEFT_BY_PYTEST = ("__pycache__", ".pytest_cache")
 
 
 class ReportFolder:
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, languages: Sequence[str] | None = None) -> None:
         self.path = out / "reports"
+        self._languages = ["python"] if languages is None else languages
         self._earlier: list[Path] = []
 
     def clear(self) -> None:
@@ -56,7 +57,7 @@ class ReportFolder:
         files: dict[str, str | bytes] = {
             "report.json": as_json(report),
             "report.md": markdown.render(report),
-            **(tests or {"test_repro.py": repro_test.render(report)}),
+            **(tests or {repro.FILE_NAMES[each]: repro.render(report, each) for each in self._languages}),
             evidence.screenshot: bundle.screenshot,
             evidence.dom_snapshot: bundle.dom,
             **pictures,

@@ -32,6 +32,8 @@ def _reproduction(report: Report) -> Iterator[str]:
     yield "\n".join(
         f"{number}. {wording.describe_step(step, inline, _code)}" for number, step in enumerate(reproduction.steps, 1)
     )
+    if reproduction.test:
+        yield f"**From your test**: {inline(reproduction.test)}"
     if reproduction.needs_login:
         yield "**Login**: these steps start logged in."
     if faults := wording.describe_faults(report):

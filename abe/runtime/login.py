@@ -47,7 +47,8 @@ async def log_in(runtime: Runtime) -> None:
     auth, driver = runtime.settings.auth, runtime.driver
     if auth is None:
         return
-    driver.storage = _read_storage(auth.storage_state) if auth.storage_state else Storage()
+    traced = Storage(auth.state) if auth.state else Storage()
+    driver.storage = _read_storage(auth.storage_state) if auth.storage_state else traced
     runtime.redactor.learn(driver.storage.named_values(), from_login=True)
     runtime.rules.origins.credentials |= {value for _, value, _ in driver.storage.named_values()}
     if not has_login(runtime):

@@ -65,6 +65,7 @@ class Runtime:
         self.refused_at_start: set[str] | None = None  # endpoints that answer 401 even with a good login
         self.login_steps: list[Step] = []
         self.login_door: frozenset[str] = frozenset()  # the controls of a login's first page, if it has no password
+        self.steps_by_journey: dict[str, set[Step]] = {}  # of the team's journeys, by name
         self.trusted_steps: set[Step] = set()  # asked for by the settings, so the safety rules do not apply
         # Loading a page is all computing. More loads at once than cores would make a healthy app look slow.
         self.loading = asyncio.Semaphore(core_count())

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple, TypeVar
 
 from abe.config.settings import NamedJourney
+from abe.detect.check_failed import cause_of
 from abe.experiments.trials import Trials
 from abe.model.anomalies import Finding
 from abe.model.endpoints import origin, without_origin
@@ -13,7 +14,7 @@ from abe.model.report import Reproduction
 from abe.model.steps import Journey, Step
 from abe.redaction import named_secrets
 from abe.runtime.runtime import Runtime
-from abe.triage.identity import signatures
+from abe.triage.identity import signature, signatures
 from abe.triage.proof import attempt_to_show
 
 Part = TypeVar("Part", Step, Fault)
@@ -25,6 +26,9 @@ class Verdict(NamedTuple):
 
 
 async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool = True) -> Verdict:
+    checked = {signature(cause_of(check.name)) for check in runtime.settings.checks}
+    if reproduction.symptom and reproduction.symptom.kind == "check" and reproduction.signature not in checked:
+        return Verdict("impossible", "the settings have no check of that name; give those that do with --config")
     journey = _moved(reproduction.journey, runtime)
     faults = [_with_secrets(fault, runtime) for fault in reproduction.faults]
     for step in (step for each in runtime.settings.journeys if type(each) is NamedJourney for step in each.steps):

@@ -11,15 +11,16 @@ from abe.detect.phrases import error_line, quoted
 from abe.faults import name_of
 from abe.model.endpoints import without_origin
 from abe.model.events import now_ms
+from abe.model.made_up_values import plain
 from abe.model.observations import Capture, Exchange, Observation, Trial
 from abe.model.report import Anomaly, Bundle, Environment, Evidence, HttpEntry, RecordedStep, Report, Reproduction
 from abe.model.steps import Step, repeats_last_step
-from abe.redaction import named_secrets
 from abe.report.escaping import shorten
 from abe.report.folder import HEALTHY_SCREENSHOT
 from abe.report.snapshot import inert_page
 from abe.runtime.runtime import Runtime
 from abe.triage.identity import signature
+from abe.triage.observed import observed_in
 from abe.triage.proof import Case
 
 _MOST_REQUESTS = 100
@@ -56,9 +57,11 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         faults=[fault.model_copy(update={"from_step": fault.from_step + first}) for fault in trial.faults],
         signature=signature(finding.cause),
         symptom=finding.symptom,
+        observed=observed_in(trial, case.twin, finding.symptom),
+        test=case.test or _test_with(trial, runtime),
         needs_login=runtime.settings.auth is not None,
         login_steps=runtime.login_steps,
-        secret_names=sorted(named_secrets(runtime.settings)),
+        secret_names=redactor.names,
         viewport=runtime.driver.setup.size,
     )
     healthy = case.twin.capture.screenshot if case.twin and case.twin.capture else None
@@ -81,6 +84,11 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
     )
     dom = redactor.text(inert_page(capture.html))
     return Bundle(redactor.model(report), capture.screenshot, dom, healthy, before, reloaded)
+
+
+def _test_with(trial: Trial, runtime: Runtime) -> str | None:
+    steps = set(map(plain, trial.journey))
+    return next((name for name, own in runtime.steps_by_journey.items() if name and steps <= own), None)
 
 
 def _environment(runtime: Runtime) -> Environment:

@@ -350,3 +350,8 @@ def request_starts_after_a_schedulers_turns(bug):
       while (performance.now() < end) await later();"""
     fallback = "undefined" if bug else "'Not now'"
     return {"GET /": on_click(f"{later} say('Loans: ' + await get('/api/loans').catch(() => {fallback}));"), **LOANS}
+
+
+@case("check_failed", {"checks": {"name": "no debt", "expression": "!document.body.innerText.includes('-2')"}})
+def own_check_is_false(bug):
+    return {"GET /": on_click(f"say('Books left: {-2 if bug else 0}');")}

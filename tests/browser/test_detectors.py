@@ -9,7 +9,7 @@ import pytest
 
 from abe.model.anomalies import ANOMALY_TYPES, Symptom
 from abe.model.report import Reproduction
-from abe.report import repro_test
+from abe.report import repro
 from tests.apps.catalogue import CASES, DOWN, OFFLINE, SAY, SWEEP, TOP, comment_form, on_click
 from tests.kit import data, explore, page, script, types_of
 from tests.samples import report_saying
@@ -72,7 +72,7 @@ def test_generated_test_works_awkward_controls_as_abe_does(serve, tmp_path):
     report = report_saying("lend is not defined")
     symptom = Symptom(kind="exception", texts=["lend is not defined"])
     report.reproduction = Reproduction(seed=1, steps=[{"step": 1, **step} for step in steps], symptom=symptom)
-    (tmp_path / "test_repro.py").write_text(repro_test.render(report))
+    (tmp_path / "test_repro.py").write_text(repro.render(report, "python"))
     outcome = run_generated_test(tmp_path, app.url).stdout
     assert "AssertionError: lend is not defined" in outcome, outcome
 

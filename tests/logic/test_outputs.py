@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from sarif_pydantic import Sarif
 
 from abe.model.report import Bundle, SourceLocation
-from abe.report import markdown, repro_test, sarif
+from abe.report import markdown, repro, sarif
 from abe.report.escaping import log_line
 from abe.report.folder import ReportFolder
 from abe.report.merging import merge_shards
@@ -32,7 +32,9 @@ def test_markdown_gains_no_heading_link_or_html(text):
 @example(HOSTILE)
 def test_generated_test_gains_no_code(text):
     def calls(words):
-        return sum(isinstance(node, ast.Call) for node in ast.walk(ast.parse(repro_test.render(report_saying(words)))))
+        return sum(
+            isinstance(node, ast.Call) for node in ast.walk(ast.parse(repro.render(report_saying(words), "python")))
+        )
 
     assert calls(text) == calls("plain")
 
@@ -65,14 +67,6 @@ def test_a_new_run_replaces_only_its_own_files(tmp_path):
     write_out(result_of([report_saying("second", 2)]), tmp_path)
     assert [path.name for path in folder.glob("anom_*")] == ["anom_00000002"]
     assert (folder / "notes.txt").read_text() == "mine"
-
-
-def test_generated_test_reads_only_the_runs_own_secrets():
-    report = report_saying("plain")
-    report.reproduction.secret_names = ["MINE"]
-    report.reproduction.steps[0] = report.reproduction.steps[0].model_copy(update={"url": "http://a/?${MINE}${HOME}"})
-    code = repro_test.render(report)
-    assert ("os.environ['MINE']" in code, "os.environ['HOME']" in code) == (True, False)
 
 
 def test_every_picture_is_written_named_and_merged(tmp_path):

@@ -1,0 +1,55 @@
+"""One finding's test, line by line: the login, the steps, the fault, and the assertion."""
+
+from abe.model.endpoints import origin
+from abe.model.report import Observed, Report
+from abe.model.steps import repeats_last_step
+from abe.report.repro import faults
+from abe.report.repro.assertions import SETTLE_MS, assertion_for
+from abe.report.repro.lines import Line, address_of, line, pause
+from abe.report.repro.steps import action
+
+_REQUEST_PATIENCE_SECONDS = 20
+
+
+def describe(report: Report) -> list[Line]:
+    reproduction, home = report.reproduction, origin(report.environment.target_url)
+    journey, observed = reproduction.journey, reproduction.observed or Observed()
+    assertion = assertion_for(report)
+    routed = [fault for fault in reproduction.faults if faults.is_routed(fault)]
+    sockets = [fault for fault in reproduction.faults if faults.is_on_a_socket(fault)]
+    patience = _REQUEST_PATIENCE_SECONDS + observed.hit_ms // 1000
+    is_hit = line("expect_hit", seconds=patience) if routed else pause(SETTLE_MS)
+
+    lines = [] if assertion else [line("cannot_tell")]
+    lines += [line("watch_sockets", address=address_of(fault.endpoint or "")) for fault in sockets]
+    if reproduction.login_steps:
+        for step in reproduction.login_steps:
+            lines += [action(step, home), *([pause(SETTLE_MS)] if step.action_type == "navigate" else [])]
+        lines += [line("wait_for_login"), pause(SETTLE_MS), line("gap")]
+
+    watched = len(journey) - bool(journey[-1].overlaps)
+    for number, step in enumerate(journey, 1):
+        starting = [each for each in reproduction.faults if each.from_step == number and each not in sockets]
+        # A page takes input once its scripts have run, and opening the next would cut short what this one sends.
+        opens = "navigate" in (step.action_type, journey[number - 2].action_type)
+        if step.overlaps:
+            lines.append(is_hit)
+        elif number > 1 and (opens or number == watched or starting):
+            lines.append(pause(SETTLE_MS))
+        if number == watched and assertion and not sockets:
+            lines += assertion.before
+        for fault in starting:
+            lines += [line("gap"), faults.put_on(fault, reproduction.faults.index(fault), observed)]
+        is_last = number == len(journey)
+        done = action(step, home, waits_for_load=not is_last or not reproduction.faults or bool(sockets))
+        # A control that is disabled or gone the second time is a fix, and a frozen page answers no click.
+        may_fail = is_last and (repeats_last_step(journey) or (assertion and assertion.last_step_may_fail))
+        lines.append(line("attempt", statement=done) if may_fail else done)
+        if is_last and step.action_type == "fill":
+            lines.append(line("press_key", key="End"))  # Some fields listen to keys only.
+
+    if sockets:
+        lines += [pause(2 * SETTLE_MS), *(assertion.before if assertion else []), line("close_sockets")]
+    elif routed and not journey[-1].overlaps:
+        lines.append(is_hit)
+    return [*lines, line("gap"), *(assertion.after if assertion else [])]

@@ -1,0 +1,127 @@
+"""The generated tests fail on a bug and pass on its fix, also where the fix is unusual."""
+
+import ast
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import get_args
+
+import playwright
+import pytest
+
+from abe.faults import KINDS
+from abe.model.anomalies import Symptom, SymptomKind
+from abe.model.faults import Fault
+from abe.model.report import Observed, Reproduction
+from abe.report import repro
+from tests.kit import data, page, script
+from tests.samples import HOSTILE, report_saying
+
+NODE = Path(playwright.__file__).parent / "driver" / "node"
+OPEN, SEND = {"action_type": "navigate", "url": "http://app/"}, {"action_type": "click", "selector": "button"}
+DOWN = Fault(kind="unavailable", endpoint="POST /api/loans", from_step=2)
+
+
+def report_of(symptom, faults=(DOWN,), steps=(OPEN, SEND), **observed):
+    report = report_saying("The bug is there.")
+    report.environment.target_url = "http://app/"
+    numbered = [{"step": number, **step} for number, step in enumerate(steps, 1)]
+    report.reproduction = Reproduction(
+        seed=1, steps=numbered, faults=list(faults), symptom=symptom, observed=Observed(**observed)
+    )
+    return report
+
+
+def lending(on_click, more=""):
+    clock = "setInterval(() => { one('time').textContent = new Date().toISOString(); }, 50);"
+    body = "<time>0</time><button>Lend</button><p id='say'></p>"
+    home = page(body, f"{clock} {more} one('button').onclick = () => {{ {on_click} }};")
+    return {"GET /": home, "POST /api/loans": data({}, 201)}
+
+
+def test_a_clock_hides_no_bug_and_unusual_fixes_pass(serve, tmp_path):
+    silent = report_of(Symptom(kind="silent"), signs=[])
+    slow = Fault(kind="delay", endpoint="POST /api/loans", from_step=2, delay_ms=3000)
+    twice = report_of(
+        Symptom(kind="duplicate", endpoint=slow.endpoint), [slow], [OPEN, SEND, {**SEND, "overlaps": True}]
+    )
+    blank = report_of(Symptom(kind="blank"), [Fault(kind="offline", from_step=2)])
+    icon = """one('#say').innerHTML = '<i class="cross" style="display:block; height:9px; background:red"></i>'"""
+    wipes = "post('/api/loans').then(() => say('Lent'), () => document.body.replaceChildren());"
+    worker = script(
+        """oninstall = () => skipWaiting(); onactivate = event => event.waitUntil(clients.claim());
+        onfetch = event => event.request.method === 'POST' && event.respondWith(fetch(event.request).catch(() => Response.json({})));"""
+    )
+    cases = {
+        "clock": (silent, lending("post('/api/loans').catch(() => {});"), 1),
+        "icon": (silent, lending(f"post('/api/loans').catch(() => {icon});"), 0),
+        "new_id": (twice, lending("post('/api/loans', {}, {'X-Request-Id': Math.random()});"), 1),
+        "same_id": (twice, lending("post('/api/loans', {}, {'X-Request-Id': performance.timeOrigin});"), 0),
+        "worker": (blank, {**lending(wipes, "navigator.serviceWorker.register('/sw.js');"), "GET /sw.js": worker}, 0),
+    }
+    runs = {}
+    for name, (report, routes, _) in cases.items():
+        (tmp_path / f"test_{name}.py").write_text(repro.render(report, "python"))
+        command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", f"test_{name}.py"]
+        environment = os.environ | {"ABE_URL": serve(routes).url, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        runs[name] = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True)
+    outputs = {name: run.communicate(timeout=120)[0] for name, run in runs.items()}
+    for name, (_, _, code) in cases.items():
+        assert (runs[name].returncode, "AssertionError: The bug" in outputs[name]) == (code, bool(code)), outputs[name]
+
+
+def every_report(text):
+    """Each kind of symptom, fault and step, with this text wherever a page has a say."""
+    actions = ("fill", "select", "press", "check", "upload", "scroll", "click")
+    steps = [OPEN, *({"action_type": each, "selector": text, "value": text, "frame": text} for each in actions)]
+    faults = [Fault(kind=each.stored_as, endpoint=f"POST /{text}#{text}") for each in KINDS.values() if each.stored_as]
+    symptom = Symptom(kind="silent", endpoint=f"GET /{text}", status=500, count=12, selector=f".{text}", texts=[text])
+    for kind in get_args(SymptomKind):
+        yield report_of(symptom.model_copy(update={"kind": kind}), steps=steps, signs=[text], ticked=True, answer=text)
+    for fault in [*faults, Fault(kind="socket_close", endpoint=f"WS /{text}"), Fault(kind="drop", pattern=text)]:
+        yield report_of(symptom, [fault], signs=[text])
+
+
+NASTY = HOSTILE.replace("1", "") + "'); injected(); //\u2028 \"); injected(); `${injected()}` */ \\"
+
+
+def test_a_page_adds_no_code_in_python():
+    for report in every_report(NASTY):
+        report.anomaly.description = NASTY
+        tree = ast.parse(repro.render(report, "python"))
+        assert "injected" not in {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        assert any(isinstance(node, ast.Constant) and node.value == NASTY for node in ast.walk(tree))
+
+
+def test_a_page_adds_no_code_in_typescript():
+    """Node's own parser reads each. Outside its strings, nothing of the page's text is left."""
+    reports = list(every_report(NASTY))
+    for report in reports:
+        report.anomaly.description = NASTY
+    parse = r"""const sources = JSON.parse(require('fs').readFileSync(0, 'utf8'));
+      for (const source of sources) {
+        const code = require('module').stripTypeScriptTypes(source).replace(/^import .*/m, '');
+        new Function(code);
+        if (code.replace(/"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g, '').includes('injected')) throw new Error(source);
+      }"""
+    sources = json.dumps([repro.render(report, "typescript") for report in reports])
+    parsed = subprocess.run([NODE, "-e", parse], input=sources, capture_output=True, text=True, timeout=60)
+    assert parsed.returncode == 0, parsed.stderr
+
+
+@pytest.mark.parametrize("language", repro.FILE_NAMES)
+def test_only_the_runs_own_secrets_are_read_from_the_environment(language):
+    report = report_of(Symptom(kind="hang"), steps=[{**OPEN, "url": "http://app/?${MINE}${HOME}"}])
+    report.reproduction.secret_names = ["MINE"]
+    code = repro.render(report, language)
+    assert ('os.environ["MINE"]' in code or "process.env.MINE" in code) and '"${HOME}"' in code
+
+
+@pytest.mark.parametrize("language", repro.FILE_NAMES)
+def test_a_test_that_cannot_tell_says_so(language):
+    cut = report_of(Symptom(kind="silent"), [Fault(kind="cut_body", endpoint="GET /api/news")], signs=[])
+    for report in (cut, report_of(Symptom(kind="loader", selector="div"))):
+        code = repro.render(report, language)
+        assert ".skip(" in code and "abe replay --report reports/anom_00000000/report.json" in code
