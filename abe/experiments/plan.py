@@ -63,6 +63,7 @@ class Planner:
             on_load=occasion.by in ("load", "file", "poll"),
             carries_typing=sighting.carries_typing,
             polled=occasion.by == "poll",
+            by_team=sighting.team is not None,
             can_log_in=self._has_login,
             rival=next((each for each in rivals if each != step and each.action_type == step.action_type), None),
         )

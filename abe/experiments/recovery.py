@@ -13,6 +13,7 @@ from abe.detect.pair import Pair, fold, folded, mentions
 from abe.explore.tasks import TaskMaker
 from abe.model.endpoints import route
 from abe.model.events import Pass
+from abe.model.made_up_values import words_in
 from abe.model.observations import Exchange, Observation, Recovery
 from abe.model.roles import carries
 from abe.model.screens import Control, Screen
@@ -69,6 +70,8 @@ class Prober:
         """An app may keep the draft out of sight, and bring it back after the login."""
         tab, pair = self._tab, self._pair
         if self._is_live:
+            # The team's own words are the same in every trial, so by now the server has them from the healthy half.
+            tab.interceptor.plays_reads = not words_in(*pair.typed)
             tab.interceptor.holds_back = lambda each: each.endpoint in self._wanted
             tab.interceptor.plays_writes = False
             if await log_in_here(self._runtime, tab) and tab.current.held_back:

@@ -29,8 +29,7 @@ async def follow(runtime: Runtime, walker: Walker, journey: NamedJourney) -> Non
             if step:
                 runtime.steps_by_journey.setdefault(journey.name, set()).add(plain(step))
             if problem := await _trouble_with(runtime, walker, step):
-                target = f"“{written.label}”" if written.label else written.selector or written.url or written.value
-                runtime.warn(f"The journey {name} stopped at step {number}: {target} {problem}.")
+                runtime.warn(f"The journey {name} stopped at step {number}: {_name_of(step or written)} {problem}.")
                 return
     except TryAgain:
         runtime.warn(f"The journey {name} met an ended login or a rate limit, so it was not followed further.")
@@ -38,13 +37,17 @@ async def follow(runtime: Runtime, walker: Walker, journey: NamedJourney) -> Non
         walker.team = None
 
 
+def _name_of(step: Step) -> str:
+    return f"“{step.label}”" if step.label else step.selector or step.url or f"the key {step.value}"
+
+
 async def _trouble_with(runtime: Runtime, walker: Walker, step: Step | None) -> str | None:
     if step is None:
         return "is missing"
     is_done, observation = await walker.do(step), walker.tab.current
     if observation.outcome == "unsafe" or observation.guarded:
-        reason = observation.guarded[0] if observation.guarded else "is against the safety rules"
-        return f"{reason}. If that is wanted, see `allow`"
+        reason = observation.guarded[0] if observation.guarded else runtime.rules.refused.get(_name_of(step))
+        return f"{reason or 'is against the safety rules'}. If that is wanted, see `allow`"
     return None if is_done else f"is {observation.outcome}"
 
 
@@ -59,8 +62,11 @@ async def _fitted(runtime: Runtime, walker: Walker, journey: ImportedJourney, st
     kind = control.field.type if control.field else ""
     if kind == "password" and step.action_type == "fill" and step.value:
         runtime.redactor.name(password_name(step), step.value)
-    # The Recorder has one word for typing and for choosing.
-    action = "select" if step.action_type == "fill" and kind.startswith("select-") else step.action_type
+    action = step.action_type
+    if action == "fill" and kind.startswith("select-"):  # The Recorder has one word for typing and for choosing.
+        action = "select"
+    elif action == "click" and control.field and kind == "checkbox":  # or each trial would undo the one before
+        action = "uncheck" if control.field.checked else "check"
     return step.model_copy(update={"action_type": action, "selector": selector, "label": control.label or None})
 
 

@@ -21,6 +21,7 @@ class Target:
     on_load: bool = False
     carries_typing: bool = False
     polled: bool = False
+    by_team: bool = False  # the step is from one of the team's journeys
     can_log_in: bool = False
     rival: Step | None = None  # a look-alike of the step that asks for something else
 

@@ -23,5 +23,7 @@ class Overtaken(Kind):
             return target.rival
         if target.exchange.writes:
             return step.model_copy(update={"value": f"Newer {step.value}"})
-        # One letter finds more than a made-up phrase does, so the two answers differ.
-        return step.model_copy(update={"value": "e" if step.value != "e" else "zq"})
+        # The two answers have to differ. One letter finds more than a made-up phrase does, but it would also find
+        # all that a word of the team's own does.
+        finds_something = step.value == "e" or target.by_team
+        return step.model_copy(update={"value": "zq" if finds_something else "e"})
