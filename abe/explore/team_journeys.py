@@ -45,7 +45,7 @@ async def _trouble_with(runtime: Runtime, walker: Walker, step: Step | None) -> 
     if step is None:
         return "is missing"
     is_done, observation = await walker.do(step), walker.tab.current
-    if observation.outcome == "unsafe" or observation.guarded:
+    if observation.outcome == "unsafe" or (observation.guarded and plain(step) not in runtime.trusted_steps):
         reason = observation.guarded[0] if observation.guarded else runtime.rules.refused.get(_name_of(step))
         return f"{reason or 'is against the safety rules'}. If that is wanted, see `allow`"
     return None if is_done else f"is {observation.outcome}"
