@@ -4,7 +4,7 @@ import asyncio
 
 from playwright.async_api import Error as PlaywrightError
 
-from abe.browser.channel import Channel, spawn
+from abe.browser.channel import Channel, clock, spawn
 
 _LONGEST_SECONDS = 10
 _TOO_LONG = f"did not end within {_LONGEST_SECONDS} s"
@@ -20,6 +20,7 @@ async def is_false(channel: Channel, expression: str) -> bool:
     source = f"(async it => !await (typeof it === 'function' ? it() : it))((\n{expression.rstrip('; ')}\n))"
     request = {"expression": source, "awaitPromise": True, "silent": True, "timeout": _LONGEST_SECONDS * 1000}
     await channel.call("stringify")  # A page that is frozen already is not the expression's doing.
+    started = clock()
     answering = spawn(channel.session.send("Runtime.evaluate", request))
     await asyncio.wait([answering], timeout=_LONGEST_SECONDS + 2)
     if not answering.done():
@@ -27,8 +28,8 @@ async def is_false(channel: Channel, expression: str) -> bool:
         raise ExpressionFailed(_TOO_LONG)
     try:
         answer = answering.result()
-    except PlaywrightError as error:
-        if "terminated" in error.message:
+    except PlaywrightError:
+        if clock() - started >= _LONGEST_SECONDS * 1000:
             raise ExpressionFailed(_TOO_LONG) from None
         return False
     if details := answer.get("exceptionDetails"):

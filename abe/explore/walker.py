@@ -229,7 +229,8 @@ class Walker:
         if (newly_asked or refused) and await renew_if_lapsed(runtime, asked_for):
             raise TryAgain
         self._app_map.always_refused |= refused
-        if not self._app_map.screens and screen and screen.asks_password and not has_login(runtime):
+        is_first = not self._app_map.screens and self.team is None  # A journey of the team's may log in by itself.
+        if is_first and screen and screen.asks_password and not has_login(runtime):
             runtime.warn("The first page asks for a password. Give a login under `auth`, or ABE stays outside.")
 
     async def _arrive(self, observation: Observation, earlier: Screen | None) -> None:
