@@ -58,5 +58,7 @@ async def capture(
     shot = None
     if painted and is_safe:
         shot = await attempt(channel.send("Page.captureScreenshot", optimizeForSpeed=not html), _CAPTURE_SECONDS)
+    if secrets:
+        await attempt(channel.call("showSecrets"), _CAPTURE_SECONDS)
     screenshot = base64.b64decode(shot["data"]) if shot else plain_png(*size)
     return Capture(screenshot, page.get("html", ""), page.get("lcp_ms"), page.get("cls"))

@@ -20,7 +20,7 @@ _PARTS = (
 )
 _OFFERED = """beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
     missedAim, listControls, survey, view, viewIfChanged, cutNext, snapshot, closeSockets, serviceWorkerReady,
-    hideSecrets: secrets => [hideSecrets(secrets)], stringify: native.stringify,
+    hideSecrets, showSecrets, stringify: native.stringify,
     nextFrames: () => nextFrame().then(nextFrame), sessionItems: () => ({ ...sessionStorage }),
     storedItems: () => ({ ...localStorage, ...sessionStorage })"""
 

@@ -9,7 +9,11 @@ function boxesOfOwnWords(expression) {
     const word = pattern.exec(texts.currentNode.data.slice(0, 500))?.[0];
     let box = word && texts.currentNode.parentElement;
     if (!box || box.closest(`script,style,${FIELDS}`) || !box.checkVisibility()) continue;
-    for (found++; box && !box.matches('body,main,table,tbody,ul,ol') && box.getElementsByTagName('*').length < 200; box = box.parentElement) {
+    // A row or a heading names a record. Anywhere else, the box around the word could be half the page.
+    const row = box.closest(ROWS), isHeading = Boolean(box.closest('h1,h2,h3,h4,h5,h6,[role=heading]'));
+    const outermost = isHeading ? null : row?.parentElement;
+    if (!isHeading && !row) continue;
+    for (found++; box && box !== outermost && !box.matches('body,main,table,tbody,ul,ol') && box.getElementsByTagName('*').length < 200; box = box.parentElement) {
       if (!boxes.has(box)) boxes.set(box, word);
     }
   }

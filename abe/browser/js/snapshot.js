@@ -150,11 +150,20 @@ function snapshot() {
   return { html: html.length > MOST_HTML ? html.slice(0, html.lastIndexOf('<', MOST_HTML)) : html, ...vitals };
 }
 
+const hiddenSecrets = [];
 function hideSecrets(secrets) {
   const holds = text => secrets.some(secret => text.includes(secret));
   walk(element => {
     const texts = [element.value, ...[...element.childNodes].filter(node => node.nodeType === 3).map(node => node.data)];
-    if (texts.some(text => typeof text === 'string' && holds(text))) element.style.setProperty('-webkit-text-security', 'disc');
+    if (!texts.some(text => typeof text === 'string' && holds(text))) return;
+    hiddenSecrets.push(element);
+    element.style.setProperty('-webkit-text-security', 'disc');
   });
   for (const child of childFrames()) child.abe.hideSecrets(secrets);
+  return true;
+}
+
+function showSecrets() {
+  for (const element of hiddenSecrets.splice(0)) element.style.removeProperty('-webkit-text-security');
+  for (const child of childFrames()) child.abe.showSecrets();
 }
