@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint browser schemas image act actionlint bench
+.PHONY: demo test lint browser schemas trials image act actionlint bench
 
 demo: browser
 	$(BIN)/abe demo
@@ -26,6 +26,9 @@ browser: .venv/installed
 
 schemas: .venv/installed
 	$(BIN)/python scripts/write_schemas.py
+
+trials: browser
+	$(BIN)/python -m scripts.save_trials
 
 image:
 	scripts/build-image.sh

@@ -65,6 +65,9 @@ def main() -> None:
 @click.option("--sweep", is_flag=True, help="Let ABE plan faults for every endpoint that it finds.")
 @click.option("--fault", metavar="KIND", multiple=True, help="Sweep with this kind of fault only. Repeatable.")
 @click.option("--min-coverage", metavar="PERCENT", help="Exit 3 if fewer of the endpoints get a verdict. [default: 0]")
+@click.option("--changed", metavar="FILE", multiple=True, help="What runs this file's code goes first. Repeatable.")
+@click.option("--changed-since", metavar="REF", help="The same for each file that differs from this git commit.")
+@click.option("--only-changed", is_flag=True, help="Try nothing else, if every changed file can be placed.")
 @click.option("--shard", metavar="I/N", help="Run only the Ith of N parts of the experiments.")
 @click.option("--compare-url", metavar="URL", help="The base branch's app. What shows there too is known.")
 @_trace
@@ -79,6 +82,8 @@ def run(config: Path | None, out: Path, **flags: Any) -> int:
     from abe.terminal import run_in_terminal
 
     flags["journeys"] = journey_files(flags.pop("trace"), flags.pop("recording"))
+    files, only = list(flags.pop("changed")), flags.pop("only_changed") or None
+    flags["changed"] = {"files": files, "since": flags.pop("changed_since"), "only": only}
     chaos = {
         "profile": flags.pop("profile"),
         "blockedEndpoints": list(flags.pop("block")) or None,

@@ -21,6 +21,7 @@ from abe.report.folder import LOGIN_SCREENSHOT, ReportFolder
 from abe.report.log import SessionLog
 from abe.runtime.login import LoginFailed
 from abe.runtime.runtime import Runtime
+from abe.triage.changes import ChangedCode
 from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
 from abe.triage.known import KnownEntry
@@ -38,6 +39,7 @@ class Parts(NamedTuple):
     findings: Findings
     results: Results
     confirmer: Confirmer
+    changes: ChangedCode | None
 
 
 class RunSummary:
@@ -114,8 +116,9 @@ class RunSummary:
     def _sum_up(self, result: Result, problem: AbeError | None) -> AbeError | None:
         if self._parts is None:
             return problem or CannotRun("The time ran out before the app was reached. Raise maxSeconds.")
-        runtime, app_map, findings, results, confirmer = self._parts
+        runtime, app_map, findings, results, confirmer, changes = self._parts
         summary = self.summary
+        summary.changes = changes.account() if changes else None
         summary.stop_reason = app_map.stop_reason or "the run ended"
         summary.coverage = Coverage(
             screens=len(app_map.screens),

@@ -22,6 +22,7 @@ from abe.runtime.budget import Budget
 from abe.runtime.login import log_in
 from abe.runtime.runtime import Runtime, open_runtime
 from abe.triage import history
+from abe.triage.changes import ChangedCode, changed_files
 from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
 from abe.triage.known import load_known
@@ -32,12 +33,14 @@ _OVERTIME_SECONDS = 3
 
 
 async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
-    app_map = AppMap(random.Random(runtime.settings.seed))
+    settings, maps = runtime.settings, SourceMaps(runtime, runtime.rules.is_own)
+    changes = ChangedCode(changed_files(settings.changed), settings.changed.only, maps) if settings.changed else None
+    app_map = AppMap(random.Random(settings.seed), changes)
     findings = Findings(runtime, app_map, run_summary.folder, run_summary.known)
     queue, results = Queue(runtime), Results(runtime.emit)
     confirmer = Confirmer(runtime, app_map, queue, results, findings)
     sweep = Sweep(runtime, app_map, queue, results, confirmer.suspect)
-    run_summary.begin(Parts(runtime, app_map, findings, results, confirmer))
+    run_summary.begin(Parts(runtime, app_map, findings, results, confirmer, changes))
 
     if runtime.settings.auth:
         runtime.emit(PhaseStarted(phase="login"))
@@ -45,11 +48,13 @@ async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
 
     async def walk() -> None:
         await Explorer(runtime, app_map).explore(sweep.needs_the_rest_of_the_time)
+        if changes:
+            changes.widen_if_unmet()
         await runtime.reset_data()
         confirmer.add_baseline()
         if runtime.settings.network_chaos.enabled:
             sweep.add_named()
-            sweep.add_races()
+            sweep.add_late()
             runtime.emit(PhaseStarted(phase="chaos", total=len(results)))
         else:
             runtime.emit(PhaseStarted(phase="confirm", total=len(app_map.suspicions)))
@@ -62,7 +67,7 @@ async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(runtime.budget.left() + _OVERTIME_SECONDS / 2):
             runtime.emit(PhaseStarted(phase="known"))
-            await point_at_sources(SourceMaps(runtime, runtime.rules.is_own), app_map, findings)
+            await point_at_sources(maps, app_map, findings)
             await history.compare_with_base(runtime, findings)
             await history.find_fixed(runtime, findings, run_summary.summary.fixed)
 

@@ -91,6 +91,10 @@ def print_result(result: Result, out: Path) -> None:
             say(summary.coverage_line)
         if len(summary.coverage.origins) > 1:
             say(f"Taken for the app's own: {', '.join(summary.coverage.origins)}")
+        if changes := summary.changes:
+            say(f"Changed files that ran: {', '.join(changes.exercised[:10]) or 'none'}.")
+            if changes.full_sweep_reason:
+                say(f"Everything was swept, because {changes.full_sweep_reason}.")
         say(f"Exploring stopped because {summary.stop_reason}.")
         for reason, number in Counter(each.reason for each in summary.coverage.skipped).items():
             names = [each.what for each in summary.coverage.skipped if each.reason == reason]

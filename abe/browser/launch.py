@@ -66,6 +66,7 @@ class Chromium:
         self._executable, self._headed, self._arguments, self._rules = executable, headed, arguments, rules
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
+        self._shared_workers: set[str] = set()
         self._processes: list[psutil.Process] = []
         self._folders: list[Path] = []
         self._starting = asyncio.Lock()
@@ -112,6 +113,8 @@ class Chromium:
         self._session = await browser.new_browser_cdp_session()
         self._session.on("Fetch.requestPaused", lambda paused: spawn(self._guard_popup(paused)) and None)
         await self._session.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+        self._session.on("Target.targetCreated", lambda created: spawn(self._guard_worker(created)) and None)
+        await self._session.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "shared_worker"}]})
         return browser
 
     async def _start_browser(self) -> Browser:
@@ -150,10 +153,19 @@ class Chromium:
             node = await asyncio.create_subprocess_exec(self._processes[0].exe(), "-v", stdout=asyncio.subprocess.PIPE)
             self.node_version = (await node.communicate())[0].decode().strip()
 
+    async def _guard_worker(self, created: Message) -> None:
+        """A shared worker belongs to no page. Only an app that has one pays for a second look at each request."""
+        self._shared_workers.add(created["targetInfo"]["targetId"])
+        patterns = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch")]
+        await self._session.send("Fetch.enable", {"patterns": patterns})
+
     async def _guard_popup(self, paused: Message) -> None:
         """A new window asks for its document before ABE can attach to it, so this watches the whole browser."""
         request, reason = paused["request"], None
-        if paused["frameId"] not in self.guarded_frames:
+        if paused["resourceType"] != "Document":
+            if paused["frameId"] in self._shared_workers:
+                reason = self._rules.refuses_request(request["method"], request["url"], body_of(request))
+        elif paused["frameId"] not in self.guarded_frames:
             if self._rules.may_visit(request["url"]):
                 reason = self._rules.refuses_request(request["method"], request["url"], body_of(request))
             else:

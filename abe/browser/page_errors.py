@@ -15,6 +15,8 @@ from abe.model.observations import Observation, PageError
 from abe.model.statements import fingerprint
 
 MOST_PER_STEP = 50
+Sites = dict[tuple[str, int, int], str]
+_SCRIPT_FILE = re.compile(r"\.m?js(\?|$)")
 _FORMAT = re.compile(r"%[sdifoOc]")
 
 
@@ -35,11 +37,14 @@ def _sentence(values: list[Message]) -> str:
 
 
 class PageErrors:
-    def __init__(self, is_own: Callable[[str], bool], time: TabClock, current: Callable[[], Observation]) -> None:
+    def __init__(
+        self, is_own: Callable[[str], bool], time: TabClock, current: Callable[[], Observation], sites: Sites
+    ) -> None:
+        """`sites` is shared among tabs, because fetching a large script takes seconds."""
         self._is_own, self._time, self._current = is_own, time, current
         self._unplaced: list[tuple[list[PageError], int, str]] = []
         self._scripts: dict[str, tuple[int, int]] = {}
-        self._sites: dict[tuple[str, int, int], str] = {}
+        self._sites_in_files, self._sites_in_page = sites, Sites()
 
     def listen(self, channel: Channel) -> None:
         channel.on("Runtime.exceptionThrown", self._thrown)
@@ -51,13 +56,17 @@ class PageErrors:
         unplaced, self._unplaced = self._unplaced, []
         for errors, index, script in unplaced:
             error = errors[index]
-            key = (script, error.line, error.column)
-            if key not in self._sites:
-                self._sites[key] = await self._site(channel, script, error)
-            errors[index] = dataclasses.replace(error, site=self._sites[key])
+            if not error.name and any(each.made_to_fail for each in self._current().exchanges):
+                continue  # What is logged of a fault is never a finding.
+            is_in_a_file = _SCRIPT_FILE.search(error.url)
+            sites = self._sites_in_files if is_in_a_file else self._sites_in_page
+            key = (error.url if is_in_a_file else script, error.line, error.column)
+            if key not in sites:
+                sites[key] = await self._site(channel, script, error)
+            errors[index] = dataclasses.replace(error, site=sites[key])
 
     def document_replaced(self) -> None:
-        self._sites.clear()
+        self._sites_in_page.clear()
 
     async def _site(self, channel: Channel, script: str, error: PageError) -> str:
         try:

@@ -38,11 +38,15 @@ class Rules:
     def release(self, paused: Message) -> Message:
         """The parameters that let a paused request go on, with the login headers if it goes to the app."""
         request = paused["request"]
-        if not self.headers or origin(request["url"]) not in self.origins.named:
+        if not self.headers:
             return {"requestId": paused["requestId"]}
-        replaced = {name.lower() for name in self.headers}
-        headers = {name: value for name, value in request["headers"].items() if name.lower() not in replaced}
-        listed = [{"name": name, "value": value} for name, value in (headers | self.headers).items()]
+        ours = {name.lower(): value for name, value in self.headers.items()}
+        if origin(request["url"]) in self.origins.named:
+            headers = {name: value for name, value in request["headers"].items() if name.lower() not in ours}
+            headers |= self.headers
+        else:
+            headers = {name: value for name, value in request["headers"].items() if ours.get(name.lower()) != value}
+        listed = [{"name": name, "value": value} for name, value in headers.items()]
         return {"requestId": paused["requestId"], "headers": listed}
 
 

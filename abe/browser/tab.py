@@ -13,9 +13,10 @@ from playwright.async_api import Error as PlaywrightError
 from abe.browser import evaluating, screen_reading, user_input
 from abe.browser.channel import Channel, Message, PageCrashed, PageGone, PageHung, attempt, clock, spawn
 from abe.browser.interception import Interceptor
-from abe.browser.page_errors import PageErrors
+from abe.browser.page_errors import PageErrors, Sites
 from abe.browser.recorder import LARGEST_BODY
 from abe.browser.rules import Rules
+from abe.browser.socket_headers import send_headers_to_sockets
 from abe.browser.storage import Storage
 from abe.browser.tab_clock import TabClock
 from abe.browser.traffic import Traffic
@@ -37,6 +38,7 @@ class Habits:
 
     long_polls: set[str] = field(default_factory=set)
     idle_timers: set[str] = field(default_factory=set)
+    error_sites: Sites = field(default_factory=dict)
     has_service_worker: bool = False
 
 
@@ -60,9 +62,10 @@ class Tab:
         self.objects: Objection | None = None  # to an action, just before it
         self.around_skip: Callable[[], Awaitable[object]] | None = None
         self._context, self._setup, self._hang_seconds = context, setup, hang_seconds
-        self._errors = PageErrors(setup.rules.is_own, self.time, lambda: self.current)
+        self._errors = PageErrors(setup.rules.is_own, self.time, lambda: self.current, setup.habits.error_sites)
         self._popups: list[Page] = []
         self._expected_popups = 0
+        self._counts_calls: bool = False
         self._waited_for: set[str] = set()
         self._restoring: str | None = None
 
@@ -237,6 +240,18 @@ class Tab:
         async with self._recording():
             await self._channel.call("serviceWorkerReady", seconds=5)
 
+    async def code_that_ran(self) -> list[tuple[str, int]]:
+        """The script and offset of each function that was called since the last time."""
+        async with self._recording():
+            if not self._counts_calls:
+                self._counts_calls = True
+                await self._channel.send("Profiler.enable")
+                await self._channel.send("Profiler.startPreciseCoverage", callCount=True, detailed=False)
+            scripts = (await self._channel.send("Profiler.takePreciseCoverage"))["result"]
+            ranges = [(script["url"], each["ranges"][0]) for script in scripts for each in script["functions"]]
+            return [(url, each["startOffset"]) for url, each in ranges if each["count"] and each["startOffset"]]
+        return []
+
     async def keep_callers(self) -> None:
         """Makes a request's stack go on past an `await`, which slows the page down."""
         async with self._recording():
@@ -326,6 +341,7 @@ class Tab:
             await self._context.new_cdp_session(page), lambda: self.traffic.navigating, self._hang_seconds
         )
         self._page, self._channel, self.url = page, channel, page.url
+        self._counts_calls = False  # It belongs to the page.
         page.on("crash", lambda _: channel.end(PageCrashed))
         page.on("close", lambda _: channel.end(PageGone))
         page.on("filechooser", lambda _: None)  # listening is what keeps the picker shut
@@ -347,6 +363,8 @@ class Tab:
             ),
             self.interceptor.open(channel),
         )
+        if self._setup.rules.headers:
+            await send_headers_to_sockets(page, channel, self._setup.rules)
         self._setup.guarded_frames.add(self.traffic.main_frame)
 
     def _count_socket(self, _: Message) -> None:

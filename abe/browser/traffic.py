@@ -201,6 +201,8 @@ class Traffic:
         frames = _frames(stack) if kind in ("xhr", "fetch", "script") else ()
         if kind in ("xhr", "fetch"):
             self._rules.origins.learn(url, headers, frames)
+        elif kind == "script" and not frames:
+            self._rules.origins.learn_script(url)
         call = next((value for name, value in headers.items() if _CALL_HEADER.fullmatch(name)), "")
         label = " ".join(re.sub(r"[\W\d]+", " ", without_words(self._current().step.label or "")).split())[:40]
         control = self.call_names.setdefault(call, label or "action") if call else ""

@@ -17,11 +17,11 @@ TYPES = {
 }
 _WHY = "The person cannot tell that it failed, or why."
 # Only a hint, which can spare a report and never causes one.
-_ADMITS_FAILURE = re.compile(r"error|fail|could ?n|unable|unavailable|wrong|again|retry|offline|problem", re.IGNORECASE)
+ADMITS_FAILURE = re.compile(r"error|fail|could ?n|unable|unavailable|wrong|again|retry|offline|problem", re.IGNORECASE)
 
 
 def compare(pair: Pair) -> Iterator[Finding]:
-    if _passes_for_empty(pair):
+    if passes_for_empty(pair) and _read_came_to_nothing(pair):
         seen = f"the page showed {quoted(pair.news, 1)}, just as it does when there is truly nothing"
         symptom = Symptom(kind="silent", texts=pair.missing[:3], usual_texts=pair.usual_texts)
         yield pair.finding("silent_failure", "medium", seen, "The person takes the failure for an answer.", symptom)
@@ -51,15 +51,10 @@ def may_pass_for_empty(pair: Pair) -> bool:
     reads_json = any(
         "json" in each.content_type for each in pair.healthy.asked if each.endpoint in pair.failed_endpoints
     )
-    return (
-        reads_json
-        and not is_message
-        and not any(map(_ADMITS_FAILURE.search, pair.news))
-        and _read_came_to_nothing(pair)
-    )
+    return reads_json and not is_message and not any(map(ADMITS_FAILURE.search, pair.news))
 
 
-def _passes_for_empty(pair: Pair) -> bool:
+def passes_for_empty(pair: Pair) -> bool:
     empty = pair.twin.empty_states.get(pair.failed_key)
     if not empty or not may_pass_for_empty(pair):
         return False

@@ -6,10 +6,13 @@ from typing import NamedTuple
 from abe.detect.no_feedback import shows_work, waits_for_it
 from abe.detect.pair import Pair, fold, folded
 from abe.detect.phrases import quoted
+from abe.detect.silent_failure import ADMITS_FAILURE, passes_for_empty
+from abe.model.faults import THROTTLES
 from abe.model.observations import Exchange, Observation, View
 from abe.model.steps import repeats_last_step
 from abe.model.summary import Reason
 
+_MOST_PLAIN_TEXTS = 4
 _SIGN = re.compile(r"^!|^(svg|img|i)\.|aria-invalid|icon|error|warn")
 
 
@@ -32,9 +35,15 @@ def hit_requests(pair: Pair) -> list[Exchange]:
     return [each for step in pair.trial.observations for each in step.exchanges if each.injected]
 
 
+def was_slowed(pair: Pair) -> bool:
+    """Chromium is not taken at its word: some request must really have taken as long as the profile says."""
+    latency = max((THROTTLES[fault.profile].latency_ms for fault in pair.trial.faults if fault.profile), default=0)
+    waits = [(each.answered or pair.step.ended) - each.started for each in pair.step.exchanges]
+    return bool(latency) and max(waits, default=0) >= 0.9 * latency
+
+
 def was_hit(pair: Pair) -> bool:
-    slowed = any(fault.kind == "throttle" for fault in pair.trial.faults)
-    return slowed or bool(pair.unsent or pair.step.sockets_cut or hit_requests(pair))
+    return was_slowed(pair) or bool(pair.unsent or pair.step.sockets_cut or hit_requests(pair))
 
 
 def verdict_on(pair: Pair) -> Verdict:
@@ -63,11 +72,16 @@ def verdict_on(pair: Pair) -> Verdict:
 
 
 def _message(pair: Pair) -> str | None:
-    alerts = [text.text for view in pair.step.views for text in view.texts if text.alert and text.text in pair.news]
-    words = [text for text in (*pair.step.dialogs[:1], *alerts, *pair.news) if re.search(r"[^\W\d]{2}", text)]
-    if words and pair.news:
-        return f"it said {quoted([' '.join(alerts[:4]) or words[0]], length=120)}"
-    return "it marked the failure on screen" if any(map(_SIGN.search, pair.marks)) else None
+    """New text need not be a message: it may be an empty state, or what is left when a translation fails."""
+    news = [text for text in pair.news if re.search(r"[^\W\d]{2}", text)]
+    alerts = [text.text for view in pair.step.views for text in view.texts if text.alert and text.text in news]
+    said = [*pair.step.dialogs[:1], *dict.fromkeys(alerts)] or list(filter(ADMITS_FAILURE.search, news))
+    if not said and len(news) <= _MOST_PLAIN_TEXTS and not passes_for_empty(pair):
+        said = [text for text in news if pair.failed_write or " " in text or not text.isascii()]
+    if said and pair.news:
+        return f"it said {quoted([' '.join(said[:4])], length=120)}"
+    signs = [mark for mark in pair.marks if _SIGN.search(mark) and (pair.failed_write or mark.startswith("!"))]
+    return "it marked the failure on screen" if signs else None
 
 
 def _is_whole(pair: Pair) -> bool:

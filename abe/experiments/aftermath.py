@@ -1,5 +1,7 @@
 """What follows a faulted step: the app gets time to put things right, the person tries again, the server is asked."""
 
+from itertools import pairwise
+
 from abe.browser.tab import Tab, Timers
 from abe.detect.judge import judge_fault
 from abe.detect.no_recovery import seems_logged_out
@@ -17,7 +19,7 @@ _PATIENCE_MS = 10_000  # after the last failed try, for a retry or a late messag
 _SOCKET_PATIENCE_MS = 11_000
 _LONGEST_LINGER_MS = 35_000
 _MOST_TRIES = 8
-_TRIES_ONCE_TOLD = 5
+_TRIES_ONCE_TOLD = 4
 _MAY_RESEND = ("false_success", "input_lost", "stuck_loading")
 _ABOUT_SAVING = ("false_success", "input_lost", "duplicate_submission", "silent_failure")
 
@@ -67,12 +69,13 @@ class Aftermath:
                 or self._pair.kind.lets_pass
             ):
                 break
-            has_spoken = len(tries) >= _TRIES_ONCE_TOLD and not self._judge() and bool(self._pair.news)
+            gaps = [later.started - earlier.started for earlier, later in pairwise(tries)] or [0]
+            is_steady = len(tries) >= _TRIES_ONCE_TOLD and gaps[-1] < 1.3 * gaps[-2]
+            has_spoken = is_steady and not self._judge() and bool(self._pair.news)
             if has_spoken or len(tries) >= _MOST_TRIES or tab.time.now() - started > _LONGEST_LINGER_MS:
                 step.retry_to_come = len(tries) > 1 and await tab.pass_time(_LONGEST_LINGER_MS, "of the step")
                 break
-            last_gap = tries[-1].started - tries[-2].started if len(tries) > 1 else 0
-            patience = _SOCKET_PATIENCE_MS if step.sockets_cut else max(_PATIENCE_MS, 2.2 * last_gap)
+            patience = _SOCKET_PATIENCE_MS if step.sockets_cut else max(_PATIENCE_MS, 2.2 * gaps[-1])
             left = patience - (tab.time.now() - max((each.started for each in tries), default=started))
             timers: Timers = "all" if step.sockets_cut else "of the step" if self._findings else "of the step, once"
             if left <= 0 or not await tab.pass_time(left, timers):

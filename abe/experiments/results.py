@@ -29,7 +29,7 @@ class _Outcome:
             self.verdict.reason,
             self.verdict in (UNPROVED, NOT_AGAIN) or self.verdict.reason == "ignored",
         )
-        return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied")
+        return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied", "unchanged")
 
 
 class Results:
@@ -52,7 +52,9 @@ class Results:
     def enter(self, experiment: Experiment, sighting: Sighting, verdict: Verdict | None = None) -> None:
         occasion = experiment.occasion
         self._names[occasion].add(experiment.name)
-        self._cells[occasion.endpoint, experiment.name].setdefault(occasion, _Outcome(sighting, verdict or NO_TIME))
+        cell = self._cells[occasion.endpoint, experiment.name]
+        if occasion not in cell or cell[occasion].verdict.reason in ("unchanged", "other_shard"):
+            cell[occasion] = _Outcome(sighting, verdict or NO_TIME)
 
     def forget(self, experiment: Experiment) -> None:
         key = (experiment.occasion.endpoint, experiment.name)

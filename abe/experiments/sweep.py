@@ -1,7 +1,7 @@
 """Turns each request that the walk meets into experiments, runs them, and keeps their results."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol
@@ -9,7 +9,7 @@ from typing import Protocol
 from abe.browser.channel import clock
 from abe.detect.judge import judge_fault
 from abe.detect.pair import Pair
-from abe.detect.verdict import Verdict, healthy_trouble, verdict_on
+from abe.detect.verdict import Verdict, healthy_trouble, verdict_on, was_slowed
 from abe.experiments.plan import Experiment, Planner, belongs_to
 from abe.experiments.queue import Priority, Queue, Tier
 from abe.experiments.results import Results
@@ -50,7 +50,6 @@ class _Lessons:
 
 class Sweep:
     def __init__(self, runtime: Runtime, app_map: AppMap, queue: Queue, results: Results, prove: Prover) -> None:
-        self.goes_first: Callable[[Sighting], bool] = lambda sighting: sighting.team is not None
         self._runtime, self._app_map, self._queue, self._results, self._prove = runtime, app_map, queue, results, prove
         self._planner = Planner(runtime.settings, app_map, runtime.address.to_user)
         self._trials = Trials(runtime, "chaos", proves=False)
@@ -59,7 +58,7 @@ class Sweep:
         self._searched_for_polls: set[Journey] = set()
         self._seconds = [1.0]  # of the last trials
         if runtime.settings.network_chaos.sweeps:
-            app_map.sightings.on_new = self._meet
+            app_map.sightings.on_kept = self._meet
 
     def needs_the_rest_of_the_time(self) -> bool:
         """For the proofs, and for the faults that find most bugs."""
@@ -81,15 +80,15 @@ class Sweep:
         for warning in self._planner.warnings:
             self._runtime.warn(warning)
 
-    def add_races(self) -> None:
-        """A look-alike to overtake a step with may have turned up after the step itself."""
+    def add_late(self) -> None:
+        """The run may have had to widen, and a look-alike to overtake a step with may have come after the step."""
+        if not self._runtime.settings.network_chaos.sweeps:
+            return
+        for occasion in list(self._app_map.sightings.best):
+            self._meet(occasion)
         for occasion, lessons in self._lessons.items():
             known = lessons.ended | {each.name for each in lessons.waiting} | self._results.names_for(occasion)
-            if (
-                self._runtime.settings.network_chaos.sweeps
-                and lessons.ended
-                and occasion in self._app_map.sightings.best
-            ):
+            if lessons.ended and occasion in self._app_map.sightings.best:
                 for experiment in (each for each in self._planner.sweep(occasion) if each.name not in known):
                     if self._enter(experiment, self._sighting(experiment)):
                         self._schedule(experiment, lessons)
@@ -99,11 +98,17 @@ class Sweep:
 
     def _enter(self, experiment: Experiment, sighting: Sighting) -> bool:
         """Whether it is this run's to try."""
-        is_ours = belongs_to(self._runtime.settings.shard, sighting)
-        self._results.enter(experiment, sighting, None if is_ours else Verdict("another shard tries it", "other_shard"))
-        return is_ours
+        focus, verdict = self._app_map.focus, None
+        if not belongs_to(self._runtime.settings.shard, sighting):
+            verdict = Verdict("another shard tries it", "other_shard")
+        elif focus and focus.is_narrow and not sighting.in_focus:
+            verdict = Verdict("no changed file runs in its step", "unchanged")
+        self._results.enter(experiment, sighting, verdict)
+        return verdict is None
 
     def _meet(self, occasion: Occasion) -> None:
+        if occasion in self._lessons:
+            return
         sighting = self._app_map.sightings.best[occasion]
         planned = [each for each in self._planner.sweep(occasion) if self._enter(each, sighting)]
         if planned:
@@ -112,7 +117,7 @@ class Sweep:
 
     def _schedule(self, experiment: Experiment, lessons: _Lessons) -> None:
         sighting = self._sighting(experiment)
-        exchange, later = sighting.exchange, not self.goes_first(sighting)
+        exchange, later = sighting.exchange, sighting.team is None and not sighting.in_focus
         order: float = KINDS[experiment.name].order[not exchange.writes]
         priority: Priority = (Tier.FURTHER, order + 2 * (later + lessons.has_failed) - 2, not exchange.writes)
         if exchange.background and experiment.occasion.by != "poll":
@@ -214,6 +219,11 @@ class Sweep:
         findings = judge_fault(trial, healthy, self._runtime.typed) if trial.complete else []
         usual = sum(each.endpoint == sighting.exchange.endpoint for each in healthy.last.exchanges)
         lessons.retried |= sum(each.endpoint == sighting.exchange.endpoint for each in pair.broken) > usual
+        if any(each.profile for each in faults) and trial.complete and pair.step.asked and not was_slowed(pair):
+            self._runtime.warn(
+                "This Chromium did not slow the network down, so the profile shows nothing. Try another."
+            )
+            return Verdict("the network was not slowed down", "not_sent")
         if not findings:
             return verdict_on(pair)
         lessons.has_failed |= bool(pair.broken) and findings[0].severity != "low"

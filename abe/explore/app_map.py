@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from abe.explore.focus import Focus
 from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
 from abe.explore.sightings import MOST_SIGHTINGS, Occasion, Sighting, Sightings, socket_exchange
@@ -35,6 +36,7 @@ class Suspicion:
 @dataclass
 class AppMap:
     chance: random.Random  # for made-up words, by the seed
+    focus: Focus | None = None
     screens: set[int] = field(default_factory=set)
     forms: set[str] = field(default_factory=set)
     paths: set[str] = field(default_factory=set)  # every endpoint of the app that was called, documents too

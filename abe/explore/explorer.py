@@ -19,6 +19,7 @@ from abe.explore.sightings import MOST_SIGHTINGS
 from abe.explore.tasks import Task, TaskMaker
 from abe.explore.team_journeys import follow
 from abe.explore.walker import OutOfActions, TryAgain, Walker
+from abe.model.endpoints import page_family
 from abe.model.events import PhaseStarted
 from abe.model.forms import Form
 from abe.model.observations import Exchange
@@ -30,7 +31,9 @@ MOST_STAGES = 6
 _MOST_TRIES = 6
 _LEAST_SHARE_LEFT = 0.1
 _NO_MORE_TIME = "the rest of maxSeconds was needed to test what it had found"
-_NUMBERED = re.compile(r"""[=:]\d{1,4}(?![\w.-])|cursor|after|next""", re.IGNORECASE)
+_FURTHER_PAGE = re.compile(
+    r"""\b(page|p|offset|skip|start|from|batch)\W{1,3}[1-9]|cursor|\b(after|next)\W{1,3}\w""", re.IGNORECASE
+)
 # Playwright and Chromium keep a little of every page until its context closes.
 _STEPS_PER_TAB = 250
 
@@ -65,16 +68,19 @@ class Explorer:
             app_map.stop_reason = f"maxActions ({runtime.settings.max_actions}) was reached"
 
     async def _work(self, walker: Walker, is_time_up: Callable[[], bool]) -> None:
+        focus = self._app_map.focus
         while walker.steps_done < _STEPS_PER_TAB:
             if is_time_up():
                 self._app_map.stop_reason = _NO_MORE_TIME
                 return
             if self._first:
                 work, here = self._first.popleft(), False
-            elif taken := self._frontier.take():
+            elif taken := self._frontier.take(is_narrow := bool(focus and focus.is_narrow)):
                 work, here = taken
+            elif focus and focus.widen_if_unmet():
+                continue
             else:
-                self._app_map.stop_reason = "nothing new was left to try"
+                self._app_map.stop_reason = f"nothing new was left {'in what changed' if is_narrow else 'to try'}"
                 return
             try:
                 await self._do(walker, work, here)
@@ -166,7 +172,8 @@ class Explorer:
                 for each in last.asked
                 if each.is_data and not each.writes and (step.action_type == "scroll" or _asks_for_a_page(each))
             }
-            goes_on = step.action_type in ("click", "scroll") and not last.loaded and pages - self._pages_fetched
+            stayed = not last.loaded and page_family(last.url) == page_family(last.url_before)
+            goes_on = step.action_type in ("click", "scroll") and stayed and pages - self._pages_fetched
             is_there = step.action_type == "scroll" or walker.shows(step.selector, enabled=True)
             if not goes_on or len(self._pages_fetched) > MOST_SIGHTINGS or not is_there:
                 break
@@ -178,4 +185,4 @@ class Explorer:
 
 def _asks_for_a_page(exchange: Exchange) -> bool:
     parts = urlsplit(exchange.url)
-    return bool(_NUMBERED.search(f"{parts.query} {exchange.body}") or re.search(r"/pages?/\d", parts.path))
+    return bool(_FURTHER_PAGE.search(f"{parts.query} {exchange.body}") or re.search(r"/pages?/\d", parts.path))

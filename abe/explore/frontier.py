@@ -63,10 +63,11 @@ class Frontier:
     def leave(self) -> None:
         self._here, self._revealed, self.new_kinds = {}, set(), set()
 
-    def take(self) -> tuple[Task, bool] | None:
+    def take(self, is_narrow: bool = False) -> tuple[Task, bool] | None:
         """The next task, and whether it can start on the present screen."""
-        while self._waiting:
-            key = min(self._waiting, key=self._cost)
+        while key := min(
+            filter(self._leads_to_focus, self._waiting) if is_narrow else self._waiting, key=self._cost, default=None
+        ):
             task = self._waiting.pop(key)[0]
             if not self._is_crowded(task):
                 self._tried.update({task.kind, task.crowd, task.look, task.sort} - {""})
@@ -77,13 +78,18 @@ class Frontier:
                 return dataclasses.replace(here, route=task.route, can_go_short=is_same), True
         return None
 
+    def _leads_to_focus(self, key: tuple[str, str]) -> bool:
+        """One link of each family finds the pages."""
+        task = self._waiting[key][0]
+        return not self._tried[task.kind] and (task.sort == "link" or (task.in_focus and not task.odd))
+
     def _is_crowded(self, task: Task) -> bool:
         return bool(task.crowd) and self._tried[task.crowd] >= task.crowd_limit
 
     def _cost(self, key: tuple[str, str]) -> float:
         task, luck = self._waiting[key]
         repeats = self._tried.get(task.kind, 0)
-        cost = task.tier + luck * 0.5 + repeats * 0.9 + (3 if repeats >= FAMILY_MEMBERS else 0)
+        cost = task.tier - task.in_focus + luck * 0.5 + repeats * 0.9 + (3 if repeats >= FAMILY_MEMBERS else 0)
         cost += self._tried.get(task.crowd, 0) * (0.9 if task.crowd_limit <= 6 else 0.25)
         cost += min(self._tried.get(task.look, 0) - repeats, 6) * 0.6 if task.look else 0
         cost += self._tried.get(task.sort, 0) * 0.02

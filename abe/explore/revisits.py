@@ -10,6 +10,7 @@ from abe.model.screens import Control, Screen
 
 _FEW_CONTROLS = 2
 _MOST_FOR_A_SAVE = 3
+_LONGEST_WAY = 15
 
 
 def _words(address: str) -> set[str]:
@@ -32,7 +33,11 @@ class Revisits:
             return []
         self._saves.add(write.endpoint)
         links = [each for each in screen.controls if each.kind == "link" and each.href != screen.url]
-        links = [each for each in links if each.href in self._bare_pages and self._is_harmless(each)]
+        links = [
+            each
+            for each in links
+            if each.href in self._bare_pages and len(route.trail) <= _LONGEST_WAY and self._is_harmless(each)
+        ]
         links.sort(key=lambda each: not _words(each.href) & _words(write.endpoint))
         whole_way = Route.exactly(route.trail)  # a short cut would leave out the save
         return [

@@ -38,20 +38,13 @@ class Sighting:
     odd: bool = False
     healthy: Trial | None = None  # the journey, where the walk itself did exactly that
     action: int = 0
+    in_focus: bool = False  # Its step runs changed code.
 
     @property
-    def cost(self) -> tuple[bool, bool, bool, bool, bool, tuple[bool, int, int], bool]:
-        exchange, unrecorded = self.exchange, self.healthy is None
-        spent = exchange.writes and unrecorded
-        return (
-            not exchange.succeeded,
-            exchange.background,
-            self.odd,
-            spent,
-            self.team is None,
-            self.route.length,
-            unrecorded,
-        )
+    def cost(self) -> tuple[object, ...]:
+        exchange, is_unrecorded = self.exchange, self.healthy is None
+        flaws = (not exchange.succeeded, exchange.background, self.odd, exchange.writes and is_unrecorded)
+        return *flaws, not self.in_focus, self.team is None, self.route.length, is_unrecorded
 
     @property
     def carries_typing(self) -> bool:
@@ -62,7 +55,7 @@ class Sightings:
     def __init__(self) -> None:
         self.best: dict[Occasion, Sighting] = {}
         self.variants: dict[str, Sighting] = {}  # by address, for globs that name an id or a query
-        self.on_new: Callable[[Occasion], None] = lambda _: None
+        self.on_kept: Callable[[Occasion], None] = lambda _: None
         self.no_writes: set[str] = set()  # endpoints other than GET that only read, or run in the background
         self.hard_to_repeat: Counter[str] = Counter()  # writes that were held back, and did not come again
         self._triggers: Counter[tuple[str, str]] = Counter()
@@ -110,11 +103,9 @@ class Sightings:
         if exchange.method != "GET" and exchange.succeeded and (exchange.background or not exchange.writes):
             self.no_writes.add(exchange.endpoint)
         if self.would_keep(occasion, sighting):
-            is_new = occasion not in self.best
+            self._triggers[occasion.endpoint, occasion.by] += occasion not in self.best
             self.best[occasion] = sighting
-            if is_new:
-                self._triggers[occasion.endpoint, occasion.by] += 1
-                self.on_new(occasion)
+            self.on_kept(occasion)
 
 
 def _trigger(step: Step) -> str:

@@ -19,6 +19,7 @@ from abe.model.forms import (
     opened_form,
     opens_a_task,
     seems_to_commit,
+    seems_to_open_a_menu,
     seems_to_open_a_task,
 )
 from abe.model.made_up_values import without_words, words_in
@@ -30,9 +31,11 @@ from abe.runtime.safety import LOCKS_OUT, Safety, deletes
 MOST_CHOICES = 8
 FAMILY_MEMBERS = 3
 _FILE = re.compile(r"\.(zip|gz|tar|dmg|exe|iso|mp[34]|mov|webm)$", re.IGNORECASE)
-_OPENING_TIER = 0.45  # A save comes after "New" or "Edit".
+_MOST_SECTIONS = 20
+_MENU_TIER = 0.55
+_OPENING_TIER = 0.1  # A save comes after "New" or "Edit".
 _REMOVING_TIER = 3.5
-_REMOVING_OWN_TIER = 0.9
+_REMOVING_OWN_TIER = 0.3
 _TIERS = {"click": 1.0, "hover": 1.2, "dblclick": 1.2, "scroll": 2.6}
 
 
@@ -53,6 +56,7 @@ class Task:
     chooses: bool = False  # it picks an option of a custom dropdown
     from_start: bool = False  # it goes by its shortest route even where the present screen has it too
     can_go_short: bool = False  # Its route has the very control that the present screen has.
+    in_focus: bool = False
     removes: bool = False
     finishes: bool = False  # It ends what the last step began, so it is done at once and on the same screen.
     signature: str = ""
@@ -220,7 +224,12 @@ class TaskMaker:
             yield self._pointer(control, "" if control.furniture else page_family(screen.url), "")
             return
         path = page_family(control.href)
-        in_menu = control.furniture and path.count("/") <= 4
+        # A menu need not be marked as one: a few look-alike links, each to the top of a section.
+        is_section = path.strip("/").count("/") == 0 and "*" not in path and not parts.query
+        is_section = (
+            is_section and sum(each.signature == control.signature for each in screen.controls) <= _MOST_SECTIONS
+        )
+        in_menu = is_section or (control.furniture and path.count("/") <= 4)
         crowd = "" if in_menu else f"under {path.rstrip('/').rpartition('/')[0] or control.signature}"
         yield Task(
             _link_family(control.href),
@@ -249,10 +258,12 @@ class TaskMaker:
         name = f"{scope} {action} {control.signature}"
         removes = action == "click" and deletes(control)
         opens = action == "click" and not removes and seems_to_open_a_task(control)
+        is_menu = action == "click" and seems_to_open_a_menu(control)
+        tier = _REMOVING_TIER if removes else _OPENING_TIER if opens else _MENU_TIER if is_menu else _TIERS[action]
         return Task(
             f"{name} {_label(control) or control.hints} {'own' if is_own else ''}",
             f"{place} {without_words(control.selector) if not removes else ''}",
-            (_REMOVING_TIER if removes else _OPENING_TIER if opens else _TIERS[action]) - (0.3 if is_own else 0),
+            tier - (0.5 if is_own else 0),
             control.step(action),
             crowd=f"{name} {removes} {is_own} {opens}",
             removes=removes,

@@ -49,7 +49,7 @@ class Walker:
         self.steps_done = 0
         self._runtime, self._app_map, self._frontier = runtime, app_map, frontier
         self._observations: list[Observation] = []  # of the trail, while that is recorded
-        self._is_repeating = False
+        self._is_repeating = self._in_focus = self._is_on_changed_page = False
         tab.time.may_skip = True
 
     async def travel(self, route: Route) -> bool:
@@ -90,6 +90,9 @@ class Walker:
         step = self._as_shown(step)
         if any(each.allowed and each.selector == step.selector for each in self._controls):
             runtime.trust(step)
+        focus = self._app_map.focus
+        if focus and not self.steps_done:
+            await tab.code_that_ran()
         route = await self._extend_route(step)
         is_healthy_half = learn and self._is_recording and (route.is_direct or self._is_repeating)
         observation = await (self._watch(step) if is_healthy_half else self._pass_through(step, route, learn))
@@ -105,6 +108,10 @@ class Walker:
         self._app_map.actions += not self._is_repeating
         self._observations.append(observation)
         earlier = self.screen
+        self._in_focus = bool(focus and tab.usable and await focus.touches(await tab.code_that_ran()))
+        # Typing into a changed page need not run its code, and is still about that page.
+        self._is_on_changed_page &= not observation.loaded and observation.url == observation.url_before
+        self._is_on_changed_page |= self._in_focus
         if (look or observation.loaded) and tab.usable:
             seen = await tab.survey()
             self.screen = seen and TaskMaker.of(runtime).without_harmful_fields(seen)
@@ -203,7 +210,7 @@ class Walker:
         await recorder.complete()
         settle_roles(observation, typed_values(route.trail))
         whole = Sighting(_NO_REQUEST, route, task.signature if task else "", self.team, bool(task and task.odd))
-        whole = replace(whole, action=app_map.actions)
+        whole = replace(whole, action=app_map.actions, in_focus=self._in_focus)
         if is_healthy_half and recorder.recording and observation.after:
             recording = recorder.recording.so_far(reads_among(self._observations))
             healthy = Trial(route.trail, (), list(self._observations), recording=recording)
@@ -266,7 +273,8 @@ class Walker:
             maker, is_plain = TaskMaker.of(self._runtime), earlier and not (self.task and self.task.odd)
             follows = is_plain and observation.step.action_type != "navigate" and self.team is None
             finishing = maker.to_finish(observation.step, earlier, screen) if earlier and follows else ()
-            self._frontier.arrive([*finishing, *maker.on(screen)], self.route, same_page, filtered)
+            tasks = [replace(each, in_focus=self._is_on_changed_page) for each in (*finishing, *maker.on(screen))]
+            self._frontier.arrive(tasks, self.route, same_page, filtered)
 
 
 class TryAgain(Exception):

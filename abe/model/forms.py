@@ -21,6 +21,7 @@ _OPENS = re.compile(
     r"|modifier)\b|^[+＋✎]|新|编辑|編集",
     re.IGNORECASE,
 )
+_MENU = re.compile(r"^(more|actions|options)\b|\b(dots|ellipsis|kebab)\b|[⋯⋮…]|^\.\.\.", re.IGNORECASE)
 _UNDOES = re.compile(r"reset|clear|delete|remove", re.IGNORECASE)
 
 
@@ -70,6 +71,10 @@ def seems_to_commit(control: Control) -> int:
 
 def seems_to_open_a_task(control: Control) -> bool:
     return len(control.label) < 40 and any(map(_OPENS.search, _words_of(control)))
+
+
+def seems_to_open_a_menu(control: Control) -> bool:
+    return bool(_MENU.search(" ".join(_words_of(control)))) and not control.furniture
 
 
 def opens_a_task(step: Step) -> bool:

@@ -1,5 +1,6 @@
 """Which origins are the app itself."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from urllib.parse import urlsplit
@@ -11,6 +12,10 @@ from abe.model.observations import Frame
 
 _MOST_GUESSED = 20
 _SHORTEST_TOKEN = 8
+# A library's path names its version.
+_MAIN_BUNDLE = re.compile(
+    r"(?!.*(@\d|\d\.\d+\.\d)).*/(main|app(lication)?|index|bundle|entry)([-.][\w-]+)*\.(m?js|[jt]sx?)"
+)
 
 
 @cache
@@ -31,6 +36,7 @@ class Origins:
         self.start = start
         self.named = {start, *named}  # Only these get the login's headers.
         self.guessed: set[str] = set()
+        self._has_own_script = False
         self.credentials: set[str] = set()  # what the login left in the browser
 
     def owns(self, url: str) -> bool:
@@ -45,6 +51,13 @@ class Origins:
     def guess(self, url: str) -> None:
         if len(self.guessed) < _MOST_GUESSED and origin(url) not in self.named:
             self.guessed.add(origin(url))
+
+    def learn_script(self, url: str) -> None:
+        """From a script in a page's HTML. An app with none on its own origin has its main bundle elsewhere."""
+        if origin(url) in self.named:
+            self._has_own_script = True
+        elif not self._has_own_script and _MAIN_BUNDLE.fullmatch(urlsplit(url).path):
+            self.guess(url)
 
     def learn(self, url: str, headers: Mapping[str, str], stack: Sequence[Frame]) -> None:
         """From a script's request: who gets the login, and whose code calls the app's API."""

@@ -52,7 +52,7 @@ def shares(experiments: Sequence[ExperimentResult]) -> tuple[Share, Share]:
 class Changes(BaseModel):
     """What became of the files in `changed`."""
 
-    exercised: list[str] = Field(default_factory=list, description="Their code ran in a step that was faulted.")
+    exercised: list[str] = Field(default_factory=list, description="Their code ran in a step that ABE took.")
     not_exercised: list[str] = Field(default_factory=list)
     full_sweep_reason: str | None = Field(None, description="Why the run could not keep to the change.")
 

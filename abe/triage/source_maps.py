@@ -84,6 +84,9 @@ class SourceMaps:
         evidence.js_exceptions[0] = text
         evidence.source = await self.source_of(stack) or next(filter(None, sources), evidence.source)
 
+    async def script(self, url: str) -> str:
+        return (await self._download(url))[0] if _SCRIPT.search(served_path(url)) else ""
+
     def _is_own(self, url: str) -> bool:
         return url.startswith(("http://", "https://")) and (origin(url) in self._named_origins or self._owns(url))
 

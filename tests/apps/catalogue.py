@@ -16,6 +16,10 @@ COMMENT = TOP + "<form><label>Comentario <textarea required></textarea></label><
 CASES = {}
 
 
+def only(*faults):
+    return {"networkChaos": {"enabled": True, "faults": list(faults)}}
+
+
 @dataclass
 class Case:
     build: object
@@ -119,14 +123,14 @@ def only_an_unmarked_menu_is_left(bug):
     return {"GET /": page(TOP + menu + '<p id="say">Open until eight.</p>', source), **LOANS}
 
 
-@case("external_service_crash", SWEEP)
+@case("external_service_crash", only("503"))
 def gateway_html_parsed_as_json(bug):
     check = "" if bug else "if (!r.ok) return say('Try later.');"
     handler = f"say('…'); const r = await fetch('/api/loans').catch(() => say('No network.')); if (!r) return; {check}"
     return {"GET /": on_click(handler + "say(await r.json());"), **LOANS}
 
 
-@case("external_service_crash", SWEEP)
+@case("external_service_crash", only("drop"))
 def third_party_script_blocked(bug, other):
     other.routes["GET /widget.js"] = script("window.widget = {start() {}};")
     start = "widget.start();" if bug else "window.widget?.start();"
@@ -219,7 +223,7 @@ def save_fails_silently(bug):
     )
 
 
-@case("silent_failure", SWEEP)
+@case("silent_failure", only("socket close"))
 def closed_socket_leaves_stale_data(bug):
     closed = "" if bug else "socket.onclose = () => setTimeout(connect, 1000);"
     source = f"""const connect = () => {{ const socket = new WebSocket('ws://' + location.host + '/live');

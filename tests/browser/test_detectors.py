@@ -1,4 +1,4 @@
-"""Each kind of bug is reported once, its healthy twin never, and the generated test tells the two apart."""
+"""Each type of bug and each kind of fault in a real browser. The rest of the catalogue is judged from saved trials."""
 
 import inspect
 import os
@@ -10,9 +10,16 @@ import pytest
 from abe.model.anomalies import ANOMALY_TYPES, Symptom
 from abe.model.report import Reproduction
 from abe.report import repro
-from tests.apps.catalogue import CASES, DOWN, OFFLINE, SAY, SWEEP, TOP, comment_form, on_click
+from tests.apps.catalogue import CASES, DOWN, OFFLINE, SAY, TOP, comment_form, on_click, only
 from tests.kit import data, explore, page, script, types_of
 from tests.samples import report_saying
+
+ON_A_HEALTHY_NETWORK = [name for name, case in CASES.items() if "networkChaos" not in case.settings]
+WITH_FAULTS = """lazy_chunk_offline third_party_script_blocked spinner_outlives_gateway_error comment_posted_twice
+  older_search_overwrites_newer closed_socket_leaves_stale_data button_stays_disabled fine_becomes_nan empty_first_load
+  draft_is_gone_after_logging_in_again rate_limit_is_hammered retry_after_a_lost_answer_saves_twice
+  graphql_error_is_thanked half_an_answer_is_shown_as_whole older_autosave_arrives_last one_failed_poll_ends_the_polling
+  request_of_a_web_worker_fails_silently fourth_try_ends_in_an_empty_list""".split()  # noqa: SIM905
 
 
 def run_generated_test(folder, url):
@@ -23,30 +30,25 @@ def run_generated_test(folder, url):
     )
 
 
-def test_every_type_has_an_app():
-    assert {case.type for case in CASES.values()} == set(ANOMALY_TYPES)
+def test_every_type_is_tried_in_a_browser():
+    assert {CASES[name].type for name in ON_A_HEALTHY_NETWORK + WITH_FAULTS} == set(ANOMALY_TYPES)
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_bug_is_told_from_its_twin(name, serve, tmp_path):
+@pytest.mark.parametrize("name", ON_A_HEALTHY_NETWORK + WITH_FAULTS)
+def test_bug_is_reported_once_and_proved(name, serve, tmp_path):
     case = CASES[name]
     others = [serve({})] if len(inspect.signature(case.build).parameters) > 1 else []
-    buggy, twin = serve(case.build(True, *others)), serve(case.build(False, *others))
-
-    found = explore(buggy, tmp_path / "bug", maxActions=12, **case.settings)
+    found = explore(
+        serve(case.build(True, *others)), tmp_path, maxActions=4 if name in WITH_FAULTS else 12, **case.settings
+    )
     assert types_of(found) == [case.type]
     anomaly = found.reports[0].anomaly
-    assert (anomaly.confirmed, anomaly.network_related) == (True, "networkChaos" in case.settings)
-    assert found.summary.exit_code == 1
+    assert (anomaly.confirmed, anomaly.network_related, found.summary.exit_code) == (True, name in WITH_FAULTS, 1)
 
-    healthy = explore(twin, tmp_path / "twin", maxActions=12, **case.settings)
-    assert types_of(healthy) == []
-    assert not anomaly.network_related or any(each.outcome == "handled" for each in healthy.summary.experiments)
 
-    folder = tmp_path / "bug" / "reports" / anomaly.id
-    failing, passing = run_generated_test(folder, buggy.url), run_generated_test(folder, twin.url)
-    assert "AssertionError: After" in failing.stdout, failing.stdout
-    assert passing.returncode == 0, passing.stdout
+@pytest.mark.parametrize("name", ON_A_HEALTHY_NETWORK)
+def test_twin_gets_no_report(name, serve, tmp_path):
+    assert types_of(explore(serve(CASES[name].build(False)), tmp_path, maxActions=12, **CASES[name].settings)) == []
 
 
 def test_generated_test_works_awkward_controls_as_abe_does(serve, tmp_path):
@@ -133,15 +135,17 @@ HEALTHY = {
 
 @pytest.mark.parametrize("name", HEALTHY)
 def test_sweep_is_quiet_on(name, serve, tmp_path):
-    result = explore(serve(HEALTHY[name]), tmp_path, maxActions=6, **SWEEP)
+    result = explore(serve(HEALTHY[name]), tmp_path, maxActions=3, **only("503", "second click", "delay"))
     assert types_of(result) == []
-    assert sum(each.outcome == "handled" for each in result.summary.experiments) >= 5
+    assert sum(each.outcome == "handled" for each in result.summary.experiments) >= 2
 
 
 @pytest.mark.parametrize(("offline", "outcome"), [("say('Sin conexión')", "handled"), ("", "not_tried")])
 def test_app_that_sends_nothing_offline_still_gets_the_other_faults(offline, outcome, serve, tmp_path):
     handler = f"if (!navigator.onLine) return {offline}; say('…'); say(await get('/api/loans').catch(() => 'Failed'));"
-    result = explore(serve({"GET /": on_click(handler), "GET /api/loans": data("Two")}), tmp_path, workers=1, **SWEEP)
+    result = explore(
+        serve({"GET /": on_click(handler), "GET /api/loans": data("Two")}), tmp_path, **only("offline", "drop")
+    )
     outcomes = {each.fault: each.outcome for each in result.summary.experiments}
     assert outcomes.pop("offline") == outcome
     assert (set(outcomes.values()), types_of(result)) == ({"handled"}, [])

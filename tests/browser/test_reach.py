@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import re
+from dataclasses import replace
 
 import pytest
 
@@ -93,6 +95,27 @@ OBSTACLES = {
         one('main').innerHTML = {{'/': '<a href="/book">Emma</a>', '/book': add}}[location.pathname] ??
           (localStorage.cart ? `<button onclick="{HIT}">Pay</button>` : 'Empty');""",
     ),
+    "form whose action is a function": page(
+        """<form action="javascript:throw new Error('no')"><input name="a" type="number" max="None" required><button>On</button></form>""",
+        f"one('form').onsubmit = e => {{ e.preventDefault(); {HIT}; }};",
+    ),
+    "control that comes after an event stream": page(
+        "<button>Ask</button><p></p>",
+        f"""one('button').onclick = () => {{ const events = new EventSource('/stream'); events.onmessage = e => {{
+          if (e.data === 'b') {{ events.close(); one('p').innerHTML = `<b onclick="{HIT}">Keep</b>`; }} }}; }};""",
+    ),
+    "tick icon far from the editor that a menu opens": page(
+        "<header></header><button>⋯</button><ul></ul><main></main>",
+        f"""one('button').onclick = () => {{ one('ul').innerHTML = '<li role="menuitem">Muokkaa</li>'; }};
+        one('ul').onclick = () => {{ one('ul').innerHTML = ''; one('header').innerHTML = '<button class="icon-check">&nbsp;</button>';
+          one('main').innerHTML = '<div><p><span><b><i><u><textarea>Old</textarea></u></i></b></span></p></div>';
+          one('header button').onclick = () => one('textarea').value !== 'Old' && {HIT}; }};""",
+    ),
+    "long document that is added to, under a Save that wakes": page(
+        f"<div><p contenteditable>{'Keep quiet in the reading room. ' * 9}</p><button disabled>Tallenna</button></div>",
+        f"""const first = one('p').textContent.trim(); one('p').oninput = () => {{ one('button').disabled = false; }};
+        one('button').onclick = () => one('p').textContent.startsWith(first) ? {HIT} : lost();""",
+    ),
     "hash route": page('<a href="#/maps">Maps</a>', f"onhashchange = () => {HIT};"),
     "file input": page(f'<input type="file" accept="image/*" hidden onchange="files[0].size && {HIT}">'),
     "popup": page("<button onclick=\"window.open('/popup')\">Open</button>"),
@@ -110,12 +133,45 @@ OBSTACLES = {
 }
 
 
-@pytest.mark.parametrize("name", OBSTACLES)
+# These lead to pages of their own.
+ALONE = [
+    "screen that a timer draws, on every visit",
+    "cookie wall on every page",
+    "checkout that shows once the cart holds something",
+]
+TOGETHER = [name for name in OBSTACLES if name not in ALONE]
+OTHERS = {
+    "GET /popup": page(f'<button onclick="opener && {HIT}">Go</button>'),
+    "GET /reached": Answer(),
+    "POST /add": data(1),
+    "GET /stream": lambda _: Answer(
+        iter(["data: a\n\n", *("" for _ in range(4)), "data: b\n\n"]), kind="text/event-stream"
+    ),
+    "GET /batch/*": Answer(),
+}
+
+
+@pytest.mark.parametrize("name", ALONE)
 def test_gets_past(name, serve, tmp_path):
-    popup = page(f'<button onclick="opener && {HIT}">Go</button>')
-    app = serve({"GET /popup": popup, "GET /reached": Answer(), "POST /add": data(1), "GET /*": OBSTACLES[name]})
+    app = serve({**OTHERS, "GET /*": OBSTACLES[name]})
     assert types_of(explore(app, tmp_path, maxActions=30)) == []
     assert "GET /reached" in app.calls
+
+
+@pytest.mark.parametrize("names", [TOGETHER[at::3] for at in range(3)], ids=range(3))
+def test_gets_past_several(names, serve, tmp_path):
+    pages = {"/" + re.sub(r"\W", "", name): name for name in names}
+    routes = {
+        f"GET {path}": replace(
+            OBSTACLES[name],
+            body=OBSTACLES[name].body.replace("/reached", f"/reached{path}").replace("/popup", f"/popup{path}"),
+        )
+        for path, name in pages.items()
+    }
+    popup = lambda asked: page(f"<button onclick=\"opener && fetch('/reached{asked.path[6:]}')\">Go</button>")  # noqa: E731
+    app = serve({**OTHERS, **routes, "GET /popup/*": popup, "GET /reached/*": Answer(), "GET /": page("Hello")})
+    assert types_of(explore(app, tmp_path, maxActions=130, startPaths=list(pages))) == []
+    assert [name for path, name in pages.items() if f"GET /reached{path}" not in app.calls] == []
 
 
 def test_endless_families_are_sampled_but_three_members_are_tried(serve, tmp_path):

@@ -52,7 +52,7 @@ def test_stops_when_the_app_dies_and_keeps_the_reports(serve, tmp_path):
         {"GET /": page(BROKEN + "<button onclick=\"fetch('/a').catch(() => {})\">Ask</button>"), "GET /a": Answer()}
     )
     stop = [lambda event: isinstance(event, PhaseStarted) and event.phase == "chaos" and app.stop()]
-    summary = explore(app, tmp_path, stop, networkChaos={"enabled": True}).summary
+    summary = explore(app, tmp_path, stop, networkChaos={"enabled": True, "faults": "503"}).summary
     assert summary.exit_code == 3
     assert "stopped answering" in summary.problem
     assert_whole(tmp_path, 1)
@@ -110,14 +110,18 @@ def test_floods_are_cut_and_slow_is_not_hung(serve, tmp_path):
     ticks.set()
     assert types_of(result) == ["console_error"]
     assert {"GET /huge", "GET /endless"} <= app.calls
+    assert "/huge is too large" in result.summary.warnings[0]
 
 
 def test_a_page_that_never_loads_ends_with_the_budget(serve, tmp_path):
     release = threading.Event()
     app = serve({"GET /": page('<a href="/never">Never</a>'), "GET /never": lambda _: release.wait(200) and Answer()})
-    summary = explore(app, tmp_path, maxSeconds=15).summary
+    summary = explore(app, tmp_path, maxSeconds=10).summary
     release.set()
-    assert (summary.exit_code, summary.stop_reason) == (0, "its share of maxSeconds was spent")
+    assert (summary.exit_code, summary.stop_reason) == (
+        0,
+        "the rest of maxSeconds was needed to test what it had found",
+    )
 
 
 def test_nothing_explored_and_faults_that_hit_nothing_are_not_clean(serve, tmp_path):

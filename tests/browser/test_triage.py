@@ -2,7 +2,7 @@
 
 import json
 
-from tests.apps.catalogue import CASES, DOWN, SWEEP
+from tests.apps.catalogue import CASES, DOWN, only
 from tests.kit import Answer, abe, data, explore, moved, page, script, types_of
 
 BUTTONS = '<button id="a">Loans</button><button id="b">Fines</button>'
@@ -126,9 +126,9 @@ def test_merged_shards_equal_one_run(serve, tmp_path):
         f"<button onclick=\"say('…'); get('/api/{name}').then(say, () => {{}})\">{name}</button>" for name in "ab"
     )
     app = serve({"GET /": page(f'{buttons}<p id="say"></p>'), "GET /api/*": lambda asked: data(f"Shelf {asked.path}")})
-    whole = explore(app, tmp_path / "whole", **SWEEP)
+    whole = explore(app, tmp_path / "whole", **only("503", "drop"))
     for index in (1, 2):
-        explore(app, tmp_path / f"shard{index}", shard=f"{index}/2", **SWEEP)
+        explore(app, tmp_path / f"shard{index}", shard=f"{index}/2", **only("503", "drop"))
     assert abe("merge", "shard1", "shard2", "--out", "all", cwd=tmp_path).returncode == 1
     merged = json.loads((tmp_path / "all" / "reports" / "summary.json").read_text())
     assert len(ids(whole)) == 2
@@ -143,7 +143,7 @@ def test_merged_shards_equal_one_run(serve, tmp_path):
         assert (refused.returncode, word in refused.stderr) == (2, True)
 
 
-def spoilable_library():
+def breakable_library():
     """A title with a bracket, once saved, breaks two pages."""
     titles = []
     links = '<nav><a href="/shelf">Shelf</a> <a href="/list">List</a> <a href="/">Desk</a></nav>'
@@ -165,16 +165,16 @@ def spoilable_library():
 
 
 def test_saved_value_that_breaks_several_pages_is_one_report_that_replays_on_fresh_data(serve, tmp_path):
-    result = explore(serve(spoilable_library()), tmp_path)
+    result = explore(serve(breakable_library()), tmp_path)
     assert types_of(result) == ["http_error"]
     assert result.reports[0].anomaly.description.startswith("After opening /")
     assert len(result.reports[0].anomaly.other_symptoms) == 1
     [report] = tmp_path.glob("reports/anom_*/report.json")
-    assert abe("replay", "--report", report, "--url", serve(spoilable_library()).url, cwd=tmp_path).returncode == 1
+    assert abe("replay", "--report", report, "--url", serve(breakable_library()).url, cwd=tmp_path).returncode == 1
 
 
-def test_with_a_reset_spoilt_data_is_cut_to_the_save_that_did_it(serve, tmp_path):
-    [report] = explore(serve(spoilable_library()), tmp_path, reset={"url": "/reset"}).reports
+def test_with_a_reset_broken_data_is_cut_to_the_save_that_did_it(serve, tmp_path):
+    [report] = explore(serve(breakable_library()), tmp_path, reset={"url": "/reset"}).reports
     [typed] = [step.value for step in report.reproduction.steps if step.action_type == "fill"]
     assert "<" in typed
     assert len(report.reproduction.steps) <= 4

@@ -111,7 +111,9 @@ function hintsOf(element) {
   const icon = element.querySelector('i,svg,img,use,[class*=icon]');
   const own = ['id', 'class', 'name', 'title', 'aria-label', 'data-action', 'data-testid', 'data-confirm'];
   const drawn = ['class', 'src', 'data-icon', 'href', 'name', 'icon'].map(name => (icon ? attribute(icon, name).slice(-60) : ''));
-  return tidy([...own.map(name => attribute(element, name)), ...drawn].join(' '), 240);
+  const svg = element.matches(BUTTONS) && !element.textContent.trim() && element.querySelector('svg');
+  const shape = (svg && shapeOfIcon(svg)) || (/true|menu/.test(attribute(element, 'aria-haspopup')) ? 'dots' : '');
+  return tidy([shape, ...own.map(name => attribute(element, name)), ...drawn].join(' '), 240);
 }
 
 function describeField(element) {

@@ -1,0 +1,89 @@
+"""Tells which steps run the code of the files that a change touched."""
+
+import re
+import subprocess
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from abe.config.settings import Changed
+from abe.model.errors import UsageError
+from abe.model.observations import Frame
+from abe.model.summary import Changes
+from abe.triage.source_maps import SourceMaps
+from abe.triage.source_paths import served_path
+
+_NO_PART_OF_THE_APP = re.compile(
+    r"\.(md|rst)$|(^|/)(\.github|docs|tests?|__tests__|e2e)/|\.(test|spec|stories)\.\w+$|(^|/)(LICENSE|abe(-known)?\.ya?ml)$"
+)
+_GIT_SECONDS = 30
+
+
+def changed_files(changed: Changed) -> list[str]:
+    if changed.only and not changed.model_fields_set & {"files", "since"}:
+        raise UsageError("changed.only needs to know what changed. Add --changed FILE or --changed-since REF.")
+    files = [re.sub(r"^(\./)+", "", each.replace("\\", "/")) for each in changed.files]
+    if changed.since:
+        # In a container the checkout belongs to another user.
+        command = ["git", "-c", "safe.directory=*", "diff", "--name-only", "-z", "--merge-base", "--end-of-options"]
+        try:
+            done = subprocess.run([*command, changed.since, "--"], capture_output=True, timeout=_GIT_SECONDS)
+        except (OSError, subprocess.TimeoutExpired):
+            raise UsageError("changed.since needs git, which did not run. Install it, or list changed.files.") from None
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise UsageError(f"git cannot compare with {changed.since} ({said}). Fetch that commit and its history.")
+        files += done.stdout.decode(errors="replace").split("\0")
+    return [each for each in dict.fromkeys(files) if each and not _NO_PART_OF_THE_APP.search(each)]
+
+
+class ChangedCode:
+    def __init__(self, files: Sequence[str], only: bool, maps: SourceMaps) -> None:
+        self.is_narrow = only
+        self._files, self._maps = files, maps
+        self._ran: set[str] = set()
+        self._known: dict[tuple[str, int], str | None] = {}
+        self._line_starts: dict[str, list[int]] = {}
+
+    async def touches(self, functions: Sequence[tuple[str, int]]) -> bool:
+        new = [each for each in functions if each not in self._known and each[0].startswith("http")]
+        frames = [await self._frame(*each) for each in new]
+        for function, place in zip(new, await self._maps.places(frames), strict=True):
+            path = place.source.file if place.source else served_path(function[0])
+            self._known[function] = self._changed_file(path.lstrip("/")) if place.own else None
+        ran = set(filter(None, map(self._known.get, functions)))
+        self._ran |= ran
+        return bool(ran)
+
+    def _changed_file(self, path: str) -> str | None:
+        """A map's paths start at the app's folder, and git's at the top of the repository."""
+        return next(
+            (each for each in self._files if f"/{each}".endswith(f"/{path}") or path.endswith(f"/{each}")), None
+        )
+
+    async def _frame(self, url: str, offset: int) -> Frame:
+        if url not in self._line_starts:
+            # Chromium counts in UTF-16.
+            lines = (await self._maps.script(url)).split("\n")
+            self._line_starts[url] = [
+                0,
+                *accumulate(len(line.encode("utf-16-le", "replace")) // 2 + 1 for line in lines),
+            ]
+        line = bisect_right(self._line_starts[url], offset) - 1
+        return Frame(url, line, offset - self._line_starts[url][line])
+
+    def widen_if_unmet(self) -> bool:
+        widens = self.is_narrow and bool(self._unmet)
+        self.is_narrow &= not widens
+        return widens
+
+    @property
+    def _unmet(self) -> list[str]:
+        return [each for each in self._files if each not in self._ran]
+
+    def account(self) -> Changes:
+        unmet, reason = self._unmet, None
+        if unmet and not self.is_narrow:
+            more = f" and {len(unmet) - 1} more" if unmet[1:] else ""
+            reason = f"{unmet[0]}{more} could not be placed in any script that ran in the browser"
+        return Changes(exercised=sorted(self._ran), not_exercised=unmet, full_sweep_reason=reason)

@@ -1,0 +1,143 @@
+"""Writes are reached, told from reads and from background traffic, and faulted before they are spent."""
+
+import json
+
+from tests.apps.catalogue import SAY, TOP, only
+from tests.kit import Answer, abe, data, explore, page, script, types_of
+
+
+def shelf_app():
+    """Names are unique, and each row has a menu. Only a failed deletion is mishandled."""
+    shelves = ["Maps", "Music", "Verse", "Drama"]
+    source = """const draw = async () => { one('ul').replaceChildren(...(await get('/api/shelves')).map(name => {
+        const row = document.createElement('li'); row.innerHTML = `<span>${name}</span> <button>Delete</button>`;
+        row.lastChild.onclick = () => { row.remove(); get('/api/shelves/' + name, {method: 'DELETE'}).catch(() => {}); };
+        return row; })); };
+      one('form').onsubmit = event => { event.preventDefault(); say('');
+        post('/api/shelves', {name: one('input').value}).then(() => { one('input').value = ''; return draw(); })
+          .catch(() => say('That failed.')); };
+      draw().catch(() => say('That failed.'));"""
+
+    def add(asked):
+        name = json.loads(asked.body)["name"]
+        return data("taken", 409) if name in shelves else shelves.append(name) or data({}, 201)
+
+    def remove(asked):
+        shelves.remove(asked.path.rpartition("/")[2].replace("%20", " "))
+        return data(1)
+
+    form = '<form><input name="name" required><button>Create</button></form>'
+    routes = {"GET /": page(f"{TOP}<ul></ul>{form}{SAY}", source), "GET /api/shelves": lambda _: data(shelves)}
+    return routes | {"POST /api/shelves": add, "DELETE /api/shelves/*": remove}, shelves
+
+
+def test_a_record_of_its_own_is_made_and_deleted_and_the_report_replays_on_fresh_data(serve, tmp_path):
+    routes, shelves = shelf_app()
+    result = explore(serve(routes), tmp_path, maxActions=4, **only("503"))
+    assert shelves[:4] == ["Maps", "Music", "Verse", "Drama"]
+    assert {(each.endpoint, each.write): each.outcome for each in result.summary.experiments} == {
+        ("GET /api/shelves", False): "handled",
+        ("POST /api/shelves", True): "handled",
+        ("DELETE /api/shelves/*", True): "failed",
+    }
+    assert result.summary.coverage_line == "Judged 2 of 2 writes and 1 of 1 reads."
+    [report] = tmp_path.glob("reports/anom_*/report.json")
+    assert abe("replay", "--report", report, "--url", serve(shelf_app()[0]).url, cwd=tmp_path).returncode == 1
+
+
+def test_a_write_that_works_once_is_faulted_although_it_is_met_on_a_detour(serve, tmp_path):
+    waiting = ["Reading night"]
+    source = """get('/api/invitations').then(([title]) => { if (!title) return;
+      one('main').innerHTML = title + ' <button>Accept</button>';
+      const done = () => { one('main').innerHTML = ''; say('See you there.'); };
+      one('button').onclick = () => post('/api/invitations/1/accept').then(done, done); }, () => say('That failed.'));"""
+    app = serve({
+        "GET /": page('<a href="/mail">Mail</a>'),
+        "GET /mail": page(f"{TOP}<main></main>{SAY}", source),
+        "GET /api/invitations": lambda _: data(waiting),
+        "POST /api/invitations/1/accept": lambda _: waiting.clear() or data({}),
+    })  # fmt: skip
+    assert types_of(explore(app, tmp_path, **only("503"))) == ["false_success"]
+    assert sum(each.method == "POST" for each in app.asked) == 1
+
+
+def test_calls_that_share_an_address_are_told_apart_and_usage_counts_are_left_aside(serve, tmp_path):
+    def build(number):
+        source = f"""for (const button of document.querySelectorAll('button')) button.onclick = () => {{
+          post('/e', {{}}).catch(() => {{}}); say('');
+          post('/', [], {{'Next-Action': '{number}' + button.textContent}}).then(say, () => button.id && say('That failed.')); }};"""
+        home = page(f'{TOP}<button>Renew</button><button id="fine">Return</button>{SAY}', source)
+        return {"GET /": home, "POST /": data("Done, thank you."), "POST /e": data({}, 202)}
+
+    first, second = (explore(serve(build(number)), tmp_path, **only("503")).summary for number in (1, 2))
+    assert {each.endpoint: each.outcome for each in first.experiments if not each.background} == {
+        "POST /#Renew": "failed",
+        "POST /#Return": "handled",
+    }
+    assert [each.id for each in first.anomalies] == [each.id for each in second.anomalies]
+
+
+def test_one_broken_screen_is_one_report_and_two_are_two(serve, tmp_path):
+    source = """Promise.all(['a', 'b', 'c'].map(part => get('/api/' + part))).then(all => { one('main').textContent = all; }, () => {});
+      get('/api/hours').then(text => { one('aside').textContent = text; }, () => {});"""
+    home = page(f'{TOP}<main><p role="progressbar">Loading…</p></main><aside><i class="spinner">.</i></aside>', source)
+    summary = explore(
+        serve({"GET /": home, "GET /api/*": lambda asked: data(f"All about {asked.path}")}), tmp_path, **only("503")
+    ).summary
+    assert sorted(each.endpoints for each in summary.anomalies) == [
+        ["GET /api/a", "GET /api/b", "GET /api/c"],
+        ["GET /api/hours"],
+    ]
+    assert sorted(len(each.aliases) for each in summary.anomalies) == [0, 2]
+    assert len(list(tmp_path.glob("reports/anom_*"))) == 2
+
+
+def test_too_few_verdicts_are_exit_3(serve, tmp_path):
+    source = "get('/api/loans').catch(() => {}); get('/api/hours').then(say, () => say('That failed.'));"
+    app = serve({"GET /": page(TOP + SAY, source), "GET /api/loans": data("", 409), "GET /api/hours": data("Open")})
+    summary = explore(app, tmp_path, minCoverage=80, **only("503")).summary
+    assert (summary.exit_code, summary.coverage.reads.judged, summary.coverage.reads.seen) == (3, 1, 2)
+    assert "minCoverage" in summary.problem
+
+
+def mapped(name, source):
+    """A script whose every line maps to the same line of `src/NAME.ts`."""
+    mappings = ";".join(["AAAA", *["AACA"] * source.count("\n")])
+    return {
+        f"GET /{name}.js": script(f"{source}\n//# sourceMappingURL={name}.js.map"),
+        f"GET /{name}.js.map": data({"version": 3, "sources": [f"src/{name}.ts"], "mappings": mappings}),
+    }
+
+
+def two_pages():
+    routes = mapped("api", "function ask(path) {\n  return fetch(path).then(r => r.json());\n}")
+    for name in ("loans", "fines"):
+        routes |= mapped(
+            name, f"\none('button').onclick = async () => {{\n  say(await ask('/api/{name}').catch(() => ''));\n}};"
+        )
+        body = f'{TOP}<button>Show</button>{SAY}<script src="/api.js" defer></script><script src="/{name}.js" defer></script>'
+        routes |= {f"GET /{name}": page(body), f"GET /api/{name}": data(f"You have no {name} at all.")}
+    return routes | {"GET /": page('<a href="/loans">Loans</a> <a href="/fines">Fines</a>')}
+
+
+def test_a_change_that_cannot_be_placed_means_a_full_sweep_and_findings_name_the_callers_line(serve, tmp_path):
+    changed = {"files": ["web/src/loans.ts", "server/main.go", "README.md"], "only": True}
+    summary = explore(serve(two_pages()), tmp_path, changed=changed, **only("503")).summary
+    assert {(each.source.file, each.source.line) for each in summary.anomalies} == {
+        ("src/loans.ts", 3),
+        ("src/fines.ts", 3),
+    }
+    assert (summary.changes.exercised, summary.changes.not_exercised) == (["web/src/loans.ts"], ["server/main.go"])
+    assert "server/main.go" in summary.changes.full_sweep_reason
+
+
+def test_only_what_changed_is_swept(serve, tmp_path):
+    routes = two_pages()
+    routes["GET /loans.js"] = Answer("(() => {})();" + routes["GET /loans.js"].body, kind="text/javascript")
+    app = serve(routes)
+    summary = explore(app, tmp_path, changed={"files": "src/loans.ts", "only": True}, **only("503")).summary
+    assert ([each.endpoints for each in summary.anomalies], summary.changes.full_sweep_reason) == (
+        [["GET /api/loans"]],
+        None,
+    )
+    assert "GET /api/fines" not in app.calls
