@@ -14,6 +14,7 @@ _PARTS = (
     "selectors",
     "acting",
     "controls",
+    "icons",
     "records",
     "view",
     "snapshot",

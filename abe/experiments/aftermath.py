@@ -43,7 +43,7 @@ class Aftermath:
         """Evidence is taken at the moment that shows most."""
         trial, first = self._trial, self._judge()
         if self._terms.captures or any(each.symptom.kind in ("exception", "status") for each in first):
-            trial.capture = await self._watcher.capture()
+            trial.capture = await self._watcher.capture(html=self._terms.proves or bool(first))
         if not (first and first[0].type == "retry_storm") and await self._wait_for_the_app():
             await self._tab.settle(0)
             await self._watcher.look()
@@ -54,7 +54,7 @@ class Aftermath:
         elif self._terms.captures and [each.symptom.kind for each in findings[:1]] != [
             each.symptom.kind for each in first[:1]
         ]:
-            trial.capture = await self._watcher.capture()
+            trial.capture = await self._watcher.capture(html=self._terms.proves or bool(first))
 
     async def _wait_for_the_app(self) -> bool:
         """For as long as it may still try again or speak up. Returns whether any time went by."""
