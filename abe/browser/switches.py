@@ -36,7 +36,7 @@ ALWAYS = (
     "--disable-dev-shm-usage",
     "--disable-gpu",
     "--disable-smooth-scrolling",
-    "--js-flags=--max-old-space-size=1024",
+    "--js-flags=--max-old-space-size=1024 --single-threaded-gc",
     "--ignore-certificate-errors",  # A context's own setting does not reach its service workers.
     "--disable-features=" + ",".join(_FEATURES_OFF),
     "--enable-features=" + ",".join(_FEATURES_ON),

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
 from abe.explore.app_map import AppMap
-from abe.explore.filling import fill_in, find_again
+from abe.explore.filling import fill_in, find_again, try_plainer_values
 from abe.explore.forms import Filler
 from abe.explore.frontier import Frontier
 from abe.explore.revisits import Revisits
@@ -132,6 +132,7 @@ class Explorer:
         odd = task.step if task.odd else None
         if task.step and not odd and not await walker.do(task.step):
             return False
+        before = walker.route
         form = await fill_in(walker, self._filler, form, task.step)
         if odd and not await walker.do(odd, look=False):
             return False
@@ -142,6 +143,8 @@ class Explorer:
             button = None
         if (submit := form.submit(button, typed_in)) and await walker.do(submit):
             self._app_map.forms.add(task.form.name)
+            if not task.step:
+                await try_plainer_values(walker, self._filler, form, before, submit)
             following = self._next_stage(walker, task, form)
             if following and stage < MOST_STAGES:
                 await self._perform(walker, following, stage + 1)

@@ -4,8 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 from abe.explore.forms import Filler
+from abe.explore.routes import Route
 from abe.explore.walker import Walker
+from abe.model.endpoints import page_family
 from abe.model.forms import Form, field_of, forms_on
+from abe.model.made_up_values import words_in
 from abe.model.steps import Step
 
 MOST_FIELDS = 40
@@ -15,7 +18,7 @@ async def fill_in(walker: Walker, filler: Filler, form: Form, set_apart: Step | 
     """Makes every field valid but the one that `set_apart` sets, and returns the form as it then is."""
     settled = {set_apart.selector or ""} if set_apart else set()
     page = walker.tab.url
-    filler.begin()
+    filler.begin(form, page_family(page))
     for _ in range(MOST_FIELDS):
         form = find_again(walker, form) or form
         step = filler.next_step(form, settled, fresh=set_apart is None)
@@ -24,6 +27,36 @@ async def fill_in(walker: Walker, filler: Filler, form: Form, set_apart: Step | 
         settled.add(step.selector or "")
         await _set(walker, form, step)
     return form
+
+
+async def try_plainer_values(walker: Walker, filler: Filler, form: Form, before: Route, submit: Step) -> None:
+    """A form that stays, complains and saves nothing may want a plainer name, or JSON."""
+    typed = [
+        step for step in walker.route.short[len(before.short) :] if step.action_type == "fill" and words_in(step.value)
+    ]
+    others = [step for step in walker.route.short[len(before.short) : -1] if step not in typed]
+    while typed and filler.has_plainer_values(_was_refused(walker, form)):
+        fields = {each.selector: each for each in form.fields}
+        walker.route = Route(
+            (*before.short, *others), walker.route.trail, (*before.screens, *[""] * len(others)), before.names
+        )
+        for step in (each for each in typed if each.selector in fields and not each.appends):
+            await walker.do(
+                step.model_copy(update={"value": filler.value_for(fields[step.selector or ""])}), look=False
+            )
+        if not await walker.do(submit):
+            return
+
+
+def _was_refused(walker: Walker, form: Form) -> bool:
+    done = walker.tab.current
+    answers = [each for each in done.asked if each.writes]
+    is_still_there = walker.shows(form.fields[0].selector) and done.url == done.url_before
+    if answers or not is_still_there:
+        return is_still_there and any(each.status in (400, 422) for each in answers)
+    return not any(each.is_data or each.top_level for each in done.asked) and bool(
+        walker.screen and walker.screen.complains
+    )
 
 
 def find_again(walker: Walker, form: Form) -> Form | None:

@@ -1,5 +1,6 @@
 """The steps that fill in a form."""
 
+import dataclasses
 import random
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -30,10 +31,22 @@ class Filler:
     chance: random.Random
     given: Mapping[str, str]
     _filling: float = 0
+    _form: str = ""
+    _plainness: dict[str, int] = dataclasses.field(default_factory=dict)  # that each form has needed
+    _known: set[str] = dataclasses.field(default_factory=set)  # forms that have taken a filling, or have taken none
 
-    def begin(self) -> None:
+    def begin(self, form: Form, page: str) -> None:
         """Each filling of a form gets new words."""
-        self._filling = self.chance.random()
+        self._filling, self._form = self.chance.random(), f"{page} {form.name}"
+
+    def has_plainer_values(self, was_refused: bool) -> bool:
+        """For the form that was filled in last."""
+        if was_refused and self._form not in self._known:
+            self._plainness[self._form] = (self._plainness.get(self._form, 0) + 1) % (values.MOST_PLAINNESS + 1)
+            if self._plainness[self._form]:
+                return True
+        self._known.add(self._form)
+        return False
 
     def next_step(self, form: Form, settled: Collection[str], fresh: bool) -> Step | None:
         """The next step towards a valid form. `fresh` asks for a change even where everything is filled in."""
@@ -59,7 +72,9 @@ class Filler:
 
     def value_for(self, control: Control) -> str:
         given = values.given_value(control, self.given)
-        return values.valid_value(control, self._filling) if given is None else given
+        return (
+            values.valid_value(control, self._filling, self._plainness.get(self._form, 0)) if given is None else given
+        )
 
     def _step_for(self, control: Control, form: Form) -> Step | None:
         field, given = field_of(control), values.given_value(control, self.given)

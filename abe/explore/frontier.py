@@ -95,7 +95,7 @@ class Frontier:
         cost += self._tried.get(task.sort, 0) * 0.02
         cost += min(self._fruitless.get(task.template, 0) * 0.15, 2)
         if task.finishes and key in self._here:
-            return task.tier - 1
+            return task.tier - 2
         if key in self._revealed:
             return cost - 0.4  # A menu or a dialog is cheap now and dear later.
         return cost if key in self._here else cost + 0.5 + 0.05 * len(task.route.short)

@@ -32,10 +32,10 @@ MOST_CHOICES = 8
 FAMILY_MEMBERS = 3
 _FILE = re.compile(r"\.(zip|gz|tar|dmg|exe|iso|mp[34]|mov|webm)$", re.IGNORECASE)
 _MOST_SECTIONS = 20
-_MENU_TIER = 0.55
-_OPENING_TIER = 0.1  # A save comes after "New" or "Edit".
+_MENU_TIER = 0.0
+_OPENING_TIER = -0.4  # A save comes after "New" or "Edit".
 _REMOVING_TIER = 3.5
-_REMOVING_OWN_TIER = 0.3
+_REMOVING_OWN_TIER = -0.3
 _TIERS = {"click": 1.0, "hover": 1.2, "dblclick": 1.2, "scroll": 2.6}
 
 
@@ -156,8 +156,10 @@ class TaskMaker:
                 and not deletes(form.buttons[0])
                 and self._may_submit(form, screen)
             ):
-                name = f"finish {form.name} {opener[:20] if opens_a_task(step) else ''}"
-                yield Task(name, family, 0, form=form, button=form.buttons[0], limit=2, finishes=True, look=form.name)
+                name = f"finish {family} {form.name} {opener[:20] if opens_a_task(step) else ''}"
+                yield Task(
+                    name, family, -0.5, form=form, button=form.buttons[0], limit=2, finishes=True, look=form.name
+                )
         asleep = {each.selector for each in earlier.controls if each.disabled}
         asked = {(each.selector, each.question) for each in earlier.controls}
         for control in (each for each in screen.controls if each.kind == "click" and not each.disabled):
@@ -165,8 +167,8 @@ class TaskMaker:
             is_asked = control.question and (control.selector, control.question) not in asked and control.group < 0
             answers = is_asked and not backs_out(control) and (deletes(control) or seems_to_commit(control))
             if (woke or answers) and self.may_touch(control) and not self._may_end_account(control, screen):
-                kind = f"finish {control.signature} {_label(control)}"
-                yield Task(kind, family, 0.1, control.step("click"), limit=1 if woke else 3, finishes=True)
+                kind = f"finish {'' if woke else family} {control.signature} {_label(control)}"
+                yield Task(kind, family, -0.4, control.step("click"), limit=1 if woke else 3, finishes=True)
 
     def without_harmful_fields(self, screen: Screen) -> Screen:
         """So that neither a task nor the filling of a form can come upon them."""
@@ -236,7 +238,7 @@ class TaskMaker:
             control.href,
             _REMOVING_TIER + 1.5 if deletes(control) else 0.3 if in_menu or seems_to_open_a_task(control) else 0.7,
             control.step("click"),
-            look=path,
+            look=f"{control.signature} {_label(control)}" if seems_to_open_a_task(control) else path,
             crowd=crowd,
             crowd_limit=40,
             template="" if in_menu else f"{control.signature} {path.split('/')[1]}",
@@ -263,13 +265,14 @@ class TaskMaker:
         return Task(
             f"{name} {_label(control) or control.hints} {'own' if is_own else ''}",
             f"{place} {without_words(control.selector) if not removes else ''}",
-            tier - (0.5 if is_own else 0),
+            tier - (0.3 if is_own else 0),
             control.step(action),
             crowd=f"{name} {removes} {is_own} {opens}",
             removes=removes,
             crowd_limit=2 if removes else 6 if action != "click" or control.is_option else 30,
             limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
-            look=f"{action} {control.signature} {_label(control)} {is_own}",
+            # On another page, the same button leads to another write.
+            look=f"{scope if removes or opens or is_menu else ''} {action} {control.signature} {_label(control)} {is_own}",
             signature=name,
             chooses=control.is_option,
         )

@@ -10,6 +10,7 @@ from abe.model import made_up_values
 from abe.model.odd_values import HUGE, LONG_TEXT, NEGATIVE, NO_SUCH_DAY, NO_SUCH_MONTH, NON_LATIN, NONSENSE, UNCLOSED
 from abe.model.screens import Control, FormField
 
+MOST_PLAINNESS = 3
 _NUMBER = r"amount|price|qty|quantity|\bcount|number|total|\bage\b|cantidad|precio|importe|betrag|menge|montant"
 _DATE = r"(?<!up)date|\btime\b|\bday\b|birth|period|fecha|datum|yyyy"
 _DATE_FORMAT = re.compile(r"([^\W\d])\1+(?P<sign>[./-])([^\W\d])\3+(?P=sign)([^\W\d])\4+")
@@ -51,7 +52,8 @@ def given_value(control: Control, given: Mapping[str, str]) -> str | None:
     return next((value for key, value in given.items() if key == field.given or key.casefold() in names), None)
 
 
-def valid_value(control: Control, seed: float) -> str:
+def valid_value(control: Control, seed: float, plainness: int = 0) -> str:
+    """The higher `plainness`, the likelier it is to pass rules that the page does not state."""
     field = control.field or FormField()
     hints = _hints(control, field)
     if field.type in ("number", "range"):
@@ -63,7 +65,9 @@ def valid_value(control: Control, seed: float) -> str:
     word = made_up_values.word(random.Random(f"{seed} {kind}"))
     if field.inputmode in ("numeric", "decimal") and not (template or "").isdigit():
         template = "2"
-    value = (template or "Sample {word}").format(word=word, year=date.today().year + (("birth" in hints and -30) or 1))
+    value = (template or _free_text(control, field, plainness)).format(
+        word=word, year=date.today().year + (("birth" in hints and -30) or 1)
+    )
     if field.type in ("date", "datetime-local", "month", "week", "time"):
         return min(max(value, field.min), field.max or "~")
     if field.options:
@@ -73,6 +77,13 @@ def valid_value(control: Control, seed: float) -> str:
         fitting = (field.placeholder, sample_matching(field.pattern, field.min_length))
         return next((each for each in fitting if each and _fits(field.pattern, each)), value)
     return value
+
+
+def _free_text(control: Control, field: FormField, plainness: int) -> str:
+    is_long = field.type in ("textarea", "editor")
+    if is_long and ((field.is_code and plainness < 2) or re.search(r"(?i)json", f"{control.hints} {control.label}")):
+        return '{{"{word}": 1}}'
+    return ("Sample {word}", "{word}", "{word}", "2")[plainness]
 
 
 def harmless_addition(field: FormField, seed: float) -> str:

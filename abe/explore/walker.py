@@ -175,7 +175,8 @@ class Walker:
     async def _pass_through(self, step: Step, route: Route, learn: bool) -> Observation:
         def is_new_write(exchange: Exchange) -> bool:
             sightings, observation = self._app_map.sightings, self.tab.current
-            if not (exchange.writes and exchange.is_data) or exchange.background or observation.loaded:
+            has_moved = observation.loaded or (observation.on_link and self.tab.url != observation.url_before)
+            if not (exchange.writes and exchange.is_data) or exchange.background or has_moved:
                 return False
             is_hopeless = sightings.hard_to_repeat[exchange.endpoint] > 1
             if is_hopeless or exchange.endpoint in sightings.no_writes or is_named_like_no_write(exchange):
@@ -197,7 +198,7 @@ class Walker:
                 if self._app_map.is_dead_end(journey) or not await self._follow(journey):
                     continue
                 self.route = Route.exactly(self.route.trail, route.names)
-                if await self.do(step, look=look) and any(each.writes for each in self.tab.current.exchanges):
+                if await self.do(step, look=look) and any(each.method != "GET" for each in self.tab.current.exchanges):
                     self._app_map.actions += 1
                     return True
             self._app_map.sightings.hard_to_repeat[endpoint] += 1

@@ -71,6 +71,7 @@ class Screen(BaseModel):
     title: str = ""
     controls: list[Control] = []
     listens_to_keys: bool = False
+    complains: bool = False  # A field is marked as wrong.
     is_blank: bool = False
     is_cut: bool = False  # It has more elements or controls than ABE reads.
 

@@ -116,6 +116,11 @@ OBSTACLES = {
         f"""const first = one('p').textContent.trim(); one('p').oninput = () => {{ one('button').disabled = false; }};
         one('button').onclick = () => one('p').textContent.startsWith(first) ? {HIT} : lost();""",
     ),
+    "form that wants a plain name and does not say so": page(
+        '<form><input name="shelf"><button>On</button></form><p role="alert"></p>',
+        f"""one('form').onsubmit = e => {{ e.preventDefault();
+          if (/^[a-z]{{6,}}$/.test(one('input').value)) {HIT}; else one('p').textContent = 'Ei käy'; }};""",
+    ),
     "hash route": page('<a href="#/maps">Maps</a>', f"onhashchange = () => {HIT};"),
     "file input": page(f'<input type="file" accept="image/*" hidden onchange="files[0].size && {HIT}">'),
     "popup": page("<button onclick=\"window.open('/popup')\">Open</button>"),

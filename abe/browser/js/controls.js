@@ -7,6 +7,7 @@ const CLICKABLE = `${BUTTONS},a[href],area[href],summary,[onclick],[role=link],[
   '[role=treeitem],[role=combobox]';
 const DIALOGS = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]';
 const FURNITURE = 'header,nav,footer,aside,[role=banner],[role=navigation],[role=contentinfo]';
+const COMPLAINTS = '[aria-invalid=true],:user-invalid,[role=alert],[class*=error],[class*=invalid],[class*=failed]';
 const MOST_OF_A_KIND = 3;
 const MOST_NAMED_OF_A_KIND = 30;
 const MOST_CONTROLS = 400;
@@ -123,7 +124,8 @@ function describeField(element) {
     if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
   }
   field.required = element.required || attribute(element, 'aria-required') === 'true';
-  field.is_code = /mono/i.test(getComputedStyle(element).fontFamily) && (type === 'editor' || !element.spellcheck);
+  field.is_code = (/mono/i.test(getComputedStyle(element).fontFamily) && (type === 'editor' || !element.spellcheck)) ||
+    /\b(code|json)\b/i.test(attribute(element, 'class'));
   field.checked = Boolean(element.checked);
   field.invalid = element.validity?.valid === false;
   field.suggests = element.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]');
@@ -315,6 +317,7 @@ function survey(policy) {
   const controls = listControls(policy), seen = controls.length ? null : view();
   return {
     url: location.href, title: tidy(document.title), controls, listens_to_keys: keys,
+    complains: queryAll(COMPLAINTS).slice(0, 50).some(each => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
     is_blank: Boolean(seen) && !seen.texts.length && !seen.pictures, is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS,
   };
 }

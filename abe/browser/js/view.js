@@ -45,6 +45,8 @@ function viewIfChanged() {
 function view() {
   const seen = { texts: [], loaders: [], shapes: new Set(), values: [], controls: 0, fields: 0, ticked: 0, pictures: 0, asks_password: false, can_submit: false };
   const endless = roots().flatMap(root => root.getAnimations()).filter(each => each.playState === 'running' && isEndless(each));
+  // A spinner that stands still looks the same, and spares sixty frames a second.
+  for (const animation of endless) animation.playbackRate = 0;
   const animated = new Set(endless.map(animation => animation.effect.target));
   let left = MOST_ELEMENTS;
   const say = (text, flags) => {
