@@ -209,8 +209,10 @@ class Tab:
         if state["quiet"] and len(idle) < 500:
             idle.update(self._waited_for - set(state["useful"]))
             self._waited_for.clear()
-        return state["quiet"] and all(
-            each.background and each.kind != "prefetch" for each in self.current.exchanges[seen:]
+        return (
+            state["quiet"]
+            and not self.traffic.unplaced
+            and all(each.background and each.kind != "prefetch" for each in self.current.exchanges[seen:])
         )
 
     async def look(self, earlier: View | None = None) -> View | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from abe.browser.channel import Channel, Message, clock
+from abe.browser.channel import Channel, Message, clock, spawn
 from abe.browser.recorder import Recorder
 from abe.browser.rules import Rules
 from abe.browser.scripts import BACKGROUND_MARK, SCRIPT_NAME
@@ -25,6 +25,7 @@ MOST_EXCHANGES_PER_STEP = 600
 # Chromium never reports the end of a body that the page does not read, and a stream has none.
 _SILENT_BODY_MS = 700
 _LONGEST_BODY_MS = 3000
+_LATEST_WORD_MS = 3000
 _HANDLING_MS = 60  # An answer is told to ABE before the page has acted on it.
 _PREFETCH_MS = 1500
 _SILENT_STREAM_MS = 2500
@@ -65,6 +66,7 @@ class Traffic:
         self.offline = False  # set only where requests go to a service worker, past the interceptor
         self.lacks_third_party = False
         self.sockets: set[str] = set()
+        self.unplaced = 0  # requests that the network has told of, and the page not yet
         self.recorder = Recorder()
         self.call_names: dict[str, str] = {}
         self._silent_sockets: dict[str, str] = {}
@@ -78,6 +80,7 @@ class Traffic:
         self._changed = asyncio.Event()
 
     def listen(self, channel: Channel) -> None:
+        self._channel = channel
         self.recorder.listen(channel)
         channel.on("Network.requestWillBeSent", self._sent)
         channel.on("Network.responseReceived", lambda message: self.answered(message["requestId"], message["response"]))
@@ -121,9 +124,15 @@ class Traffic:
 
     async def find(self, paused: Message) -> tuple[str, Exchange | None]:
         """The page's word of a request can come after the network's. Of a worker's request it never does."""
-        key, deadline = str(paused.get("networkId", paused["requestId"])), clock() + 500
-        while key not in self._open and "networkId" in paused and clock() < deadline:
-            await self.change(0.05)
+        key, deadline = str(paused.get("networkId", paused["requestId"])), clock() + _LATEST_WORD_MS
+        if key not in self._open and "networkId" in paused:
+            # Once the page has answered this, it has told all that it had to tell.
+            asked = spawn(self._channel.session.send("Runtime.getIsolateId"))
+            asked.add_done_callback(lambda _: self._changed.set())
+            self.unplaced += 1
+            while key not in self._open and not asked.done() and clock() < deadline:
+                await self.change(0.05)
+            self.unplaced -= 1
         return key, self._open.get(key)
 
     def adopt(self, key: str, paused: Message) -> Exchange | None:

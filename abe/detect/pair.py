@@ -143,7 +143,13 @@ class Pair:
         """What was said at any time with the fault, and never without it."""
         usual = folded(self.usual_views) | set(map(fold, self.healthy.dialogs))
         said = [*self.step.dialogs, *(text.text for view in self.step.views for text in view.texts)]
-        return [text for text in dict.fromkeys(said) if fold(text) not in usual and text not in self.typed]
+        news = [text for text in dict.fromkeys(said) if fold(text) not in usual and text not in self.typed]
+        # The start of an answer says nothing of its missing end.
+        return [text for text in news if not (self.was_cut and any(each.startswith(text[:-1]) for each in self.result))]
+
+    @property
+    def was_cut(self) -> bool:
+        return any(self.kind.effect(self.trial.faults[0], each).cuts for each in self.broken[:1])
 
     @cached_property
     def marks(self) -> set[str]:

@@ -32,6 +32,11 @@ def compare(pair: Pair) -> Iterator[Finding]:
     yield from _stopped_polling(pair)
     if not pair.failed or pair.is_incidental or pair.final.loaders != pair.expected.loaders:
         return
+    if pair.was_cut and pair.missing:
+        symptom = Symptom(kind="silent", texts=pair.missing[:3], usual_texts=pair.usual_texts)
+        seen = "half of the answer was shown as if it were whole, and no message said otherwise"
+        yield pair.finding("silent_failure", "medium", seen, "The person takes a part for the whole.", symptom)
+        return
     if lost := _values_not_loaded(pair):
         seen = f"the form was offered for saving without its stored {quoted(lost)}, and no message said so"
         why = "Saving it would overwrite the real values."

@@ -10,6 +10,7 @@ from abe.detect.silent_failure import may_pass_for_empty
 from abe.experiments.recovery import Prober
 from abe.experiments.terms import Terms
 from abe.model.anomalies import Finding
+from abe.model.roles import adopt_roles
 from abe.model.screens import Screen
 from abe.model.steps import Step
 from abe.runtime.runtime import Runtime
@@ -84,6 +85,7 @@ class Aftermath:
         return waited
 
     async def _learn_empty_state(self) -> None:
+        adopt_roles(self._trial.observations, self._twin)
         pair, known = self._pair, self._twin.empty_states
         if pair.failed_key not in known and self._twin.recording and may_pass_for_empty(pair):
             known[pair.failed_key] = await self._terms.empty_state(self._twin, pair.failed_endpoints)

@@ -50,7 +50,8 @@ class Prober:
             pass
         if self._sent(idle):
             return Recovery(possible=True, by_itself=True)
-        if pair.is_load or pair.is_incidental or route(pair.step.url) != route(pair.step.url_before):
+        has_saved = not pair.failed_write and any(each.writes and each.succeeded for each in pair.step.asked)
+        if has_saved or pair.is_load or pair.is_incidental or route(pair.step.url) != route(pair.step.url_before):
             return Recovery(possible=True)
         screen = await tab.survey()
         controls = [each for each in (screen.controls if screen else []) if not each.disabled]

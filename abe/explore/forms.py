@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from abe.explore import values
 from abe.model.forms import Form, field_of, is_precious
+from abe.model.made_up_values import words_in
 from abe.model.odd_values import is_odd
 from abe.model.screens import Control
 from abe.model.steps import Step
@@ -64,7 +65,7 @@ class Filler:
         prose = [each for each in form.texts if field_of(each).type in ("textarea", "editor")]
         plain = [each for each in form.texts if field_of(each).type in ("text", "search")]
         control = next(iter(prose or plain or form.texts))
-        if is_precious(control):
+        if is_precious(control) or (prose and not words_in(field_of(control).value)):
             return control.step("fill", values.harmless_addition(field_of(control), self._filling)).model_copy(
                 update={"appends": True}
             )

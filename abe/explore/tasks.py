@@ -272,7 +272,7 @@ class TaskMaker:
             crowd_limit=2 if removes else 6 if action != "click" or control.is_option else 30,
             limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
             # On another page, the same button leads to another write.
-            look=f"{scope if removes or opens or is_menu else ''} {action} {control.signature} {_label(control)} {is_own}",
+            look=f"{name if removes or opens or is_menu else action + control.signature} {_label(control)} {is_own}",
             signature=name,
             chooses=control.is_option,
         )

@@ -9,7 +9,7 @@ class FailedPoll(Kind):
     name = "failed poll"
     stored_as = "failed_poll"
     order = (20, 3)
-    only_shows = ("no_recovery", "retry_storm", "external_service_crash")
+    only_shows = ("silent_failure", "retry_storm", "external_service_crash")
     lets_pass = 2  # which shows how often it comes
 
     def fault_for(self, target: Target) -> Fault | None:

@@ -53,7 +53,7 @@ wrapTimer('setInterval', true);
 for (const name of ['clearTimeout', 'clearInterval']) wrap(window, name, (_, __, [id]) => stopTimer(id));
 
 // Schedulers such as React's pass work on to a later task without a timer.
-for (const [owner, name] of [[MessagePort.prototype, 'postMessage'], [window.scheduler, 'postTask'], [window, 'requestIdleCallback']]) {
+for (const [owner, name] of [[MessagePort.prototype, 'postMessage'], [Worker.prototype, 'postMessage'], [window.scheduler, 'postTask'], [window, 'requestIdleCallback']]) {
   wrap(owner, name, (...call) => { handOvers++; return Reflect.apply(...call); });
 }
 
