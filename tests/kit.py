@@ -129,7 +129,7 @@ def explore(app, out, listeners=(), **settings):
 
 
 def types_of(result):
-    assert not result.summary.problem
+    assert not result.summary.problem, result.summary.problem
     return [report.anomaly.type for report in result.reports]
 
 

@@ -5,7 +5,6 @@ import json
 import re
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from playwright.async_api import CDPSession
@@ -15,6 +14,7 @@ Message = dict[str, Any]
 T = TypeVar("T")
 LONGEST_LOAD_SECONDS = 60
 _HALF_PAIR = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
+_CLOSED = re.compile(r"Connection closed|has been closed|the handler is closed")
 _unfinished: set[asyncio.Future[Any]] = set()
 
 
@@ -50,9 +50,14 @@ def spawn(work: Awaitable[T]) -> asyncio.Future[T]:
 
 async def attempt(work: Awaitable[T], seconds: float) -> T | None:
     """The result of work that is allowed to fail or to take too long."""
-    with suppress(PlaywrightError, TimeoutError, PageHung, PageCrashed, PageGone):
+    try:
         return await asyncio.wait_for(asyncio.shield(spawn(work)), seconds)
-    return None
+    except (PlaywrightError, TimeoutError, PageHung, PageCrashed, PageGone):
+        return None
+    except Exception as error:  # Playwright raises a bare one once its driver has died.
+        if _CLOSED.search(str(error)):
+            return None
+        raise
 
 
 class Channel:
@@ -92,6 +97,8 @@ class Channel:
                 self.end(PageGone)
         if task.done() and task.exception() and "crashed" in str(task.exception()):
             self.end(PageCrashed)
+        if task.done() and task.exception() and _CLOSED.search(str(task.exception())):
+            self.end(PageGone)
         if self.ended:
             raise self._end.result()
         return task.result()

@@ -58,6 +58,12 @@ def _driver_environment() -> Iterator[None]:
         os.environ.update({"NODE_OPTIONS": usual} if usual else {})
 
 
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return bool(process.status() != psutil.STATUS_ZOMBIE)
+    return False
+
+
 class Chromium:
     def __init__(self, executable: str | None, headed: bool, arguments: Sequence[str], rules: Rules) -> None:
         self.version = ""
@@ -73,6 +79,8 @@ class Chromium:
 
     async def running(self) -> Browser:
         async with self._starting:
+            if not all(map(_is_alive, self._processes[:1])):
+                await self.close()
             if self._browser is None or not self._browser.is_connected():
                 self._browser = await self._launch()
             return self._browser

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FrameLocator, Page
 
-from abe.browser.channel import Channel, Message, attempt, clock, spawn
+from abe.browser.channel import Channel, Message, attempt, clock
 from abe.model.made_up_files import made_up_file
 from abe.model.observations import Observation, Outcome
 from abe.model.screens import Control
@@ -51,7 +51,7 @@ async def carry_out(
             await _use_mouse(channel, point, {"hover": 0, "dblclick": 2}.get(step.action_type, 1))
         if not (point and checks_aim and await channel.call("missedAim")):
             if rest := ready.get("rest"):
-                spawn(attempt(channel.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", **rest}), 1))
+                await attempt(channel.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", **rest}), 0.1)
             break
     if step.action_type == "press":
         await channel.bounded(page.keyboard.press(step.value or "Enter"))

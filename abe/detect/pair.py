@@ -15,6 +15,7 @@ from abe.model.observations import Exchange, Observation, Trial, View
 from abe.model.roles import typed_values
 
 _CLOCK = re.compile(r"\d:\d\d|\d{6}|\d\s?m?s\b|\bago\b")
+_BARE_TIME = re.compile(r"[\W\dTZ]*\d:\d\d[\W\dZ]*([AP]M)?")
 _NOTHING = View(at=0)
 
 
@@ -204,6 +205,7 @@ class Pair:
             text
             for text in self._outcome
             if text not in exact and (fold(text) not in loose or not (polls or _CLOCK.search(text)))
+            if not _BARE_TIME.fullmatch(text)
         ]
 
     @cached_property

@@ -62,7 +62,7 @@ def verdict_on(pair: Pair) -> Verdict:
         return Verdict("the page that followed did not load", "unclear")
     if step.sockets_cut:
         return Verdict("it connected again" if step.sockets_opened else _message(pair) or "it began to poll instead")
-    evidence = _of_failure(pair) if pair.broken or pair.unsent else _of_wait(pair)
+    evidence = _of_failure(pair) if pair.broken or pair.offline else _of_wait(pair)
     if evidence:
         return Verdict(evidence)
     if pair.is_still_trying:

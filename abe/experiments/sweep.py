@@ -178,13 +178,14 @@ class Sweep:
     ) -> Verdict | None:
         """None where there are findings, whose proof then decides."""
         verdict = Verdict("its controls were gone when ABE came back", "unreachable")
-        for way in (sighting.route.short,) if sighting.healthy else sighting.route.journeys(self._app_map.prelude):
+        stored = sighting.healthy if sighting.exchange.succeeded else None
+        for way in (sighting.route.short,) if stored else sighting.route.journeys(self._app_map.prelude):
             journey, faults = experiment.on(way)
             plain = without_impatience(journey)
             if self._queue.is_walking and way != sighting.route.short and self._app_map.writes_on(way):
                 self._queue.add((Tier.FIRST_VERDICT, 3, True), partial(self._run, planned), after_walk=True)
                 return Verdict("its turn came too late", "no_time")
-            healthy = sighting.healthy if sighting.healthy and plain == way else await self._healthy_half(plain)
+            healthy = stored if stored and plain == way else await self._healthy_half(plain)
             if not healthy.complete:
                 continue
             is_about_it = experiment.occasion.by not in ("page", "socket", "poll") and not sighting.exchange.background
@@ -237,7 +238,7 @@ class Sweep:
             done = self._trials.with_fresh_words(journey) if writes else journey
             self._healthy[journey] = asyncio.ensure_future(self._trials.healthy(done, writes=writes))
         healthy = await self._healthy[journey]
-        if not healthy.complete or any(each.failed for each in healthy.last.asked if each.is_data and each.own):
+        if not healthy.complete or any(each.failed or each.status == 409 for each in healthy.last.asked if each.own):
             self._healthy.pop(journey, None)
         return healthy
 

@@ -117,14 +117,19 @@ def _reads(exchange: Exchange, observation: Observation, typed: Collection[str])
     return not keeps_what_was_typed and (moved or (shape == "list" and "*" not in exchange.endpoint))
 
 
+def _is_about_a_record(exchange: Exchange) -> bool:
+    return "*" in exchange.endpoint or "#" in exchange.endpoint or exchange.status == 201 or exchange.method != "POST"
+
+
 def _only_counts_the_step(exchange: Exchange, observation: Observation) -> bool:
     """Nothing waits for it: the step is about another request, or another page."""
     if _COUNTS_USE.search(_name(exchange)) or _is_unasked(exchange, observation):
         return True
-    if "*" in exchange.endpoint or "#" in exchange.endpoint or exchange.status == 201:
+    if _is_about_a_record(exchange):
         return False
     if exchange.answer_shape not in ("unknown", "receipt") or _CHANGES.search(_name(exchange)):
         return False
     answered = exchange.answered or exchange.started
-    beside = [each for each in observation.asked if each.is_data and each.started < answered and not each.writes]
+    others = [each for each in observation.asked if each.is_data and each.started < answered and each is not exchange]
+    beside = [each for each in others if not each.writes or _is_about_a_record(each)]
     return bool(beside) or (observation.on_link and observation.url != observation.url_before)

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from abe.experiments.trials import Trials
 from abe.explore.app_map import AppMap, Suspicion
 from abe.explore.routes import Route
 from abe.model.steps import Step
-from abe.triage.proof import Case, same_bug_as, show_without_fault
-from abe.triage.shrink import shrink
+from abe.triage.proof import Case
 
 _MOST_SAVES = 4
 
@@ -48,15 +46,6 @@ def with_its_saves(case: Case, suspicion: Suspicion) -> Case:
     if not suspicion.broken_by:
         return case
     return replace(case, finding=suspicion.finding, saves=suspicion.broken_by)
-
-
-async def blame_one_save(quick: Trials, proofs: Trials, case: Case) -> Case | None:
-    """Tries each save alone and cuts down the one that does the harm. Every try needs the data restored."""
-    for save in reversed(case.saves):
-        journey = (*save, *case.trial.journey)
-        if shown := (await show_without_fault(proofs, journey, same_bug_as(case.finding), writes=True)).case:
-            return replace(await shrink(quick, proofs, shown) or shown, finding=case.finding, names=case.names)
-    return None
 
 
 def _stayed_broken(suspicion: Suspicion, app_map: AppMap) -> bool:

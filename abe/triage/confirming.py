@@ -20,7 +20,7 @@ from abe.model.anomalies import Cause, Finding
 from abe.model.faults import Fault
 from abe.model.observations import Trial
 from abe.runtime.runtime import Runtime
-from abe.triage.breaking_saves import blame_one_save, join_broken_by_saves, with_its_saves
+from abe.triage.breaking_saves import join_broken_by_saves, with_its_saves
 from abe.triage.findings import Entry, Findings
 from abe.triage.proof import Case, attempt_to_show, same_cause_as, show_without_fault
 from abe.triage.shrink import shrink
@@ -69,13 +69,17 @@ class Confirmer:
         entry = self._findings.entry_of(seen)
         async with self._turns[entry]:
             journeys = [each for route in suspicion.routes[:2] for each in route.journeys(self._app_map.prelude)]
+            if restored := bool(suspicion.broken_by and self._runtime.settings.reset):
+                # The data is whole again, so each save can be tried alone.
+                journeys = [(*save, *journeys[0]) for save in reversed(suspicion.broken_by)]
             for journey in list(dict.fromkeys(journeys))[:4] if entry.wants(finding) else ():
                 writes = self._app_map.writes_on(journey)
                 shown = await show_without_fault(
                     self._proofs, journey, lambda each: each.cause == finding.cause, writes
                 )
                 if shown.case:
-                    self._report(entry, with_its_saves(replace(shown.case, names=seen.names), suspicion))
+                    case = with_its_saves(replace(shown.case, names=seen.names), suspicion)
+                    self._report(entry, replace(case, saves=()) if restored else case)
                     break
             else:
                 self._findings.doubt(seen, _NOT_AGAIN)
@@ -164,13 +168,10 @@ class Confirmer:
     async def _shrink(self, entry: Entry) -> None:
         self._to_shrink.discard(entry)
         case = entry.case
-        if case is None or not case.confirmed or not case.trial.complete:
+        # Data that a save has broken shows its error whatever the steps.
+        if case is None or not case.confirmed or not case.trial.complete or (case.saves and not case.trial.faults):
             return
-        if case.saves and not case.trial.faults:
-            # Data that a save has broken shows its error whatever the steps, unless it can be restored.
-            smaller = await blame_one_save(self._quick, self._proofs, case) if self._runtime.settings.reset else None
-        else:
-            smaller = await shrink(self._quick, self._proofs, case)
+        smaller = await shrink(self._quick, self._proofs, case)
         if smaller and entry.case and entry.case.finding.rank == case.finding.rank:
             self._findings.enter(entry, smaller)
 

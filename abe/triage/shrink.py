@@ -43,7 +43,11 @@ def smaller(case: Case) -> Iterator[Candidate]:
     while size >= 1:
         for start in range(1, free - size + 1, size):
             # A report with its form filled in is easier to believe, and each try of it saves a record.
-            if not (faults and all(step.action_type == "fill" for step in journey[start : start + size])):
+            if not (
+                case.twin
+                and case.twin.writes
+                and all(step.action_type == "fill" for step in journey[start : start + size])
+            ):
                 yield with_steps((*journey[:start], *journey[start + size :]))
         size //= 2
 

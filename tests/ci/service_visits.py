@@ -40,7 +40,10 @@ async def visit(url):
         await context.add_cookies([cookie])
         page = await context.new_page()
         await page.goto(address.to_browser(f"{url}/login"))
-        return await page.evaluate(LOOK) | {"alive": await address.alive(), "status": await address.request("GET", "/")}
+        return await page.evaluate(LOOK) | {
+            "alive": await address.alive(10),
+            "status": await address.request("GET", "/"),
+        }
 
 
 async def name_of(url):

@@ -119,12 +119,12 @@ def test_inputs_reach_the_settings(github, settings_for):
     (github.folder / "abe.yml").write_text("journeys: [{steps: [{click: a}]}]\nchanged: {only: true}")
     given = {
         "min_coverage": "80%",
-        "fault": "503, drop\n- slow",
+        "fault": "503, drop\n- delay",
         "changed": "a b.ts\nc.ts",
         "changed_since": "origin/main",
     }
     settings = settings_for(**given, trace="one/*.zip\ntwo.zip", recording="flow.json")
-    assert (settings.min_coverage, settings.network_chaos.faults) == (80, ["503", "drop", "slow"])
+    assert (settings.min_coverage, settings.network_chaos.faults) == (80, ["503", "drop", "delay"])
     assert settings.changed.model_dump() == {"files": ["a b.ts", "c.ts"], "since": "origin/main", "only": True}
     assert [each.trace or each.recording for each in settings.journeys] == [None, "one/*.zip", "two.zip", "flow.json"]
     assert github.app.calls == set()
