@@ -219,6 +219,10 @@ def _loader(seen: _Seen) -> Assertion | None:
 def _input_lost(seen: _Seen) -> Assertion | None:
     if not seen.texts:
         return None
+    last = seen.journey[-1]
+    if last.overlaps:  # What took its place is the earlier text, and that may contain it.
+        kept = line("has_value", control=control(last.selector or "", last.frame), value=last.value or "")
+        return Assertion([pause(seen.wait_ms), _expect(keeps_the_newer_text=kept)])
     text = seen.texts[0][:100]
     elsewhere = {"is_in_the_page": _mentions(text), "is_stored": line("is_stored", text=text)}
     elsewhere = {} if seen.observed.typing_shows_anyway else elsewhere
