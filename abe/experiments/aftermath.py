@@ -19,6 +19,7 @@ from abe.runtime.watching import Watcher
 _PATIENCE_MS = 10_000  # after the last failed try, for a retry or a late message
 _SOCKET_PATIENCE_MS = 11_000
 _LONGEST_LINGER_MS = 35_000
+_LAST_DRAWING_MS = 300
 _MOST_TRIES = 8
 _TRIES_ONCE_TOLD = 4
 _MAY_RESEND = ("false_success", "input_lost", "stuck_loading")
@@ -46,7 +47,7 @@ class Aftermath:
         if self._terms.captures or any(each.symptom.kind in ("exception", "status") for each in first):
             trial.capture = await self._watcher.capture(html=self._terms.proves or bool(first))
         if not (first and first[0].type == "retry_storm") and await self._wait_for_the_app():
-            await self._tab.settle(0)
+            await self._tab.settle(_LAST_DRAWING_MS)
             await self._watcher.look()
         await self._learn_empty_state()
         findings = self._judge()

@@ -86,12 +86,12 @@ class Sweep:
             return
         for occasion in list(self._app_map.sightings.best):
             self._meet(occasion)
-        for occasion, lessons in self._lessons.items():
-            known = lessons.ended | {each.name for each in lessons.waiting} | self._results.names_for(occasion)
-            if lessons.ended and occasion in self._app_map.sightings.best:
-                for experiment in (each for each in self._planner.sweep(occasion) if each.name not in known):
-                    if self._enter(experiment, self._sighting(experiment)):
-                        self._schedule(experiment, lessons)
+            lessons, known = self._lessons.get(occasion), self._results.names_for(occasion)
+            late = [each for each in self._planner.sweep(occasion) if each.name not in known]
+            if lessons and late:
+                lessons.waiting += [each for each in late if self._enter(each, self._sighting(each))]
+                if lessons.ended:
+                    self._go_on(occasion, lessons)
 
     def _sighting(self, experiment: Experiment) -> Sighting:
         return experiment.sighting or self._app_map.sightings.best[experiment.occasion]

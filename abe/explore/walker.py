@@ -18,7 +18,7 @@ from abe.explore.routes import Route
 from abe.explore.sightings import Sighting
 from abe.explore.tasks import Task, TaskMaker, screen_key
 from abe.model.endpoints import page_family
-from abe.model.events import StateDiscovered
+from abe.model.events import Pass, StateDiscovered
 from abe.model.made_up_values import fresh_names, renamed_journey, typed_in, without_words, words_in
 from abe.model.observations import Exchange, Observation, Trial
 from abe.model.roles import is_named_like_no_write, reads_among, settle_roles, typed_values
@@ -155,6 +155,10 @@ class Walker:
         return route
 
     @property
+    def _during(self) -> Pass:
+        return "chaos" if self._is_repeating else "baseline"
+
+    @property
     def _find_ms(self) -> float:
         return _FIND_MS if self.team is None else TEAM_FIND_MS
 
@@ -166,7 +170,7 @@ class Walker:
             before = await tab.look()
         watcher = Watcher(tab, self._runtime)
         async with watcher.watching():
-            observation = await self._runtime.perform(tab, step, self._find_ms, "baseline")
+            observation = await self._runtime.perform(tab, step, self._find_ms, self._during)
             if observation.outcome == "done" and tab.usable:
                 await watcher.glance()
         observation.before = before
@@ -187,7 +191,7 @@ class Walker:
         if learn and may_write and self._runtime.settings.network_chaos.enabled and not self._is_repeating:
             self.tab.interceptor.holds_back = is_new_write
         try:
-            return await self._runtime.perform(self.tab, step, self._find_ms, "baseline")
+            return await self._runtime.perform(self.tab, step, self._find_ms, self._during)
         finally:
             self.tab.interceptor.holds_back = None
 

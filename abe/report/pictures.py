@@ -73,7 +73,8 @@ def strip_of(report: Report, folder: Path) -> Strip:
             same.identical.append(picture.caption)
             same.control = same.control or picture.control
             continue
-        if picture is healthy and faulted:
+        # What looks saved differs from the healthy screen only in the word that ABE typed.
+        if picture is healthy and faulted and report.anomaly.type != "false_success":
             picture.differences = faulted.differences = _parts(masks[0])
         shown.append(picture)
     in_order = [each for each in (before, healthy, faulted, reloaded) if each and any(each is other for other in shown)]

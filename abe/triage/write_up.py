@@ -119,8 +119,9 @@ def _address(step: Step) -> str:
 
 
 def _doing(step: Step) -> str:
-    element = shorten((step.selector or "").partition(":visible")[0], 60)
-    target = quoted([step.label], length=50) if step.label else f"the unlabelled {element}" if element else "the page"
+    kind = {"fill": "a field", "select": "a list", "check": "a box", "uncheck": "a box"}.get(step.action_type)
+    nameless = f"{kind or 'a control'} with no label" if step.selector else "the page"
+    target = quoted([step.label], length=50) if step.label else nameless
     value = quoted([step.value or ""], length=40)
     return {
         "navigate": f"opening {_address(step)}",
