@@ -152,10 +152,12 @@ def accept(ids: tuple[str, ...], config: Path | None, out: Path, reason: str | N
 @_fail_on("the shards' own")
 def merge(folders: tuple[Path, ...], out: Path, fail_on: str | None) -> int:
     """Join the output of shards into one set of reports and one verdict."""
+    from abe.report.lock import sole_use_of
     from abe.report.merging import merge_shards
     from abe.terminal import print_result
 
-    result = merge_shards(folders, out, fail_on)
+    with sole_use_of(out):
+        result = merge_shards(folders, out, fail_on)
     print_result(result, out)
     return result.summary.exit_code
 

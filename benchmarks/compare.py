@@ -98,8 +98,8 @@ def serving(app: str, folder: Path) -> Iterator[tuple[int, str]]:
 def drive(tool: str, url: str, seconds: int, folder: Path) -> tuple[float, float]:
     """Actions a second over the tool's whole run, start-up included, and its peak memory."""
     if tool == "ABE":
-        # The baseline gets 72% of the time.
-        measured, events = run_abe(url, folder, "--max-seconds", seconds / 0.72, "--max-actions", 99999, "--workers", 1)
+        # The baseline gets 86% of the time.
+        measured, events = run_abe(url, folder, "--max-seconds", seconds / 0.86, "--max-actions", 99999, "--workers", 1)
         times = baseline_times(events)
         return len(times) / (times[-1] - events[0]["timestamp"] / 1000 + 0.5), measured.peak_megabytes
     # The others follow links to outside sites, so their browser resolves no names.

@@ -39,9 +39,11 @@ def measure(command: list[str], limit: float, **environment: str) -> Measured:
         return Measured(seconds, peak / 2**20, output.read())
 
 
-def run_abe(url: str, out: Path, *flags: object) -> tuple[Measured, list[dict]]:
+def run_abe(url: str, out: Path, *flags: object, **environment: str) -> tuple[Measured, list[dict]]:
     """Returns the log's events too."""
-    measured = measure([sys.executable, "-m", "abe", "run", url, "--out", str(out), *map(str, flags)], 3600)
+    measured = measure(
+        [sys.executable, "-P", "-m", "abe", "run", url, "--out", str(out), *map(str, flags)], 3600, **environment
+    )
     return measured, [json.loads(line) for line in max((out / "logs").iterdir()).read_text().splitlines()]
 
 

@@ -12,7 +12,8 @@ from abe.browser.launch import Chromium
 from abe.browser.rules import Rules
 from abe.browser.scripts import page_script
 from abe.browser.storage import Storage
-from abe.browser.tab import Habits, Tab, TabSetup
+from abe.browser.tab import Tab
+from abe.browser.tab_setup import Habits, TabSetup
 from abe.browser.user_input import Objection
 from abe.config.settings import Settings
 from abe.model.errors import CannotRun

@@ -3,22 +3,21 @@
 import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import asynccontextmanager
 from typing import Literal
 
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
-from abe.browser import evaluating, screen_reading, user_input
+from abe.browser import dialogs, evaluating, screen_reading, user_input
 from abe.browser.channel import Channel, Message, PageCrashed, PageGone, PageHung, attempt, clock, spawn
 from abe.browser.interception import Interceptor
-from abe.browser.page_errors import PageErrors, Sites
+from abe.browser.page_errors import PageErrors
 from abe.browser.recorder import LARGEST_BODY
-from abe.browser.rules import Rules
 from abe.browser.socket_headers import send_headers_to_sockets
 from abe.browser.storage import Storage
 from abe.browser.tab_clock import TabClock
+from abe.browser.tab_setup import TabSetup
 from abe.browser.traffic import Traffic
 from abe.browser.user_input import Check, Objection
 from abe.model.events import now_ms
@@ -30,26 +29,6 @@ _LONGEST_SKIP_MS = 1000
 _SHORTEST_SKIP_MS = 400
 _LONG_POLL_MS = 9000
 Timers = Literal["all", "of the step", "of the step, once"]
-
-
-@dataclass
-class Habits:
-    """What all tabs have learned of this app, such as what is not worth waiting for."""
-
-    long_polls: set[str] = field(default_factory=set)
-    idle_timers: set[str] = field(default_factory=set)
-    error_sites: Sites = field(default_factory=dict)
-    has_service_worker: bool = False
-
-
-@dataclass(frozen=True)
-class TabSetup:
-    rules: Rules
-    habits: Habits
-    size: tuple[int, int]
-    selectors: Message  # those of the settings: allow, exclude and fields
-    guarded_frames: set[str]
-    to_user: Callable[[str], str]
 
 
 class Tab:
@@ -410,14 +389,6 @@ class Tab:
             self.url = message["url"]
 
     async def _answer(self, dialog: Dialog) -> None:
-        asks = dialog.type in ("confirm", "prompt") and self.interceptor.guarding
-        reason = self._setup.rules.refuses_dialog(dialog.message) if asks else None
-        if dialog.type != "beforeunload" and len(self.current.dialogs) < 20:
-            self.current.dialogs.append(dialog.message[:300])
-        if reason:
-            self._setup.rules.note(f"the question “{dialog.message[:120]}”", reason)
-            self.current.guarded.append(reason)
-        if len(self.current.dialogs) >= 20:
-            self._channel.end(PageGone)  # an endless run of dialogs
-        with suppress(PlaywrightError):
-            await (dialog.dismiss() if reason else dialog.accept(dialog.default_value or "Sample"))
+        await dialogs.answer(dialog, self.current, self._setup.rules if self.interceptor.guarding else None)
+        if len(self.current.dialogs) >= dialogs.MOST_DIALOGS:
+            self._channel.end(PageGone)  # They may never end.

@@ -22,9 +22,8 @@ _REPEATABLE = re.compile(
     r"|token|update|edit|settings|preferences|profile)",
     re.IGNORECASE,
 )
-_KEY_IN_BODY = re.compile(
-    r"idempot|nonce|[0-9a-f]{8}-[0-9a-f]{4}-4|(request|client|submission)\w{0,8}(id|key|token)", re.I
-)
+_KEY_IN_BODY = re.compile(r"idempot|nonce|(request|client|submission)\w{0,8}(id|key|token)", re.IGNORECASE)
+_RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f-]{21}", re.IGNORECASE)
 
 
 def _adds_something(pair: Pair, write: Exchange) -> bool:
@@ -47,7 +46,10 @@ def _repeats(pair: Pair, first: Exchange, second: Exchange) -> bool:
     if second is first or second.endpoint != first.endpoint or not second.succeeded or second.url != first.url:
         return False
     same_key = first.idempotency_key and first.idempotency_key == second.idempotency_key
-    same_key = same_key or (first.body == second.body and bool(_KEY_IN_BODY.search(first.body)))
+    # An id that the healthy half sent too is that of another record. One that it did not, the page has made up.
+    usual = " ".join(each.body for each in pair.healthy.exchanges)
+    has_key = _KEY_IN_BODY.search(first.body) or any(each not in usual for each in _RANDOM_ID.findall(first.body))
+    same_key = same_key or (first.body == second.body and bool(has_key))
     return not same_key and all(carries(second, value) for value in pair.typed if carries(first, value))
 
 

@@ -1,6 +1,7 @@
 """Turns each request that the walk meets into experiments, runs them, and keeps their results."""
 
 import asyncio
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -52,7 +53,8 @@ class Sweep:
     def __init__(self, runtime: Runtime, app_map: AppMap, queue: Queue, results: Results, prove: Prover) -> None:
         self._runtime, self._app_map, self._queue, self._results, self._prove = runtime, app_map, queue, results, prove
         self._planner = Planner(runtime.settings, app_map, runtime.address.to_user)
-        self._trials = Trials(runtime, "chaos", proves=False)
+        self._takes_no_shortcuts = "ABE_NO_SHORTCUTS" in os.environ  # to measure whether they change any verdict
+        self._trials = Trials(runtime, "chaos", proves=self._takes_no_shortcuts)
         self._lessons: dict[Occasion, _Lessons] = {}
         self._healthy: dict[Journey, asyncio.Future[Trial]] = {}
         self._searched_for_polls: set[Journey] = set()
@@ -135,6 +137,8 @@ class Sweep:
 
     def _writes_live(self, experiment: Experiment) -> bool:
         sighting = self._sighting(experiment)
+        if self._takes_no_shortcuts:
+            return True
         needs_its_own_half = sighting.healthy is None or (experiment.next_step and experiment.faults[0].first_only)
         return bool(needs_its_own_half) and self._app_map.writes_on(sighting.route.short)
 
@@ -210,7 +214,12 @@ class Sweep:
         sighting = self._sighting(planned)
         is_offline_app = self._runtime.driver.setup.habits.has_service_worker and faults[0].kind == "offline"
         saves_twice = sighting.exchange.writes and planned.next_step and faults[0].first_only
-        if saves_twice or any(each.profile for each in faults) or (is_offline_app and not healthy.writes):
+        if (
+            self._takes_no_shortcuts
+            or saves_twice
+            or any(each.profile for each in faults)
+            or (is_offline_app and not healthy.writes)
+        ):
             trial, healthy = await self._trials.live(journey, faults, healthy)
         else:
             trial = await self._trials.on_recording(journey, faults, healthy)

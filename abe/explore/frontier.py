@@ -89,10 +89,17 @@ class Frontier:
     def _cost(self, key: tuple[str, str]) -> float:
         task, luck = self._waiting[key]
         repeats = self._tried.get(task.kind, 0)
-        cost = task.tier - task.in_focus + luck * 0.5 + repeats * 0.9 + (3 if repeats >= FAMILY_MEMBERS else 0)
+        leads_to_a_write = task.tier < 0
+        cost = (
+            task.tier
+            - task.in_focus
+            + luck * (0.1 if leads_to_a_write else 0.5)
+            + repeats * 0.9
+            + (3 if repeats >= FAMILY_MEMBERS else 0)
+        )
         cost += self._tried.get(task.crowd, 0) * (0.9 if task.crowd_limit <= 6 else 0.25)
         cost += min(self._tried.get(task.look, 0) - repeats, 6) * 0.6 if task.look else 0
-        cost += self._tried.get(task.sort, 0) * 0.02
+        cost += 0 if leads_to_a_write else self._tried.get(task.sort, 0) * 0.02
         cost += min(self._fruitless.get(task.template, 0) * 0.15, 2)
         if task.finishes and key in self._here:
             return task.tier - 2

@@ -13,6 +13,7 @@ from abe.runtime.budget import Budget
 _SILENCE_SECONDS = 8
 _ANSWER_SECONDS = 15
 _MOST_REFUSALS = 4
+_MOST_QUOTAS = 2
 _LONGEST_WAIT_SECONDS = 60
 _KEPT = "The reports written so far are kept."
 
@@ -24,7 +25,9 @@ class Health:
         self._address, self._budget = address, budget
         self._heard = self._closed_until = time.monotonic()
         self._refusals = 0
-        self._refused: set[str] = set()
+        self._refused: dict[str, bool] = {}  # the endpoints, and whether each is a page's
+        self._quotas: set[str] = set()  # endpoints with a limit of their own. Their experiments get no verdict.
+        self._still_refused: Exchange | None = None  # Nothing of its sort has worked since.
 
     async def watch(self) -> None:
         """Runs beside everything else, and ends only by raising."""
@@ -54,40 +57,53 @@ class Health:
 
     async def after_step(self, observation: Observation, live: bool) -> None:
         real = [each for each in observation.exchanges if each.own and not each.injected]
-        if refused := [each for each in real if each.status == 429 and not each.background]:
+        refused = [each for each in real if each.status == 429 and not each.background]
+        if refused:
+            self._still_refused = refused[0]
+        elif live:
+            self._note_answers([each for each in real if each.succeeded and (each.is_data or each.top_level)])
+        if refused := [each for each in refused if each.endpoint not in self._quotas]:
             observation.rate_limited = True
             self._slow_down(refused)
-        elif live and any(each.succeeded and (each.is_data or each.top_level) for each in real):
-            self._heard = time.monotonic()
-            if any(each.succeeded and each.endpoint in self._refused for each in real):
-                self._refusals, self._refused = 0, set()
         errors = [each for each in real if each.error and not each.aborted and "DISCONNECTED" not in each.error]
         if errors or any(each.status in (502, 503, 504) for each in real):
             await self.must_answer()
+
+    def _note_answers(self, answered: list[Exchange]) -> None:
+        for exchange in answered:
+            self._heard = time.monotonic()
+            if self._still_refused and exchange.is_data == self._still_refused.is_data:
+                self._still_refused = None
+            if exchange.endpoint in self._refused:
+                self._refusals, self._refused = 0, {}
 
     def _slow_down(self, refused: list[Exchange]) -> None:
         now = time.monotonic()
         if now < self._closed_until:
             return  # another tab's word of the same refusal
         self._refusals += 1
-        self._refused |= {each.endpoint for each in refused}
-        if len(self._refused) == 1 and not refused[0].top_level and self._refusals >= _MOST_REFUSALS:
-            return  # One endpoint has a quota of its own. Its experiments get no verdict.
+        self._refused |= {each.endpoint: each.top_level and not each.writes for each in refused}
         wait = max(map(_seconds_asked_for, refused)) or self._refusals
-        if self._refusals > _MOST_REFUSALS or wait > min(_LONGEST_WAIT_SECONDS, self._budget.left()):
-            raise CannotRun(
-                f"The app answers 429 (too many requests) to {refused[0].endpoint}, and waiting does not help. "
-                f"Lift its rate limit for the test. {_KEPT}"
-            )
-        self.is_limited, self._closed_until = True, now + wait
-        self.pause_seconds = min(self.pause_seconds * 2 or 0.1, 2)
+        if self._refusals < _MOST_REFUSALS and wait < min(_LONGEST_WAIT_SECONDS, self._budget.left()):
+            self.is_limited, self._closed_until = True, now + wait
+            self.pause_seconds = min(self.pause_seconds * 2 or 0.1, 2)
+            return
+        self._quotas |= self._refused.keys()
+        if any(self._refused.values()) or len(self._quotas) > _MOST_QUOTAS:
+            raise _limited(refused[0])
+        self._refusals, self._refused, self.is_limited = 0, {}, False
 
     def check_at_end(self) -> None:
-        if self._refusals and (len(self._refused) > 1 or self._refusals < _MOST_REFUSALS):
-            raise CannotRun(
-                f"The app was still answering 429 (too many requests) to {min(self._refused)} when the run ended. "
-                f"Lift its rate limit for the test. {_KEPT}"
-            )
+        # A form that may be sent only so often is the app's right, and may well be the last thing that was tried.
+        if self._still_refused and not (self._still_refused.writes and self._still_refused.endpoint in self._quotas):
+            raise _limited(self._still_refused)
+
+
+def _limited(exchange: Exchange) -> CannotRun:
+    return CannotRun(
+        f"The app answers 429 (too many requests) to {exchange.endpoint}, and waiting has not helped. "
+        f"Lift its rate limit for the test. {_KEPT}"
+    )
 
 
 def _seconds_asked_for(exchange: Exchange) -> float:

@@ -60,7 +60,7 @@ async def attempt_to_show(
         return await show_without_fault(trials, journey, is_it, writes)
     if stored and writes:
         attempt = await _against(trials, journey, faults, is_it, stored)
-        if attempt.case or not attempt.trial.complete or stored.deletes:
+        if attempt.case or not attempt.trial.complete or stored.deletes or journey[-1].overlaps:
             return attempt
     fresh = trials.with_fresh_words(journey) if writes else journey
     healthy = await trials.healthy(without_impatience(fresh), writes=writes)

@@ -82,3 +82,9 @@ def test_a_killed_driver_costs_no_finding(serve, tmp_path):
 def test_an_empty_root_element_is_exit_3(serve, tmp_path):
     summary = explore(serve({"GET /": page('<div id="root"></div>')}), tmp_path).summary
     assert (summary.exit_code, "stayed empty" in summary.problem) == (3, True)
+
+
+def test_one_form_with_a_quota_of_its_own_ends_no_run(serve, tmp_path):
+    spent = Answer("Not so often", 429, headers={"Retry-After": "3600"})
+    app = serve({"GET /": page('<form method="post"><button>Remind me</button></form>'), "POST /": spent})
+    assert (explore(app, tmp_path).summary.exit_code, "POST /" in app.calls) == (0, True)

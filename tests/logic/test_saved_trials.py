@@ -62,3 +62,12 @@ def test_a_save_that_the_server_has_after_all_is_not_called_lost():
     pair = saved("graphql_error_is_thanked", "bug")
     pair.trial.reloaded = replace(pair.trial.reloaded, texts=(Text(pair.typed[0]),))
     assert findings(pair) == []
+
+
+@pytest.mark.parametrize(("healthy_id", "types"), [("1", ["duplicate_submission"]), ("2", [])])
+def test_only_an_id_that_the_page_made_up_keeps_a_repeat_safe(healthy_id, types):
+    pair = saved("comment_posted_twice", "bug")
+    for trial, digit in ((pair.trial, "1"), (pair.twin, healthy_id)):
+        for exchange in (each for step in trial.observations for each in step.exchanges if each.writes):
+            exchange.body += f" {digit * 8}-0000-4000-8000-000000000000"
+    assert [each.type for each in findings(pair)] == types

@@ -1,0 +1,28 @@
+"""What all the tabs of a run share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from abe.browser.channel import Message
+from abe.browser.page_errors import Sites
+from abe.browser.rules import Rules
+
+
+@dataclass
+class Habits:
+    """What all tabs have learned of this app, such as what is not worth waiting for."""
+
+    long_polls: set[str] = field(default_factory=set)
+    idle_timers: set[str] = field(default_factory=set)
+    error_sites: Sites = field(default_factory=dict)
+    has_service_worker: bool = False
+
+
+@dataclass(frozen=True)
+class TabSetup:
+    rules: Rules
+    habits: Habits
+    size: tuple[int, int]
+    selectors: Message  # those of the settings: allow, exclude and fields
+    guarded_frames: set[str]
+    to_user: Callable[[str], str]
