@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from abe.model.made_up_values import words_in
+from abe.model.made_up_values import without_words
 from abe.model.odd_values import is_odd
 from abe.model.screens import Control, FormField, Screen
 from abe.model.steps import Step
@@ -106,7 +106,7 @@ def opened_form(earlier: Screen, screen: Screen) -> Form | None:
 def is_precious(control: Control) -> bool:
     """Typing over a whole document, and saving it, would destroy data in bulk."""
     field = field_of(control)
-    is_code = field.is_code and bool(field.value) and not words_in(field.value)
+    is_code = field.is_code and bool(re.search(r"[^\W\d]", without_words(field.value)))
     return (is_code or len(field.value) >= 150) and not is_odd(field.value)
 
 
