@@ -137,7 +137,7 @@ class Pair:
         # Offline, the app can know before any request fails, so what it shows while waiting may be the news.
         waiting = [] if self.offline else self.step.waiting
         before = [] if self.is_load else [self.before, self.healthy.before or _NOTHING]
-        return [*before, *waiting, *self.healthy.waiting, *self.healthy.views]
+        return [*before, *waiting, *self.healthy.waiting, *self.healthy.views, *self.twin.replayed]
 
     @cached_property
     def news(self) -> list[str]:
@@ -211,7 +211,8 @@ class Pair:
     @cached_property
     def missing(self) -> list[str]:
         """The part of the result that the fault kept away."""
-        return [text for text in self.answer if text not in self.final.words and fold(text) not in self.shown]
+        steady = [text for text in self.answer if all(fold(text) in folded([view]) for view in self.twin.replayed)]
+        return [text for text in steady if text not in self.final.words and fold(text) not in self.shown]
 
     @cached_property
     def gone(self) -> list[str]:

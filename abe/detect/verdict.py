@@ -76,7 +76,8 @@ def _message(pair: Pair) -> str | None:
     news = [text for text in pair.news if re.search(r"[^\W\d]{2}", text)]
     alerts = [text.text for view in pair.step.views for text in view.texts if text.alert and text.text in news]
     said = [*pair.step.dialogs[:1], *dict.fromkeys(alerts)] or list(filter(ADMITS_FAILURE.search, news))
-    if not said and len(news) <= _MOST_PLAIN_TEXTS and not passes_for_empty(pair):
+    is_steady = all(folded([view]) == folded([pair.expected]) for view in pair.twin.replayed)
+    if not said and is_steady and len(news) <= _MOST_PLAIN_TEXTS and not passes_for_empty(pair):
         said = [text for text in news if pair.failed_write or " " in text or not text.isascii()]
     if said and pair.news:
         return f"it said {quoted([' '.join(said[:4])], length=120)}"

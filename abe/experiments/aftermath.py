@@ -49,6 +49,7 @@ class Aftermath:
         if not (first and first[0].type == "retry_storm") and await self._wait_for_the_app():
             await self._tab.settle(_LAST_DRAWING_MS)
             await self._watcher.look()
+        await self._learn_what_the_socket_says()
         await self._learn_empty_state()
         findings = self._judge()
         if findings and findings[0].type == "slow_network_no_feedback":
@@ -84,6 +85,14 @@ class Aftermath:
                 break
             waited = True
         return waited
+
+    async def _learn_what_the_socket_says(self) -> None:
+        pair, twin, writes = self._pair, self._twin, self._runtime.writes_done
+        is_played = self._tab.interceptor.plays_reads and not pair.step.sockets_cut
+        if is_played and pair.step.sockets and (pair.news or pair.missing) and twin.replayed_after_writes < writes:
+            if view := await self._terms.empty_state(twin, frozenset()):
+                twin.replayed = [*twin.replayed[-3:], view]
+            twin.replayed_after_writes = writes
 
     async def _learn_empty_state(self) -> None:
         adopt_roles(self._trial.observations, self._twin)

@@ -78,14 +78,14 @@ class Trials:
         return list({each.endpoint: each for each in repeated if each.succeeded}.values())
 
     async def _empty_state(self, healthy: Trial, endpoints: frozenset[str]) -> View | None:
-        """What the last step shows when these endpoints have nothing to list."""
+        """What the last step shows when these endpoints have nothing to list. With none, it is only played again."""
         trial, emptier = Trial(healthy.journey), Emptier(endpoints)
         async with self.runtime.driver.warm_tab() as tab:
             tab.time.may_skip = True
             with suppress(*TabLost):
                 await TrialRun(self.runtime, self._terms, tab, trial, playing=healthy, emptier=emptier).all_steps()
             await emptier.close()
-        return trial.last.after if trial.complete and emptier.was_taken_well else None
+        return trial.last.after if trial.complete and (emptier.was_taken_well or not endpoints) else None
 
     @asynccontextmanager
     async def _changing_data(self, changes: bool) -> AsyncIterator[None]:

@@ -224,6 +224,7 @@ class Walker:
             if any(sighting.healthy and sighting.exchange.writes for _, sighting in kept):
                 healthy.capture = await self._runtime.capture(self.tab, html=False)
         app_map.learn(observation, whole)
+        self._runtime.writes_done += any(each.writes and each.succeeded for each in observation.asked)
         for finding in judge_step(observation, self._runtime.typed):
             if finding.cause in app_map.suspicions:
                 app_map.suspect_again(finding, route, observation)

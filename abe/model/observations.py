@@ -233,6 +233,10 @@ class Trial:
     reloaded: View | None = None  # the page loaded afresh, which shows what the server has kept
     capture_reloaded: Capture | None = None
     recording: Recording | None = None  # of a healthy trial
+    # Of a healthy trial with a WebSocket: its last screen when the recording was played with no fault. The socket is
+    # live even then, and may tell of what has changed since.
+    replayed: list[View] = field(default_factory=list)
+    replayed_after_writes: int = -1
     screen_before: Screen | None = None
     # Of a healthy trial: the screen when these endpoints, one a line, answer with empty lists, if the app has one.
     empty_states: dict[str, View | None] = field(default_factory=dict)

@@ -63,6 +63,7 @@ class Runtime:
         self.chance = random.Random(f"{settings.seed} {time.time()}")  # for names that no earlier run has taken
         self.typed: set[str] = set()  # what ABE has put into the app
         self.refused_at_start: set[str] | None = None  # endpoints that answer 401 even with a good login
+        self.writes_done = 0  # by the walk
         self.login_steps: list[Step] = []
         self.login_door: frozenset[str] = frozenset()  # the controls of a login's first page, if it has no password
         self.steps_by_journey: dict[str, set[Step]] = {}  # of the team's journeys, by name

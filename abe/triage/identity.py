@@ -51,12 +51,12 @@ def screen_signature(case: Case) -> str:
     passing = {fold(text) for text in pair.final.words for loader in pair.final.loaders if text[:40] in loader.text}
     passing |= set(map(fold, symptom.texts)) if symptom.kind == "loader" else set()
     left = pair.waiting_view if waits else pair.final
-    lacking = sorted(map(without_words, folded([pair.expected]) - folded([left])))
-    added = sorted(map(without_words, folded([left]) - folded([pair.expected]) - passing))
-    if not lacking and not added:
-        lacking = [error.site or error.message for error in pair.step.exceptions[:1]] or [finding.cause.subject]
+    words = sorted(map(without_words, folded([left]) - passing))
+    if folded([left]) == folded([pair.expected]) and not waits:
+        # Nothing shows, so only the code can tell one bug from another.
+        words = [error.site or error.message for error in pair.step.exceptions[:1]] or [finding.cause.subject]
     place = "" if symptom.kind == "blank" and pair.is_load else page_family(step.url or pair.step.url_before)
-    about = [place, step.label, finding.cause.kind, symptom.kind, symptom.selector, added, place and lacking]
+    about = [place, step.label, finding.cause.kind, symptom.kind, symptom.selector, words]
     return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:16]
 
 

@@ -1,6 +1,7 @@
 """Writes are reached, told from reads and from background traffic, and faulted before they are spent."""
 
 import json
+import threading
 
 from tests.apps.catalogue import SAY, TOP, only
 from tests.kit import Answer, abe, data, explore, page, script, types_of
@@ -141,3 +142,20 @@ def test_only_what_changed_is_swept(serve, tmp_path):
         None,
     )
     assert "GET /api/fines" not in app.calls
+
+
+def test_what_a_live_socket_says_is_no_word_of_the_failure(serve, tmp_path):
+    greetings = iter(["Hello"])
+    source = """const socket = new WebSocket(`ws://${location.host}/live`);
+      new Promise(done => { socket.onmessage = done; }).then(event => { one('[role=alert]').textContent = event.data; fetch('/heard'); });
+      get('/api/seats').then(say, () => {}); fetch('/until-heard').catch(() => {});"""
+    heard = threading.Semaphore(0)
+    app = serve({
+        "GET /": page(f'{TOP}<p>Open until eight in the evening, every day of the week.</p><p role="alert"></p>{SAY}', source),
+        "GET /live": lambda _: Answer(next(greetings, "The catalogue has changed")),
+        "GET /heard": lambda _: heard.release() or data(1),
+        "GET /until-heard": lambda _: heard.acquire(timeout=5) and data(1),
+        "GET /api/seats": data("9 seats"),
+    })  # fmt: skip
+    cells = explore(app, tmp_path, **only("503")).summary.experiments
+    assert [each.reason for each in cells if each.endpoint == "GET /api/seats"] == ["unclear"]
