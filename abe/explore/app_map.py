@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,11 +12,17 @@ from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
 from abe.explore.sightings import MOST_SIGHTINGS, Occasion, Sighting, Sightings, socket_exchange
 from abe.model.anomalies import Cause, Finding
+from abe.model.endpoints import page_family
 from abe.model.made_up_values import plain, typed_in, words_in
 from abe.model.observations import Capture, Observation
 from abe.model.steps import Journey, Step
 
 MOST_SUSPICIONS = 200
+_MOST_RENEWALS = 2
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{4,}", text.casefold())) - {"post", "none"}
 
 
 @dataclass
@@ -67,6 +74,18 @@ class AppMap:
         named = words_in(*(text for step in journey for text in (step.url, step.selector, step.label)))
         needed = [word for word in named if word not in typed_in(journey)]
         return tuple(dict.fromkeys(self.makers[word] for word in needed if word in self.makers))
+
+    def saves_that_may_renew(self, journey: Journey, endpoint: str) -> list[Journey]:
+        """The likeliest first: what made its records, or else a save that goes by the same word as its page."""
+        if behind := self.saves_behind(journey):
+            return [tuple(step for save in behind for step in save)]
+        wanted = _words(f"{endpoint} {page_family(journey[0].url or '')}")
+        writes = [
+            each for each in self.sightings.best.values() if each.exchange.writes and not each.exchange.background
+        ]
+        others = [each for each in writes if each.exchange.method == "POST" and each.exchange.endpoint != endpoint]
+        others.sort(key=lambda each: not wanted & _words(f"{each.exchange.endpoint} {each.route.short[-1].label}"))
+        return list(dict.fromkeys(each.route.journeys(self.prelude)[0] for each in others))[:_MOST_RENEWALS]
 
     def _address_worked(self, finding: Finding, observation: Observation) -> int:
         failed = [each.url for each in observation.asked if each.endpoint == finding.symptom.endpoint and each.failed]

@@ -22,7 +22,7 @@ from abe.model.observations import Trial
 from abe.runtime.runtime import Runtime
 from abe.triage.breaking_saves import join_broken_by_saves, with_its_saves
 from abe.triage.findings import Entry, Findings
-from abe.triage.proof import Case, attempt_to_show, same_cause_as, show_without_fault
+from abe.triage.proof import Case, attempt_after_saves, attempt_to_show, same_cause_as, show_without_fault
 from abe.triage.shrink import shrink
 
 _SHRINKING_ORDER = 4.5
@@ -126,6 +126,9 @@ class Confirmer:
             again = await attempt_to_show(
                 self._proofs, trial.journey, trial.faults, same_cause_as(finding), writes, case.twin
             )
+            if again.was_spent and writes:
+                saves = self._app_map.saves_that_may_renew(trial.journey, finding.cause.subject)
+                again = await attempt_after_saves(self._proofs, case, saves) or again
             self._proofs_tried[entry, finding.rank] += 1
             if again.case is None:
                 self._findings.drop(finding, _NOT_AGAIN)

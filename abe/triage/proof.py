@@ -1,6 +1,6 @@
 """Runs a journey against the live app in a fresh context, to see whether it shows one particular bug."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from abe.detect.judge import judge_fault, judge_step
@@ -37,6 +37,7 @@ class Case:
 class Attempt:
     case: Case | None
     trial: Trial  # the one that got furthest
+    was_spent: bool = False  # The live app no longer offered the step.
 
 
 async def show_without_fault(trials: Trials, journey: Journey, is_it: IsIt, writes: bool) -> Attempt:
@@ -78,7 +79,17 @@ async def _against(trials: Trials, journey: Journey, faults: Sequence[Fault], is
         # The step works once only, and the healthy half has used it up. Its recording still has the app as it was.
         trial, twin = await trials.on_recording(journey, faults, healthy), healthy
     finding = next(filter(is_it, judge_fault(trial, twin, trials.runtime.typed)), None) if trial.complete else None
-    return Attempt(Case(finding, trial, twin) if finding else None, trial)
+    return Attempt(Case(finding, trial, twin) if finding else None, trial, is_spent)
+
+
+async def attempt_after_saves(trials: Trials, case: Case, saves: Iterable[Journey]) -> Attempt | None:
+    """A step that has been used up may come back after another save, as a checkout does after "Add to cart"."""
+    for save in saves:
+        faults = [fault.model_copy(update={"from_step": fault.from_step + len(save)}) for fault in case.trial.faults]
+        attempt = await attempt_to_show(trials, (*save, *case.trial.journey), faults, same_cause_as(case.finding), True)
+        if attempt.trial.faults and not attempt.was_spent:
+            return attempt
+    return None
 
 
 def same_cause_as(finding: Finding) -> IsIt:

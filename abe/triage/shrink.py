@@ -7,6 +7,7 @@ from dataclasses import replace
 from abe.experiments.trials import Trials
 from abe.model.faults import Fault
 from abe.model.made_up_values import plain
+from abe.model.roles import carries
 from abe.model.steps import Journey, Step
 from abe.triage.proof import Case, attempt_to_show, same_bug_as
 
@@ -39,15 +40,13 @@ def smaller(case: Case) -> Iterator[Candidate]:
             yield with_steps((Step.navigate(steps[index].url_before), *journey[index:]))
     if free and "?" in (opening := journey[0].url or ""):
         yield with_steps((Step.navigate(opening.partition("?")[0]), *journey[1:]))
+    writes = [each for step in steps[-kept:] for each in step.asked if each.writes and faults]
+    sent = {step.value for step in journey if step.value and any(carries(each, step.value) for each in writes)}
     size = free - 1
     while size >= 1:
         for start in range(1, free - size + 1, size):
             # A report with its form filled in is easier to believe, and each try of it saves a record.
-            if not (
-                case.twin
-                and case.twin.writes
-                and all(step.action_type == "fill" for step in journey[start : start + size])
-            ):
+            if not any(step.value in sent for step in journey[start : start + size]):
                 yield with_steps((*journey[:start], *journey[start + size :]))
         size //= 2
 

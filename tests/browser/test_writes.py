@@ -159,3 +159,22 @@ def test_what_a_live_socket_says_is_no_word_of_the_failure(serve, tmp_path):
     })  # fmt: skip
     cells = explore(app, tmp_path, **only("503")).summary.experiments
     assert [each.reason for each in cells if each.endpoint == "GET /api/seats"] == ["unclear"]
+
+
+def test_a_checkout_that_is_used_up_is_proved_after_the_save_that_brings_it_back(serve, tmp_path):
+    basket = []
+    order = """one('form').onsubmit = event => { event.preventDefault(); post('/api/orders', {to: one('input').value}).then(() => say('Thanks')); };"""
+    add = """<button onclick="post('/api/basket').then(() => say('Added'))">Add</button>"""
+    menu = '<nav><a href="/basket">Basket</a></nav>'
+    app = serve({
+        "GET /": page(menu + add + SAY),
+        "GET /basket": lambda _: page(f'<form><input name="to"><button>Order</button></form>{SAY}', order) if basket else page("Empty"),
+        "POST /api/basket": lambda _: basket.append(1) or data(1),
+        "POST /api/orders": lambda _: basket.clear() or data({}, 201),
+    })  # fmt: skip
+    [report] = explore(app, tmp_path, maxActions=9, **only("second click")).reports
+    assert [step.label for step in report.reproduction.steps if step.action_type == "click"] == [
+        "Add",
+        "Order",
+        "Order",
+    ]
