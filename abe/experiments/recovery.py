@@ -63,6 +63,7 @@ class Prober:
         return recovery
 
     async def _look_at_login(self) -> Recovery:
+        self._tab.interceptor.plays_reads = False  # A recording would answer as if the login still held.
         await self._do(Step.navigate(self._pair.healthy.url))
         view = await self._tab.look()
         return Recovery(possible=True, logged_out=bool(view and view.asks_password))
