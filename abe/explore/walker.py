@@ -30,6 +30,7 @@ from abe.runtime.runtime import Runtime
 from abe.runtime.watching import Watcher
 
 _FIND_MS = 400
+_TRAVEL_FIND_MS = 1500  # No survey has seen the control first.
 _LONGEST_DETOUR = 12
 TEAM_FIND_MS = 10_000
 _NO_REQUEST = Exchange("", "", "", "", 0)
@@ -49,7 +50,7 @@ class Walker:
         self.steps_done = 0
         self._runtime, self._app_map, self._frontier = runtime, app_map, frontier
         self._observations: list[Observation] = []  # of the trail, while that is recorded
-        self._is_repeating = self._in_focus = self._is_on_changed_page = False
+        self._is_repeating = self._is_travelling = self._in_focus = self._is_on_changed_page = False
         tab.time.may_skip = True
 
     async def travel(self, route: Route) -> bool:
@@ -84,6 +85,7 @@ class Walker:
 
     async def do(self, step: Step, *, look: bool = True, learn: bool = True) -> bool:
         runtime, tab = self._runtime, self.tab
+        self._is_travelling = not learn
         counts = self.team is None and not self._is_repeating
         if counts and self._app_map.actions >= runtime.settings.max_actions:
             raise OutOfActions
@@ -148,9 +150,13 @@ class Walker:
             await tab.restore(self._runtime.driver.storage, used=self.steps_done > 0)
             tab.traffic.recorder.start(keeps=self._runtime.settings.network_chaos.enabled)
             self._observations = []
-        elif not (route.is_direct or self._is_repeating):
-            tab.traffic.recorder.start(keeps=False)
-            self._observations = []
+        elif not self._is_repeating:
+            if any(word in self._app_map.makers for word in words_in(step.selector)):
+                # The record is saved, so its page has it without the steps that made it.
+                route = Route((Step.navigate(tab.url), step), route.trail, ("", ""), route.names)
+            if not route.is_direct:
+                tab.traffic.recorder.start(keeps=False)
+                self._observations = []
         tab.at_step(len(route.trail))
         return route
 
@@ -160,6 +166,8 @@ class Walker:
 
     @property
     def _find_ms(self) -> float:
+        if self._is_travelling and self.team is None:
+            return _TRAVEL_FIND_MS
         return _FIND_MS if self.team is None else TEAM_FIND_MS
 
     async def _watch(self, step: Step) -> Observation:
