@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from abe.experiments import trials
 from abe.model.anomalies import ANOMALY_TYPES, Symptom
 from abe.model.report import Reproduction
 from abe.report import repro
@@ -35,7 +36,9 @@ def test_every_type_is_tried_in_a_browser():
 
 
 @pytest.mark.parametrize("name", ON_A_HEALTHY_NETWORK + WITH_FAULTS)
-def test_bug_is_reported_once_and_proved(name, serve, tmp_path):
+def test_bug_is_reported_once_and_proved(name, serve, tmp_path, monkeypatch):
+    if name == "endless_loop":
+        monkeypatch.setattr(trials, "CERTAIN_HANG_SECONDS", 4)
     case = CASES[name]
     others = [serve({})] if len(inspect.signature(case.build).parameters) > 1 else []
     found = explore(
