@@ -41,7 +41,8 @@ def taken_away(before: View, after: View) -> list[str]:
 
 
 def mentions(view: View, value: str) -> int:
-    return sum(value[:100] in each for each in (*view.values, *(text.text for text in view.texts)))
+    wanted = " ".join(value.split())[:100]
+    return sum(wanted in each for each in (*view.values, *(text.text for text in view.texts)))
 
 
 @dataclass

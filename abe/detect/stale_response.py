@@ -7,6 +7,7 @@ from abe.detect.phrases import quoted
 from abe.model.anomalies import About, Cause, Finding, Symptom
 from abe.model.endpoints import route
 from abe.model.observations import Exchange
+from abe.model.roles import carries
 from abe.model.steps import repeats_last_step
 
 TYPES = {
@@ -58,7 +59,8 @@ def _older_saved(pair: Pair, slow: Exchange) -> Iterator[Finding]:
     """Only the server can tell which of two saves it kept."""
     older, newer = (step.value or "" for step in pair.trial.journey[-2:])
     reloaded = pair.trial.reloaded
-    if reloaded and not pair.told and mentions(reloaded, older) and not mentions(reloaded, newer):
+    took_the_newer = any(each.succeeded and carries(each, newer.strip()) for each in pair.step.exchanges)
+    if reloaded and took_the_newer and not pair.told and mentions(reloaded, older) and not mentions(reloaded, newer):
         yield Finding(
             "stale_response",
             "high",

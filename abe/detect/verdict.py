@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from abe.detect.no_feedback import shows_work, waits_for_it
+from abe.detect.no_recovery import seems_logged_out
 from abe.detect.pair import Pair, fold, folded
 from abe.detect.phrases import quoted
 from abe.detect.silent_failure import ADMITS_FAILURE, passes_for_empty
@@ -94,7 +95,7 @@ def _is_whole(pair: Pair) -> bool:
 def _of_failure(pair: Pair) -> str | None:
     if pair.recovered_by_itself:
         return "it sent the request again by itself once the network was back"
-    if pair.is_still_trying:
+    if pair.is_still_trying or (seems_logged_out(pair) and not pair.kind.ends_login):
         return None
     if message := _message(pair):
         return message

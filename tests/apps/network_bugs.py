@@ -67,7 +67,7 @@ def half_an_answer_is_shown_as_whole(bug):
 
 @case("stale_response", only("overtaken"))
 def older_autosave_arrives_last(bug):
-    kept = [""]
+    kept = ["Renew Emma"]
     send = "fetch('/api/notes', {method: 'PUT', body: text}).then(() => say('Guardado'))"
     source = f"""let turn = Promise.resolve(); one('textarea').oninput = event => {{ const text = event.target.value;
       say('Guardando…'); {send if bug else f"turn = turn.then(() => {send})"}; }};"""
