@@ -1,6 +1,7 @@
 """Which experiments a request calls for."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,10 @@ from abe.model.steps import Journey, Step
 
 MOST_PAGES = 40
 _MOST_VARIANTS = 5
+# What a development server adds to a page is not there for its users.
+_DEVELOPMENT_TOOL = re.compile(
+    r"(?<![a-z])(hmr|hot-update|livereload|devtools|react-refresh)(?![a-z])|/@vite/|/__nextjs"
+)
 _ASKED = ("commit", "typing", "write", "action")
 
 
@@ -49,6 +54,8 @@ class Planner:
         sighting = self._app_map.sightings.best[occasion]
         exchange = sighting.exchange
         if occasion.by == "page" or (occasion.by == "file" and (exchange.own or not exchange.succeeded)):
+            return []
+        if _DEVELOPMENT_TOOL.search(exchange.endpoint):
             return []
         wanted = [kind for kind in KINDS.values() if kind.name in (self._chaos.faults or KINDS)]
         wanted.sort(key=lambda kind: kind.order[not exchange.writes])

@@ -10,10 +10,10 @@ from typing import Protocol
 from abe.browser.channel import clock
 from abe.detect.judge import judge_fault
 from abe.detect.pair import Pair
-from abe.detect.verdict import Verdict, healthy_trouble, verdict_on, was_slowed
+from abe.detect.verdict import Verdict, healthy_trouble, verdict_on, was_hit, was_slowed
 from abe.experiments.plan import Experiment, Planner, belongs_to
 from abe.experiments.queue import Priority, Queue, Tier
-from abe.experiments.results import Results
+from abe.experiments.results import NO_TIME, Results
 from abe.experiments.trials import Trials
 from abe.explore.app_map import AppMap
 from abe.explore.routes import Route
@@ -223,6 +223,13 @@ class Sweep:
             trial, healthy = await self._trials.live(journey, faults, healthy)
         else:
             trial = await self._trials.on_recording(journey, faults, healthy)
+            # Some pages do not run on a recording, as when they wait for a socket to speak of their own request.
+            did_not_run = not trial.complete or not was_hit(Pair(trial, healthy))
+            if did_not_run and healthy.last.sockets and not (healthy.writes and faults[0].kind == "delay"):
+                if self._queue.is_walking and healthy.writes:
+                    self._queue.add((Tier.FIRST_VERDICT, 3, True), partial(self._run, planned), after_walk=True)
+                    return NO_TIME
+                trial, healthy = await self._trials.live(journey, faults, healthy)
         if not trial.observations:
             return Verdict("the page closed or never loaded", "unreachable")
         pair = Pair(trial, healthy)

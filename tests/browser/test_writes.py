@@ -178,3 +178,23 @@ def test_a_checkout_that_is_used_up_is_proved_after_the_save_that_brings_it_back
         "Order",
         "Order",
     ]
+
+
+def test_a_page_that_does_not_run_on_its_recording_is_faulted_live_and_its_dev_tools_are_not(serve, tmp_path):
+    visits, heard = [], threading.Semaphore(0)
+
+    def home(_):
+        visits.append(1)
+        source = f"""fetch('/hmr').catch(() => {{}}); new WebSocket(`ws://${{location.host}}/live`).onmessage = event => {{
+          fetch('/hmr/heard'); if (event.data === '{len(visits)}') get('/api/seats').then(say, () => say('That failed.')); }};"""
+        return page(TOP + SAY, source)
+
+    app = serve({
+        "GET /": home,
+        "GET /live": lambda _: Answer(str(visits.append(1) or len(visits) - 1)),
+        "GET /hmr/heard": lambda _: heard.release() or data(1),
+        "GET /hmr": lambda _: heard.acquire(timeout=5) and data(1),
+        "GET /api/seats": data("9 seats"),
+    })  # fmt: skip
+    cells = explore(app, tmp_path, workers=1, **only("503")).summary.experiments
+    assert [(each.endpoint, each.outcome) for each in cells] == [("GET /api/seats", "handled")]
