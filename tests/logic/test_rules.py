@@ -140,7 +140,7 @@ def test_a_question_about_one_record_is_not(question):
     "label",
     [
         "Permanently remove every reader and all that they have ever borrowed here",
-        "Sign out (a.very.long.address.indeed@reading-room.library.example.com)",
+        "Sign out (a.very.long.address.indeed@reading-room.town-shelves.example.com)",
         "Deactivate account",
         "Désactiver le compte",
         "Dezaktywuj konto",
