@@ -30,7 +30,7 @@ _STEP_LIMIT_MS = 12_000
 _LONGEST_DELAY_MS = 12_000
 _THROTTLED_LIMIT_MS = 30_000
 _HIT_PATIENCE_MS = 3000
-_LONGEST_POLL_MS = 70_000
+LONGEST_POLL_MS = 70_000
 
 
 class TrialRun:
@@ -251,9 +251,9 @@ class TrialRun:
         for _ in range(30):
             polls = [each for each in observation.exchanges if each.endpoint in endpoints]
             failed = next((each for each in polls if each.injected), None)
-            if failed and (polls[-1] is not failed or self._tab.time.now() - failed.started > 4 * _LONGEST_POLL_MS):
+            if failed and (polls[-1] is not failed or self._tab.time.now() - failed.started > 4 * LONGEST_POLL_MS):
                 return
-            if not await self._tab.until_next_request(_LONGEST_POLL_MS * (4 if failed else 1)):
+            if not await self._tab.until_next_request(LONGEST_POLL_MS * (4 if failed else 1)):
                 return
 
     def _is_a_storm(self) -> bool:

@@ -15,7 +15,7 @@ from abe.browser.emptying import Emptier
 from abe.browser.tab import Tab
 from abe.experiments.saving import save_pair
 from abe.experiments.terms import Terms
-from abe.experiments.trial_run import TrialRun
+from abe.experiments.trial_run import LONGEST_POLL_MS, TrialRun
 from abe.faults import kind_of
 from abe.model.events import Pass
 from abe.model.faults import Fault
@@ -26,7 +26,6 @@ from abe.runtime.login import renew_if_lapsed
 from abe.runtime.runtime import Runtime
 
 _MOST_TRIES = 5
-_LONGEST_POLL_MS = 70_000
 
 
 class Trials:
@@ -65,7 +64,7 @@ class Trials:
             with suppress(*TabLost):
                 await TrialRun(self.runtime, self._terms, tab, trial, playing=healthy).all_steps()
                 for _ in range(3):
-                    await tab.until_next_request(_LONGEST_POLL_MS)
+                    await tab.until_next_request(LONGEST_POLL_MS)
         reads = [
             each
             for step in trial.observations[-1:]
