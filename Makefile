@@ -43,6 +43,6 @@ actionlint:
 
 bench: browser
 	benchmarks/install.sh
-	$(BIN)/python -m benchmarks.sweeps
+	$(BIN)/python -m benchmarks.sweeps $(SWEEPS)
 	$(BIN)/python -m benchmarks.compare
 	$(BIN)/python -m benchmarks.scaling

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +19,23 @@ class Measured:
     seconds: float
     peak_megabytes: float  # of all its processes, with shared pages counted once
     output: str
+    processor: Counter[str]  # seconds, by kind of process
+
+    @property
+    def shares(self) -> str:
+        total = self.processor.total()
+        parts = ", ".join(f"{kind} {seconds / total:.0%}" for kind, seconds in self.processor.most_common())
+        return f"{total:.0f} s: {parts}"
+
+
+def _kind(process: psutil.Process) -> str:
+    command = " ".join(process.cmdline())
+    marks = {"--type=renderer": "pages", "run-driver": "Playwright", "chrom": "rest of Chromium"}
+    return next((kind for mark, kind in marks.items() if mark in command), "ABE")
 
 
 def measure(command: list[str], limit: float, **environment: str) -> Measured:
-    started, peak = time.monotonic(), 0
+    started, peak, used = time.monotonic(), 0, {}
     with tempfile.TemporaryFile("w+") as output:
         process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=os.environ | environment)
         family = [process]
@@ -29,6 +43,7 @@ def measure(command: list[str], limit: float, **environment: str) -> Measured:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_full_info().pss for each in family))
+                used |= {each.pid: (_kind(each), sum(each.cpu_times()[:2])) for each in family}
             with suppress(psutil.TimeoutExpired):
                 process.wait(2)
         seconds = time.monotonic() - started
@@ -36,7 +51,8 @@ def measure(command: list[str], limit: float, **environment: str) -> Measured:
             with suppress(psutil.Error):
                 each.kill()
         output.seek(0)
-        return Measured(seconds, peak / 2**20, output.read())
+        processor = sum((Counter({kind: spent}) for kind, spent in used.values()), Counter())
+        return Measured(seconds, peak / 2**20, output.read(), processor)
 
 
 def run_abe(url: str, out: Path, *flags: object, **environment: str) -> tuple[Measured, list[dict]]:

@@ -1,25 +1,30 @@
 """How ABE scales with workers, shards and actions: `python -m benchmarks.scaling [workers|shards|growth|start]...`."""
 
+import json
 import sys
 import tempfile
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
-from benchmarks.measuring import baseline_times, measure, run_abe
+from benchmarks.measuring import Measured, baseline_times, measure, run_abe
 from tests.kit import App, data, page
 
 ABE = [sys.executable, "-m", "abe"]
-SWEEP = ("--sweep", "--max-seconds", 3000)
+SWEEP = ("--sweep", "--max-seconds", 3000, "--max-actions", 5000)
+FEW, MANY = 20, 200
 
 
-def thirty_endpoints() -> App:
-    """One in ten fails silently, and one in ten shows nothing while it waits."""
-    screens = {}
-    for number in range(30):
-        name = f"{'abcdef'[number // 5]}{'vwxyz'[number % 5]}"
+def app_with(endpoints: int) -> App:
+    """Five to a page. One in ten fails silently, and one in ten shows nothing while it waits."""
+    names = ["".join(letters) for letters in product("ghkmnpqrst", "aeiou", "lvwxz")][:endpoints]
+    buttons: dict[str, str] = defaultdict(str)
+    for number, name in enumerate(names):
         waiting, failed = "" if number % 10 == 5 else "say('Wait');", "" if number % 10 == 0 else "Failed"
         handler = f"{waiting} get('/api/{name}').then(say, () => say('{failed}'))"
-        screens[f"GET /{name}"] = page(f'<button onclick="{handler}">Show {name}</button><p id="say"></p>')
-    links = " ".join(f'<a href="{route[4:]}">{route[5:]}</a>' for route in screens)
+        buttons[name[:2]] += f'<button onclick="{handler}">Show {name}</button>'
+    screens = {f"GET /{name}": page(f'{each}<p id="say"></p>') for name, each in buttons.items()}
+    links = " ".join(f'<a href="/{name}">Room {name}</a>' for name in buttons)
     return App({"GET /": page(f"<nav>{links}</nav>"), "GET /api/*": data("The shelf is full"), **screens})
 
 
@@ -27,19 +32,33 @@ def found(folder: Path) -> set[str]:
     return {path.name for path in folder.glob("reports/anom_*")}
 
 
+def verdicts(folder: Path) -> str:
+    summary = json.loads((folder / "reports" / "summary.json").read_text())
+    judged = [each["endpoint"] for each in summary["experiments"] if each["outcome"] != "not_tried"]
+    return f"{len(judged)} verdicts on {len(set(judged))} endpoints, {len(found(folder))} ids"
+
+
 def sweeps(folder: Path, parts: list[str]) -> None:
-    url = thirty_endpoints().url
-    whole = run_abe(url, folder / "whole", *SWEEP)[0]
-    print(f"Default workers: {whole.seconds:.0f} s, {whole.peak_megabytes:.0f} MB, {len(found(folder / 'whole'))} ids")
-    if "shards" in parts:
-        shards = [run_abe(url, folder / f"s{index}", *SWEEP, "--shard", f"{index}/4")[0] for index in range(1, 5)]
-        measure([*ABE, "merge", *map(str, folder.glob("s?")), "--out", str(folder / "merged")], 60)
-        same = found(folder / "merged") == found(folder / "whole")
-        print(f"Slowest of four shards: {max(each.seconds for each in shards) / whole.seconds:.2f}x, same ids: {same}")
+    def swept(name: str, url: str, *flags: object) -> Measured:
+        measured = run_abe(url, folder / name, *SWEEP, *flags)[0]
+        print(
+            f"{name}: {measured.seconds:.0f} s, {measured.peak_megabytes:.0f} MB, {verdicts(folder / name)}", flush=True
+        )
+        return measured
+
+    small_url, large_url = app_with(FEW).url, app_with(MANY).url
+    small = swept("small", small_url)
     if "workers" in parts:
-        alone = run_abe(url, folder / "alone", *SWEEP, "--workers", 1)[0]
-        same = found(folder / "alone") == found(folder / "whole")
-        print(f"One worker: {alone.seconds / whole.seconds:.1f}x, same ids: {same}")
+        alone, same = swept("alone", small_url, "--workers", 1), found(folder / "alone") == found(folder / "small")
+        print(f"One worker: {alone.seconds / small.seconds:.1f}x the time, same ids: {same}")
+    if "shards" in parts:
+        large = swept("large", large_url)
+        pace, memory = large.seconds / small.seconds, large.peak_megabytes / small.peak_megabytes
+        print(f"{MANY // FEW}x the endpoints: {pace:.1f}x the time, {memory:.2f}x the memory")
+        shards = [swept(f"shard{index}", large_url, "--shard", f"{index}/4") for index in range(1, 5)]
+        measure([*ABE, "merge", *map(str, folder.glob("shard?")), "--out", str(folder / "merged")], 60)
+        same = found(folder / "merged") == found(folder / "large")
+        print(f"Slowest of four shards: {max(each.seconds for each in shards) / large.seconds:.2f}x, same ids: {same}")
 
 
 def growth(folder: Path) -> None:

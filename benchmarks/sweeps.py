@@ -1,120 +1,152 @@
 """Verdicts a minute, against the first release: `python -m benchmarks.sweeps --help`."""
 
-import asyncio
 import json
-import math
-import os
-import signal
-import socket
+import random
+import shutil
+import statistics
 import subprocess
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
-from playwright.sync_api import sync_playwright
+import yaml
 
-from abe.browser.address import locate
-from abe.browser.launch import find_executable
-from benchmarks.floor import TWO_FRAMES
-from benchmarks.measuring import run_abe
+from benchmarks.apps import APPS, HERE, INSTALLED, App, serving
+from benchmarks.measuring import Measured, run_abe
+from benchmarks.trial_floor import floors
 
-ROOT = Path(__file__).parent.parent.absolute()
-INSTALLED = ROOT / "benchmarks" / "installed"
 FIRST_RELEASE = "2e3aff4"
 SHARED_FAULTS = "503,drop,delay,offline,timeout,flaky,second click,overtaken,socket close"
-FAVA = f"cp {INSTALLED}/example.beancount . && {INSTALLED}/venv/bin/fava example.beancount -H 127.0.0.1 -p {{port}}"
-FLOOR_SECONDS = 6
+KEPT = INSTALLED / "sweeps"
+SAMPLE = 100
 
 
-@contextmanager
-def serving(command: str) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        server = subprocess.Popen(command.format(port=port), shell=True, cwd=folder, start_new_session=True, **quiet)
-        try:
-            asyncio.run(locate(f"http://127.0.0.1:{port}", 120))
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            os.killpg(server.pid, signal.SIGKILL)
+@dataclass
+class Swept:
+    measured: Measured
+    summary: dict
+
+    @property
+    def outcomes(self) -> dict[tuple[str, str], str]:
+        return {
+            (each["endpoint"], each["fault"]): each.get("reason") or each["outcome"]
+            for each in self.summary["experiments"]
+        }
+
+    @property
+    def judged(self) -> list[str]:
+        """The endpoint of each verdict."""
+        return [endpoint for (endpoint, _), outcome in self.outcomes.items() if outcome in ("handled", "failed")]
+
+    @property
+    def rate(self) -> float:
+        return len(self.judged) / self.measured.seconds * 60
+
+    def __str__(self) -> str:
+        planned = sum(outcome != "implied" for outcome in self.outcomes.values())
+        seen, measured = len({endpoint for endpoint, _ in self.outcomes}), self.measured
+        return (
+            f"{len(self.judged)} of {planned} in {measured.seconds:.0f} s, {self.rate:.1f} a minute; "
+            f"{len(set(self.judged))} of {seen} endpoints; {measured.peak_megabytes:.0f} MB"
+        )
 
 
-def sweep(url: str, flags: list[object], **environment: str) -> tuple[dict[tuple[str, str], str], float, float]:
-    """The outcome of each experiment, the minutes that the run took, and its peak memory."""
-    with tempfile.TemporaryDirectory() as out:
-        measured = run_abe(url, Path(out), "--sweep", *flags, **environment)[0]
-        experiments = json.loads((Path(out) / "reports" / "summary.json").read_text())["experiments"]
-    outcomes = {(each["endpoint"], each["fault"]): each["outcome"] for each in experiments}
-    return outcomes, measured.seconds / 60, measured.peak_megabytes
+def sweep(app: App, url: str, name: str, *flags: object, source: Path = HERE.parent, **environment: str) -> Swept:
+    """Its reports are kept, so that the figures can be checked."""
+    out = KEPT / f"{app.name} {name}"
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir(parents=True)
+    (out / "abe.yml").write_text(yaml.safe_dump(app.settings))
+    flags = ("--sweep", "--config", out / "abe.yml", *flags)
+    measured = run_abe(url, out, *flags, PYTHONPATH=str(source), **environment)[0]
+    return Swept(measured, json.loads((out / "reports" / "summary.json").read_text()))
 
 
-def floor(url: str) -> float:
-    """Loads a minute of the start page in one warm tab, with nothing judged. No trial that loads it can be quicker."""
-    with sync_playwright() as playwright:
-        arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        page = playwright.chromium.launch(executable_path=find_executable(None), args=arguments).new_page()
-        page.goto(url)
-        started, loads = time.monotonic(), 0
-        while time.monotonic() - started < FLOOR_SECONDS:
-            page.goto(url)
-            page.evaluate(TWO_FRAMES)
-            loads += 1
-        return loads / (time.monotonic() - started) * 60
+def against_first_release(apps: list[App], limit: tuple[object, ...]) -> None:
+    ratios = []
+    with tempfile.TemporaryDirectory() as first:
+        archive = subprocess.run(
+            ["git", "archive", FIRST_RELEASE, "abe"], cwd=HERE.parent, capture_output=True, check=True
+        )
+        subprocess.run(["tar", "-x", "-C", first], input=archive.stdout, check=True)
+        for app in apps:
+            with serving(app) as url:
+                old = sweep(app, url, "first", *limit, source=Path(first))
+            with serving(app) as url:
+                new = sweep(app, url, "now", *limit, "--fault", SHARED_FAULTS)
+            with serving(app) as url:
+                live, loading = floors(app, url)
+            ratios.append((new.rate / old.rate, new.measured.peak_megabytes / old.measured.peak_megabytes))
+            print(f"{app.name}: {ratios[-1][0]:.2f}x the verdicts a minute, {ratios[-1][1]:.2f}x the memory")
+            print(f"  first release: {old}\n  now: {new}\n  processor: {new.measured.shares}")
+            print(
+                f"  floor: {live:.0f} steps a minute in a live tab, {loading:.0f} with a load before each", flush=True
+            )
+    pace, memory = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    print(f"Geometric mean: {pace:.2f}x the verdicts a minute, {memory:.2f}x the memory")
 
 
-def against_first_release(name: str, command: str, flags: list[object], first_release: str) -> float:
-    rates, cells = [], []
-    for more, source in (([], first_release), (["--fault", SHARED_FAULTS], str(ROOT))):
-        with serving(command) as url:
-            outcomes, minutes, memory = sweep(url, flags + more, PYTHONPATH=source)
-            loads = floor(url) if more else 0
-        verdicts = [endpoint for (endpoint, _), outcome in outcomes.items() if outcome != "not_tried"]
-        rates.append(len(verdicts) / minutes)
-        seen = len({endpoint for endpoint, _ in outcomes})
-        cells.append(f"{rates[-1]:.1f} a minute, {len(set(verdicts))} of {seen} endpoints, {memory:.0f} MB")
-    ratio = rates[1] / rates[0] if rates[0] else math.inf
-    print(f"| {name} | {' | '.join(cells)} | {ratio:.1f}× | {loads:.0f} |", flush=True)
-    return ratio
+def without_shortcuts(apps: list[App], limit: tuple[object, ...]) -> None:
+    again = {}
+    for app in apps:
+        with serving(app) as url:
+            quick = sweep(app, url, "quick", *limit).outcomes
+        with serving(app) as url:  # Most of its time is real waiting.
+            slow = sweep(app, url, "slow", *limit, "--workers", 8, ABE_NO_SHORTCUTS="1").outcomes
+        handled = [cell for cell, outcome in quick.items() if outcome == "handled"]
+        reached = {(app.name, *cell): slow[cell] for cell in handled if slow.get(cell, "no_time") != "no_time"}
+        print(f"{app.name}: {len(handled)} handled, and the run without shortcuts reached {len(reached)}", flush=True)
+        again |= reached
+    sample = random.Random(1).sample(sorted(again), min(SAMPLE, len(again)))
+    print(f"{sum(again[cell] == 'handled' for cell in sample)} of a sample of {len(sample)} were handled again")
+    print(f"Of all {len(again)}, these were not:", {cell: each for cell, each in again.items() if each != "handled"})
 
 
-def without_shortcuts(name: str, command: str, flags: list[object]) -> None:
-    runs = []
-    for environment in ({}, {"ABE_NO_SHORTCUTS": "1"}):
-        with serving(command) as url:
-            runs.append(sweep(url, flags, PYTHONPATH=str(ROOT), **environment)[0])
-    again = {cell: runs[1].get(cell) for cell, outcome in runs[0].items() if outcome == "handled"}
-    differing = {cell: outcome for cell, outcome in again.items() if outcome != "handled"}
-    print(f"{name}: {len(again) - len(differing)} of {len(again)} handled again. The others: {differing}", flush=True)
+def only_changed(apps: list[App], limit: tuple[object, ...], files: tuple[str, ...]) -> None:
+    for app in apps:
+        with serving(app) as url:
+            whole = sweep(app, url, "whole", *limit)
+        print(f"{app.name}, whole: {whole}")
+        for file in files:
+            with serving(app) as url:
+                narrow = sweep(app, url, "narrow", *limit, "--changed", file, "--only-changed")
+            found = [each["type"] for each in narrow.summary["anomalies"]]
+            print(f"  {file}: {narrow.measured.seconds / whole.measured.seconds:.2f}x the time; {narrow}; {found}")
 
 
 @click.command()
+@click.argument("names", nargs=-1)
 @click.option("--seconds", default=300, help="The limit of each run.")
 @click.option(
-    "--app", "apps", multiple=True, type=(str, str), metavar="NAME COMMAND", help="Serves fresh data on {port}."
+    "--app", "more", multiple=True, type=(str, str), metavar="NAME COMMAND", help="Serves fresh data on {port}."
 )
 @click.option("--settings", type=click.Path(path_type=Path), help="A folder with NAME.yml for apps that need a login.")
-@click.option("--agreement", is_flag=True, help="Compare each handled experiment with a run that takes no shortcut.")
-def main(seconds: int, apps: list[tuple[str, str]], settings: Path | None, agreement: bool) -> None:
-    with tempfile.TemporaryDirectory() as first_release:
-        subprocess.run(f"git archive {FIRST_RELEASE} abe | tar -x -C {first_release}", shell=True, cwd=ROOT, check=True)
-        ratios = []
-        for name, command in apps or [("Fava", FAVA)]:
-            config = settings / f"{name}.yml" if settings else None
-            flags: list[object] = [
-                "--max-seconds",
-                seconds,
-                *(["--config", config] if config and config.exists() else []),
-            ]
-            if agreement:
-                without_shortcuts(name, command, flags)
-            else:
-                ratios.append(against_first_release(name, command, flags, first_release))
-    if ratios:
-        print(f"Geometric mean: {math.prod(ratios) ** (1 / len(ratios)):.1f}×")
+@click.option("--agreement", is_flag=True, help="Compare handled experiments with a run that takes no shortcut.")
+@click.option("--changed", multiple=True, metavar="FILE", help="Compare --only-changed on this file with a full sweep.")
+def main(
+    names: tuple[str, ...],
+    seconds: int,
+    more: list[tuple[str, str]],
+    settings: Path | None,
+    agreement: bool,
+    changed: tuple[str, ...],
+) -> None:
+    """Sweeps the apps with these NAMES, or all."""
+    apps = [app for app in (*(App(*each) for each in more), *APPS) if not names or app.name in names]
+    if not apps:
+        raise click.UsageError(f"Name one of {', '.join(app.name for app in APPS)}, or one given with --app.")
+    files = {file.stem: file for file in settings.glob("*.yml")} if settings else {}
+    apps = [
+        replace(app, settings=yaml.safe_load(files[app.name].read_text())) if app.name in files else app for app in apps
+    ]
+    limit = ("--max-seconds", seconds)
+    if agreement:
+        without_shortcuts(apps, limit)
+    elif changed:
+        only_changed(apps, limit, changed)
+    else:
+        against_first_release(apps, limit)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Hands out tabs on the app."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 
 from abe.browser.address import Address
-from abe.browser.channel import PageCrashed, PageGone, PageHung, attempt
+from abe.browser.channel import PageCrashed, PageGone, PageHung, attempt, spawn
 from abe.browser.launch import Chromium
 from abe.browser.rules import Rules
 from abe.browser.scripts import page_script
@@ -23,7 +24,8 @@ TabLost = (PageGone, PageHung, PageCrashed, PlaywrightError)
 SUSPECT_HANG_SECONDS = 8
 CERTAIN_HANG_SECONDS = 20
 _MOST_USES = 40
-_MOST_IDLE = 2
+_MOST_IDLE = 1
+_IDLE_SECONDS = 0.3
 
 
 class Driver:
@@ -39,13 +41,12 @@ class Driver:
             "own_words": WORD.pattern,
         }
         size = (settings.viewport.width, settings.viewport.height)
-        self.setup = TabSetup(rules, Habits(), size, selectors, self.chromium.guarded_frames, address.to_user)
+        frames = self.chromium.guarded_frames
+        self.setup = TabSetup(rules, Habits(), size, selectors, frames, address.to_user, settings.headed)
 
     @asynccontextmanager
     async def tab(self, hang_seconds: float = SUSPECT_HANG_SECONDS) -> AsyncIterator[Tab]:
         """A tab in a new context, logged in if `storage` holds a login."""
-        if len(self._spare) > _MOST_IDLE:
-            await self._spare.pop(0)[0].close()
         tab = await self._new_tab(hang_seconds)
         try:
             yield tab
@@ -66,12 +67,19 @@ class Driver:
             yield tab
             # Databases cannot be put back as they were.
             may_keep = uses < _MOST_USES and not self.storage.has_databases(self.setup.rules.origin)
-            kept = may_keep and bool(await attempt(tab.park(), 3))
+            kept = may_keep and bool(await attempt(tab.park(), 6))
         finally:
             if kept:
                 self._spare.append((tab, uses + 1))
+                spawn(self._close_idle())
             else:
                 await tab.close()
+
+    async def _close_idle(self) -> None:
+        """A tab of a large app holds some hundred megabytes."""
+        await asyncio.sleep(_IDLE_SECONDS)
+        while len(self._spare) > _MOST_IDLE:
+            await self._spare.pop(0)[0].close()
 
     async def _new_tab(self, hang_seconds: float) -> Tab:
         for _ in range(3):

@@ -15,13 +15,30 @@ from abe.model.screens import Screen
 _CAPTURE_SECONDS = 4
 
 
-async def view(channel: Channel, time: TabClock, earlier: View | None = None) -> View | None:
-    """`earlier` is the last view of this page, which is taken again if nothing has changed."""
-    seen: Message | None = await channel.call("viewIfChanged" if earlier else "view")
-    if seen is None:
-        return earlier and replace(earlier, at=time.now())
+class Viewer:
+    """Takes the views of one tab, and reads the page anew only if it may have changed."""
+
+    def __init__(self, time: TabClock) -> None:
+        self._time = time
+        self._last = ("", View(at=0))
+
+    async def view(self, channel: Channel, *, anew: bool) -> View | None:
+        name, earlier = self._last
+        seen: Message | None = await channel.call("viewIfChanged", None if anew else name)
+        if seen is None:
+            return None
+        if seen["name"] == name:
+            return replace(earlier, at=self._time.now())
+        view = _as_view(seen, self._time.now())
+        if view.texts == earlier.texts:
+            view = replace(view, texts=earlier.texts)  # one copy in memory
+        self._last = (seen["name"], view)
+        return view
+
+
+def _as_view(seen: Message, at: float) -> View:
     return View(
-        at=time.now(),
+        at=at,
         can_submit=seen["can_submit"],
         url=seen["url"],
         texts=tuple(Text(*text) for text in seen["texts"]),

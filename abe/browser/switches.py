@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from abe.browser import hosts
+from abe.browser import hosts, memory
 
 SECURE_ORIGINS = "--unsafely-treat-insecure-origin-as-secure="
 
@@ -36,7 +36,7 @@ ALWAYS = (
     "--disable-dev-shm-usage",
     "--disable-gpu",
     "--disable-smooth-scrolling",
-    "--js-flags=--max-old-space-size=1024 --single-threaded-gc",
+    f"--js-flags=--max-old-space-size=1024 --single-threaded-gc --expose-gc-as={memory.COLLECTOR}",
     "--ignore-certificate-errors",  # A context's own setting does not reach its service workers.
     "--disable-features=" + ",".join(_FEATURES_OFF),
     "--enable-features=" + ",".join(_FEATURES_ON),

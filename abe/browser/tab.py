@@ -9,7 +9,7 @@ from typing import Literal
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
-from abe.browser import dialogs, evaluating, screen_reading, user_input
+from abe.browser import dialogs, evaluating, memory, screen_reading, user_input
 from abe.browser.channel import Channel, Message, PageCrashed, PageGone, PageHung, attempt, clock, spawn
 from abe.browser.interception import Interceptor
 from abe.browser.page_errors import PageErrors
@@ -42,9 +42,11 @@ class Tab:
         self.around_skip: Callable[[], Awaitable[object]] | None = None
         self._context, self._setup, self._hang_seconds = context, setup, hang_seconds
         self._errors = PageErrors(setup.rules.is_own, self.time, lambda: self.current, setup.habits.error_sites)
+        self._viewer = screen_reading.Viewer(self.time)
         self._popups: list[Page] = []
         self._expected_popups = 0
         self._counts_calls: bool = False
+        self._is_drawn: bool = True
         self._waited_for: set[str] = set()
         self._restoring: str | None = None
 
@@ -101,7 +103,7 @@ class Tab:
                 wait = max(_LONGEST_SKIP_MS if wait is None else wait + 1, _SHORTEST_SKIP_MS)
                 await self._skip(min(wait, _LONGEST_SKIP_MS if even_if_still else math.inf, max(most_ms, 1)))
             else:
-                await asyncio.sleep(0.15)
+                await asyncio.sleep(min(max(wait or 0, 150), 400) / 1000)
             return True
         return False
 
@@ -137,6 +139,7 @@ class Tab:
 
     async def act(self, step: Step, find_ms: float) -> Observation:
         """Starts a step's observation and does the step, without waiting for what follows."""
+        await self._draw(not self.time.may_skip)
         observation = self.observe(step)
         async with self._recording():
             if step.action_type == "navigate":
@@ -184,7 +187,7 @@ class Tab:
         if state["skip"] and self.traffic.is_busy:
             await self.traffic.change(0.05)
         elif state["skip"]:
-            await self._skip(min(state["skip"] + 1, _SHORTEST_SKIP_MS if self.around_skip else math.inf))
+            await self._skip(min(state["skip"] + 1, _LONGEST_SKIP_MS if self.around_skip else math.inf))
         if state["quiet"] and len(idle) < 500:
             idle.update(self._waited_for - set(state["useful"]))
             self._waited_for.clear()
@@ -194,9 +197,11 @@ class Tab:
             and all(each.background and each.kind != "prefetch" for each in self.current.exchanges[seen:])
         )
 
-    async def look(self, earlier: View | None = None) -> View | None:
+    async def look(self, *, in_passing: bool = False) -> View | None:
+        """With a real clock the page is read anew, unless the look is only `in_passing`."""
         async with self._recording():
-            return None if self.traffic.navigating else await screen_reading.view(self._channel, self.time, earlier)
+            if not self.traffic.navigating:
+                return await self._viewer.view(self._channel, anew=not (in_passing or self.time.may_skip))
         return None
 
     async def survey(self) -> Screen | None:
@@ -206,7 +211,18 @@ class Tab:
 
     async def capture(self, secrets: Sequence[str], painted: bool = True, html: bool = True) -> Capture:
         painted = painted and not self.current.crashed
-        return await screen_reading.capture(self._channel, secrets, self._setup.size, painted, html)
+        await self._draw(True)
+        capture = await screen_reading.capture(self._channel, secrets, self._setup.size, painted, html)
+        await self._draw(not self.time.may_skip)
+        return capture
+
+    async def _draw(self, whole: bool) -> None:
+        """Pixels that nobody sees take a fifth of the processor. The page keeps its size, and notices nothing."""
+        whole = whole or self._setup.is_watched
+        if whole != self._is_drawn:
+            self._is_drawn = whole
+            width, height = self._setup.size if whole else (1, 1)
+            await attempt(self._channel.session.send("Emulation.setVisibleSize", {"width": width, "height": height}), 1)
 
     async def cut_sockets(self, urls: Sequence[str]) -> None:
         async with self._recording():
@@ -273,7 +289,15 @@ class Tab:
         self.observe(Step(action_type="wait"))
         self.interceptor.is_shut = True
         await asyncio.gather(self._channel.call("silence"), self.interceptor.reset())
+        await self.free_memory()
         return True
+
+    async def free_memory(self) -> None:
+        """Before a navigation. Left to itself, a tab keeps several large pages, which doubles its memory."""
+        if not self.traffic.navigating and await memory.is_heavy(self._channel):
+            self.observe(Step(action_type="wait"))
+            self.interceptor.is_shut = True
+            await memory.drop_page(self._channel)
 
     async def close(self) -> None:
         self._release()
@@ -295,7 +319,7 @@ class Tab:
             self.current.outcome = "missing"
         finally:
             self.current.ended, self.current.url = self.time.now(), self.url
-            self.current.sockets = sorted(self.traffic.sockets)
+            self.current.sockets, self.current.socket_words = sorted(self.traffic.sockets), self.traffic.socket_words
             self.current.lacks_third_party = self.traffic.lacks_third_party
 
     async def _navigate(self, url: str) -> None:
@@ -322,7 +346,7 @@ class Tab:
             await self._context.new_cdp_session(page), lambda: self.traffic.navigating, self._hang_seconds
         )
         self._page, self._channel, self.url = page, channel, page.url
-        self._counts_calls = False  # It belongs to the page.
+        self._counts_calls, self._is_drawn = False, True  # These belong to the page.
         page.on("crash", lambda _: channel.end(PageCrashed))
         page.on("close", lambda _: channel.end(PageGone))
         page.on("filechooser", lambda _: None)  # listening is what keeps the picker shut
@@ -378,9 +402,9 @@ class Tab:
     def _navigated(self, message: Message) -> None:
         frame = message["frame"]
         if "parentId" not in frame:
-            self.url = frame["url"] + frame.get("urlFragment", "")
-            self.current.loaded = True
-            self.interceptor.is_shut = False
+            if not (self.interceptor.is_shut and frame["url"] == memory.EMPTY_PAGE):
+                self.url = frame["url"] + frame.get("urlFragment", "")
+                self.current.loaded, self.interceptor.is_shut = True, False
             self.traffic.document_replaced(frame["loaderId"])
             self._errors.document_replaced()
 

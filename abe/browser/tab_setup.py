@@ -26,3 +26,4 @@ class TabSetup:
     selectors: Message  # those of the settings: allow, exclude and fields
     guarded_frames: set[str]
     to_user: Callable[[str], str]
+    is_watched: bool  # by a person, in a window

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -19,8 +20,10 @@ _NEVER_ASKED_FOR = ("ping", "eventsource", "prefetch", "manifest", "cspviolation
 _IDEMPOTENCY_HEADER = re.compile(r"idempot|dedup|request-?(id|token)", re.IGNORECASE)
 # Such a header tells the calls to one address apart, but changes with each build.
 _CALL_HEADER = re.compile(r"(next|rsc)-action(-id)?|x-server-id", re.IGNORECASE)
+_TIME = re.compile(r"\b1\d{9,12}\b|\d\d:\d\d[\d:.]*")  # Each heartbeat has another.
 _MOST_OPEN = 1000
 _MOST_FRAMES = 30
+_MOST_SOCKET_WORDS = 2000
 MOST_EXCHANGES_PER_STEP = 600
 # Chromium never reports the end of a body that the page does not read, and a stream has none.
 _SILENT_BODY_MS = 700
@@ -66,6 +69,7 @@ class Traffic:
         self.offline = False  # set only where requests go to a service worker, past the interceptor
         self.lacks_third_party = False
         self.sockets: set[str] = set()
+        self.socket_words: frozenset[int] = frozenset()  # what they have said, as digests
         self.unplaced = 0  # requests that the network has told of, and the page not yet
         self.recorder = Recorder()
         self.call_names: dict[str, str] = {}
@@ -142,6 +146,7 @@ class Traffic:
 
     def document_replaced(self, loader: str) -> None:
         self.sockets.clear()
+        self.socket_words = frozenset()
         self._silent_sockets.clear()
         self.lacks_third_party = False
         for key in [key for key in self._open if self._loaders[key] != loader]:
@@ -276,6 +281,9 @@ class Traffic:
     def _socket_spoke(self, message: Message) -> None:
         if url := self._silent_sockets.pop(message["requestId"], None):
             self.sockets.add(url)
+        if len(self.socket_words) < _MOST_SOCKET_WORDS:
+            words = re.findall(r"\w+", _TIME.sub("", message["response"]["payloadData"][:4000]))
+            self.socket_words |= {zlib.crc32(each.encode(errors="replace")) for each in words}
 
     def close(self, key: str) -> None:
         self._heard.pop(key, None)

@@ -15,11 +15,18 @@ from abe.model.summary import Reason
 
 _MOST_PLAIN_TEXTS = 4
 _SIGN = re.compile(r"^!|^(svg|img|i)\.|aria-invalid|icon|error|warn")
+_WHOLE = "the screen is as whole as the healthy one"
+_NO_WAIT = "the screen did not have to wait for it"
 
 
 class Verdict(NamedTuple):
     note: str
     reason: Reason | None = None  # None where it was handled
+
+    @property
+    def was_not_missed(self) -> bool:
+        """The screen did just as well without the answer."""
+        return self.note in (_WHOLE, _NO_WAIT)
 
 
 def healthy_trouble(healthy: Observation, endpoint: str) -> Verdict | None:
@@ -108,7 +115,7 @@ def _of_failure(pair: Pair) -> str | None:
     tried_again = any(
         each.succeeded and each.endpoint == pair.broken[0].endpoint for each in pair.step.exchanges if pair.broken
     )
-    return "it tried again, and the screen is whole" if tried_again else "the screen is as whole as the healthy one"
+    return "it tried again, and the screen is whole" if tried_again else _WHOLE
 
 
 def _was_rolled_back(pair: Pair) -> bool:
@@ -138,4 +145,4 @@ def _of_wait(pair: Pair) -> str | None:
     if not held:
         return "the page came without a long blank wait" if _is_whole(pair) else None
     is_there = during and not waits_for_it(pair, during[-1])
-    return "the screen did not have to wait for it" if is_there and _is_whole(pair) else None
+    return _NO_WAIT if is_there and _is_whole(pair) else None

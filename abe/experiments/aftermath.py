@@ -87,18 +87,23 @@ class Aftermath:
         return waited
 
     async def _learn_what_the_socket_says(self) -> None:
-        pair, twin, writes = self._pair, self._twin, self._runtime.writes_done
+        """A socket is live even beside a recording. What it says differently is no doing of the fault."""
+        pair, twin = self._pair, self._twin
+        said, usual = pair.step.socket_words, pair.healthy.socket_words
         is_played = self._tab.interceptor.plays_reads and not pair.step.sockets_cut
-        if is_played and pair.step.sockets and (pair.news or pair.missing) and twin.replayed_after_writes < writes:
-            if view := await self._terms.empty_state(twin, frozenset()):
-                twin.replayed = [*twin.replayed[-3:], view]
-            twin.replayed_after_writes = writes
+        if not (is_played and pair.step.sockets and said != usual and (pair.news or pair.missing)):
+            return
+        async with self._runtime.replay_lock:
+            if said - usual - twin.socket_words or not twin.replayed:
+                if view := await self._terms.replay(twin, frozenset()):
+                    twin.replayed = [*twin.replayed[-3:], view]
+                twin.socket_words |= said
 
     async def _learn_empty_state(self) -> None:
         adopt_roles(self._trial.observations, self._twin)
         pair, known = self._pair, self._twin.empty_states
         if pair.failed_key not in known and self._twin.recording and may_pass_for_empty(pair):
-            known[pair.failed_key] = await self._terms.empty_state(self._twin, pair.failed_endpoints)
+            known[pair.failed_key] = await self._terms.replay(self._twin, pair.failed_endpoints)
 
     async def follow_up(self, screen_before: Screen | None, is_live: bool) -> None:
         pair, tab = self._pair, self._tab

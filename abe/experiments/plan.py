@@ -63,7 +63,8 @@ class Planner:
 
     def experiment(self, kind: Kind, occasion: Occasion, sighting: Sighting) -> Experiment | None:
         step = sighting.route.short[-1]
-        rivals = self._app_map.readers.get(sighting.signature, [])
+        alike = self._app_map.readers.get(sighting.signature, [])
+        rivals = [each for each in alike if sighting.offered is None or each.selector in sighting.offered]
         target = Target(
             sighting.exchange,
             step,

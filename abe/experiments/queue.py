@@ -7,14 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import count
-from pathlib import Path
 
-import psutil
+from abe.experiments.workers import Workers
+from abe.runtime.runtime import Runtime
 
-from abe.config.settings import Settings
-from abe.runtime.runtime import Runtime, core_count
-
-_MEMORY_PER_WORKER = 300 * 2**20
 _MOST_PROOF_RESERVE_SECONDS = 20
 _PROOF_RESERVE_SHARE = 0.08
 
@@ -36,20 +32,10 @@ class _Job:
     work: Callable[[], Awaitable[None]] = field(compare=False)
 
 
-def worker_count(settings: Settings) -> int:
-    if settings.workers:
-        return settings.workers
-    memory = psutil.virtual_memory().available
-    limit = Path("/sys/fs/cgroup/memory.max")  # a container's share
-    if limit.exists() and (written := limit.read_text().strip()).isdigit():
-        memory = min(memory, int(written))
-    return 1 if settings.headed else max(1, min(core_count() * 2 + 1, 8, memory // _MEMORY_PER_WORKER - 2))
-
-
 class Queue:
     def __init__(self, runtime: Runtime) -> None:
         self.is_walking = True
-        self._runtime, self._workers = runtime, worker_count(runtime.settings)
+        self._runtime, self._workers = runtime, Workers(runtime.settings)
         self._ready: list[_Job] = []
         self._after_walk: list[_Job] = []
         self._running: dict[asyncio.Future[None], Tier] = {}
@@ -94,8 +80,7 @@ class Queue:
     def _has_room(self) -> bool:
         if self._runtime.health.is_limited:
             return not self._running and not self.is_walking
-        beside_the_walk = min(self._workers - 1, core_count() - 1)
-        return len(self._running) < (beside_the_walk if self.is_walking else self._workers)
+        return len(self._running) < (self._workers.beside_the_walk if self.is_walking else self._workers.wanted())
 
     def _is_due(self) -> bool:
         """The last seconds are for proofs, or what the last experiments find would be lost."""

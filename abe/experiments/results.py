@@ -37,7 +37,7 @@ class Results:
         self._emit = emit
         self._cells: dict[tuple[str, str], dict[Occasion, _Outcome]] = defaultdict(dict)
         self._names: dict[Occasion, set[str]] = defaultdict(set)
-        self._first_occasion: dict[str, Occasion] = {}
+        self._first_occasion: dict[tuple[str, str], Occasion] = {}
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -45,9 +45,10 @@ class Results:
     def names_for(self, occasion: Occasion) -> set[str]:
         return self._names[occasion]
 
-    def is_under_way(self, endpoint: str, occasion: Occasion) -> bool:
-        """Whether another occasion of the endpoint has been given the first turn."""
-        return self._first_occasion.setdefault(endpoint, occasion) != occasion
+    def is_under_way(self, experiment: Experiment) -> bool:
+        """Whether another occasion has been given the first turn in its cell."""
+        occasion = experiment.occasion
+        return self._first_occasion.setdefault((occasion.endpoint, experiment.name), occasion) != occasion
 
     def enter(self, experiment: Experiment, sighting: Sighting, verdict: Verdict | None = None) -> None:
         occasion = experiment.occasion

@@ -11,6 +11,7 @@ from abe.browser.channel import clock
 from abe.detect.judge import judge_fault
 from abe.detect.pair import Pair
 from abe.detect.verdict import Verdict, healthy_trouble, verdict_on, was_hit, was_slowed
+from abe.experiments.groups import Groups, Outcome, was_retried
 from abe.experiments.plan import Experiment, Planner, belongs_to
 from abe.experiments.queue import Priority, Queue, Tier
 from abe.experiments.results import NO_TIME, Results
@@ -26,6 +27,7 @@ from abe.model.steps import Journey, without_impatience
 from abe.runtime.runtime import Runtime, core_count
 
 _POLLS_ORDER = 3.5
+_REPEAT_ORDER = 4.2
 _BACKGROUND_ORDER = 6
 _LAST_WORTH_THE_WALK: Priority = (Tier.FURTHER, 3, True)
 _MOST_PAGES_FOR_POLLS = 12
@@ -57,6 +59,8 @@ class Sweep:
         self._trials = Trials(runtime, "chaos", proves=self._takes_no_shortcuts)
         self._lessons: dict[Occasion, _Lessons] = {}
         self._healthy: dict[Journey, asyncio.Future[Trial]] = {}
+        self._groups = Groups()
+        self._shared: dict[tuple[Journey, tuple[Fault, ...]], tuple[Trial, asyncio.Future[Trial]]] = {}
         self._searched_for_polls: set[Journey] = set()
         self._seconds = [1.0]  # of the last trials
         if runtime.settings.network_chaos.sweeps:
@@ -121,14 +125,16 @@ class Sweep:
         sighting = self._sighting(experiment)
         exchange, later = sighting.exchange, sighting.team is None and not sighting.in_focus
         order: float = KINDS[experiment.name].order[not exchange.writes]
-        priority: Priority = (Tier.FURTHER, order + 2 * (later + lessons.has_failed) - 2, not exchange.writes)
+        # An empty cell of the grid goes before another way to a read whose cell is filled.
+        repeats = not exchange.writes and self._results.is_under_way(experiment)
+        order += 2 * (later + lessons.has_failed) - 2 + _REPEAT_ORDER * repeats
+        priority: Priority = (Tier.FURTHER, order, not exchange.writes)
         if exchange.background and experiment.occasion.by != "poll":
             priority = (Tier.FURTHER, _BACKGROUND_ORDER, later)
         elif not lessons.judged and len(lessons.ended) < 2:
-            is_second = self._results.is_under_way(exchange.endpoint, experiment.occasion)
-            is_new = experiment.occasion.by == "commit" or not is_second
+            is_new = experiment.occasion.by == "commit" or not self._results.is_under_way(experiment)
             first = (Tier.FIRST_VERDICT, 2 * later + (not exchange.writes), bool(lessons.ended))
-            priority = first if is_new else (Tier.FURTHER, 1, True)
+            priority = first if is_new else (Tier.FURTHER, 1 if exchange.writes or not later else _REPEAT_ORDER, True)
         # The walk may yet find a better way to it.
         may_improve = sighting.odd or exchange.background or not exchange.succeeded
         self._queue.add(
@@ -190,6 +196,8 @@ class Sweep:
                 self._queue.add((Tier.FIRST_VERDICT, 3, True), partial(self._run, planned), after_walk=True)
                 return Verdict("its turn came too late", "no_time")
             healthy = stored if stored and plain == way else await self._healthy_half(plain)
+            if not healthy.complete and len(healthy.observations) > len(way):
+                break  # The way is sound, and no other would bring the step that is to follow it.
             if not healthy.complete:
                 continue
             is_about_it = experiment.occasion.by not in ("page", "socket", "poll") and not sighting.exchange.background
@@ -221,8 +229,11 @@ class Sweep:
             or (is_offline_app and not healthy.writes)
         ):
             trial, healthy = await self._trials.live(journey, faults, healthy)
+        elif outcome := await self._try_in_a_group(faults, healthy, planned):
+            lessons.retried |= outcome[1]
+            return outcome[0]
         else:
-            trial = await self._trials.on_recording(journey, faults, healthy)
+            trial = await self._on_recording(journey, faults, healthy)
             # Some pages do not run on a recording, as when they wait for a socket to speak of their own request.
             did_not_run = not trial.complete or not was_hit(Pair(trial, healthy))
             if did_not_run and healthy.last.sockets and not (healthy.writes and faults[0].kind == "delay"):
@@ -234,18 +245,41 @@ class Sweep:
             return Verdict("the page closed or never loaded", "unreachable")
         pair = Pair(trial, healthy)
         findings = judge_fault(trial, healthy, self._runtime.typed) if trial.complete else []
-        usual = sum(each.endpoint == sighting.exchange.endpoint for each in healthy.last.exchanges)
-        lessons.retried |= sum(each.endpoint == sighting.exchange.endpoint for each in pair.broken) > usual
+        lessons.retried |= was_retried(pair, sighting.exchange.endpoint)
         if any(each.profile for each in faults) and trial.complete and pair.step.asked and not was_slowed(pair):
             self._runtime.warn(
                 "This Chromium did not slow the network down, so the profile shows nothing. Try another."
             )
             return Verdict("the network was not slowed down", "not_sent")
-        if not findings:
-            return verdict_on(pair)
+        verdict = None if findings else verdict_on(pair)
+        self._groups.learn(healthy, sighting.exchange, verdict)
+        if verdict:
+            return verdict
         lessons.has_failed |= bool(pair.broken) and findings[0].severity != "low"
         self._prove(findings, pair, planned, sighting)
         return None
+
+    async def _try_in_a_group(self, faults: Sequence[Fault], healthy: Trial, planned: Experiment) -> Outcome | None:
+        fault, endpoints = faults[0], {each.endpoint for each in healthy.last.asked}
+        if planned.sighting or planned.next_step or not fault.endpoint or not KINDS[planned.name].may_be_grouped:
+            return None
+        occasions = {each: planned.occasion._replace(endpoint=each) for each in endpoints}
+        waiting = {
+            endpoint: fault.model_copy(update={"endpoint": endpoint})
+            for endpoint, occasion in occasions.items()
+            if occasion in self._lessons and planned.name not in self._lessons[occasion].ended
+        }
+        run = partial(self._trials.on_recording, healthy.journey, healthy=healthy)
+        return await self._groups.outcome(healthy, self._sighting(planned).exchange, fault, waiting, run)
+
+    async def _on_recording(self, journey: Journey, faults: Sequence[Fault], healthy: Trial) -> Trial:
+        """A fault that names no endpoint, such as being offline, makes one trial for all the requests of a step."""
+        if any(each.endpoint or each.pattern for each in faults):
+            return await self._trials.on_recording(journey, faults, healthy)
+        key = (journey, tuple(faults))
+        if key not in self._shared or self._shared[key][0] is not healthy:
+            self._shared[key] = (healthy, asyncio.ensure_future(self._trials.on_recording(journey, faults, healthy)))
+        return await self._shared[key][1]
 
     async def _healthy_half(self, journey: Journey) -> Trial:
         """Shared among the experiments on a journey, unless it failed."""

@@ -11,6 +11,6 @@ from abe.model.observations import Trial, View
 class Terms:
     during: Pass
     find_ms: float
-    empty_state: Callable[[Trial, frozenset[str]], Awaitable[View | None]]
+    replay: Callable[[Trial, frozenset[str]], Awaitable[View | None]]
     proves: bool
     captures: bool

@@ -7,7 +7,7 @@ and needs no waiting. A proof takes none of those shortcuts that it can do witho
 import asyncio
 import os
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from pathlib import Path
 
 from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
@@ -32,15 +32,22 @@ class Trials:
     def __init__(self, runtime: Runtime, during: Pass, *, proves: bool, find_ms: float = 3000) -> None:
         self.runtime = runtime
         self._proves, self._kept_in = proves, os.environ.get("ABE_KEEP_TRIALS")
-        self._terms = Terms(during, find_ms, self._empty_state, proves, proves or bool(self._kept_in))
+        self._standard: tuple[Journey, int, Trial] | None = None
+        self._terms = Terms(during, find_ms, self._replay, proves, proves or bool(self._kept_in))
 
     def with_fresh_words(self, journey: Journey) -> Journey:
         return renamed_journey(journey, fresh_names(typed_in(journey), self.runtime.chance))
 
     async def healthy(self, journey: Journey, *, writes: bool, is_suspect: bool = False) -> Trial:
         """Against the live app. Unless it `is_suspect` itself, it is only the standard, and may take shortcuts."""
+        changes, may_share = self.runtime.data_changes, self._proves and not (writes or is_suspect)
+        if may_share and self._standard and self._standard[:2] == (journey, changes):
+            return self._standard[2]
         async with self._changing_data(writes):
-            return await self._run(journey, (), None, live=True, is_strict=self._proves and is_suspect)
+            trial = await self._run(journey, (), None, live=True, is_strict=self._proves and is_suspect)
+        if may_share and trial.complete and not self.runtime.data_lock.locked():
+            self._standard = (journey, changes, trial)  # The next proof is often of the same page.
+        return trial
 
     async def on_recording(self, journey: Journey, faults: Sequence[Fault], healthy: Trial) -> Trial:
         return await self._run(journey, tuple(faults), healthy, live=False, is_strict=self._proves)
@@ -76,22 +83,28 @@ class Trials:
         ]
         return list({each.endpoint: each for each in repeated if each.succeeded}.values())
 
-    async def _empty_state(self, healthy: Trial, endpoints: frozenset[str]) -> View | None:
-        """What the last step shows when these endpoints have nothing to list. With none, it is only played again."""
-        trial, emptier = Trial(healthy.journey), Emptier(endpoints)
+    async def _replay(self, healthy: Trial, emptied: frozenset[str]) -> View | None:
+        """What the last step shows on its recording, with no fault. The `emptied` endpoints have nothing to list."""
+        trial, emptier = Trial(healthy.journey), Emptier(emptied)
         async with self.runtime.driver.warm_tab() as tab:
             tab.time.may_skip = True
             with suppress(*TabLost):
                 await TrialRun(self.runtime, self._terms, tab, trial, playing=healthy, emptier=emptier).all_steps()
             await emptier.close()
-        return trial.last.after if trial.complete and (emptier.was_taken_well or not endpoints) else None
+        return trial.last.after if trial.complete and (emptier.was_taken_well or not emptied) else None
 
     @asynccontextmanager
     async def _changing_data(self, changes: bool) -> AsyncIterator[None]:
-        async with self.runtime.data_lock if changes else nullcontext():
-            if changes:
-                await self.runtime.reset_data()
+        if not changes:
             yield
+            return
+        async with self.runtime.data_lock:
+            self.runtime.data_changes += 1
+            try:
+                await self.runtime.reset_data()
+                yield
+            finally:
+                self.runtime.data_changes += 1
 
     @asynccontextmanager
     async def _tab(self, faults: Sequence[Fault], is_strict: bool) -> AsyncIterator[Tab]:

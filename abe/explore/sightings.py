@@ -39,6 +39,7 @@ class Sighting:
     healthy: Trial | None = None  # the journey, where the walk itself did exactly that
     action: int = 0
     in_focus: bool = False  # Its step runs changed code.
+    offered: frozenset[str] | None = None  # the selectors on screen after its step, if ABE looked
 
     @property
     def cost(self) -> tuple[object, ...]:

@@ -118,7 +118,8 @@ class Walker:
             seen = await tab.survey()
             self.screen = seen and TaskMaker.of(runtime).without_harmful_fields(seen)
         await apply_checks(runtime, tab, observation)
-        await self._note(observation, route, learn, is_healthy_half)
+        offered = frozenset(each.selector for each in self._controls) if self.screen is not earlier else None
+        await self._note(observation, route, learn, is_healthy_half, offered)
         if not tab.usable:
             raise PageGone
         self.route = route
@@ -147,6 +148,7 @@ class Walker:
         if self.team is not None and self.route.trail:
             route = Route.exactly((*self.route.trail, step), self.route.names)
         elif step.action_type == "navigate":
+            await tab.free_memory()
             await tab.restore(self._runtime.driver.storage, used=self.steps_done > 0)
             tab.traffic.recorder.start(keeps=self._runtime.settings.network_chaos.enabled)
             self._observations = []
@@ -218,12 +220,14 @@ class Walker:
         finally:
             self._is_repeating = False
 
-    async def _note(self, observation: Observation, route: Route, learn: bool, is_healthy_half: bool) -> None:
+    async def _note(
+        self, observation: Observation, route: Route, learn: bool, is_healthy_half: bool, offered: frozenset[str] | None
+    ) -> None:
         app_map, task, recorder = self._app_map, self.task if learn else None, self.tab.traffic.recorder
         await recorder.complete()
         settle_roles(observation, typed_values(route.trail))
         whole = Sighting(_NO_REQUEST, route, task.signature if task else "", self.team, bool(task and task.odd))
-        whole = replace(whole, action=app_map.actions, in_focus=self._in_focus)
+        whole = replace(whole, action=app_map.actions, in_focus=self._in_focus, offered=offered)
         if is_healthy_half and recorder.recording and observation.after:
             recording = recorder.recording.so_far(reads_among(self._observations))
             healthy = Trial(route.trail, (), list(self._observations), recording=recording)
@@ -232,7 +236,6 @@ class Walker:
             if any(sighting.healthy and sighting.exchange.writes for _, sighting in kept):
                 healthy.capture = await self._runtime.capture(self.tab, html=False)
         app_map.learn(observation, whole)
-        self._runtime.writes_done += any(each.writes and each.succeeded for each in observation.asked)
         for finding in judge_step(observation, self._runtime.typed):
             if finding.cause in app_map.suspicions:
                 app_map.suspect_again(finding, route, observation)

@@ -9,6 +9,7 @@ class Delay(Kind):
     name = "delay"
     stored_as = "delay"
     order = (4, 2)
+    may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:
         return (

@@ -9,6 +9,7 @@ class Drop(Kind):
     name = "drop"
     stored_as = "drop"
     order = (5, 4)
+    may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:
         exchange = target.exchange

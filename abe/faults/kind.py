@@ -69,6 +69,7 @@ class Kind:
     follows: tuple[str, ...] = ()  # kinds whose results may make it needless
     ends_login = False  # so that a login page is the right answer to it
     hits_once = False  # whatever `Fault.first_only` says
+    may_be_grouped = False  # One trial may apply it to several reads that the screen can do without.
     lets_pass = 0  # this many requests go through before it hits
 
     def fault_for(self, target: Target) -> Fault | None:

@@ -9,6 +9,7 @@ class RateLimit(Kind):
     name = "429"
     stored_as = "rate_limit"
     order = (7, 5)
+    may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:
         return (

@@ -11,6 +11,7 @@ class Unavailable(Kind):
     name = "503"
     stored_as = "unavailable"
     order = (0, 0)
+    may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:
         exchange = target.exchange

@@ -169,6 +169,7 @@ class Observation:
     dialogs: list[str] = field(default_factory=list)
     guarded: list[str] = field(default_factory=list)  # why ABE stopped a request of this step
     sockets: list[str] = field(default_factory=list)  # WebSockets that were bringing news at the end
+    socket_words: frozenset[int] = frozenset()  # digests of the words that they had said in this document
     sockets_cut: int = 0
     sockets_opened: int = 0
     held_back: list[str] = field(default_factory=list)  # writes that ABE kept from the server, to do them later
@@ -236,7 +237,7 @@ class Trial:
     # Of a healthy trial with a WebSocket: its last screen when the recording was played with no fault. The socket is
     # live even then, and may tell of what has changed since.
     replayed: list[View] = field(default_factory=list)
-    replayed_after_writes: int = -1
+    socket_words: frozenset[int] = frozenset()  # that those screens account for
     screen_before: Screen | None = None
     # Of a healthy trial: the screen when these endpoints, one a line, answer with empty lists, if the app has one.
     empty_states: dict[str, View | None] = field(default_factory=dict)

@@ -63,7 +63,6 @@ class Runtime:
         self.chance = random.Random(f"{settings.seed} {time.time()}")  # for names that no earlier run has taken
         self.typed: set[str] = set()  # what ABE has put into the app
         self.refused_at_start: set[str] | None = None  # endpoints that answer 401 even with a good login
-        self.writes_done = 0  # by the walk
         self.login_steps: list[Step] = []
         self.login_door: frozenset[str] = frozenset()  # the controls of a login's first page, if it has no password
         self.steps_by_journey: dict[str, set[Step]] = {}  # of the team's journeys, by name
@@ -71,6 +70,8 @@ class Runtime:
         # Loading a page is all computing. More loads at once than cores would make a healthy app look slow.
         self.loading = asyncio.Semaphore(core_count())
         self.data_lock = asyncio.Lock()  # held by a trial that changes the app's data
+        self.data_changes = 0  # counts up when such a trial starts, and when it ends
+        self.replay_lock = asyncio.Lock()  # One replay may spare the next.
         self.login_lock = asyncio.Lock()
         self._numbers = count(1)
 

@@ -1,7 +1,6 @@
 """Keeps looking at the screen while a step plays out, because toasts vanish and spinners come late."""
 
 import asyncio
-import dataclasses
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -13,6 +12,7 @@ from abe.model.observations import Capture, Exchange, View
 from abe.runtime.runtime import Runtime
 
 _BETWEEN_LOOKS_MS = 200
+_MOST_BETWEEN_LOOKS_MS = 800
 _MOST_VIEWS = 400
 
 
@@ -24,6 +24,7 @@ class Watcher:
         self._waiting: list[View] = []
         self._holding: asyncio.Future[None] | None = None
         self._previous = tab.current
+        self._looked = 0.0
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
@@ -38,20 +39,17 @@ class Watcher:
             tab.interceptor.hold = tab.around_skip = None
 
     async def glance(self) -> View | None:
-        return await self.look(self._views[-1] if self._views else None)
+        return await self.look(in_passing=True)
 
-    async def look(self, earlier: View | None = None) -> View | None:
+    async def look(self, *, in_passing: bool = False) -> View | None:
         observation = self._tab.current
         if observation is self._previous:
             return None
         observation.views, observation.waiting = self._views, self._waiting
-        view = await self._tab.look(earlier)
+        view = await self._tab.look(in_passing=in_passing)
         if view is None or (observation.step.action_type == "navigate" and not observation.loaded):
             return None
-        if earlier and view.shapes is earlier.shapes:
-            view = dataclasses.replace(self._views[-1], at=view.at)  # Another look may have come in between.
-        elif self._views and view.texts == self._views[-1].texts:
-            view = dataclasses.replace(view, texts=self._views[-1].texts)  # one copy in memory
+        self._looked = clock()
         if len(self._views) >= _MOST_VIEWS:
             self._views.pop()
         self._views.append(view)
@@ -68,8 +66,10 @@ class Watcher:
                 step = tab.current
                 if tab.traffic.pending(step.started) and tab.time.now() - step.started > PATIENCE_MS - 400:
                     self.during_wait = await self.capture()
-            # A heavy page, or a busy machine, is looked at less often.
-            await asyncio.sleep(min(max(_BETWEEN_LOOKS_MS, 4 * (clock() - started)), 800) / 1000)
+            # A heavy page, or a busy machine, is looked at less often. A look for another reason counts too.
+            pause, looked = min(max(_BETWEEN_LOOKS_MS, 4 * (clock() - started)), _MOST_BETWEEN_LOOKS_MS), clock()
+            while (left := max(looked, self._looked) + pause - clock()) > 0:
+                await asyncio.sleep(left / 1000)
 
     async def _hold(self, exchange: Exchange, failure: Fault | None) -> None:
         """Keeps a request back until ABE has seen what the page shows while it waits."""

@@ -50,6 +50,7 @@ def screen_signature(case: Case) -> str:
     # A loader may tell how far the app had come, and that is no other bug.
     passing = {fold(text) for text in pair.final.words for loader in pair.final.loaders if text[:40] in loader.text}
     passing |= set(map(fold, symptom.texts)) if symptom.kind == "loader" else set()
+    passing |= folded(case.twin.replayed) - folded([pair.expected])  # what a live socket has added
     left = pair.waiting_view if waits else pair.final
     words = sorted(map(without_words, folded([left]) - passing))
     if folded([left]) == folded([pair.expected]) and not waits:

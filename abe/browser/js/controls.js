@@ -13,10 +13,19 @@ const MOST_NAMED_OF_A_KIND = 30;
 const MOST_CONTROLS = 400;
 
 function handles(element, ...events) {
-  const key = Object.keys(element).find(name => name.startsWith('__reactProps') || name.startsWith('__reactEventH'));
+  return events.some(handlersOf(element));
+}
+
+const HEARD = Object.fromEntries(
+  'click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup'.split(' ').map(name => [name, [`on${name}`, `__${name}`]]));
+
+// Returns a test for the name of an event.
+function handlersOf(element) {
+  const keys = Object.keys(element), heard = listeners.get(element);
+  const key = keys.find(name => name.startsWith('__reactProps') || name.startsWith('__reactEventH'));
   const properties = Object.keys((key && element[key]) || {}).map(name => name.toLowerCase().replace('double', 'dbl'));
-  return events.some(name => listeners.get(element)?.has(name) || properties.includes(`on${name}`) ||
-    (element[`on${name}`] && !key) || element[`__${name}`]);
+  return name => heard?.has(name) || (key ? properties.includes(HEARD[name][0]) : element[HEARD[name][0]]) ||
+    (keys.length > 0 && element[HEARD[name][1]]);
 }
 
 // jQuery hangs a delegated handler on an ancestor, and keeps the selector of its real targets.
@@ -137,17 +146,18 @@ function describeField(element) {
   return field;
 }
 
-// Calls `visit(element, style, parentStyle)` for each rendered element, up to a limit.
+// Calls `visit(element, style, cursor, parentCursor)` for each rendered element, up to a limit.
 let elementsLeft = 0;
 function walk(visit) {
   elementsLeft = MOST_ELEMENTS;
-  const descend = (element, parentStyle) => {
+  const descend = (element, parentCursor) => {
     if (elementsLeft-- <= 0) return;
     const style = getComputedStyle(element);
     if (style.display === 'none') return;
-    visit(element, style, parentStyle);
+    const cursor = style.cursor;
+    visit(element, style, cursor, parentCursor);
     if (element.localName === 'select' || element.isContentEditable) return;
-    for (const child of childrenOf(element)) if (child.nodeType === 1) descend(child, style);
+    for (const child of childrenOf(element)) if (child.nodeType === 1) descend(child, cursor);
   };
   if (document.body) descend(document.body, null);
 }
@@ -162,22 +172,23 @@ function candidates() {
   }
   const isSmall = element => element.getElementsByTagName('*').length < 30 && !element.matches('body,form');
   const isLeaf = element => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
-  walk((element, style, parentStyle) => {
-    if (element.matches(FIELDS)) {
+  const [fields, clickable, sliders] = [FIELDS, CLICKABLE, '[role=slider],[role=spinbutton]'].map(css => new Set(queryAll(css)));
+  walk((element, style, cursor, parentCursor) => {
+    if (fields.has(element)) {
       const opensPicker = () => element.matches('input:not([role=combobox])') && handles(element, 'click', 'mousedown');
       if (!element.readOnly || opensPicker()) found.push([element, 'field']);
       return;
     }
     // A framework's root listens to every event, which says nothing about it.
-    const isRoot = ['pointerover', 'dblclick', 'keyup'].every(name => listeners.get(element)?.has(name));
-    const hears = (...events) => !isRoot && handles(element, ...events);
-    const points = style.cursor === 'pointer' && parentStyle?.cursor !== 'pointer';
+    const isRoot = listeners.has(element) && ['pointerover', 'dblclick', 'keyup'].every(name => listeners.get(element).has(name));
+    const hasHandler = handlersOf(element), hears = (...events) => !isRoot && events.some(hasHandler);
+    const points = cursor === 'pointer' && parentCursor !== 'pointer';
     const isLabel = element.localName === 'label' && element.control;
     if (isLabel ? element.control.matches('[type=checkbox],[type=radio]') && !isVisible(element.control)
-      : element.matches(CLICKABLE) || clicked.has(element) || (points && !closest(parentOf(element), 'a[href],button')) ||
+      : clickable.has(element) || clicked.has(element) || (points && !closest(parentOf(element), 'a[href],button')) ||
         (hears('click', 'mousedown', 'pointerdown', 'mouseup') && isLeaf(element))) {
       found.push([element, 'click']);
-    } else if (element.matches('[role=slider],[role=spinbutton]') || (element.tabIndex >= 0 && hears('keydown', 'keyup'))) {
+    } else if (sliders.has(element) || (hears('keydown', 'keyup') && element.tabIndex >= 0)) {
       found.push([element, 'keys']);
     }
     if (doubled.has(element)) found.push([element, 'dblclick']);
@@ -186,7 +197,7 @@ function candidates() {
       const row = isLeaf(element) ? element : element.querySelector('li label,li span,td') ?? (isSmall(element) && element);
       if (row) found.push([row, 'dblclick']);
     }
-    if (hosts.has(element) || (isSmall(element) && hears('mouseenter', 'mouseover') &&
+    if (hosts.has(element) || (hears('mouseenter', 'mouseover') && isSmall(element) &&
       (element.matches('[aria-haspopup]') || closest(element, FURNITURE) || !element.matches(CLICKABLE)))) {
       found.push([element, 'hover']);
     }

@@ -39,7 +39,11 @@ const queryAll = css => roots().flatMap(root => [...root.querySelectorAll(css)])
 function childrenOf(element) {
   if (element.shadowRoot) return element.shadowRoot.childNodes;
   const assigned = element.localName === 'slot' ? element.assignedNodes() : [];
-  return assigned.length ? assigned : element.childNodes;
+  if (assigned.length) return assigned;
+  // Much quicker than going through `childNodes`.
+  const children = [];
+  for (let child = element.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 function isVisible(element) {

@@ -5,17 +5,29 @@ const STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|h
 // Generated names hold digits or a hash, and change with every build or every load.
 const isStable = name => /^[a-z][a-z_-]{0,50}\d?$/i.test(name) && !/^(css|sc|jsx|svelte|ng|emotion)-/.test(name) &&
   !/[A-Z].?[A-Z].*[a-z]|__[A-Za-z]{5}$|[a-f]{7}/.test(name) && !/^[a-z]{1,2}\d$/i.test(name);
-const stableClasses = element => [...element.classList].filter(name => isStable(name) && !STATE_CLASS.test(name));
+const stableOfClasses = new Map();
+function stableClasses(element) {
+  const classes = attribute(element, 'class');
+  if (stableOfClasses.size > 5000) stableOfClasses.clear();
+  if (!stableOfClasses.has(classes)) stableOfClasses.set(classes, [...element.classList].filter(name => isStable(name) && !STATE_CLASS.test(name)));
+  return stableOfClasses.get(classes);
+}
 
 function textOf(element) {
   if (element.matches('input[type=submit],input[type=button]')) return element.value;
   return element.textContent + (element.shadowRoot?.textContent ?? '');
 }
 
-function matching(css, text) {
+// `cache` holds what has been worked out, for the length of one survey.
+function remembered(cache, key, work) {
+  if (!cache.has(key)) cache.set(key, work());
+  return cache.get(key);
+}
+
+function matching(css, text, cache = new Map()) {
   const wanted = text?.toLowerCase();
-  const holds = element => tidy(textOf(element), 2000).toLowerCase().includes(wanted);
-  return queryAll(css).filter(element => (!wanted || holds(element)) && isVisible(element));
+  const holds = element => remembered(cache, element, () => tidy(textOf(element), 2000).toLowerCase()).includes(wanted);
+  return remembered(cache, `all ${css}`, () => queryAll(css)).filter(element => (!wanted || holds(element)) && isVisible(element));
 }
 
 function* descriptions(element, byText) {
@@ -50,13 +62,11 @@ function* descriptions(element, byText) {
   yield [typed];
 }
 
-// `cache` holds the matches of each description for the length of one survey.
 function selectorFor(element, cache = new Map(), byText = true) {
   let best = null;
   for (const [css, text] of descriptions(element, byText)) {
     const written = text ? `${css}:has-text(${quote(text)})` : css;
-    if (!cache.has(written)) cache.set(written, matching(css, text));
-    const found = cache.get(written);
+    const found = remembered(cache, written, () => matching(css, text, cache));
     const index = found.indexOf(element);
     if (index === 0 || (index < 0 && !text && !isVisible(element))) return written;
     if (index > 0 && (!best || found.length < best.count)) best = { count: found.length, index, written };

@@ -2,6 +2,10 @@
 const MOST_TEXTS = 1500;
 const LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
 const ALERT_NAME = /error|alert|danger|warn|fail|invalid|toast|snack|notif|flash|offline/i;
+const STATES = [':disabled', '[aria-disabled=true]', '[aria-invalid=true]', '[aria-busy=true]'];
+const SEEN = { visibilityProperty: true };
+const MOST_PLAIN_LOOK_ALIKES = 8;
+const ANIMATION_STAGES = 4;
 const vitals = { lcp_ms: null, cls: 0 };
 for (const [type, note] of Object.entries({
   'largest-contentful-paint': entry => { vitals.lcp_ms = Math.round(entry.startTime); },
@@ -19,27 +23,49 @@ function storedText() {
 // What is added to a long text stands at its end.
 const bothEnds = text => (text.length > 600 ? `${tidy(text, 300)} … ${tidy(text.slice(-200), 200)}` : tidy(text, 600));
 
-function isLoader(element, style, animated) {
-  if (element.matches('progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]')) return true;
-  if (element.matches('progress') && element.position < 1) return true;
-  if (animated.has(element)) return true;
+// Asking the document once is far cheaper than asking each of its elements.
+const SORTS = {
+  unseen: 'script,style,noscript,template',
+  field: FIELDS,
+  control: `${CLICKABLE},${FIELDS}`,
+  furniture: FURNITURE,
+  alert: '[role=alert],[role=alertdialog],[aria-live=assertive]',
+  literal: 'pre,code,samp,kbd',
+  editable: '[contenteditable]',
+  link: 'a[href]',
+  busy: 'progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]',
+  stated: STATES.join(),
+  ticked: ':checked,[aria-pressed=true],[aria-checked=true]',
+  picture: 'img,svg,canvas,video,iframe,embed,object',
+  folded: 'details:not([open])',
+  styled: '[style]',
+};
+
+function isLoader(element, style, classes) {
   const picture = element.localName === 'img' ? attribute(element, 'src') : style.backgroundImage;
   if (!picture.includes('data:') && LOADER_NAME.test(picture.split('/').at(-1))) return true;
-  return LOADER_NAME.test(attribute(element, 'class')) && element.getElementsByTagName('*').length < 12;
+  return LOADER_NAME.test(classes) && element.getElementsByTagName('*').length < 12;
 }
 
 let lastLook = null;
-const changes = new MutationObserver(() => { lastLook = null; });
+let looksTaken = 0;
+const forgetLook = () => { lastLook = null; };
+const changes = new MutationObserver(forgetLook);
+// These change the screen and leave the document as it is.
+for (const type of ['pointermove', 'pointerdown', 'keydown', 'input', 'focusin', 'focusout', 'scroll', 'load', 'error', 'toggle', 'transitionend', 'animationend']) {
+  for (const target of [window, document]) native.listen.call(target, type, forgetLook, { capture: true, passive: true });
+}
 
-// Null if nothing can have changed since the last look, which costs far less than looking.
-function viewIfChanged() {
-  const moving = document.getAnimations().filter(each => each.playState === 'running' && !isEndless(each));
-  const fields = queryAll('input,textarea,select').slice(0, 200).map(each => `${each.value.length}${each.checked}`);
-  const state = `${location.href} ${painted} ${document.styleSheets.length} ${moving.length} ${fields}`;
-  if (state === lastLook && !moving.length && !childFrames().length) return null;
+// Says only the name of the `known` view if nothing can have changed since, which costs far less than looking.
+function viewIfChanged(known) {
+  const stage = each => (isEndless(each) ? 'endless' : Math.floor(each.effect.getComputedTiming().progress * ANIMATION_STAGES));
+  const moving = document.getAnimations().filter(each => each.playState === 'running').slice(0, 200).map(stage);
+  const fields = queryAll('input,textarea,select').slice(0, 200).map(each => `${each.value.slice(-200)}${each.checked}`);
+  const state = `${location.href} ${painted} ${document.styleSheets.length} ${moving} ${fields} ${storedText()}`;
+  if (state === lastLook?.state && known === lastLook.name && !childFrames().length) return { name: known };
   for (const root of roots()) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-  lastLook = state;
-  return view();
+  lastLook = { state, name: `${performance.timeOrigin} ${++looksTaken}` };
+  return { ...view(), name: lastLook.name };
 }
 
 function view() {
@@ -48,65 +74,83 @@ function view() {
   // A spinner that stands still looks the same, and spares sixty frames a second.
   for (const animation of endless) animation.playbackRate = 0;
   const animated = new Set(endless.map(animation => animation.effect.target));
+  const is = Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, new Set(queryAll(css))]));
+  const looks = new Map(), scrolled = scrollY;
   let left = MOST_ELEMENTS;
   const say = (text, flags) => {
     if (text && seen.texts.length < MOST_TEXTS) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link]);
   };
+  const noteControl = (element, flags) => {
+    seen.controls++;
+    if (is.field.has(element)) seen.fields++;
+    if (element.form && submits(element) && !isDisabled(element) && !flags.furniture) seen.can_submit = true;
+    if (element.matches('input[type=password]')) seen.asks_password = true;
+    else if (element.matches('input[type=submit],input[type=button]')) say(tidy(element.value), flags);
+    else if (is.field.has(element) && !element.matches('select,[type=checkbox],[type=radio]') && seen.values.length < 200) seen.values.push(bothEnds(element.value ?? element.textContent));
+  };
+  const note = (element, tag, classes, look, style, flags) => {
+    const states = is.stated.has(element) ? STATES.filter(state => element.matches(state)) : [];
+    // A table has thousands of cells that are styled alike. If the first few are plain, so are the rest.
+    const isStyled = is.styled.has(element), mayDiffer = look.plain < MOST_PLAIN_LOOK_ALIKES || isStyled || flags.alert || states.length > 0;
+    const turns = is.busy.has(element) || animated.has(element) || (tag === 'progress' && element.position < 1);
+    const isLoading = turns || ((mayDiffer || tag === 'img') && isLoader(element, style, classes));
+    if (isLoading && !flags.loading && seen.loaders.length < 20) {
+      flags.loading = true;
+      const name = stableClasses(element).slice(0, 3).map(each => `.${each}`).join('');
+      const marks = ['role', 'aria-busy'].filter(mark => attribute(element, mark)).map(mark => `[${mark}=${quote(attribute(element, mark))}]`);
+      seen.loaders.push([tag + name + marks.join(''), tidy(element.textContent, 60)]);
+    }
+    if (mayDiffer && /wait|progress/.test(style.cursor)) states.push(':waiting');
+    if (isStyled && element.style?.opacity) states.push(':faded');
+    if (is.ticked.has(element)) { states.push(':on'); seen.ticked++; }
+    if (seen.shapes.size < 2000) seen.shapes.add(`${flags.alert ? '!' : ''}${look.name}${states.join('')}`);
+    if (is.control.has(element)) noteControl(element, flags);
+    const said = seen.texts.length;
+    for (const side of mayDiffer && (flags.alert || classes) && left > MOST_ELEMENTS - 1500 ? ['::before', '::after'] : []) {
+      const drawn = /^"(.{4,})"$/.exec(getComputedStyle(element, side).content);
+      if (drawn) say(tidy(drawn[1], 200), flags);
+    }
+    look.plain += isLoading || states.includes(':waiting') || seen.texts.length > said ? -Infinity : 1;
+  };
   const descend = (element, outer) => {
-    const style = getComputedStyle(element);
-    if (left-- <= 0 || style.display === 'none' || element.matches('script,style,noscript,template')) return;
-    const classes = attribute(element, 'class');
+    if (left-- <= 0 || is.unseen.has(element)) return;
+    const style = getComputedStyle(element), display = style.display;
+    if (display === 'none') return;
     // What fades in counts at once; what has faded out does not.
-    if (style.opacity === '0' && !element.getAnimations().length && !element.matches(FIELDS)) return;
-    const box = element.getBoundingClientRect();
-    const tiny = box.width <= 1 || box.height <= 1;
-    if (tiny && style.overflow !== 'visible' && style.display !== 'contents' && element !== document.body) return;
-    const onPage = box.right > 0 && box.bottom + scrollY > 0 && style.visibility === 'visible';
-    const shown = style.display === 'contents' || (onPage && element.checkVisibility());
+    if (style.opacity === '0' && !element.getAnimations().length && !is.field.has(element)) return;
+    const { width, height, right, bottom } = element.getBoundingClientRect();
+    const tiny = width <= 1 || height <= 1;
+    if (tiny && style.overflow !== 'visible' && display !== 'contents' && element !== document.body) return;
+    const shown = display === 'contents' || (right > 0 && bottom + scrolled > 0 && element.checkVisibility(SEEN));
+    const tag = element.localName, classes = attribute(element, 'class'), key = `${outer.classes}>${tag}.${classes}`;
+    if (!looks.has(key)) looks.set(key, { name: `${tag}.${tidy(classes, 120)}`, alerts: ALERT_NAME.test(classes), plain: 0 });
+    const look = looks.get(key);
     const flags = {
-      furniture: outer.furniture || element.matches(FURNITURE),
-      alert: outer.alert || element.matches('[role=alert],[role=alertdialog],[aria-live=assertive]') ||
-        (ALERT_NAME.test(classes) && element.getElementsByTagName('*').length < 30),
-      literal: outer.literal || element.matches('pre,code,samp,kbd') || element.isContentEditable === true,
-      link: outer.link || element.matches('a[href]'),
+      classes,
+      furniture: outer.furniture || is.furniture.has(element),
+      alert: outer.alert || is.alert.has(element) || (look.alerts && element.getElementsByTagName('*').length < 30),
+      literal: outer.literal || is.literal.has(element) || (is.editable.has(element) && element.isContentEditable === true),
+      link: outer.link || is.link.has(element),
       loading: outer.loading,
     };
     if (shown && (!tiny || animated.has(element))) {
-      if (!flags.loading && seen.loaders.length < 20 && isLoader(element, style, animated)) {
-        flags.loading = true;
-        const name = stableClasses(element).slice(0, 3).map(each => `.${each}`).join('');
-        const marks = ['role', 'aria-busy'].filter(mark => attribute(element, mark)).map(mark => `[${mark}=${quote(attribute(element, mark))}]`);
-        seen.loaders.push([element.localName + name + marks.join(''), tidy(element.textContent, 60)]);
-      }
-      const states = [':disabled', '[aria-disabled=true]', '[aria-invalid=true]', '[aria-busy=true]'].filter(state => element.matches(state));
-      if (/wait|progress/.test(style.cursor)) states.push(':waiting');
-      if (element.style?.opacity) states.push(':faded');
-      if (element.matches(':checked,[aria-pressed=true],[aria-checked=true]')) states.push(':on');
-      if (states.includes(':on')) seen.ticked++;
-      if (seen.shapes.size < 2000) seen.shapes.add(`${flags.alert ? '!' : ''}${element.localName}.${tidy(classes, 120)}${states.join('')}`);
-      if (element.matches(`${CLICKABLE},${FIELDS}`)) seen.controls++;
-      if (element.matches(FIELDS)) seen.fields++;
-      if (element.form && submits(element) && !isDisabled(element) && !flags.furniture) seen.can_submit = true;
-      if (element.matches('img,svg,canvas,video,iframe,embed,object') && box.width * box.height > 10000) seen.pictures++;
-      if (element.matches('input[type=password]')) seen.asks_password = true;
-      else if (element.matches('input[type=submit],input[type=button]')) say(tidy(element.value), flags);
-      else if (element.matches(FIELDS) && !element.matches('select,[type=checkbox],[type=radio]') && seen.values.length < 200) seen.values.push(bothEnds(element.value ?? element.textContent));
-      for (const side of flags.alert || classes ? ['::before', '::after'] : []) {
-        const drawn = left > MOST_ELEMENTS - 1500 && /^"(.{4,})"$/.exec(getComputedStyle(element, side).content);
-        if (drawn) say(tidy(drawn[1], 200), flags);
-      }
+      note(element, tag, classes, look, style, flags);
+      if (is.picture.has(element) && width * height > 10000) seen.pictures++;
     }
-    if (element.matches('select,textarea')) return;
+    if (tag === 'select' || tag === 'textarea') return;
     let sentence = '';
-    const flush = () => { if (shown) say(tidy(sentence, 200), flags); sentence = ''; };
     for (const child of childrenOf(element)) {
-      if (child.nodeType === 3 && !element.matches('details:not([open])')) sentence += child.data;
-      if (child.nodeType === 1) { flush(); descend(child, flags); }
+      const type = child.nodeType;
+      if (type === 3 && shown && !is.folded.has(element)) sentence += child.data;
+      if (type !== 1) continue;
+      if (sentence) say(tidy(sentence, 200), flags);
+      sentence = '';
+      descend(child, flags);
     }
-    flush();
+    if (sentence) say(tidy(sentence, 200), flags);
   };
   // Progress bars and toasts are also put beside the body.
-  for (const part of document.documentElement?.children ?? []) descend(part, { furniture: false, alert: false, literal: false, link: false });
+  for (const part of document.documentElement?.children ?? []) descend(part, { furniture: false, alert: false, literal: false, link: false, classes: '' });
   seen.shapes = [...seen.shapes];
   for (const child of childFrames()) {
     const inner = child.abe.view();

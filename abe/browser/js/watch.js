@@ -135,6 +135,8 @@ function beginStep() {
   for (const child of childFrames()) child.abe.beginStep();
 }
 
+const timeLeft = animation => animation.effect.getComputedTiming().endTime - animation.currentTime;
+
 // Milliseconds until the step's next timer or animation ends, or null. `idle` names timers not worth the wait.
 function nextWork(idle, waited) {
   const waits = [];
@@ -145,7 +147,7 @@ function nextWork(idle, waited) {
     waits.push(timer.due - pageNow());
   }
   for (const animation of document.getAnimations()) {
-    const left = animation.effect.getComputedTiming().endTime - animation.currentTime;
+    const left = timeLeft(animation);
     const cosmetic = /color|shadow|border|outline|background|fill|stroke/.test(animation.transitionProperty ?? '');
     if (animation.playState === 'running' && left < 600 && !cosmetic) waits.push(left);
   }
@@ -159,10 +161,11 @@ function nextChange(which) {
   const onlyByStep = which !== 'all';
   const timers = [...armed.values()].filter(timer => !onlyByStep ||
     (timer.cause?.step === stepCause && !(timer.repeats && which === 'of the step, once')));
-  const moves = document.getAnimations().some(animation => animation.playState === 'running' && !isEndless(animation));
+  const moving = document.getAnimations().filter(animation => animation.playState === 'running' && !isEndless(animation));
   const soonest = Math.min(
     ...timers.map(timer => timer.due - pageNow()),
-    ...(moves || (!onlyByStep && sockets.size) ? [0] : []),
+    ...moving.slice(0, 200).map(animation => Math.min(timeLeft(animation), LONGEST_TIMER_MS)),
+    ...(!onlyByStep && sockets.size ? [0] : []),
     ...childFrames().map(child => child.abe.nextChange(which) ?? Infinity));
   return soonest === Infinity ? null : Math.max(soonest, 0);
 }
