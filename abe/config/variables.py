@@ -35,7 +35,10 @@ class Variables:
         if isinstance(written, list):
             return [self.expand(item, (*path, index)) for index, item in enumerate(written)]
         if isinstance(written, str):
-            return _REFERENCE.sub(lambda reference: self._look_up(reference, path), str(written))
+            # No reference ends past the last brace, and searching there for an end takes quadratic time.
+            closed, brace, rest = str(written).rpartition("}")
+            expanded = _REFERENCE.sub(lambda reference: self._look_up(reference, path), closed + brace)
+            return expanded + rest.replace("$${", "${")
         return written
 
     def _look_up(self, reference: re.Match[str], path: KeyPath) -> str:

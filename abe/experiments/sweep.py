@@ -1,6 +1,5 @@
 """Turns each request that the walk meets into experiments, runs them, and keeps their results."""
 
-import asyncio
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +14,7 @@ from abe.experiments.groups import Groups, Outcome, was_retried
 from abe.experiments.plan import Experiment, Planner, belongs_to
 from abe.experiments.queue import Priority, Queue, Tier
 from abe.experiments.results import NO_TIME, Results
+from abe.experiments.sharing import SharedTrials
 from abe.experiments.trials import Trials
 from abe.explore.app_map import AppMap
 from abe.explore.routes import Route
@@ -58,9 +58,8 @@ class Sweep:
         self._takes_no_shortcuts = "ABE_NO_SHORTCUTS" in os.environ  # to measure whether they change any verdict
         self._trials = Trials(runtime, "chaos", proves=self._takes_no_shortcuts)
         self._lessons: dict[Occasion, _Lessons] = {}
-        self._healthy: dict[Journey, asyncio.Future[Trial]] = {}
         self._groups = Groups()
-        self._shared: dict[tuple[Journey, tuple[Fault, ...]], tuple[Trial, asyncio.Future[Trial]]] = {}
+        self._shared = SharedTrials(self._trials, app_map)
         self._searched_for_polls: set[Journey] = set()
         self._seconds = [1.0]  # of the last trials
         if runtime.settings.network_chaos.sweeps:
@@ -195,7 +194,7 @@ class Sweep:
             if self._queue.is_walking and way != sighting.route.short and self._app_map.writes_on(way):
                 self._queue.add((Tier.FIRST_VERDICT, 3, True), partial(self._run, planned), after_walk=True)
                 return Verdict("its turn came too late", "no_time")
-            healthy = stored if stored and plain == way else await self._healthy_half(plain)
+            healthy = stored if stored and plain == way else await self._shared.healthy_half(plain)
             if not healthy.complete and len(healthy.observations) > len(way):
                 break  # The way is sound, and no other would bring the step that is to follow it.
             if not healthy.complete:
@@ -233,7 +232,7 @@ class Sweep:
             lessons.retried |= outcome[1]
             return outcome[0]
         else:
-            trial = await self._on_recording(journey, faults, healthy)
+            trial = await self._shared.on_recording(journey, faults, healthy)
             # Some pages do not run on a recording, as when they wait for a socket to speak of their own request.
             did_not_run = not trial.complete or not was_hit(Pair(trial, healthy))
             if did_not_run and healthy.last.sockets and not (healthy.writes and faults[0].kind == "delay"):
@@ -271,26 +270,6 @@ class Sweep:
         }
         run = partial(self._trials.on_recording, healthy.journey, healthy=healthy)
         return await self._groups.outcome(healthy, self._sighting(planned).exchange, fault, waiting, run)
-
-    async def _on_recording(self, journey: Journey, faults: Sequence[Fault], healthy: Trial) -> Trial:
-        """A fault that names no endpoint, such as being offline, makes one trial for all the requests of a step."""
-        if any(each.endpoint or each.pattern for each in faults):
-            return await self._trials.on_recording(journey, faults, healthy)
-        key = (journey, tuple(faults))
-        if key not in self._shared or self._shared[key][0] is not healthy:
-            self._shared[key] = (healthy, asyncio.ensure_future(self._trials.on_recording(journey, faults, healthy)))
-        return await self._shared[key][1]
-
-    async def _healthy_half(self, journey: Journey) -> Trial:
-        """Shared among the experiments on a journey, unless it failed."""
-        if journey not in self._healthy:
-            writes = self._app_map.writes_on(journey)
-            done = self._trials.with_fresh_words(journey) if writes else journey
-            self._healthy[journey] = asyncio.ensure_future(self._trials.healthy(done, writes=writes))
-        healthy = await self._healthy[journey]
-        if not healthy.complete or any(each.failed or each.status == 409 for each in healthy.last.asked if each.own):
-            self._healthy.pop(journey, None)
-        return healthy
 
     def _search_for_polls(self, occasion: Occasion, sighting: Sighting, healthy: Trial) -> None:
         async def search() -> None:

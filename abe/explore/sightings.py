@@ -8,11 +8,10 @@ from typing import Literal, NamedTuple
 
 from abe.explore.routes import Route
 from abe.model.endpoints import endpoint_name, first_endpoint_name, fold_names
-from abe.model.forms import opens_a_task, seems_to_commit
+from abe.model.forms import control_of, opens_a_task, seems_to_commit
 from abe.model.made_up_values import without_words
 from abe.model.observations import Exchange, Observation, Trial
 from abe.model.roles import carries, typed_values
-from abe.model.screens import Control
 from abe.model.steps import Step
 from abe.runtime.safety import deletes
 
@@ -74,7 +73,7 @@ class Sightings:
         if not exchange.writes or exchange.background:
             return Occasion(endpoint, "load" if observation.loaded else "action")
         step = observation.step
-        control = Control(kind="click", selector="", label=step.label or "")
+        control = control_of(step)
         if step.action_type == "click" and (seems_to_commit(control) or deletes(control)):
             # The same Save may make a record or change one.
             opener = next(

@@ -78,8 +78,13 @@ def seems_to_open_a_menu(control: Control) -> bool:
     return bool(_MENU.search(" ".join(_words_of(control)))) and not control.furniture
 
 
+def control_of(step: Step) -> Control:
+    """As far as a step tells of it."""
+    return Control(kind="click", selector="", label=step.label or "")
+
+
 def opens_a_task(step: Step) -> bool:
-    return seems_to_open_a_task(Control(kind="click", selector="", label=step.label or ""))
+    return seems_to_open_a_task(control_of(step))
 
 
 def opened_form(earlier: Screen, screen: Screen) -> Form | None:

@@ -54,3 +54,15 @@ def test_bad_settings_are_exit_2_with_the_cause(tmp_path, content, words):
 def test_a_file_that_is_no_report_is_exit_2(tmp_path):
     (tmp_path / "report.json").write_text("{}")
     assert CliRunner().invoke(main, ["replay", "--report", str(tmp_path / "report.json")]).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("${SHELF} $${SHELF} $${open", "maps ${SHELF} ${open"),
+        ("${NO_SHELF:-music} ${NO_SHELF:-open", "music ${NO_SHELF:-open"),
+    ],
+)
+def test_a_reference_that_is_escaped_or_never_closed_stays_text(tmp_path, monkeypatch, written, meant):
+    monkeypatch.setenv("SHELF", "maps")
+    assert load(tmp_path, f"url: http://a\nauth: {{username: '{written}', password: b}}").auth.username == meant

@@ -5,6 +5,7 @@ const ALERT_NAME = /error|alert|danger|warn|fail|invalid|toast|snack|notif|flash
 const STATES = [':disabled', '[aria-disabled=true]', '[aria-invalid=true]', '[aria-busy=true]'];
 const SEEN = { visibilityProperty: true };
 const MOST_PLAIN_LOOK_ALIKES = 8;
+const ALWAYS_READ_WHOLE = 400; // elements
 const ANIMATION_STAGES = 4;
 const vitals = { lcp_ms: null, cls: 0 };
 for (const [type, note] of Object.entries({
@@ -91,7 +92,8 @@ function view() {
   const note = (element, tag, classes, look, style, flags) => {
     const states = is.stated.has(element) ? STATES.filter(state => element.matches(state)) : [];
     // A table has thousands of cells that are styled alike. If the first few are plain, so are the rest.
-    const isStyled = is.styled.has(element), mayDiffer = look.plain < MOST_PLAIN_LOOK_ALIKES || isStyled || flags.alert || states.length > 0;
+    const isOneOfMany = look.plain >= MOST_PLAIN_LOOK_ALIKES && left < MOST_ELEMENTS - ALWAYS_READ_WHOLE;
+    const isStyled = is.styled.has(element), mayDiffer = !isOneOfMany || isStyled || flags.alert || states.length > 0;
     const turns = is.busy.has(element) || animated.has(element) || (tag === 'progress' && element.position < 1);
     const isLoading = turns || ((mayDiffer || tag === 'img') && isLoader(element, style, classes));
     if (isLoading && !flags.loading && seen.loaders.length < 20) {

@@ -1,0 +1,38 @@
+"""Trials that serve several experiments, and so are run once."""
+
+import asyncio
+from collections.abc import Sequence
+
+from abe.experiments.trials import Trials
+from abe.explore.app_map import AppMap
+from abe.model.faults import Fault
+from abe.model.observations import Trial
+from abe.model.steps import Journey
+
+
+class SharedTrials:
+    def __init__(self, trials: Trials, app_map: AppMap) -> None:
+        self._trials, self._app_map = trials, app_map
+        self._healthy: dict[Journey, asyncio.Future[Trial]] = {}
+        self._faulted: dict[tuple[Journey, tuple[Fault, ...]], tuple[Trial, asyncio.Future[Trial]]] = {}
+
+    async def healthy_half(self, journey: Journey) -> Trial:
+        """One that failed is run again for the next experiment."""
+        if journey not in self._healthy:
+            writes = self._app_map.writes_on(journey)
+            done = self._trials.with_fresh_words(journey) if writes else journey
+            self._healthy[journey] = asyncio.ensure_future(self._trials.healthy(done, writes=writes))
+        healthy = await self._healthy[journey]
+        if not healthy.complete or any(each.failed or each.status == 409 for each in healthy.last.asked if each.own):
+            self._healthy.pop(journey, None)
+        return healthy
+
+    async def on_recording(self, journey: Journey, faults: Sequence[Fault], healthy: Trial) -> Trial:
+        """A fault that names no endpoint, such as being offline, makes one trial for all the requests of a step."""
+        asks_for_several = len({each.endpoint for each in healthy.last.asked}) > 1
+        if any(each.endpoint or each.pattern for each in faults) or not asks_for_several:
+            return await self._trials.on_recording(journey, faults, healthy)
+        key = (journey, tuple(faults))
+        if key not in self._faulted or self._faulted[key][0] is not healthy:
+            self._faulted[key] = (healthy, asyncio.ensure_future(self._trials.on_recording(journey, faults, healthy)))
+        return await self._faulted[key][1]

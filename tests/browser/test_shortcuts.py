@@ -1,0 +1,124 @@
+"""What saves time and memory changes no verdict."""
+
+import asyncio
+import struct
+
+import pytest
+
+from abe.config.loading import settings_from
+from abe.model.steps import Step
+from abe.redaction import Redactor
+from abe.runtime.budget import Budget
+from abe.runtime.runtime import open_runtime
+from tests.kit import data, events_in, explore, page, types_of
+
+SAY = '<h1>Library</h1><p id="say"></p>'
+HINTS = ["maps", "music", "poems", "plays", "verse"]
+LOADS_HINTS = f"for (const name of {HINTS}) get('/hints/' + name).catch(() => {{}});"
+
+
+def sweep(app, out, *faults, **settings):
+    result = explore(app, out, networkChaos={"sweep": True, "faults": list(faults)}, workers=1, **settings)
+    cells = {(each.endpoint, each.fault): each.reason or each.outcome for each in result.summary.experiments}
+    trials = sum(each.get("pass") == "chaos" and each.get("type") == "navigate" for each in events_in(out))
+    return result, cells, trials
+
+
+def in_a_tab(app, work, *, skips=True):
+    async def run():
+        settings = settings_from({"url": app.url})
+        async with open_runtime(settings, Budget(120), Redactor(settings)) as runtime, runtime.driver.tab() as tab:
+            tab.time.may_skip = skips
+
+            async def do(step):
+                return await runtime.perform(tab, step, 3000, "baseline")
+
+            await do(Step.navigate(app.url))
+            return await work(tab, do)
+
+    return asyncio.run(run())
+
+
+def test_reads_that_the_screen_does_without_share_their_trials(serve, tmp_path):
+    app = serve({"GET /": page(SAY, LOADS_HINTS), "GET /hints/*": data([])})
+    _, cells, trials = sweep(app, tmp_path, "503", "drop", "delay")
+    assert list(cells.values()) == ["handled"] * 15
+    assert trials == 4  # the first read alone, and then one for each fault
+
+
+def test_a_read_that_is_missed_is_not_excused_by_its_neighbours(serve, tmp_path):
+    hours = "get('/hints/hours').then(say, () => {});"
+    app = serve({
+        "GET /": page(SAY, LOADS_HINTS + hours),
+        "GET /hints/hours": data("Open until eight in the evening"),
+        "GET /hints/*": data([]),
+    })  # fmt: skip
+    result, cells, _ = sweep(app, tmp_path, "503", "drop")
+    assert types_of(result) == ["silent_failure"]
+    assert {cell: outcome for cell, outcome in cells.items() if outcome != "handled"} == {
+        ("GET /hints/hours", "503"): "failed",
+        ("GET /hints/hours", "drop"): "failed",
+    }
+
+
+def test_one_trial_takes_all_the_requests_of_a_step_offline(serve, tmp_path):
+    asks = "Promise.all(['/api/seats', '/api/hours'].map(each => get(each))).then(say, () => say('That failed.'))"
+    app = serve({"GET /": page(f'{SAY}<button onclick="{asks}">Show</button>'), "GET /api/*": data("Nine")})
+    _, cells, trials = sweep(app, tmp_path, "offline")
+    assert (list(cells.values()), trials) == (["handled"] * 2, 1)
+
+
+def test_a_look_alike_that_the_step_takes_away_cannot_overtake_it(serve, tmp_path):
+    asks = "one('nav').hidden = true; get('/api/' + this.textContent).then(say)"
+    buttons = "".join(f'<button onclick="{asks}">{name}</button>' for name in ("maps", "music"))
+    app = serve({"GET /": page(f"{SAY}<nav>{buttons}</nav>"), "GET /api/*": lambda asked: data(asked.path)})
+    assert sweep(app, tmp_path, "overtaken")[1:] == ({}, 0)
+    assert {"GET /api/maps", "GET /api/music"} <= app.calls
+
+
+CHANGES = {
+    "by the pointer": ("<style>b{display:none} p:hover b{display:block}</style><p>Help<b>Failed</b></p>", "hover"),
+    "by a script": ("""<p onclick="this.textContent = 'Failed'">Help</p>""", "click"),
+    "far down a long list": (
+        "<style>.lost::after{content:'Failed'}</style>"
+        """<p onclick="one('li:last-of-type').className = 'row lost'">Help</p>""" + '<li class="row">Book</li>' * 600,
+        "click",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_view_is_given_again_only_while_nothing_changes(name, serve):
+    async def looks(tab, do):
+        first, second = await tab.look(), await tab.look()
+        await do(Step(action_type=CHANGES[name][1], selector="p"))
+        return first, second, await tab.look()
+
+    first, second, third = in_a_tab(serve({"GET /": page(f'<div style="height:50px"></div>{CHANGES[name][0]}')}), looks)
+    assert second.shapes is first.shapes
+    assert ("Failed" in second.words, "Failed" in third.words) == (False, True)
+
+
+def test_a_tab_that_is_not_drawn_keeps_its_size_and_gives_the_same_picture(serve):
+    async def picture(tab, _):
+        await tab.capture((), html=False)
+        return (await tab.capture((), html=False)).screenshot, (await tab.look()).words
+
+    app = serve({"GET /": page(SAY, "(onresize = event => say(event ? 'Resized' : `${innerWidth} wide`))();")})
+    undrawn, drawn = in_a_tab(app, picture), in_a_tab(app, picture, skips=False)
+    assert undrawn == drawn
+    assert f"{struct.unpack('>I', undrawn[0][16:20])[0]} wide" in undrawn[1]
+
+
+@pytest.mark.parametrize(("books", "left"), [(1_500_000, set()), (1, {"Library"})])
+def test_only_a_heavy_page_is_dropped_between_journeys(books, left, serve):
+    async def frees(tab, do):
+        await tab.free_memory()
+        between = await tab.look()
+        return between.words, await do(Step.navigate(app.url))
+
+    shelf = f"window.shelf = Array.from({{length: {books}}}, (_, number) => ({{number, due: [number]}})); get('/api/seats');"
+    app = serve({"GET /": page(SAY, shelf), "GET /api/seats": data(9)})
+    between, again = in_a_tab(app, frees)
+    assert between == left
+    assert [each.endpoint for each in again.exchanges if each.succeeded] == ["GET /", "GET /api/seats"]
