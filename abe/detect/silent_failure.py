@@ -52,6 +52,8 @@ def may_pass_for_empty(pair: Pair) -> bool:
     """Whether it is worth finding out what the app shows for empty lists."""
     if not pair.failed or not pair.news or pair.failed_write or pair.is_incidental or pair.step.dialogs:
         return False
+    if len(pair.final.loaders) > len(pair.expected.loaders):
+        return False
     is_message = any(text.alert and text.text in pair.news for view in pair.step.views for text in view.texts)
     reads_json = any(
         "json" in each.content_type for each in pair.healthy.asked if each.endpoint in pair.failed_endpoints

@@ -26,7 +26,7 @@ Priority = tuple[Tier, float, bool]  # Lower goes first.
 
 
 @dataclass(order=True)
-class _Job:
+class Job:
     priority: Priority
     number: int
     work: Callable[[], Awaitable[None]] = field(compare=False)
@@ -36,17 +36,23 @@ class Queue:
     def __init__(self, runtime: Runtime) -> None:
         self.is_walking = True
         self._runtime, self._workers = runtime, Workers(runtime.settings)
-        self._ready: list[_Job] = []
-        self._after_walk: list[_Job] = []
+        self._ready: list[Job] = []
+        self._after_walk: list[Job] = []
         self._running: dict[asyncio.Future[None], Tier] = {}
         self._numbers = count()
         self._changed = asyncio.Event()
 
-    def add(self, priority: Priority, work: Callable[[], Awaitable[None]], *, after_walk: bool = False) -> None:
+    def add(self, priority: Priority, work: Callable[[], Awaitable[None]], *, after_walk: bool = False) -> Job:
         """Whatever changes the app's data, or needs it to hold still, comes `after_walk`."""
-        job = _Job(priority, next(self._numbers), work)
+        job = Job(priority, next(self._numbers), work)
         heapq.heappush(self._after_walk if after_walk and self.is_walking else self._ready, job)
         self._changed.set()
+        return job
+
+    def move(self, job: Job, priority: Priority) -> None:
+        job.priority = priority
+        heapq.heapify(self._ready)
+        heapq.heapify(self._after_walk)
 
     def waiting_up_to(self, priority: Priority) -> list[Tier]:
         return [job.priority[0] for job in (*self._ready, *self._after_walk) if job.priority <= priority]

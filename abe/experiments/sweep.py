@@ -1,6 +1,7 @@
 """Turns each request that the walk meets into experiments, runs them, and keeps their results."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,7 +13,7 @@ from abe.detect.pair import Pair
 from abe.detect.verdict import Verdict, healthy_trouble, verdict_on, was_hit, was_slowed
 from abe.experiments.groups import Groups, Outcome, was_retried
 from abe.experiments.plan import Experiment, Planner, belongs_to
-from abe.experiments.queue import Priority, Queue, Tier
+from abe.experiments.queue import Job, Priority, Queue, Tier
 from abe.experiments.results import NO_TIME, Results
 from abe.experiments.sharing import SharedTrials
 from abe.experiments.trials import Trials
@@ -46,9 +47,15 @@ class _Lessons:
     judged: set[str] = field(default_factory=set)
     ended: set[str] = field(default_factory=set)
     waiting: list[Experiment] = field(default_factory=list)
+    job: Job | None = None  # of the experiment that was given a turn last, until it has ended
     retried: bool = False
     has_failed: bool = False
     dead_end: Verdict | None = None  # No way leads to the request any more.
+
+
+def _first_turn(sighting: Sighting, lessons: _Lessons) -> Priority:
+    later = sighting.team is None and not sighting.in_focus
+    return Tier.FIRST_VERDICT, 2 * later + (not sighting.exchange.writes), bool(lessons.ended)
 
 
 class Sweep:
@@ -58,6 +65,7 @@ class Sweep:
         self._takes_no_shortcuts = "ABE_NO_SHORTCUTS" in os.environ  # to measure whether they change any verdict
         self._trials = Trials(runtime, "chaos", proves=self._takes_no_shortcuts)
         self._lessons: dict[Occasion, _Lessons] = {}
+        self._occasions: dict[str, list[Occasion]] = defaultdict(list)  # by endpoint
         self._groups = Groups()
         self._shared = SharedTrials(self._trials, app_map)
         self._searched_for_polls: set[Journey] = set()
@@ -112,13 +120,24 @@ class Sweep:
         return verdict is None
 
     def _meet(self, occasion: Occasion) -> None:
-        if occasion in self._lessons:
-            return
         sighting = self._app_map.sightings.best[occasion]
-        planned = [each for each in self._planner.sweep(occasion) if self._enter(each, sighting)]
-        if planned:
+        if occasion not in self._lessons and (
+            planned := [each for each in self._planner.sweep(occasion) if self._enter(each, sighting)]
+        ):
             self._lessons[occasion] = lessons = _Lessons(waiting=planned[1:])
+            self._occasions[occasion.endpoint].append(occasion)
             self._schedule(planned[0], lessons)
+        self._pass_on_first_turn(occasion.endpoint)
+
+    def _pass_on_first_turn(self, endpoint: str) -> None:
+        """The occasion that had it may have led nowhere, or have been met in the background."""
+        own = [(self._app_map.sightings.best[each], self._lessons[each]) for each in self._occasions[endpoint]]
+        if any(each.judged or (each.job and each.job.priority[0] == Tier.FIRST_VERDICT) for _, each in own):
+            return
+        for sighting, lessons in own:
+            if lessons.job and not (lessons.ended or sighting.exchange.background):
+                self._queue.move(lessons.job, _first_turn(sighting, lessons))
+                return
 
     def _schedule(self, experiment: Experiment, lessons: _Lessons) -> None:
         sighting = self._sighting(experiment)
@@ -132,11 +151,11 @@ class Sweep:
             priority = (Tier.FURTHER, _BACKGROUND_ORDER, later)
         elif not lessons.judged and len(lessons.ended) < 2:
             is_new = experiment.occasion.by == "commit" or not self._results.is_under_way(experiment)
-            first = (Tier.FIRST_VERDICT, 2 * later + (not exchange.writes), bool(lessons.ended))
-            priority = first if is_new else (Tier.FURTHER, 1 if exchange.writes or not later else _REPEAT_ORDER, True)
+            further = (Tier.FURTHER, 1 if exchange.writes or not later else _REPEAT_ORDER, True)
+            priority = _first_turn(sighting, lessons) if is_new else further
         # The walk may yet find a better way to it.
         may_improve = sighting.odd or exchange.background or not exchange.succeeded
-        self._queue.add(
+        lessons.job = self._queue.add(
             priority, partial(self._run, experiment), after_walk=may_improve or self._writes_live(experiment)
         )
 
@@ -166,7 +185,9 @@ class Sweep:
             self._seconds = [*self._seconds[-20:], (clock() - started) / 1000]
         lessons.ended.add(planned.name)
         lessons.judged |= set() if verdict and verdict.reason else {planned.name}
+        lessons.job = None
         self._go_on(occasion, lessons)
+        self._pass_on_first_turn(occasion.endpoint)
 
     def _go_on(self, occasion: Occasion, lessons: _Lessons) -> None:
         planned = self._results.names_for(occasion)

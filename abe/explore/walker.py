@@ -19,6 +19,7 @@ from abe.explore.sightings import Sighting
 from abe.explore.tasks import Task, TaskMaker, screen_key
 from abe.model.endpoints import page_family
 from abe.model.events import Pass, StateDiscovered
+from abe.model.forms import control_of
 from abe.model.made_up_values import fresh_names, renamed_journey, typed_in, without_words, words_in
 from abe.model.observations import Exchange, Observation, Trial
 from abe.model.roles import is_named_like_no_write, reads_among, settle_roles, typed_values
@@ -27,6 +28,7 @@ from abe.model.steps import Journey, Step
 from abe.runtime.checks import apply_checks
 from abe.runtime.login import asks_login, check_first_page, has_login, refusals_in, renew_if_lapsed
 from abe.runtime.runtime import Runtime
+from abe.runtime.safety import deletes
 from abe.runtime.watching import Watcher
 
 _FIND_MS = 400
@@ -67,13 +69,17 @@ class Walker:
                 return True
         return False
 
-    async def _follow(self, journey: Journey) -> bool:
+    async def _follow(self, journey: Journey, *, may_leave_out: bool = False) -> bool:
+        """It `may_leave_out` one click whose control is gone, such as on a tooltip that was showing by chance."""
         # What was saved once under these names may not be saved under them again.
         saved = [word for word in typed_in(journey) if word in self._app_map.makers]
         for length, step in enumerate(renamed_journey(journey, fresh_names(saved, self._app_map.chance)), 1):
-            if not await self.do(step, look=length == len(journey), learn=False):
+            if await self.do(step, look=length == len(journey), learn=False):
+                continue
+            if not (may_leave_out and step.action_type in ("click", "hover")):
                 self._app_map.dead_ends.add(journey[:length])
                 return False
+            may_leave_out = False
         return True
 
     def shows(self, selector: str | None, *, enabled: bool = False) -> bool:
@@ -207,9 +213,12 @@ class Walker:
 
     async def _do_by_the_short_way(self, step: Step, look: bool, endpoint: str) -> bool:
         route, self._is_repeating = self.route, True
+        # The click that is left out could be the one that chose what to delete.
+        may_delete = any(deletes(control_of(each)) for each in (*route.trail, step))
         try:
             for journey in route.journeys(self._app_map.prelude):
-                if self._app_map.is_dead_end(journey) or not await self._follow(journey):
+                may_leave_out = journey == route.trail and not may_delete
+                if self._app_map.is_dead_end(journey) or not await self._follow(journey, may_leave_out=may_leave_out):
                     continue
                 self.route = Route.exactly(self.route.trail, route.names)
                 if await self.do(step, look=look) and any(each.method != "GET" for each in self.tab.current.exchanges):

@@ -122,3 +122,13 @@ def test_only_a_heavy_page_is_dropped_between_journeys(books, left, serve):
     between, again = in_a_tab(app, frees)
     assert between == left
     assert [each.endpoint for each in again.exchanges if each.succeeded] == ["GET /", "GET /api/seats"]
+
+
+def test_every_endpoint_gets_a_verdict_before_any_gets_a_second(serve, tmp_path):
+    shows = "get('/api/{}').then(say, () => say('That failed.'))".format
+    buttons = "".join(f'<button onclick="{shows(name)}">Show {name}</button>' for name in ("seats", "hours"))
+    on_a_timer = "const timer = setInterval(() => { clearInterval(timer); get('/api/seats').catch(() => {}); }, 20);"
+    app = serve({"GET /": page(SAY + buttons, on_a_timer), "GET /api/*": data("Nine or more")})
+    sweep(app, tmp_path, "503", "drop")
+    ended = [each["result"] for each in events_in(tmp_path) if each["event"] == "experiment_finished"]
+    assert {each["endpoint"] for each in ended[:2]} == {"GET /api/seats", "GET /api/hours"}

@@ -3,6 +3,8 @@
 import json
 import threading
 
+import pytest
+
 from tests.apps.catalogue import SAY, TOP, only
 from tests.kit import Answer, abe, data, explore, page, script, types_of
 
@@ -198,3 +200,20 @@ def test_a_page_that_does_not_run_on_its_recording_is_faulted_live_and_its_dev_t
     })  # fmt: skip
     cells = explore(app, tmp_path, workers=1, **only("503")).summary.experiments
     assert [(each.endpoint, each.outcome) for each in cells] == [("GET /api/seats", "handled")]
+
+
+@pytest.mark.parametrize(("label", "is_sent"), [("Publish", True), ("Delete", False)])
+def test_a_write_behind_a_tip_that_shows_once_is_repeated_without_it(label, is_sent, serve, tmp_path):
+    tips = iter([True])
+    body = f"""<h1>Shelves</h1><p id="say"></p>
+    <button onclick="location.hash = 'draft'; this.hidden = true; get('/api/tip').then(show)">Add shelf</button>
+    <button id="tip" hidden onclick="show(false)">Got it</button>
+    <button id="last" hidden onclick="post('/api/shelves', {{}}).then(() => say('Done'), () => say('Failed'))">{label}</button>"""
+    app = serve({
+        "GET /": page(body, "const show = tip => { one('#tip').hidden = !tip; one('#last').hidden = tip; };"),
+        "GET /api/tip": lambda _: data(next(tips, False)),
+        "POST /api/shelves": data({}),
+    })  # fmt: skip
+    result = explore(app, tmp_path, networkChaos={"sweep": True, "faults": ["503"]})
+    judged = {each.endpoint for each in result.summary.experiments if each.outcome == "handled"}
+    assert ("POST /api/shelves" in judged, "POST /api/shelves" in app.calls) == (is_sent, is_sent)
