@@ -43,7 +43,7 @@ def measure(command: list[str], limit: float, **environment: str) -> Measured:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_full_info().pss for each in family))
-                used |= {each.pid: (_kind(each), sum(each.cpu_times()[:2])) for each in family}
+                used |= {each.pid: (_kind(each), sum(each.cpu_times()[:2])) for each in family if each.cmdline()}
             with suppress(psutil.TimeoutExpired):
                 process.wait(2)
         seconds = time.monotonic() - started

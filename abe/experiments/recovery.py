@@ -17,7 +17,7 @@ from abe.model.made_up_values import words_in
 from abe.model.observations import Exchange, Observation, Recovery
 from abe.model.roles import carries
 from abe.model.screens import Control, Screen
-from abe.model.steps import Step
+from abe.model.steps import Step, enters_data
 from abe.runtime.login import log_in_here
 from abe.runtime.runtime import Runtime
 
@@ -163,4 +163,4 @@ class Prober:
             return any(each.kind == "link" for each in controls) or bool(controls and not self._pair.failed_write)
         view = await self._tab.look()
         has_result = bool(view and self._pair.missing and set(self._pair.missing) & view.words)
-        return has_result or (observation.outcome == "done" and step.action_type not in ("click", "press"))
+        return has_result or (observation.outcome == "done" and (enters_data(step) or step.action_type == "scroll"))

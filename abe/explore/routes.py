@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from abe.model.observations import Observation
-from abe.model.steps import Journey, Step
+from abe.model.steps import Journey, Step, enters_data
 
 LONGEST_TRAIL = 30
 
@@ -58,7 +58,7 @@ class Route:
         if moved and observation.url.startswith("http") and not (document and document.writes):
             if observation.step.action_type != "navigate":
                 return Route((Step.navigate(observation.url),), self.trail, (screen,), self.names)
-        elif screen in self.screens and not any(map(_enters_data, self.short[self.screens.index(screen) :])):
+        elif screen in self.screens and not any(map(enters_data, self.short[self.screens.index(screen) :])):
             length = self.screens.index(screen) + 1
             return Route(self.short[:length], self.trail, self.screens[:length], self.names)
         return Route(self.short, self.trail, (*self.screens[:-1], screen), self.names)
@@ -68,9 +68,3 @@ class Route:
         needs_prelude = prelude and len(self.short) > 1 and prelude[0] in self.trail and prelude[0] not in self.short
         first = (self.short[0], *prelude, *self.short[1:]) if needs_prelude else self.short
         return tuple(dict.fromkeys([first, self.short, self.trail]))
-
-
-def _enters_data(step: Step) -> bool:
-    """Such a step leaves the screen looking as before, and is no detour."""
-    is_pointing = step.action_type in ("navigate", "click", "press", "scroll")
-    return not is_pointing or bool(re.search(r'role="(option|radio)"', step.selector or ""))

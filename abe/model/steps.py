@@ -1,5 +1,6 @@
 """One thing that a person does in the browser."""
 
+import re
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -45,3 +46,9 @@ def without_impatience(journey: Journey) -> Journey:
     """The journey as it goes on a healthy network, where nothing is still waiting at the next step."""
     steps = journey[:-1] if repeats_last_step(journey) else journey
     return tuple(step.model_copy(update={"overlaps": None}) if step.overlaps else step for step in steps)
+
+
+def enters_data(step: Step) -> bool:
+    """Such a step leaves the screen looking as before, and done again it changes nothing."""
+    is_pointing = step.action_type in ("navigate", "click", "press", "scroll")
+    return not is_pointing or bool(re.search(r'role="(option|radio)"', step.selector or ""))

@@ -4,6 +4,7 @@ A control is judged by its words, icon and target. Whatever it says, its request
 """
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from abe.browser.rules import EXCLUDED
@@ -114,6 +115,7 @@ def _spaced(text: str) -> str:
     return re.sub(r"(?:[^\w\u0900-\u0e7f]|_)+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
 
 
+@lru_cache(maxsize=5000)  # The same controls are judged on every screen.
 def _harm_in(text: str, from_start: bool = False) -> str | None:
     words = _spaced(text).strip()
     if from_start and not any(each.search(" ".join(words.split()[:2])) for each in (_LOGOUT, _DELETE, _ENDS)):

@@ -208,3 +208,25 @@ def test_dead_link_and_missing_files_have_their_severities(serve, tmp_path):
         "GET /old.js": "medium",
         "GET /logo.png": "low",
     }
+
+
+@pytest.mark.parametrize(("rows", "says"), [(2000, True), (13_000, True), (2000, False)])
+def test_a_toast_is_read_after_a_page_that_is_too_long_to_read(rows, says, serve, tmp_path):
+    toast = f"one('#portal').innerHTML = '<p style=\"position:fixed;top:0\">Sin conexión</p>'.repeat({says:d})"
+    handler = f"try {{ say(await get('/api/loans')); }} catch (error) {{ {toast}; throw error; }}"
+    body = f"{TOP}<button>Show loans</button>{SAY}<main>{'<p>Book</p>' * rows}</main><div id='portal'></div>"
+    app = serve({
+        "GET /": page(body, f"one('button').onclick = async () => {{ {handler} }};"),
+        "GET /api/loans": data("Two books"),
+    })  # fmt: skip
+    result = explore(app, tmp_path, maxActions=4, **only("503"))
+    assert [each.severity for each in result.summary.anomalies] == ["low" if says else "high"]
+
+
+@pytest.mark.parametrize(("role", "found"), [("option", []), ("button", ["no_recovery"])])
+def test_only_a_choice_that_is_made_already_need_not_ask_again(role, found, serve, tmp_path):
+    asks = "if (!this.chosen) get('/api/loans').then(say, () => say('That failed.')); this.chosen = true;"
+    body = f'{TOP}<ul role="listbox"><li role="{role}" onclick="{asks}">Fiction</li></ul>{SAY}'
+    app = serve({"GET /": page(body), "GET /api/loans": data("Two books")})
+    result = explore(app, tmp_path, maxActions=4, **only("503"))
+    assert (types_of(result), len(result.summary.experiments)) == (found, 1)

@@ -1,5 +1,9 @@
 // Describes what is on screen at this moment.
 const MOST_TEXTS = 1500;
+// Past the limits, what stands out from the page is still read: toasts and dialogs come last in a document.
+const SPARE_TEXTS = 100;
+const SPARE_ELEMENTS = 1000;
+const LAST_CHILDREN = 24;
 const LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
 const ALERT_NAME = /error|alert|danger|warn|fail|invalid|toast|snack|notif|flash|offline/i;
 const STATES = [':disabled', '[aria-disabled=true]', '[aria-invalid=true]', '[aria-busy=true]'];
@@ -79,7 +83,7 @@ function view() {
   const looks = new Map(), scrolled = scrollY;
   let left = MOST_ELEMENTS;
   const say = (text, flags) => {
-    if (text && seen.texts.length < MOST_TEXTS) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link]);
+    if (text && seen.texts.length < MOST_TEXTS + (flags.standsOut ? SPARE_TEXTS : 0)) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link]);
   };
   const noteControl = (element, flags) => {
     seen.controls++;
@@ -115,7 +119,7 @@ function view() {
     look.plain += isLoading || states.includes(':waiting') || seen.texts.length > said ? -Infinity : 1;
   };
   const descend = (element, outer) => {
-    if (left-- <= 0 || is.unseen.has(element)) return;
+    if (left-- <= -SPARE_ELEMENTS || is.unseen.has(element)) return;
     const style = getComputedStyle(element), display = style.display;
     if (display === 'none') return;
     // What fades in counts at once; what has faded out does not.
@@ -135,14 +139,19 @@ function view() {
       link: outer.link || is.link.has(element),
       loading: outer.loading,
     };
+    const isLate = left < 0 || seen.texts.length >= MOST_TEXTS;
+    flags.standsOut = flags.alert || outer.standsOut || (isLate && (style.position === 'fixed' || element.matches('dialog,[role=status]')));
+    if (left < 0 && !flags.standsOut && !tiny && style.position !== 'absolute') return;
     if (shown && (!tiny || animated.has(element))) {
       note(element, tag, classes, look, style, flags);
       if (is.picture.has(element) && width * height > 10000) seen.pictures++;
     }
     if (tag === 'select' || tag === 'textarea') return;
     let sentence = '';
-    for (const child of childrenOf(element)) {
-      const type = child.nodeType;
+    const children = childrenOf(element);
+    for (let index = 0; index < children.length; index++) {
+      if (left <= 0) index = Math.max(index, children.length - LAST_CHILDREN);
+      const child = children[index], type = child.nodeType;
       if (type === 3 && shown && !is.folded.has(element)) sentence += child.data;
       if (type !== 1) continue;
       if (sentence) say(tidy(sentence, 200), flags);
