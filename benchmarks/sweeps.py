@@ -13,7 +13,7 @@ import click
 import yaml
 
 from benchmarks.apps import APPS, HERE, INSTALLED, App, serving
-from benchmarks.measuring import Measured, run_abe
+from benchmarks.measuring import Measured, baseline_times, run_abe
 from benchmarks.trial_floor import floors
 
 FIRST_RELEASE = "2e3aff4"
@@ -26,6 +26,7 @@ SAMPLE = 100
 class Swept:
     measured: Measured
     summary: dict
+    walk_seconds: float = 0
 
     @property
     def outcomes(self) -> dict[tuple[str, str], str]:
@@ -43,11 +44,19 @@ class Swept:
     def rate(self) -> float:
         return len(self.judged) / self.measured.seconds * 60
 
+    @property
+    def planned(self) -> int:
+        return sum(outcome != "implied" for outcome in self.outcomes.values())
+
+    @property
+    def ceiling(self) -> float:
+        """The rate if trials and proofs took no time, and each gave a verdict."""
+        return self.planned / self.walk_seconds * 60
+
     def __str__(self) -> str:
-        planned = sum(outcome != "implied" for outcome in self.outcomes.values())
         seen, measured = len({endpoint for endpoint, _ in self.outcomes}), self.measured
         return (
-            f"{len(self.judged)} of {planned} in {measured.seconds:.0f} s, {self.rate:.1f} a minute; "
+            f"{len(self.judged)} of {self.planned} in {measured.seconds:.0f} s, {self.rate:.1f} a minute; "
             f"{len(set(self.judged))} of {seen} endpoints; {measured.peak_megabytes:.0f} MB"
         )
 
@@ -59,8 +68,9 @@ def sweep(app: App, url: str, name: str, *flags: object, source: Path = HERE.par
     out.mkdir(parents=True)
     (out / "abe.yml").write_text(yaml.safe_dump(app.settings))
     flags = ("--sweep", "--config", out / "abe.yml", *flags)
-    measured = run_abe(url, out, *flags, PYTHONPATH=str(source), **environment)[0]
-    return Swept(measured, json.loads((out / "reports" / "summary.json").read_text()))
+    measured, events = run_abe(url, out, *flags, PYTHONPATH=str(source), **environment)
+    walk_seconds = baseline_times(events)[-1] - events[0]["timestamp"] / 1000
+    return Swept(measured, json.loads((out / "reports" / "summary.json").read_text()), walk_seconds)
 
 
 def against_first_release(apps: list[App], limit: tuple[object, ...]) -> None:
@@ -80,6 +90,7 @@ def against_first_release(apps: list[App], limit: tuple[object, ...]) -> None:
             ratios.append((new.rate / old.rate, new.measured.peak_megabytes / old.measured.peak_megabytes))
             print(f"{app.name}: {ratios[-1][0]:.2f}x the verdicts a minute, {ratios[-1][1]:.2f}x the memory")
             print(f"  first release: {old}\n  now: {new}\n  processor: {new.measured.shares}")
+            print(f"  walk: {new.walk_seconds:.0f} s, which allows at most {new.ceiling / old.rate:.1f}x")
             print(
                 f"  floor: {live:.0f} steps a minute in a live tab, {loading:.0f} with a load before each", flush=True
             )
