@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from urllib.parse import urljoin
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Error, Page, sync_playwright
 
 from abe.browser.launch import find_executable
 from benchmarks.apps import App
@@ -20,12 +21,12 @@ def floors(app: App, url: str) -> tuple[float, float]:
         page = playwright.chromium.launch(executable_path=find_executable(None), args=[_ONLY_LOOPBACK]).new_page()
         _log_in(page, url, app.settings.get("auth"))
         session = page.context.new_cdp_session(page)  # Playwright's own routes would turn the cache off.
-        session.on(
-            "Fetch.requestPaused",
-            lambda paused: session.send(
-                "Fetch.fulfillRequest", {"requestId": paused["requestId"], "responseCode": 503}
-            ),
-        )
+
+        def fail(paused: dict) -> None:
+            with suppress(Error):  # The next load may have begun.
+                session.send("Fetch.fulfillRequest", {"requestId": paused["requestId"], "responseCode": 503})
+
+        session.on("Fetch.requestPaused", fail)
         controls = page.locator(app.controls).filter(visible=True)
 
         def load() -> None:
