@@ -20,8 +20,8 @@ _PARTS = (
     "snapshot",
 )
 _OFFERED = """beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
-    missedAim, listControls, survey, view, viewIfChanged, cutNext, snapshot, closeSockets, serviceWorkerReady,
-    hideSecrets, showSecrets, stringify: native.stringify,
+    missedAim, listControls, survey, view, viewIfChanged, hasYetToStart, cutNext, snapshot, closeSockets,
+    serviceWorkerReady, hideSecrets, showSecrets, stringify: native.stringify,
     nextFrames: () => nextFrame().then(nextFrame), sessionItems: () => ({ ...sessionStorage }),
     storedItems: () => ({ ...localStorage, ...sessionStorage })"""
 

@@ -28,6 +28,7 @@ from abe.model.steps import Step
 _LONGEST_SKIP_MS = 1000
 _SHORTEST_SKIP_MS = 400
 _LONG_POLL_MS = 9000
+_STARTING_MS = 5000
 Timers = Literal["all", "of the step", "of the step, once"]
 
 
@@ -167,12 +168,20 @@ class Tab:
                 elif pending:
                     await self._channel.bounded(self.traffic.change(0.05))
                 elif await self._is_quiet(deadline) and not (self.traffic.pending(since) or await self._adopt_popup()):
+                    if clock() - started < _STARTING_MS and await self._has_yet_to_start():
+                        await self.traffic.change(0.05)
+                        continue
                     await self._errors.place(self._channel)
                     return True
             if clock() - started > _LONG_POLL_MS and not self.interceptor.faults:
                 self.traffic.give_up_on(since)
             await self._errors.place(self._channel)
         return False
+
+    async def _has_yet_to_start(self) -> bool:
+        """No timer or request shows that a script is still being compiled, or waits for a database."""
+        is_healthy_load = self.current.loaded and not any(each.injected for each in self.current.exchanges)
+        return is_healthy_load and bool(await self._channel.call("hasYetToStart"))
 
     async def _is_quiet(self, deadline: float) -> bool:
         seen, idle = len(self.current.exchanges), self._setup.habits.idle_timers

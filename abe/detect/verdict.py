@@ -96,7 +96,8 @@ def _message(pair: Pair) -> str | None:
 def _is_whole(pair: Pair) -> bool:
     final, expected = pair.final, pair.expected
     has_it_all = not pair.missing and len(final.values) >= len(expected.values) and final.pictures >= expected.pictures
-    return has_it_all and len(final.loaders) <= len(expected.loaders)
+    is_a_standard = bool(expected.texts or expected.pictures or expected.controls)
+    return is_a_standard and has_it_all and len(final.loaders) <= len(expected.loaders)
 
 
 def _of_failure(pair: Pair) -> str | None:

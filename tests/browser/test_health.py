@@ -9,7 +9,7 @@ import pytest
 from abe.model.events import ActionExecuted
 from abe.runtime import health
 from tests.apps.catalogue import CASES, only
-from tests.kit import Answer, data, explore, moved, page, types_of
+from tests.kit import Answer, data, explore, moved, page, script, types_of
 
 DOOR = page('<form><input name="who"><input name="word" type="password"><button>Enter</button></form>')
 
@@ -82,6 +82,24 @@ def test_a_killed_driver_costs_no_finding(serve, tmp_path):
 def test_an_empty_root_element_is_exit_3(serve, tmp_path):
     summary = explore(serve({"GET /": page('<div id="root"></div>')}), tmp_path).summary
     assert (summary.exit_code, "stayed empty" in summary.problem) == (3, True)
+
+
+def test_an_app_that_starts_after_work_that_no_timer_or_request_shows_is_waited_for(serve, tmp_path):
+    source = """crypto.subtle.importKey('raw', new Uint8Array(8), 'PBKDF2', false, ['deriveBits'])
+      .then(key => crypto.subtle.deriveBits({name: 'PBKDF2', hash: 'SHA-512', salt: new Uint8Array(8), iterations: 5e5}, key, 256))
+      .then(() => get('/api/seats')).catch(() => 'That failed.').then(text => { one('#root').textContent = text; });"""
+    app = serve({
+        "GET /": page('<div id="root"></div><script defer src="/app.js"></script>'),
+        "GET /app.js": script(source),
+        "GET /api/seats": data("9 seats"),
+    })  # fmt: skip
+    summary = explore(app, tmp_path, **only("503")).summary
+    assert (summary.exit_code, summary.coverage_line) == (0, "Judged 0 of 0 writes and 1 of 1 reads.")
+
+
+def test_nothing_is_handled_on_a_page_that_is_empty_without_the_fault_too(serve, tmp_path):
+    app = serve({"GET /": page("", "get('/api/seats').catch(() => {})"), "GET /api/seats": data("9 seats")})
+    assert [each.reason for each in explore(app, tmp_path, **only("503")).summary.experiments] == ["unclear"]
 
 
 def test_one_form_with_a_quota_of_its_own_ends_no_run(serve, tmp_path):

@@ -73,6 +73,12 @@ function viewIfChanged(known) {
   return { ...view(), name: lastLook.name };
 }
 
+function hasYetToStart() {
+  if (!document.querySelector('script[src]') || document.getElementsByTagName('*').length > ALWAYS_READ_WHOLE) return false;
+  const seen = view();
+  return !seen.texts.length && !seen.pictures && !seen.controls;
+}
+
 function view() {
   const seen = { texts: [], loaders: [], shapes: new Set(), values: [], controls: 0, fields: 0, ticked: 0, pictures: 0, asks_password: false, can_submit: false };
   const endless = roots().flatMap(root => root.getAnimations()).filter(each => each.playState === 'running' && isEndless(each));
