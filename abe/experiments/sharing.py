@@ -3,18 +3,23 @@
 import asyncio
 from collections.abc import Sequence
 
+from abe.detect.judge import judge_fault
+from abe.detect.pair import Pair
 from abe.experiments.trials import Trials
 from abe.explore.app_map import AppMap
 from abe.model.faults import Fault
 from abe.model.observations import Trial
 from abe.model.steps import Journey
 
+Halves = tuple[Trial, Trial]  # the faulted one, and the healthy one to compare it with
+
 
 class SharedTrials:
     def __init__(self, trials: Trials, app_map: AppMap) -> None:
         self._trials, self._app_map = trials, app_map
         self._healthy: dict[Journey, asyncio.Future[Trial]] = {}
-        self._faulted: dict[tuple[Journey, tuple[Fault, ...]], tuple[Trial, asyncio.Future[Trial]]] = {}
+        self._faulted: dict[tuple[Journey, tuple[Fault, ...]], tuple[Trial, asyncio.Future[Halves]]] = {}
+        self._harmless_sockets: set[Journey] = set()
 
     async def healthy_half(self, journey: Journey) -> Trial:
         """One that failed is run again for the next experiment."""
@@ -27,12 +32,31 @@ class SharedTrials:
             self._healthy.pop(journey, None)
         return healthy
 
-    async def on_recording(self, journey: Journey, faults: Sequence[Fault], healthy: Trial) -> Trial:
+    async def on_recording(self, journey: Journey, faults: Sequence[Fault], healthy: Trial) -> Halves:
         """A fault that names no endpoint, such as being offline, makes one trial for all the requests of a step."""
         asks_for_several = len({each.endpoint for each in healthy.last.asked}) > 1
         if any(each.endpoint or each.pattern for each in faults) or not asks_for_several:
-            return await self._trials.on_recording(journey, faults, healthy)
+            return await self._on_recording(journey, faults, healthy)
         key = (journey, tuple(faults))
         if key not in self._faulted or self._faulted[key][0] is not healthy:
-            self._faulted[key] = (healthy, asyncio.ensure_future(self._trials.on_recording(journey, faults, healthy)))
+            self._faulted[key] = (healthy, asyncio.ensure_future(self._on_recording(journey, faults, healthy)))
         return await self._faulted[key][1]
+
+    async def _on_recording(self, journey: Journey, faults: Sequence[Fault], healthy: Trial) -> Halves:
+        """A live socket may tell the page that its recorded data is old, which would pass for a word of the failure."""
+        trial = await self._trials.on_recording(journey, faults, healthy)
+        pair = Pair(trial, healthy)
+        if healthy.writes or journey in self._harmless_sockets or not _may_be_the_sockets_doing(pair):
+            return trial, healthy
+        newer = await self._trials.healthy(healthy.journey, writes=False)
+        if not newer.complete:
+            return trial, healthy
+        again = await self._trials.on_recording(journey, faults, newer)
+        if again.complete and Pair(again, newer).news == pair.news:
+            self._harmless_sockets.add(journey)
+        return again, newer
+
+
+def _may_be_the_sockets_doing(pair: Pair) -> bool:
+    has_heard_more = pair.trial.complete and pair.step.socket_words - pair.healthy.socket_words
+    return bool(has_heard_more and pair.broken and pair.news and not judge_fault(pair.trial, pair.twin, ()))

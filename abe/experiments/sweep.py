@@ -253,7 +253,7 @@ class Sweep:
             lessons.retried |= outcome[1]
             return outcome[0]
         else:
-            trial = await self._shared.on_recording(journey, faults, healthy)
+            trial, healthy = await self._shared.on_recording(journey, faults, healthy)
             # Some pages do not run on a recording, as when they wait for a socket to speak of their own request.
             did_not_run = not trial.complete or not was_hit(Pair(trial, healthy))
             if did_not_run and healthy.last.sockets and not (healthy.writes and faults[0].kind == "delay"):

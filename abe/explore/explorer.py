@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
 from abe.explore.app_map import AppMap
-from abe.explore.filling import fill_in, find_again, try_plainer_values
+from abe.explore.filling import fill_in, find_again, set_apart_by, try_plainer_values
 from abe.explore.forms import Filler
 from abe.explore.frontier import Frontier
 from abe.explore.revisits import Revisits
@@ -130,7 +130,7 @@ class Explorer:
         if form is None or (task.finishes and not walker.shows(task.anchor)):
             return False
         odd = task.step if task.odd else None
-        if task.step and not odd and not await walker.do(task.step):
+        if task.step and not odd and not await set_apart_by(walker, form, task.step):
             return False
         before = walker.route
         form = await fill_in(walker, self._filler, form, task.step)

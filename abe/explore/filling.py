@@ -9,6 +9,7 @@ from abe.explore.walker import Walker
 from abe.model.endpoints import page_family
 from abe.model.forms import Form, field_of, forms_on
 from abe.model.made_up_values import words_in
+from abe.model.screens import Control
 from abe.model.steps import Step
 
 MOST_FIELDS = 40
@@ -87,7 +88,21 @@ async def _set(walker: Walker, form: Form, step: Step) -> None:
     ):
         return
     after = next((each for each in walker.screen.controls if each.selector == step.selector), None)
-    if after and field_of(after).invalid and not any(each.is_option for each in walker.screen.controls):
+    await _take_suggestion(walker, form, control, insists=bool(after and field_of(after).invalid))
+
+
+async def set_apart_by(walker: Walker, form: Form, step: Step) -> bool:
+    """Does the step that makes this filling of the form differ. A click on a field asks for its suggestions."""
+    if not await walker.do(step):
+        return False
+    control = next((each for each in form.texts if each.selector == step.selector), None)
+    if control and step.action_type == "click":
+        await _take_suggestion(walker, form, control, insists=True)
+    return True
+
+
+async def _take_suggestion(walker: Walker, form: Form, control: Control, *, insists: bool) -> None:
+    if insists and walker.screen and not any(each.is_option for each in walker.screen.controls):
         await walker.do(control.step("fill", "a"))
     options = [each for each in walker.screen.controls if each.is_option] if walker.screen else []
     if options:

@@ -163,6 +163,27 @@ def test_what_a_live_socket_says_is_no_word_of_the_failure(serve, tmp_path):
     assert [each.reason for each in cells if each.endpoint == "GET /api/seats"] == ["unclear"]
 
 
+@pytest.mark.parametrize(("failed", "is_handled"), [("", False), ("That failed.", True)])
+def test_a_socket_that_finds_the_recording_old_does_not_speak_for_the_app(failed, is_handled, serve, tmp_path):
+    stored, told = iter(["first"]), iter(["first"])
+    source = f"""const heard = new Promise(done => {{ new WebSocket(`ws://${{location.host}}/live`).onmessage = done; }});
+      const seats = get('/api/seats').then(text => say(text) || 'the seats', () => say('{failed}') || 'something');
+      heard.then(() => fetch('/hmr/heard')); fetch('/hmr');
+      Promise.all([heard, get('/hmr/version'), seats]).then(([event, version, what]) => {{
+        if (event.data !== version) one('[role=alert]').textContent = `Someone has changed ${{what}}`; }});"""
+    heard = threading.Semaphore(0)
+    app = serve({
+        "GET /": page(f'{TOP}<p>Open until eight in the evening, every day of the week.</p><p role="alert"></p>{SAY}', source),
+        "GET /live": lambda _: Answer(next(told, "second")),
+        "GET /hmr/version": lambda _: data(next(stored, "second")),
+        "GET /hmr/heard": lambda _: heard.release() or data(1),
+        "GET /hmr": lambda _: heard.acquire(timeout=5) and data(1),
+        "GET /api/seats": data("9 seats"),
+    })  # fmt: skip
+    [cell] = explore(app, tmp_path, workers=1, **only("503")).summary.experiments
+    assert (cell.outcome == "handled") == is_handled
+
+
 def test_a_checkout_that_is_used_up_is_proved_after_the_save_that_brings_it_back(serve, tmp_path):
     basket = []
     order = """one('form').onsubmit = event => { event.preventDefault(); post('/api/orders', {to: one('input').value}).then(() => say('Thanks')); };"""
@@ -217,3 +238,20 @@ def test_a_write_behind_a_tip_that_shows_once_is_repeated_without_it(label, is_s
     result = explore(app, tmp_path, networkChaos={"sweep": True, "faults": ["503"]})
     judged = {each.endpoint for each in result.summary.experiments if each.outcome == "handled"}
     assert ("POST /api/shelves" in judged, "POST /api/shelves" in app.calls) == (is_sent, is_sent)
+
+
+@pytest.mark.parametrize(("event", "matches"), [("click", "true"), ("input", "/^[amr]+$/.test(field.value)")])
+def test_a_suggestion_is_taken_although_the_field_accepts_any_text(event, matches, serve, tmp_path):
+    body = f"""<h1>Loans</h1><form><input name="reader" role="combobox" autocomplete="off">
+    <ul hidden><li role="option" onclick="choose()">Amara</li></ul><button>Save</button></form>{SAY}"""
+    source = f"""const field = one('input'), failed = () => say('That failed.');
+      field.addEventListener('{event}', () => {{ one('ul').hidden = !{matches}; }});
+      const choose = () => {{ field.value = 'Amara'; one('ul').hidden = true; get('/api/limit').then(say, failed); }};
+      one('form').onsubmit = sent => {{ sent.preventDefault();
+        post('/api/loans', {{reader: field.value}}).then(() => say('Lent'), failed); }};"""
+    app = serve({"GET /": page(body, source), "GET /api/limit": data("Two more"), "POST /api/loans": data({})})
+    cells = explore(app, tmp_path, maxActions=12, **only("503")).summary.experiments
+    assert {each.endpoint: each.outcome for each in cells} == {
+        "GET /api/limit": "handled",
+        "POST /api/loans": "handled",
+    }
