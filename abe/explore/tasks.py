@@ -334,10 +334,10 @@ class TaskMaker:
                 or values.given_value(control, self.given) is not None
             ):
                 continue
-            if main and field_of(control).suggests:
+            if main and field_of(control).suggests and not (control.furniture or field_of(control).is_code):
                 # Made-up text matches no suggestion, and taking one may fetch the rest of the form.
                 kind = f"suggestion {form.name} {control.selector}"
-                yield Task(kind, "", 1.3, control.step("click"), form, main, crowd=f"{name} suggestions", limit=1)
+                yield Task(kind, "", 0.9, control.step("click"), form, main, crowd=f"{name} suggestions", limit=1)
             validated = main.validates if main else False
             for rank, value in enumerate(values.odd_values(control, validated)):
                 kind = f"odd {form.name} {control.selector} {rank}"
