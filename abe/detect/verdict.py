@@ -86,6 +86,9 @@ def _message(pair: Pair) -> str | None:
     said = [*pair.step.dialogs[:1], *dict.fromkeys(alerts)] or list(filter(ADMITS_FAILURE.search, news))
     is_steady = all(folded([view]) == folded([pair.expected]) for view in pair.twin.replayed)
     if not said and is_steady and len(news) <= _MOST_PLAIN_TEXTS and not passes_for_empty(pair):
+        # What comes and goes with a loader tells of progress.
+        at_rest = [view for view in pair.step.views if len(view.loaders) <= len(pair.expected.loaders)]
+        news = [text for text in news if any(text in view.words for view in (pair.final, *at_rest))]
         said = [text for text in news if pair.failed_write or " " in text or not text.isascii()]
     if said and pair.news:
         return f"it said {quoted([' '.join(said[:4])], length=120)}"

@@ -7,7 +7,7 @@ import pytest
 from abe.detect.judge import judge_fault
 from abe.detect.verdict import healthy_trouble, verdict_on
 from abe.experiments.saving import load_pair
-from abe.model.observations import Text
+from abe.model.observations import Loader, Text
 from tests.apps.catalogue import CASES
 from tests.kit import ROOT
 
@@ -56,6 +56,14 @@ def test_untranslated_keys_are_no_message():
     pair = saved("fourth_try_ends_in_an_empty_list", "twin")
     pair.step.views = [replace(pair.final, texts=tuple(Text(f"loans.{key}") for key in "abcde"))]
     assert verdict_on(pair).reason == "unclear"
+
+
+@pytest.mark.parametrize(("loaders", "reason"), [((Loader("progress"),), "unclear"), ((), None)])
+def test_words_that_come_and_go_with_a_loader_are_no_message(loaders, reason):
+    pair = saved("fourth_try_ends_in_an_empty_list", "twin")
+    end = replace(pair.final, texts=(), shapes=frozenset())
+    pair.step.views = [replace(end, texts=(Text("Noch keine Antwort"),), loaders=loaders), end]
+    assert verdict_on(pair).reason == reason
 
 
 def test_a_save_that_the_server_has_after_all_is_not_called_lost():
