@@ -7,11 +7,15 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+
+ABE = [sys.executable, "-P", "-m", "abe"]
+FIRST_RELEASE = "2e3aff4"
 
 
 @dataclass
@@ -55,11 +59,18 @@ def measure(command: list[str], limit: float, **environment: str) -> Measured:
         return Measured(seconds, peak / 2**20, output.read(), processor)
 
 
+@contextmanager
+def first_release() -> Iterator[Path]:
+    """A folder for PYTHONPATH."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, "abe"], cwd=Path(__file__).parent.parent)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield Path(folder)
+
+
 def run_abe(url: str, out: Path, *flags: object, **environment: str) -> tuple[Measured, list[dict]]:
     """Returns the log's events too."""
-    measured = measure(
-        [sys.executable, "-P", "-m", "abe", "run", url, "--out", str(out), *map(str, flags)], 3600, **environment
-    )
+    measured = measure([*ABE, "run", url, "--out", str(out), *map(str, flags)], 3600, **environment)
     return measured, [json.loads(line) for line in max((out / "logs").iterdir()).read_text().splitlines()]
 
 

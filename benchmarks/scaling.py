@@ -7,10 +7,9 @@ from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
-from benchmarks.measuring import Measured, baseline_times, measure, run_abe
+from benchmarks.measuring import ABE, Measured, baseline_times, first_release, measure, run_abe
 from tests.kit import App, data, page
 
-ABE = [sys.executable, "-m", "abe"]
 SWEEP = ("--sweep", "--max-seconds", 3000, "--max-actions", 5000)
 FEW, MANY = 20, 200
 
@@ -78,11 +77,18 @@ def growth(folder: Path) -> None:
     print(f"{large[2]} against {small[2]} actions: {pace:.2f}x the time each, {memory:.2f}x the memory")
 
 
+def start(folder: Path) -> None:
+    print(f"abe --help: {measure([*ABE, '--help'], 10).seconds:.2f} s")
+    with first_release() as first:
+        old = measure([*ABE, "demo", "--out", str(folder / "first")], 200, PYTHONPATH=str(first)).seconds
+    new = measure([*ABE, "demo", "--out", str(folder / "now")], 200).seconds
+    print(f"abe demo: {new:.0f} s, {new / old:.2f}x the first release's time; {verdicts(folder / 'now')}")
+
+
 def main(parts: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
         if "start" in parts:
-            print(f"abe --help: {measure([*ABE, '--help'], 10).seconds:.2f} s")
-            print(f"abe demo: {measure([*ABE, 'demo', '--out', name], 200).seconds:.0f} s")
+            start(Path(name))
         if {"workers", "shards"} & set(parts):
             sweeps(Path(name), parts)
         if "growth" in parts:

@@ -4,8 +4,6 @@ import json
 import random
 import shutil
 import statistics
-import subprocess
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,10 +11,9 @@ import click
 import yaml
 
 from benchmarks.apps import APPS, HERE, INSTALLED, App, serving
-from benchmarks.measuring import Measured, baseline_times, run_abe
+from benchmarks.measuring import Measured, baseline_times, first_release, run_abe
 from benchmarks.trial_floor import floors
 
-FIRST_RELEASE = "2e3aff4"
 SHARED_FAULTS = "503,drop,delay,offline,timeout,flaky,second click,overtaken,socket close"
 KEPT = INSTALLED / "sweeps"
 SAMPLE = 100
@@ -75,14 +72,10 @@ def sweep(app: App, url: str, name: str, *flags: object, source: Path = HERE.par
 
 def against_first_release(apps: list[App], limit: tuple[object, ...]) -> None:
     ratios = []
-    with tempfile.TemporaryDirectory() as first:
-        archive = subprocess.run(
-            ["git", "archive", FIRST_RELEASE, "abe"], cwd=HERE.parent, capture_output=True, check=True
-        )
-        subprocess.run(["tar", "-x", "-C", first], input=archive.stdout, check=True)
+    with first_release() as first:
         for app in apps:
             with serving(app) as url:
-                old = sweep(app, url, "first", *limit, source=Path(first))
+                old = sweep(app, url, "first", *limit, source=first)
             with serving(app) as url:
                 new = sweep(app, url, "now", *limit, "--fault", SHARED_FAULTS)
             with serving(app) as url:
