@@ -98,7 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-for _method in ("GET", "POST", "PUT", "PATCH", "DELETE"):
+for _method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"):
     setattr(_Handler, f"do_{_method}", _Handler.serve)
 
 

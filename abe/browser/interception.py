@@ -54,6 +54,7 @@ class Interceptor:
         self._worker_context: BrowserContext | None = None
         self._patterns: list[Message] = []
         self._delays_ended = False
+        self._let_go: set[str] = set()  # endpoints whose delay has ended
         self._on_answer: dict[str, tuple[str, Exchange, bool]] = {}
 
     @property
@@ -68,6 +69,7 @@ class Interceptor:
     async def apply(self, faults: Sequence[Fault]) -> None:
         had_conditions = any(fault.kind in ("offline", "throttle") for fault in self.faults)
         self._aim, self._delays_ended = Aim(faults, self._to_user), not faults
+        self._let_go.clear()
         kinds = ["Document", "XHR", "Fetch", "Ping", *(["Script"] if self._aim.may_hit_scripts else [])]
         patterns = [{"resourceType": kind} for kind in kinds]
         if self._rules.headers or any(fault.assets for fault in faults):
@@ -103,6 +105,10 @@ class Interceptor:
 
     def end_delays(self) -> None:
         self._delays_ended = True
+        self._time.wake()
+
+    def end_delay_of(self, endpoint: str) -> None:
+        self._let_go.add(endpoint)
         self._time.wake()
 
     async def _paused(self, paused: Message) -> None:
@@ -177,7 +183,7 @@ class Interceptor:
             exchange.injected = (failure or effects[0][0]).kind
         until = self._time.now() + max((each.hold_ms for _, each in effects), default=0)
         exchange.held = True
-        while self._time.now() < until and not self._delays_ended:
+        while self._time.now() < until and not self._delays_ended and exchange.endpoint not in self._let_go:
             await self._time.pause(until)
         exchange.held = False
         self._traffic.released(key)

@@ -27,6 +27,10 @@ _FEATURES_OFF = (
 )
 # Lets a page call an API at http://app or http://search in the headless shell too.
 _FEATURES_ON = (*_ON_IN_PLAYWRIGHT.split(), "HstsTopLevelNavigationsOnly")
+# A page here lives for seconds and is loaded again and again. A streamed script is parsed anew each time, where any
+# other comes from the tab's cache of compiled code, and optimising pays only for code that runs for long.
+_ENGINE = f"""--max-old-space-size=1024 --single-threaded-gc --expose-gc-as={memory.COLLECTOR} --no-script-streaming
+--no-flush-bytecode --invocation-count-for-maglev=3000 --invocation-count-for-turbofan=30000"""
 ALWAYS = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -36,7 +40,7 @@ ALWAYS = (
     "--disable-dev-shm-usage",
     "--disable-gpu",
     "--disable-smooth-scrolling",
-    f"--js-flags=--max-old-space-size=1024 --single-threaded-gc --expose-gc-as={memory.COLLECTOR}",
+    "--js-flags=" + " ".join(_ENGINE.split()),
     "--ignore-certificate-errors",  # A context's own setting does not reach its service workers.
     "--disable-features=" + ",".join(_FEATURES_OFF),
     "--enable-features=" + ",".join(_FEATURES_ON),

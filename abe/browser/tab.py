@@ -21,7 +21,7 @@ from abe.browser.tab_setup import TabSetup
 from abe.browser.traffic import Traffic
 from abe.browser.user_input import Check, Objection
 from abe.model.events import now_ms
-from abe.model.observations import Capture, Observation, View
+from abe.model.observations import Capture, Exchange, Observation, View
 from abe.model.screens import Control, Screen
 from abe.model.steps import Step
 
@@ -153,21 +153,30 @@ class Tab:
         return observation
 
     async def settle(
-        self, limit_ms: float, *, since: float | None = None, enough: Callable[[], bool] = lambda: False
+        self,
+        limit_ms: float,
+        *,
+        since: float | None = None,
+        enough: Callable[[], bool] = lambda: False,
+        but_for_held: bool = False,
     ) -> bool:
         """Waits for what the step started, or until it has seen `enough`. Returns whether all of it ended."""
         since, started, now = since or self.current.started, clock(), self.time.now
+
+        def awaited() -> list[Exchange]:
+            return [each for each in self.traffic.pending(since) if not (but_for_held and each.held)]
+
         deadline = now() + limit_ms
         async with self._recording():
             while self.usable and (now() < deadline or self.traffic.navigating) and not enough():
                 if self.traffic.navigating:
                     await self._channel.bounded(self._document())
                     deadline = max(deadline, now() + limit_ms / 2)
-                elif (pending := self.traffic.pending(since)) and all(each.held for each in pending):
+                elif (pending := awaited()) and all(each.held for each in pending):
                     await self.pass_time(deadline - now(), even_if_still=True)
                 elif pending:
                     await self._channel.bounded(self.traffic.change(0.05))
-                elif await self._is_quiet(deadline) and not (self.traffic.pending(since) or await self._adopt_popup()):
+                elif await self._is_quiet(deadline) and not (awaited() or await self._adopt_popup()):
                     if clock() - started < _STARTING_MS and await self._has_yet_to_start():
                         await self.traffic.change(0.05)
                         continue

@@ -1,11 +1,12 @@
 """slow_network_no_feedback: over 5 s of waiting with no sign of work."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from abe.detect import causes
 from abe.detect.pair import Pair, fold, folded, weight
 from abe.model.anomalies import About, Cause, Finding, Severity, Symptom
-from abe.model.observations import Observation, View
+from abe.model.observations import Loader, Observation, View
 
 TYPES = {
     "slow_network_no_feedback": About(
@@ -63,13 +64,16 @@ def is_empty(view: View) -> bool:
 def shows_work(pair: Pair, views: list[View]) -> bool:
     if not views or (is_empty(views[-1]) and pair.is_load):
         return False
-    if pair.step.dialogs or any(set(view.loaders) - set(pair.before.loaders) for view in views):
-        return True
-    # On a new page everything is new, so there the sign of work is what goes away once it has loaded.
-    still = [pair.expected] if pair.is_load else [pair.before]
-    shapes = {fold(shape) for view in views for shape in view.shapes} - {fold(shape) for shape in still[0].shapes}
     cleared = pair.step.step.action_type != "fill" and not pair.is_load and views[-1].values != pair.before.values
-    return bool(folded(views) - folded(still) or shapes or (cleared))
+    return bool(pair.step.dialogs or cleared) or any(signs_of_work(pair, view) for view in reversed(views))
+
+
+def signs_of_work(pair: Pair, view: View) -> Counter[Loader | str]:
+    """On a new page everything is new, so there a sign is what goes away once it has loaded."""
+    still = pair.expected if pair.is_load else pair.before
+    shapes = set(map(fold, view.shapes)) - set(map(fold, still.shapes))
+    words = folded([view]) - folded([still]) - set(map(fold, pair.changing_texts))
+    return Counter((*(each for each in view.loaders if each not in pair.before.loaders), *shapes, *words))
 
 
 def waits_for_it(pair: Pair, view: View) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -17,6 +17,7 @@ from abe.model.roles import typed_values
 _CLOCK = re.compile(r"\d:\d\d|\d{6}|\d\s?m?s\b|\bago\b")
 _BARE_TIME = re.compile(r"[\W\dTZ]*\d:\d\d[\W\dZ]*([AP]M)?")
 _NOTHING = View(at=0)
+_MOST_CHANGING_TEXTS = 8  # in one place; more are a list
 
 
 @lru_cache(maxsize=20_000)
@@ -43,6 +44,14 @@ def taken_away(before: View, after: View) -> list[str]:
 def mentions(view: View, value: str) -> int:
     wanted = " ".join(value.split())[:100]
     return sum(wanted in each for each in (*view.values, *(text.text for text in view.texts)))
+
+
+def _by_place(view: View) -> dict[int, list[str]]:
+    places = defaultdict(list)
+    for text in view.texts:
+        if text.place and not text.alert:
+            places[text.place].append(fold(text.text))
+    return places
 
 
 @dataclass
@@ -149,6 +158,37 @@ class Pair:
         # The start of an answer says nothing of its missing end.
         return [text for text in news if not (self.was_cut and any(each.startswith(text[:-1]) for each in self.result))]
 
+    @cached_property
+    def _changing_places(self) -> set[int]:
+        """Where the page puts other words by itself, as with tips that take turns."""
+        others = [_by_place(view) for view in (*self.twin.replayed, *self.twin.left_alone)]
+        usual = _by_place(self.expected) if others else {}
+        return {
+            place
+            for other in others
+            for place in usual.keys() & other.keys()
+            if set(usual[place]) - set(other[place]) and set(other[place]) - set(usual[place])
+            if max(len(usual[place]), len(other[place])) <= _MOST_CHANGING_TEXTS
+        }
+
+    def steady_words(self, view: View) -> set[str]:
+        return {fold(text.text) for text in view.texts if text.place not in self._changing_places}
+
+    @cached_property
+    def changing_texts(self) -> set[str]:
+        """Of both halves. A place that the fault has left empty does not count."""
+        if not self._changing_places:
+            return set()
+        places = self._changing_places & {text.place for view in self.step.views for text in view.texts}
+        views = (*self.step.views, *self.healthy.views)
+        return {text.text for view in views for text in view.texts if text.place in places and not text.alert}
+
+    @property
+    def news_of_the_fault(self) -> list[str]:
+        """Only this can be evidence of a message. Any `news` is enough to hold a report back."""
+        in_time = {fold(text.text) for view in self.twin.left_alone for text in view.texts if not text.alert}
+        return [text for text in self.news if text not in self.changing_texts and fold(text) not in in_time]
+
     @property
     def was_cut(self) -> bool:
         return any(self.kind.effect(self.trial.faults[0], each).cuts for each in self.broken[:1])
@@ -212,8 +252,11 @@ class Pair:
     @cached_property
     def missing(self) -> list[str]:
         """The part of the result that the fault kept away."""
-        steady = [text for text in self.answer if all(fold(text) in folded([view]) for view in self.twin.replayed)]
-        return [text for text in steady if text not in self.final.words and fold(text) not in self.shown]
+        replays = [folded([view]) for view in self.twin.replayed]
+        absent = [text for text in self.answer if text not in self.final.words and fold(text) not in self.shown]
+        return [
+            text for text in absent if text not in self.changing_texts and all(fold(text) in each for each in replays)
+        ]
 
     @cached_property
     def gone(self) -> list[str]:

@@ -50,7 +50,7 @@ def compare(pair: Pair) -> Iterator[Finding]:
 
 def may_pass_for_empty(pair: Pair) -> bool:
     """Whether it is worth finding out what the app shows for empty lists."""
-    if not pair.failed or not pair.news or pair.failed_write or pair.is_incidental or pair.step.dialogs:
+    if not pair.failed or not pair.news_of_the_fault or pair.failed_write or pair.is_incidental or pair.step.dialogs:
         return False
     if len(pair.final.loaders) > len(pair.expected.loaders):
         return False

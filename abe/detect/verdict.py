@@ -1,9 +1,10 @@
 """What a trial with no finding has shown. "Handled" is a claim, and is made only on evidence."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
-from abe.detect.no_feedback import shows_work, waits_for_it
+from abe.detect.no_feedback import is_empty, shows_work, signs_of_work, waits_for_it
 from abe.detect.no_recovery import seems_logged_out
 from abe.detect.pair import Pair, fold, folded
 from abe.detect.phrases import quoted
@@ -16,6 +17,7 @@ from abe.model.summary import Reason
 _MOST_PLAIN_TEXTS = 4
 _SIGN = re.compile(r"^!|^(svg|img|i)\.|aria-invalid|icon|error|warn")
 _WHOLE = "the screen is as whole as the healthy one"
+_WORKING = "it showed that it was working"
 _NO_WAIT = "the screen did not have to wait for it"
 
 
@@ -79,12 +81,44 @@ def verdict_on(pair: Pair) -> Verdict:
     return Verdict(f"{lacking}, which is too little for a report", "unclear")
 
 
+def verdicts_on_releases(pair: Pair) -> dict[str, Verdict]:
+    """For those of several delayed endpoints whose own wait was seen to be handled.
+
+    A sign of work is an endpoint's own if no other was waiting, or if it went with that endpoint's answer. One that
+    stays to the end needed no answer at all.
+    """
+    verdicts = {}
+    lasting = Counter() if pair.is_load else signs_of_work(pair, pair.expected)
+    for endpoint, was_alone, before, after in pair.step.releases:
+        if is_empty(before):
+            continue
+        signs = signs_of_work(pair, before)
+        if signs and (was_alone or signs & lasting or signs - signs_of_work(pair, after)):
+            verdicts[endpoint] = Verdict(_WORKING)
+        elif not waits_for_it(pair, before) and _is_whole(pair):
+            verdicts[endpoint] = Verdict(_NO_WAIT)
+    return verdicts
+
+
+def may_rest_on_chance(pair: Pair) -> bool:
+    """Whether the verdict on a failure hangs on plain text, which the page might have changed without any fault."""
+    return bool(pair.broken and (pair.news or pair.missing)) and not (_clear_message(pair) or pair.step.guarded)
+
+
+def _with_words(texts: list[str]) -> list[str]:
+    return [text for text in texts if re.search(r"[^\W\d]{2}", text)]
+
+
+def _clear_message(pair: Pair) -> list[str]:
+    news = _with_words(pair.news_of_the_fault)
+    alerts = [text.text for view in pair.step.views for text in view.texts if text.alert and text.text in news]
+    return [*pair.step.dialogs[:1], *dict.fromkeys(alerts)] or list(filter(ADMITS_FAILURE.search, news))
+
+
 def _message(pair: Pair) -> str | None:
     """New text need not be a message: it may be an empty state, or what is left when a translation fails."""
-    news = [text for text in pair.news if re.search(r"[^\W\d]{2}", text)]
-    alerts = [text.text for view in pair.step.views for text in view.texts if text.alert and text.text in news]
-    said = [*pair.step.dialogs[:1], *dict.fromkeys(alerts)] or list(filter(ADMITS_FAILURE.search, news))
-    is_steady = all(folded([view]) == folded([pair.expected]) for view in pair.twin.replayed)
+    news, said = _with_words(pair.news_of_the_fault), _clear_message(pair)
+    is_steady = all(pair.steady_words(view) == pair.steady_words(pair.expected) for view in pair.twin.replayed)
     if not said and is_steady and len(news) <= _MOST_PLAIN_TEXTS and not passes_for_empty(pair):
         # What comes and goes with a loader tells of progress.
         at_rest = [view for view in pair.step.views if len(view.loaders) <= len(pair.expected.loaders)]
@@ -145,7 +179,7 @@ def _of_wait(pair: Pair) -> str | None:
     until = max((each.answered or each.ended or step.ended for each in held), default=step.ended)
     during = [view for view in step.views if view.at < until - 50]
     if shows_work(pair, during):
-        return "it showed that it was working"
+        return _WORKING
     if not held:
         return "the page came without a long blank wait" if _is_whole(pair) else None
     is_there = during and not waits_for_it(pair, during[-1])

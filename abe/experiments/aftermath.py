@@ -7,6 +7,7 @@ from abe.detect.judge import judge_fault
 from abe.detect.no_recovery import seems_logged_out
 from abe.detect.pair import Pair
 from abe.detect.silent_failure import may_pass_for_empty
+from abe.detect.verdict import may_rest_on_chance
 from abe.experiments.recovery import Prober
 from abe.experiments.terms import Terms
 from abe.model.anomalies import Finding
@@ -49,8 +50,8 @@ class Aftermath:
         if not (first and first[0].type == "retry_storm") and await self._wait_for_the_app():
             await self._tab.settle(_LAST_DRAWING_MS)
             await self._watcher.look()
-        await self._learn_what_the_socket_says()
         await self._learn_empty_state()
+        await self._learn_what_changes_by_itself()
         findings = self._judge()
         if findings and findings[0].type == "slow_network_no_feedback":
             trial.capture = self._watcher.during_wait or trial.capture
@@ -86,24 +87,29 @@ class Aftermath:
             waited = True
         return waited
 
-    async def _learn_what_the_socket_says(self) -> None:
-        """A socket is live even beside a recording. What it says differently is no doing of the fault."""
-        pair, twin = self._pair, self._twin
-        said, usual = pair.step.socket_words, pair.healthy.socket_words
-        is_played = self._tab.interceptor.plays_reads and not pair.step.sockets_cut
-        if not (is_played and pair.step.sockets and said != usual and (pair.news or pair.missing)):
+    async def _learn_what_changes_by_itself(self) -> None:
+        """A page may pick a text by chance or by the time, and a socket is live even beside a recording."""
+        twin, step = self._twin, self._trial.last
+        if not self._tab.interceptor.plays_reads or step.sockets_cut or not self._needs_a_replay():
             return
         async with self._runtime.replay_lock:
-            if said - usual - twin.socket_words or not twin.replayed:
-                if view := await self._terms.replay(twin, frozenset()):
-                    twin.replayed = [*twin.replayed[-3:], view]
-                twin.socket_words |= said
+            if self._needs_a_replay():
+                if views := await self._terms.left_alone(twin):
+                    twin.replayed, twin.left_alone = [*twin.replayed[-3:], views[0]], views[1:]
+                twin.socket_words |= step.socket_words
+
+    def _needs_a_replay(self) -> bool:
+        findings, pair, twin = self._judge(), self._pair, self._twin
+        said, usual = pair.step.socket_words, pair.healthy.socket_words
+        if pair.step.sockets and said != usual and (pair.news_of_the_fault or pair.missing):
+            return bool(said - usual - twin.socket_words) or not twin.replayed
+        return not (twin.replayed or findings) and may_rest_on_chance(pair)
 
     async def _learn_empty_state(self) -> None:
         adopt_roles(self._trial.observations, self._twin)
         pair, known = self._pair, self._twin.empty_states
         if pair.failed_key not in known and self._twin.recording and may_pass_for_empty(pair):
-            known[pair.failed_key] = await self._terms.replay(self._twin, pair.failed_endpoints)
+            known[pair.failed_key] = await self._terms.empty_state(self._twin, pair.failed_endpoints)
 
     async def follow_up(self, screen_before: Screen | None, is_live: bool) -> None:
         pair, tab = self._pair, self._tab

@@ -52,11 +52,13 @@ class SharedTrials:
         if not newer.complete:
             return trial, healthy
         again = await self._trials.on_recording(journey, faults, newer)
-        if again.complete and Pair(again, newer).news == pair.news:
+        if again.complete and Pair(again, newer).news_of_the_fault == pair.news_of_the_fault:
             self._harmless_sockets.add(journey)
         return again, newer
 
 
 def _may_be_the_sockets_doing(pair: Pair) -> bool:
     has_heard_more = pair.trial.complete and pair.step.socket_words - pair.healthy.socket_words
-    return bool(has_heard_more and pair.broken and pair.news and not judge_fault(pair.trial, pair.twin, ()))
+    return bool(
+        has_heard_more and pair.broken and pair.news_of_the_fault and not judge_fault(pair.trial, pair.twin, ())
+    )

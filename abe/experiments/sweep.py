@@ -11,6 +11,7 @@ from abe.browser.channel import clock
 from abe.detect.judge import judge_fault
 from abe.detect.pair import Pair
 from abe.detect.verdict import Verdict, healthy_trouble, verdict_on, was_hit, was_slowed
+from abe.experiments.delays import SharedDelays
 from abe.experiments.groups import Groups, Outcome, was_retried
 from abe.experiments.plan import Experiment, Planner, belongs_to
 from abe.experiments.queue import Job, Priority, Queue, Tier
@@ -66,7 +67,7 @@ class Sweep:
         self._trials = Trials(runtime, "chaos", proves=self._takes_no_shortcuts)
         self._lessons: dict[Occasion, _Lessons] = {}
         self._occasions: dict[str, list[Occasion]] = defaultdict(list)  # by endpoint
-        self._groups = Groups()
+        self._groups, self._delays = Groups(), SharedDelays()
         self._shared = SharedTrials(self._trials, app_map)
         self._searched_for_polls: set[Journey] = set()
         self._seconds = [1.0]  # of the last trials
@@ -290,6 +291,9 @@ class Sweep:
             if occasion in self._lessons and planned.name not in self._lessons[occasion].ended
         }
         run = partial(self._trials.on_recording, healthy.journey, healthy=healthy)
+        if fault.kind == "delay":
+            verdict = await self._delays.verdict(healthy, fault.endpoint, waiting, run)
+            return verdict and (verdict, False)
         return await self._groups.outcome(healthy, self._sighting(planned).exchange, fault, waiting, run)
 
     def _search_for_polls(self, occasion: Occasion, sighting: Sighting, healthy: Trial) -> None:

@@ -11,6 +11,7 @@ from abe.model.observations import Trial, View
 class Terms:
     during: Pass
     find_ms: float
-    replay: Callable[[Trial, frozenset[str]], Awaitable[View | None]]
+    empty_state: Callable[[Trial, frozenset[str]], Awaitable[View | None]]
+    left_alone: Callable[[Trial], Awaitable[list[View]]]
     proves: bool
     captures: bool

@@ -11,6 +11,7 @@ from abe.detect.no_feedback import shows_work
 from abe.detect.pair import Pair
 from abe.detect.retry_storm import FEWEST_TRIES
 from abe.experiments.aftermath import Aftermath
+from abe.experiments.releasing import SIGN_OF_WORK_MS, are_delays_in_turn, release_in_turn
 from abe.experiments.terms import Terms
 from abe.experiments.undoing import undoing_step
 from abe.explore.tasks import TaskMaker
@@ -225,6 +226,9 @@ class TrialRun:
             await tab.settle(1000 if repeats_last_step(self._trial.journey) else 8000)
             if view := await watcher.look():
                 observation.waiting.append(view)
+        elif are_delays_in_turn(faults):
+            await release_in_turn(tab, watcher, [each.endpoint or "" for each in faults])
+            await tab.settle(_STEP_LIMIT_MS)
         else:
             await tab.settle(self._limit_ms, enough=self._has_seen_enough)
         if any(kind_of(fault).lets_pass for fault in faults):
@@ -263,6 +267,11 @@ class TrialRun:
         """A storm of retries never settles, and a long delay has no more to show once there is a sign of work."""
         step = self._trial.last
         delayed = [each for each in step.asked if each.injected == "delay" and each.held]
-        if self._twin and delayed and not self._cut_short and self._tab.time.now() - delayed[0].started >= 1000:
+        if (
+            self._twin
+            and delayed
+            and not self._cut_short
+            and self._tab.time.now() - delayed[0].started >= SIGN_OF_WORK_MS
+        ):
             self._cut_short = shows_work(Pair(self._trial, self._twin), step.views[-1:])
         return self._cut_short or self._is_a_storm()

@@ -26,6 +26,8 @@ from abe.runtime.login import renew_if_lapsed
 from abe.runtime.runtime import Runtime
 
 _MOST_TRIES = 5
+_LEFT_ALONE_MS = 20_000
+_BETWEEN_LOOKS_MS = 2500
 
 
 class Trials:
@@ -33,7 +35,7 @@ class Trials:
         self.runtime = runtime
         self._proves, self._kept_in = proves, os.environ.get("ABE_KEEP_TRIALS")
         self._standard: tuple[Journey, int, Trial] | None = None
-        self._terms = Terms(during, find_ms, self._replay, proves, proves or bool(self._kept_in))
+        self._terms = Terms(during, find_ms, self._empty_state, self._left_alone, proves, proves or bool(self._kept_in))
 
     def with_fresh_words(self, journey: Journey) -> Journey:
         return renamed_journey(journey, fresh_names(typed_in(journey), self.runtime.chance))
@@ -83,15 +85,29 @@ class Trials:
         ]
         return list({each.endpoint: each for each in repeated if each.succeeded}.values())
 
-    async def _replay(self, healthy: Trial, emptied: frozenset[str]) -> View | None:
-        """What the last step shows on its recording, with no fault. The `emptied` endpoints have nothing to list."""
+    async def _left_alone(self, healthy: Trial) -> list[View]:
+        """What the last step shows on its recording with no fault: at its end, and then as time passes."""
+        trial, views = Trial(healthy.journey), []
+        async with self._tab((), is_strict=False) as tab:
+            with suppress(*TabLost):
+                await TrialRun(self.runtime, self._terms, tab, trial, playing=healthy).all_steps()
+                views = trial.last.views[-1:] if trial.complete else []
+                until = tab.time.now() + _LEFT_ALONE_MS
+                while views and tab.time.now() < until and await tab.pass_time(until - tab.time.now()):
+                    if tab.time.now() - views[-1].at > _BETWEEN_LOOKS_MS and (view := await tab.look()):
+                        views.append(view)
+                if views and (view := await tab.look()):
+                    views.append(view)
+        return views
+
+    async def _empty_state(self, healthy: Trial, emptied: frozenset[str]) -> View | None:
+        """What the last step shows on its recording if the `emptied` endpoints have nothing to list."""
         trial, emptier = Trial(healthy.journey), Emptier(emptied)
-        async with self.runtime.driver.warm_tab() as tab:
-            tab.time.may_skip = True
+        async with self._tab((), is_strict=False) as tab:
             with suppress(*TabLost):
                 await TrialRun(self.runtime, self._terms, tab, trial, playing=healthy, emptier=emptier).all_steps()
             await emptier.close()
-        return trial.last.after if trial.complete and (emptier.was_taken_well or not emptied) else None
+        return trial.last.after if trial.complete and emptier.was_taken_well else None
 
     @asynccontextmanager
     async def _changing_data(self, changes: bool) -> AsyncIterator[None]:

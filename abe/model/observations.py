@@ -78,7 +78,9 @@ class Exchange:
 
     @property
     def succeeded(self) -> bool:
-        return 0 < self.status < 400 and self.error is None and not self.refused
+        """HEAD only asks whether something is there, and "no" is an answer."""
+        is_answered = 0 < self.status < 400 or (self.method == "HEAD" and self.status == 404)
+        return is_answered and self.error is None and not self.refused
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,12 +106,14 @@ class Text:
     alert: bool = False  # styled or marked up as a message
     literal: bool = False  # in a code block or an editor, where anything may stand
     link: bool = False
+    place: int = 0  # stands for its box in the page, whatever that holds
 
 
 @dataclass(frozen=True, slots=True)
 class Loader:
     selector: str
     text: str = ""
+    place: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -147,6 +151,15 @@ class FailedCheck(NamedTuple):
     severity: Severity
 
 
+class Release(NamedTuple):
+    """Of several endpoints that were delayed at once, one is let go."""
+
+    endpoint: str
+    was_alone: bool  # No other was waiting.
+    before: View
+    after: View
+
+
 Outcome = Literal["done", "missing", "disabled", "unsafe"]
 
 
@@ -162,6 +175,7 @@ class Observation:
     views: list[View] = field(default_factory=list)
     before: View | None = None
     waiting: list[View] = field(default_factory=list)  # while ABE held a request back
+    releases: list[Release] = field(default_factory=list)
     exchanges: list[Exchange] = field(default_factory=list)
     exceptions: list[PageError] = field(default_factory=list)
     console: list[PageError] = field(default_factory=list)
@@ -234,9 +248,10 @@ class Trial:
     reloaded: View | None = None  # the page loaded afresh, which shows what the server has kept
     capture_reloaded: Capture | None = None
     recording: Recording | None = None  # of a healthy trial
-    # Of a healthy trial with a WebSocket: its last screen when the recording was played with no fault. The socket is
-    # live even then, and may tell of what has changed since.
+    # Of a healthy trial: its last screen when the recording was played with no fault. A page may pick a text by chance,
+    # and a socket, which is live even then, may tell of what has changed since.
     replayed: list[View] = field(default_factory=list)
+    left_alone: list[View] = field(default_factory=list)  # what such a screen went on to show as time passed
     socket_words: frozenset[int] = frozenset()  # that those screens account for
     screen_before: Screen | None = None
     # Of a healthy trial: the screen when these endpoints, one a line, answer with empty lists, if the app has one.

@@ -22,7 +22,7 @@ from abe.model.observations import Trial
 from abe.runtime.runtime import Runtime
 from abe.triage.breaking_saves import join_broken_by_saves, with_its_saves
 from abe.triage.findings import Entry, Findings
-from abe.triage.proof import Case, attempt_after_saves, attempt_to_show, same_cause_as, show_without_fault
+from abe.triage.proof import Case, IsIt, attempt_after_saves, attempt_to_show, same_cause_as, show_without_fault
 from abe.triage.shrink import shrink
 
 _SHRINKING_ORDER = 4.5
@@ -72,11 +72,13 @@ class Confirmer:
             if restored := bool(suspicion.broken_by and self._runtime.settings.reset):
                 # The data is whole again, so each save can be tried alone.
                 journeys = [(*save, *journeys[0]) for save in reversed(suspicion.broken_by)]
-            for journey in list(dict.fromkeys(journeys))[:4] if entry.wants(finding) else ():
+            for tried, journey in enumerate(list(dict.fromkeys(journeys))[:4] if entry.wants(finding) else ()):
                 writes = self._app_map.writes_on(journey)
-                shown = await show_without_fault(
-                    self._proofs, journey, lambda each: each.cause == finding.cause, writes
-                )
+                show = partial(show_without_fault, journey=journey, is_it=_has_cause(finding.cause), writes=writes)
+                # Once a way has failed, the next ones for a small bug are tried in a warm tab first.
+                if tried and finding.severity == "low" and not writes and not (await show(self._quick)).case:
+                    continue
+                shown = await show(self._proofs)
                 if shown.case:
                     case = with_its_saves(replace(shown.case, names=seen.names), suspicion)
                     self._report(entry, replace(case, saves=()) if restored else case)
@@ -202,6 +204,10 @@ class Confirmer:
             )
         self._app_map.suspicions.clear()
         self._suspects.clear()
+
+
+def _has_cause(cause: Cause) -> IsIt:
+    return lambda finding: finding.cause == cause
 
 
 def _as_first_seen(suspicion: Suspicion) -> Case:

@@ -10,6 +10,7 @@ from abe.detect.pair import Pair, fold, folded
 from abe.model.anomalies import Cause, Finding
 from abe.model.endpoints import fold_names, page_family
 from abe.model.made_up_values import without_words
+from abe.model.observations import Loader
 from abe.triage.proof import Case
 
 _OF_AN_ENDPOINT = ("server error", "parameter", "failure", "wait", "order", "freeze")
@@ -57,8 +58,21 @@ def screen_signature(case: Case) -> str:
         # Nothing shows, so only the code can tell one bug from another.
         words = [error.site or error.message for error in pair.step.exceptions[:1]] or [finding.cause.subject]
     place = "" if symptom.kind == "blank" and pair.is_load else page_family(step.url or pair.step.url_before)
-    about = [place, step.label, finding.cause.kind, symptom.kind, symptom.selector, words]
+    about: list[object] = [place, step.label, finding.cause.kind, symptom.kind, symptom.selector, words]
+    if symptom.kind == "loader" and pair.is_load and (loader := _only_loader(pair)):
+        about[-2:] = [loader.selector, [str(loader.place)]]  # What is drawn around it only tells how far the app came.
+    if symptom.kind == "silent" and pair.failed and all(each.is_lazy_script and each.own for each in pair.failed):
+        about = ["lazy scripts", symptom.kind]  # One handler in the app's router would speak for them all.
     return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:16]
+
+
+def _only_loader(pair: Pair) -> Loader | None:
+    """The loader that has stayed, unless the page has several of its name. One with words is the one people watch."""
+    stuck = [each for each in pair.final.loaders if each not in pair.expected.loaders]
+    loader = next((each for each in stuck if each.text), stuck[0] if stuck else None)
+    views = [view for step in (pair.step, pair.healthy) for view in (*step.waiting, *step.views)]
+    has_namesakes = loader and any(sum(each.selector == loader.selector for each in view.loaders) > 1 for view in views)
+    return None if has_namesakes else loader
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import struct
+import threading
 
 import pytest
 
@@ -59,6 +60,89 @@ def test_a_read_that_is_missed_is_not_excused_by_its_neighbours(serve, tmp_path)
         ("GET /hints/hours", "503"): "failed",
         ("GET /hints/hours", "drop"): "failed",
     }
+
+
+def panels(*names):
+    return "".join(f'<section><h2>{name}</h2><p id="{name}"></p></section>' for name in names)
+
+
+LOAD = """async function load(name, sign = 'Fetching ' + name) {
+  one('#' + name).textContent = sign;
+  one('#' + name).textContent = await get('/api/' + name);
+}"""
+
+
+def shelves(asked):
+    return data(f"Many volumes stand under {asked.path}")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [f"for (const name of {HINTS}) load(name)", f"(async () => {{ for (const name of {HINTS}) await load(name) }})()"],
+    ids=["side by side", "one after the other"],
+)
+def test_delays_with_signs_of_their_own_share_one_trial(script, serve, tmp_path):
+    app = serve({"GET /": page(panels(*HINTS), f"{LOAD};{script}"), "GET /api/*": shelves})
+    result, cells, trials = sweep(app, tmp_path, "delay")
+    assert (list(cells.values()), trials) == (["handled"] * 5, 1)
+    assert {each.note for each in result.summary.experiments} == {"it showed that it was working"}
+
+
+@pytest.mark.parametrize("order", [["maps", "hours"], ["hours", "maps"]], ids=["asked last", "asked first"])
+def test_a_wait_with_no_sign_is_not_excused_by_another_reads_loader(order, serve, tmp_path):
+    script = f"{LOAD}; for (const name of {order}) load(name, name === 'hours' ? '' : undefined)"
+    app = serve({
+        "GET /": page(panels(*order), script),
+        "GET /api/hours": data("The reading room is open until eight in the evening"),
+        "GET /api/maps": data("Nine"),
+    })  # fmt: skip
+    result, cells, _ = sweep(app, tmp_path, "delay")
+    assert cells == {("GET /api/maps", "delay"): "handled", ("GET /api/hours", "delay"): "failed"}
+    assert types_of(result) == ["slow_network_no_feedback"]
+
+
+def test_shared_delays_still_show_that_one_answer_must_come_before_another(serve, tmp_path):
+    script = f"""{LOAD}; let rooms;
+        load('maps').then(() => {{ rooms = []; get('/seen') }}); load('music').then(() => rooms.length)"""
+    maps_have_come = threading.Event()
+
+    def after_the_maps(asked):
+        maps_have_come.wait(3)
+        return shelves(asked)
+
+    app = serve({
+        "GET /": lambda _: maps_have_come.clear() or page(panels("maps", "music"), script),
+        "GET /api/maps": shelves,
+        "GET /api/music": after_the_maps,
+        "GET /seen": lambda _: maps_have_come.set() or data([]),
+    })  # fmt: skip
+    assert sweep(app, tmp_path, "delay")[1]["GET /api/maps", "delay"] == "failed"
+
+
+TIPS = ["Hold a book by its spine", "Ask us for a quiet desk", "Bring your card along", "Keep your coat with you"]
+CHANGING_TIPS = {
+    "by the clock": f"let turn = 0; const show = () => one('.tip').textContent = {TIPS}[turn++ % 4]; show();"
+    "(function later() { setTimeout(() => { show(); later() }, 4000) })()",
+    "by chance": "one('.tip').textContent = 'Tip ' + crypto.randomUUID().replace(/\\d/g, n => 'ghijklmnop'[n])",
+}
+
+
+@pytest.mark.parametrize("name", CHANGING_TIPS)
+@pytest.mark.parametrize(
+    ("caught", "note"),
+    [("", "the screen is as whole as the healthy one"), ("say('Das ging schief')", "it said “Das ging schief”")],
+    ids=["quiet", "speaks"],
+)
+def test_a_text_that_changes_by_itself_is_no_message(name, caught, note, serve, tmp_path):
+    script = f"get('/api/hints').catch(() => {{ {caught} }}).then(() => {{ {CHANGING_TIPS[name]} }})"
+    app = serve({"GET /": page(f'{SAY}<div class="tip"></div>', script), "GET /api/hints": data(1)})
+    [cell] = sweep(app, tmp_path, "503")[0].summary.experiments
+    assert (cell.outcome, cell.note) == ("handled", note)
+
+
+def test_a_head_request_that_is_told_no_gets_a_verdict(serve, tmp_path):
+    app = serve({"GET /": page(SAY, "fetch('/draft', {method: 'HEAD'}).catch(() => {})")})
+    assert sweep(app, tmp_path, "503")[1] == {("HEAD /draft", "503"): "handled"}
 
 
 def test_one_trial_takes_all_the_requests_of_a_step_offline(serve, tmp_path):

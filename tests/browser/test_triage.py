@@ -43,6 +43,43 @@ def test_one_cause_on_many_records_is_one_report(serve, tmp_path):
     ]
 
 
+OUTAGES = {"networkChaos": {"sweep": True, "faults": ["503"]}}
+SHELVES = {"GET /api/*": lambda asked: data(f"Many volumes stand under {asked.path}")}
+
+
+def test_a_start_that_hangs_at_any_of_its_reads_is_one_report(serve, tmp_path):
+    start = """(async () => {
+      for (const name of ['maps', 'music']) {
+        const answer = await fetch('/api/' + name);
+        if (!answer.ok) return;
+        one('main').innerHTML += `<p>${await answer.json()}</p>`;
+      }
+      one('.loader').remove();
+    })()"""
+    app = serve({"GET /": page('<h1>Library</h1><div class="loader">Moment</div><main></main>', start), **SHELVES})
+    [anomaly] = explore(app, tmp_path, **OUTAGES).summary.anomalies
+    assert (anomaly.type, anomaly.endpoints) == ("stuck_loading", ["GET /api/maps", "GET /api/music"])
+
+
+def test_two_panels_whose_loaders_look_alike_are_two_reports(serve, tmp_path):
+    panels = '<section class="panel"><div class="loader">Moment</div></section>' * 2
+    start = """document.querySelectorAll('.panel').forEach((panel, number) =>
+      get('/api/' + ['maps', 'music'][number]).then(text => { panel.textContent = text }, () => {}))"""
+    app = serve({"GET /": page(f"<h1>Library</h1>{panels}", start), **SHELVES})
+    assert types_of(explore(app, tmp_path, **OUTAGES)) == ["stuck_loading"] * 2
+
+
+def test_parts_of_the_app_that_quietly_fail_to_load_are_one_report(serve, tmp_path):
+    opens = "import('/parts/%s.js').then(part => say(part.words), () => {})"
+    buttons = "".join(f'<button id="{name}" onclick="{opens % name}">{name}</button>' for name in ("maps", "music"))
+    app = serve({
+        "GET /": page(f'{buttons}<p id="say"></p>'),
+        "GET /parts/*": lambda asked: script(f"export const words = 'Many volumes stand under {asked.path}'"),
+    })  # fmt: skip
+    [anomaly] = explore(app, tmp_path, **OUTAGES).summary.anomalies
+    assert (anomaly.type, len(anomaly.endpoints)) == ("silent_failure", 2)
+
+
 def test_error_that_does_not_come_back_fails_nothing(serve, tmp_path):
     answers = iter([data("", 500)])
     app = serve({"GET /": page("<p>Hello</p>", "fetch('/api')"), "GET /api": lambda _: next(answers, data(""))})

@@ -25,6 +25,12 @@ function storedText() {
   }
 }
 
+function digest(text) {
+  let sum = 0;
+  for (let index = 0; index < text.length; index++) sum = (Math.imul(sum, 31) + text.charCodeAt(index)) | 0;
+  return sum;
+}
+
 // What is added to a long text stands at its end.
 const bothEnds = text => (text.length > 600 ? `${tidy(text, 300)} … ${tidy(text.slice(-200), 200)}` : tidy(text, 600));
 
@@ -89,7 +95,7 @@ function view() {
   const looks = new Map(), scrolled = scrollY;
   let left = MOST_ELEMENTS;
   const say = (text, flags) => {
-    if (text && seen.texts.length < MOST_TEXTS + (flags.standsOut ? SPARE_TEXTS : 0)) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link]);
+    if (text && seen.texts.length < MOST_TEXTS + (flags.standsOut ? SPARE_TEXTS : 0)) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link, flags.place]);
   };
   const noteControl = (element, flags) => {
     seen.controls++;
@@ -110,7 +116,7 @@ function view() {
       flags.loading = true;
       const name = stableClasses(element).slice(0, 3).map(each => `.${each}`).join('');
       const marks = ['role', 'aria-busy'].filter(mark => attribute(element, mark)).map(mark => `[${mark}=${quote(attribute(element, mark))}]`);
-      seen.loaders.push([tag + name + marks.join(''), tidy(element.textContent, 60)]);
+      seen.loaders.push([tag + name + marks.join(''), tidy(element.textContent, 60), flags.place]);
     }
     if (mayDiffer && /wait|progress/.test(style.cursor)) states.push(':waiting');
     if (isStyled && element.style?.opacity) states.push(':faded');
@@ -124,7 +130,7 @@ function view() {
     }
     look.plain += isLoading || states.includes(':waiting') || seen.texts.length > said ? -Infinity : 1;
   };
-  const descend = (element, outer) => {
+  const descend = (element, outer, position) => {
     if (left-- <= -SPARE_ELEMENTS || is.unseen.has(element)) return;
     const style = getComputedStyle(element), display = style.display;
     if (display === 'none') return;
@@ -135,10 +141,12 @@ function view() {
     if (tiny && style.overflow !== 'visible' && display !== 'contents' && element !== document.body) return;
     const shown = display === 'contents' || (right > 0 && bottom + scrolled > 0 && element.checkVisibility(SEEN));
     const tag = element.localName, classes = attribute(element, 'class'), key = `${outer.classes}>${tag}.${classes}`;
-    if (!looks.has(key)) looks.set(key, { name: `${tag}.${tidy(classes, 120)}`, alerts: ALERT_NAME.test(classes), plain: 0 });
-    const look = looks.get(key);
+    if (!looks.has(key)) looks.set(key, { name: `${tag}.${tidy(classes, 120)}`, alerts: ALERT_NAME.test(classes), digest: digest(key), plain: 0 });
+    const look = looks.get(key), id = attribute(element, 'id'), region = id ? digest(id) : outer.region;
     const flags = {
       classes,
+      region,
+      place: display.startsWith('inline') && !id ? outer.place : region + look.digest + (id || classes ? 0 : position),
       furniture: outer.furniture || is.furniture.has(element),
       alert: outer.alert || is.alert.has(element) || (look.alerts && element.getElementsByTagName('*').length < 30),
       literal: outer.literal || is.literal.has(element) || (is.editable.has(element) && element.isContentEditable === true),
@@ -162,12 +170,12 @@ function view() {
       if (type !== 1) continue;
       if (sentence) say(tidy(sentence, 200), flags);
       sentence = '';
-      descend(child, flags);
+      descend(child, flags, index);
     }
     if (sentence) say(tidy(sentence, 200), flags);
   };
   // Progress bars and toasts are also put beside the body.
-  for (const part of document.documentElement?.children ?? []) descend(part, { furniture: false, alert: false, literal: false, link: false, classes: '' });
+  for (const part of document.documentElement?.children ?? []) descend(part, { furniture: false, alert: false, literal: false, link: false, classes: '', region: 0, place: 0 }, 0);
   seen.shapes = [...seen.shapes];
   for (const child of childFrames()) {
     const inner = child.abe.view();
