@@ -102,7 +102,7 @@ def test_a_wait_with_no_sign_is_not_excused_by_another_reads_loader(order, serve
 
 
 def test_shared_delays_still_show_that_one_answer_must_come_before_another(serve, tmp_path):
-    script = f"""{LOAD}; let rooms;
+    script = f"""{LOAD}; let rooms; load('poems');
         load('maps').then(() => {{ rooms = []; get('/seen') }}); load('music').then(() => rooms.length)"""
     maps_have_come = threading.Event()
 
@@ -111,12 +111,13 @@ def test_shared_delays_still_show_that_one_answer_must_come_before_another(serve
         return shelves(asked)
 
     app = serve({
-        "GET /": lambda _: maps_have_come.clear() or page(panels("maps", "music"), script),
-        "GET /api/maps": shelves,
+        "GET /": lambda _: maps_have_come.clear() or page(panels("poems", "maps", "music"), script),
         "GET /api/music": after_the_maps,
+        "GET /api/*": shelves,
         "GET /seen": lambda _: maps_have_come.set() or data([]),
     })  # fmt: skip
-    assert sweep(app, tmp_path, "delay")[1]["GET /api/maps", "delay"] == "failed"
+    cells = sweep(app, tmp_path, "delay")[1]
+    assert [cells[f"GET /api/{name}", "delay"] == "handled" for name in ("poems", "maps")] == [True, False]
 
 
 TIPS = ["Hold a book by its spine", "Ask us for a quiet desk", "Bring your card along", "Keep your coat with you"]
