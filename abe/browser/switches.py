@@ -22,6 +22,7 @@ _FEATURES_OFF = (
     # A document that ABE supplies has no address of its own, so it would count as public and lose its local API.
     "LocalNetworkAccessChecks",
     *("BlockInsecurePrivateNetworkRequests", "PrivateNetworkAccessSendPreflights"),  # the same in older versions
+    "RenderDocument",  # It builds the frame anew for each load.
     # Full Chromium starts processes for these in every context, which takes a third of the context's CPU time.
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI"),
 )

@@ -1,10 +1,8 @@
-"""One browser context with its page: does steps, waits for what they start, and records what happens."""
+"""One browser context with its page: does steps and records what happens."""
 
 import asyncio
-import math
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Literal
 
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
@@ -20,16 +18,11 @@ from abe.browser.tab_clock import TabClock
 from abe.browser.tab_setup import TabSetup
 from abe.browser.traffic import Traffic
 from abe.browser.user_input import Check, Objection
+from abe.browser.waiting import Waiter
 from abe.model.events import now_ms
-from abe.model.observations import Capture, Exchange, Observation, View
+from abe.model.observations import Capture, Observation, View
 from abe.model.screens import Control, Screen
 from abe.model.steps import Step
-
-_LONGEST_SKIP_MS = 1000
-_SHORTEST_SKIP_MS = 400
-_LONG_POLL_MS = 9000
-_STARTING_MS = 5000
-Timers = Literal["all", "of the step", "of the step, once"]
 
 
 class Tab:
@@ -40,15 +33,14 @@ class Tab:
         self.traffic = Traffic(setup.rules, self.time, lambda: self.current, setup.habits.long_polls)
         self.interceptor = Interceptor(setup.rules, self.traffic, self.time, lambda: self.current, setup.to_user)
         self.objects: Objection | None = None  # to an action, just before it
-        self.around_skip: Callable[[], Awaitable[object]] | None = None
+        self.waiter = Waiter(self, setup.habits.idle_timers)
         self._context, self._setup, self._hang_seconds = context, setup, hang_seconds
-        self._errors = PageErrors(setup.rules.is_own, self.time, lambda: self.current, setup.habits.error_sites)
+        self.errors = PageErrors(setup.rules.is_own, self.time, lambda: self.current, setup.habits.error_sites)
         self._viewer = screen_reading.Viewer(self.time)
         self._popups: list[Page] = []
         self._expected_popups = 0
         self._counts_calls: bool = False
         self._is_drawn: bool = True
-        self._waited_for: set[str] = set()
         self._restoring: str | None = None
 
     async def open(self) -> None:
@@ -60,7 +52,7 @@ class Tab:
 
     @property
     def usable(self) -> bool:
-        return not self._channel.ended
+        return not self.channel.ended
 
     def observe(self, step: Step) -> Observation:
         """What happens from now on belongs to this step."""
@@ -75,162 +67,51 @@ class Tab:
             self.interceptor.playback.at_step(number)
 
     async def until_shown(self, step: Step, find_ms: float) -> tuple[int, int, int, int] | None:
-        async with self._recording():
-            return await user_input.until_shown(self._page, self._channel, step, find_ms)
+        async with self.recording():
+            return await user_input.until_shown(self._page, self.channel, step, find_ms)
         return None
 
     async def identify(self, step: Step, find_ms: float) -> Control | None:
         """The control that the step would use."""
-        async with self._recording():
-            return await user_input.identify(self._page, self._channel, step, find_ms, self._setup.selectors)
+        async with self.recording():
+            return await user_input.identify(self._page, self.channel, step, find_ms, self._setup.selectors)
         return None
 
     async def is_false(self, expression: str) -> bool:
-        async with self._recording():
-            return await evaluating.is_false(self._channel, expression)
+        async with self.recording():
+            return await evaluating.is_false(self.channel, expression)
         return False
-
-    async def pass_time(self, most_ms: float, timers: Timers = "all", *, even_if_still: bool = False) -> bool:
-        """Lets a little time go by. False if no timer, animation or answer could change the page within `most_ms`."""
-        async with self._recording():
-            if self.traffic.is_busy:
-                await self.traffic.change(0.06)
-                await self._channel.call("skip", 0)
-                return True
-            wait = await self._channel.call("nextChange", timers)
-            if (wait is None or wait > most_ms) and not even_if_still:
-                return False
-            if self.time.may_skip:
-                wait = max(_LONGEST_SKIP_MS if wait is None else wait + 1, _SHORTEST_SKIP_MS)
-                await self._skip(min(wait, _LONGEST_SKIP_MS if even_if_still else math.inf, max(most_ms, 1)))
-            else:
-                await asyncio.sleep(min(max(wait or 0, 150), 400) / 1000)
-            return True
-        return False
-
-    async def until_next_request(self, most_ms: float) -> bool:
-        """Moves the clock on, in ever longer strides, until the page asks for data by itself."""
-        seen, stride, deadline = len(self.current.exchanges), 500.0, self.time.now() + most_ms
-        async with self._recording():
-            while self.time.now() < deadline and not any(each.is_data for each in self.current.exchanges[seen:]):
-                if (wait := await self._channel.call("nextChange", "all")) is None:
-                    break
-                await self._skip(max(wait + 1, stride := stride * 1.5))
-                await self._until_answered()
-            await self._until_answered()
-        return any(each.is_data for each in self.current.exchanges[seen:])
-
-    async def _until_answered(self) -> None:
-        while self.traffic.is_busy and self.usable:
-            await self.traffic.change(0.05)
-        await self._channel.call("nextFrames")
-
-    async def _skip(self, milliseconds: float) -> None:
-        if self.around_skip:
-            await self.around_skip()
-        if not self.traffic.is_busy:
-            self.time.skip(milliseconds)
-            await self._channel.call("skip", milliseconds)
-            if self.around_skip:
-                await self.around_skip()
-
-    async def next_frame(self) -> None:
-        async with self._recording():
-            await self._channel.call("nextFrames")
 
     async def act(self, step: Step, find_ms: float) -> Observation:
         """Starts a step's observation and does the step, without waiting for what follows."""
         await self._draw(not self.time.may_skip)
         observation = self.observe(step)
-        async with self._recording():
+        async with self.recording():
             if step.action_type == "navigate":
                 await self._navigate(step.url or "")
             else:
                 check = self.objects if self.interceptor.guarding else None
                 observation.outcome = await user_input.carry_out(
-                    self._page, self._channel, observation, find_ms, check and Check(self._setup.selectors, check)
+                    self._page, self.channel, observation, find_ms, check and Check(self._setup.selectors, check)
                 )
         return observation
 
-    async def settle(
-        self,
-        limit_ms: float,
-        *,
-        since: float | None = None,
-        enough: Callable[[], bool] = lambda: False,
-        but_for_held: bool = False,
-    ) -> bool:
-        """Waits for what the step started, or until it has seen `enough`. Returns whether all of it ended."""
-        since, started, now = since or self.current.started, clock(), self.time.now
-
-        def awaited() -> list[Exchange]:
-            return [each for each in self.traffic.pending(since) if not (but_for_held and each.held)]
-
-        deadline = now() + limit_ms
-        async with self._recording():
-            while self.usable and (now() < deadline or self.traffic.navigating) and not enough():
-                if self.traffic.navigating:
-                    await self._channel.bounded(self._document())
-                    deadline = max(deadline, now() + limit_ms / 2)
-                elif (pending := awaited()) and all(each.held for each in pending):
-                    await self.pass_time(deadline - now(), even_if_still=True)
-                elif pending:
-                    await self._channel.bounded(self.traffic.change(0.05))
-                elif await self._is_quiet(deadline) and not (awaited() or await self._adopt_popup()):
-                    if clock() - started < _STARTING_MS and await self._has_yet_to_start():
-                        await self.traffic.change(0.05)
-                        continue
-                    await self._errors.place(self._channel)
-                    return True
-            if clock() - started > _LONG_POLL_MS and not self.interceptor.faults:
-                self.traffic.give_up_on(since)
-            await self._errors.place(self._channel)
-        return False
-
-    async def _has_yet_to_start(self) -> bool:
-        """No timer or request shows that a script is still being compiled, or waits for a database."""
-        is_healthy_load = self.current.loaded and not any(each.injected for each in self.current.exchanges)
-        return is_healthy_load and bool(await self._channel.call("hasYetToStart"))
-
-    async def _is_quiet(self, deadline: float) -> bool:
-        seen, idle = len(self.current.exchanges), self._setup.habits.idle_timers
-        # With a real clock, a step is watched to its end, whatever other steps have shown of its timers.
-        passed_over = list(idle) if self.time.may_skip or self.interceptor.faults else []
-        limit = min(3200, deadline - self.time.now())
-        state = await self._channel.call("settle", passed_over, limit, self.time.may_skip, seconds=4)
-        if state is None:
-            await asyncio.sleep(0.02)
-            return False
-        self._waited_for |= set(state["waited"])
-        if state["skip"] and self.traffic.is_busy:
-            await self.traffic.change(0.05)
-        elif state["skip"]:
-            await self._skip(min(state["skip"] + 1, _LONGEST_SKIP_MS if self.around_skip else math.inf))
-        if state["quiet"] and len(idle) < 500:
-            idle.update(self._waited_for - set(state["useful"]))
-            self._waited_for.clear()
-        return (
-            state["quiet"]
-            and not self.traffic.unplaced
-            and all(each.background and each.kind != "prefetch" for each in self.current.exchanges[seen:])
-        )
-
     async def look(self, *, in_passing: bool = False) -> View | None:
         """With a real clock the page is read anew, unless the look is only `in_passing`."""
-        async with self._recording():
+        async with self.recording():
             if not self.traffic.navigating:
-                return await self._viewer.view(self._channel, anew=not (in_passing or self.time.may_skip))
+                return await self._viewer.view(self.channel, anew=not (in_passing or self.time.may_skip))
         return None
 
     async def survey(self) -> Screen | None:
-        async with self._recording():
-            return await screen_reading.survey(self._channel, self._setup.selectors)
+        async with self.recording():
+            return await screen_reading.survey(self.channel, self._setup.selectors)
         return None
 
     async def capture(self, secrets: Sequence[str], painted: bool = True, html: bool = True) -> Capture:
         painted = painted and not self.current.crashed
         await self._draw(True)
-        capture = await screen_reading.capture(self._channel, secrets, self._setup.size, painted, html)
+        capture = await screen_reading.capture(self.channel, secrets, self._setup.size, painted, html)
         await self._draw(not self.time.may_skip)
         return capture
 
@@ -240,48 +121,46 @@ class Tab:
         if whole != self._is_drawn:
             self._is_drawn = whole
             width, height = self._setup.size if whole else (1, 1)
-            await attempt(self._channel.session.send("Emulation.setVisibleSize", {"width": width, "height": height}), 1)
+            await attempt(self.channel.session.send("Emulation.setVisibleSize", {"width": width, "height": height}), 1)
 
     async def cut_sockets(self, urls: Sequence[str]) -> None:
-        async with self._recording():
+        async with self.recording():
             self.current.sockets_opened = 0
-            self.current.sockets_cut = await self._channel.call("closeSockets", list(urls)) or 0
+            self.current.sockets_cut = await self.channel.call("closeSockets", list(urls)) or 0
 
     async def install_service_worker(self, opening: Step) -> None:
         """Makes this a returning visitor's tab, whose requests the app's service worker may answer from its cache."""
         await self.interceptor.admit_service_worker(self._context)
         await self.act(opening, 0)
-        await self.settle(10_000)
-        async with self._recording():
-            await self._channel.call("serviceWorkerReady", seconds=5)
+        await self.waiter.settle(10_000)
+        async with self.recording():
+            await self.channel.call("serviceWorkerReady", seconds=5)
 
     async def code_that_ran(self) -> list[tuple[str, int]]:
         """The script and offset of each function that was called since the last time."""
-        async with self._recording():
+        async with self.recording():
             if not self._counts_calls:
                 self._counts_calls = True
-                await self._channel.send("Profiler.enable")
-                await self._channel.send("Profiler.startPreciseCoverage", callCount=True, detailed=False)
-            scripts = (await self._channel.send("Profiler.takePreciseCoverage"))["result"]
+                await self.channel.send("Profiler.enable")
+                await self.channel.send("Profiler.startPreciseCoverage", callCount=True, detailed=False)
+            scripts = (await self.channel.send("Profiler.takePreciseCoverage"))["result"]
             ranges = [(script["url"], each["ranges"][0]) for script in scripts for each in script["functions"]]
             return [(url, each["startOffset"]) for url, each in ranges if each["count"] and each["startOffset"]]
         return []
 
     async def keep_callers(self) -> None:
         """Makes a request's stack go on past an `await`, which slows the page down."""
-        async with self._recording():
-            await self._channel.send("Runtime.setAsyncCallStackDepth", maxDepth=8)
+        async with self.recording():
+            await self.channel.send("Runtime.setAsyncCallStackDepth", maxDepth=8)
 
     async def storage(self) -> Storage:
-        state = await self._channel.bounded(self._context.storage_state(indexed_db=True))
-        return Storage(dict(state), await self._channel.call("sessionItems") or {})
+        state = await self.channel.bounded(self._context.storage_state(indexed_db=True))
+        return Storage(dict(state), await self.channel.call("sessionItems") or {})
 
     async def stored_values(self) -> list[tuple[str, str, bool]]:
         """As `Storage.named_values`, without the databases. Quick, and safe in the middle of a step."""
-        cookies = await self._channel.bounded(self._context.cookies())
-        return Storage(
-            {"cookies": cookies, "origins": []}, await self._channel.call("storedItems") or {}
-        ).named_values()
+        cookies = await self.channel.bounded(self._context.cookies())
+        return Storage({"cookies": cookies, "origins": []}, await self.channel.call("storedItems") or {}).named_values()
 
     async def restore(self, storage: Storage, *, used: bool) -> bool:
         """Makes the next navigation start from `storage`. Cheaper than a new context, and the cache stays warm."""
@@ -290,12 +169,12 @@ class Tab:
         await self._stop_restoring()
         if used:
             kinds = "cookies" if storage.has_databases(app_origin) else "cookies,indexeddb"
-            await self._channel.send("Storage.clearDataForOrigin", origin=app_origin, storageTypes=kinds)
+            await self.channel.send("Storage.clearDataForOrigin", origin=app_origin, storageTypes=kinds)
             if cookies := storage.state["cookies"]:
-                await self._channel.bounded(self._context.add_cookies(cookies))
+                await self.channel.bounded(self._context.add_cookies(cookies))
         if used or storage.session:
             source = storage.restoring_script(app_origin)
-            self._restoring = (await self._channel.send("Page.addScriptToEvaluateOnNewDocument", source=source))[
+            self._restoring = (await self.channel.send("Page.addScriptToEvaluateOnNewDocument", source=source))[
                 "identifier"
             ]
         return True
@@ -306,23 +185,23 @@ class Tab:
             return False
         self.observe(Step(action_type="wait"))
         self.interceptor.is_shut = True
-        await asyncio.gather(self._channel.call("silence"), self.interceptor.reset())
+        await asyncio.gather(self.channel.call("silence"), self.interceptor.reset())
         await self.free_memory()
         return True
 
     async def free_memory(self) -> None:
         """Before a navigation. Left to itself, a tab keeps several large pages, which doubles its memory."""
-        if not self.traffic.navigating and await memory.is_heavy(self._channel):
+        if not self.traffic.navigating and await memory.is_heavy(self.channel):
             self.observe(Step(action_type="wait"))
             self.interceptor.is_shut = True
-            await memory.drop_page(self._channel)
+            await memory.drop_page(self.channel)
 
     async def close(self) -> None:
         self._release()
         await attempt(self._context.close(), 2)
 
     @asynccontextmanager
-    async def _recording(self) -> AsyncIterator[None]:
+    async def recording(self) -> AsyncIterator[None]:
         """A frozen or dead page is something observed, not a failure of ABE."""
         try:
             yield
@@ -332,7 +211,7 @@ class Tab:
             self.current.crashed = True
         except PlaywrightError as error:
             if "closed" in error.message:
-                self._channel.end(PageGone)
+                self.channel.end(PageGone)
                 raise PageGone from error
             self.current.outcome = "missing"
         finally:
@@ -342,35 +221,31 @@ class Tab:
 
     async def _navigate(self, url: str) -> None:
         if "#" in url and url.partition("#")[0] == self.url.partition("#")[0]:
-            await self._channel.call("forgetAddress")  # or only the hash would change
-        answer = await self._channel.send("Page.navigate", url=url)
+            await self.channel.call("forgetAddress")  # or only the hash would change
+        answer = await self.channel.send("Page.navigate", url=url)
         if "errorText" in answer and not self.current.exchanges:
             self.current.outcome = "missing"
         if self._restoring:
-            await self._channel.call("stringify")  # answered once the new document has begun
+            await self.channel.call("stringify")  # answered once the new document has begun
             await self._stop_restoring()
 
     async def _stop_restoring(self) -> None:
         if self._restoring:
-            await self._channel.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._restoring)
+            await self.channel.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._restoring)
             self._restoring = None
-
-    async def _document(self) -> None:
-        while self.traffic.navigating and self.usable:
-            await self.traffic.change(0.5)
 
     async def _attach(self, page: Page) -> None:
         channel = Channel(
             await self._context.new_cdp_session(page), lambda: self.traffic.navigating, self._hang_seconds
         )
-        self._page, self._channel, self.url = page, channel, page.url
+        self._page, self.channel, self.url = page, channel, page.url
         self._counts_calls, self._is_drawn = False, True  # These belong to the page.
         page.on("crash", lambda _: channel.end(PageCrashed))
         page.on("close", lambda _: channel.end(PageGone))
         page.on("filechooser", lambda _: None)  # listening is what keeps the picker shut
         self.traffic.main_frame = (await channel.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         self.traffic.listen(channel)
-        self._errors.listen(channel)
+        self.errors.listen(channel)
         channel.on("Page.frameNavigated", self._navigated)
         channel.on("Page.navigatedWithinDocument", self._moved)
         channel.on("Network.webSocketCreated", self._count_socket)
@@ -396,7 +271,7 @@ class Tab:
     def _expect_popup(self, message: Message) -> None:
         self._expected_popups += self._setup.rules.may_visit(message["url"])
 
-    async def _adopt_popup(self) -> bool:
+    async def adopt_popup(self) -> bool:
         """A person goes on in the window that opened."""
         deadline = clock() + 2000
         while self._expected_popups and not self._popups and clock() < deadline:
@@ -409,7 +284,7 @@ class Tab:
                 spawn(page.close())
         if adopted:
             self._release()
-            await attempt(self._channel.session.detach(), 1)
+            await attempt(self.channel.session.detach(), 1)
             await self._attach(adopted)
             self.current.loaded = True
         return adopted is not None
@@ -424,7 +299,7 @@ class Tab:
                 self.url = frame["url"] + frame.get("urlFragment", "")
                 self.current.loaded, self.interceptor.is_shut = True, False
             self.traffic.document_replaced(frame["loaderId"])
-            self._errors.document_replaced()
+            self.errors.document_replaced()
 
     def _moved(self, message: Message) -> None:
         if message["frameId"] == self.traffic.main_frame:
@@ -433,4 +308,4 @@ class Tab:
     async def _answer(self, dialog: Dialog) -> None:
         await dialogs.answer(dialog, self.current, self._setup.rules if self.interceptor.guarding else None)
         if len(self.current.dialogs) >= dialogs.MOST_DIALOGS:
-            self._channel.end(PageGone)  # They may never end.
+            self.channel.end(PageGone)  # They may never end.

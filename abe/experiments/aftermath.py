@@ -2,7 +2,8 @@
 
 from itertools import pairwise
 
-from abe.browser.tab import Tab, Timers
+from abe.browser.tab import Tab
+from abe.browser.waiting import Timers
 from abe.detect.judge import judge_fault
 from abe.detect.no_recovery import seems_logged_out
 from abe.detect.pair import Pair
@@ -48,7 +49,7 @@ class Aftermath:
         if self._terms.captures or any(each.symptom.kind in ("exception", "status") for each in first):
             trial.capture = await self._watcher.capture(html=self._terms.proves or bool(first))
         if not (first and first[0].type == "retry_storm") and await self._wait_for_the_app():
-            await self._tab.settle(_LAST_DRAWING_MS)
+            await self._tab.waiter.settle(_LAST_DRAWING_MS)
             await self._watcher.look()
         await self._learn_empty_state()
         await self._learn_what_changes_by_itself()
@@ -77,12 +78,12 @@ class Aftermath:
             is_steady = len(tries) >= _TRIES_ONCE_TOLD and gaps[-1] < 1.3 * gaps[-2]
             has_spoken = is_steady and not self._judge() and bool(self._pair.news)
             if has_spoken or len(tries) >= _MOST_TRIES or tab.time.now() - started > _LONGEST_LINGER_MS:
-                step.retry_to_come = len(tries) > 1 and await tab.pass_time(_LONGEST_LINGER_MS, "of the step")
+                step.retry_to_come = len(tries) > 1 and await tab.waiter.pass_time(_LONGEST_LINGER_MS, "of the step")
                 break
             patience = _SOCKET_PATIENCE_MS if step.sockets_cut else max(_PATIENCE_MS, 2.2 * gaps[-1])
             left = patience - (tab.time.now() - max((each.started for each in tries), default=started))
             timers: Timers = "all" if step.sockets_cut else "of the step" if self._findings else "of the step, once"
-            if left <= 0 or not await tab.pass_time(left, timers):
+            if left <= 0 or not await tab.waiter.pass_time(left, timers):
                 break
             waited = True
         return waited

@@ -44,9 +44,9 @@ class Prober:
         if seems_logged_out(pair):
             return await (self._log_in_again() if pair.kind.ends_login else self._look_at_login())
         if pair.offline:
-            await tab.settle(3000)
+            await tab.waiter.settle(3000)
         deadline = tab.time.now() + (_RESEND_PATIENCE_MS * (7 if pair.step.retry_to_come else 1) if may_resend else 0)
-        while not self._sent(idle) and (left := deadline - tab.time.now()) > 0 and await tab.pass_time(left):
+        while not self._sent(idle) and (left := deadline - tab.time.now()) > 0 and await tab.waiter.pass_time(left):
             pass
         if self._sent(idle):
             return Recovery(possible=True, by_itself=True)
@@ -111,7 +111,7 @@ class Prober:
             has_worked = bool(pair.answer) and set(map(fold, pair.answer[:3])) <= folded([view])
             if not (messages and has_worked) or view.controls > pair.expected.controls:
                 break
-            if (left := deadline - tab.time.now()) <= 0 or not await tab.pass_time(left):
+            if (left := deadline - tab.time.now()) <= 0 or not await tab.waiter.pass_time(left):
                 return messages[0]
         return ""
 
@@ -155,7 +155,7 @@ class Prober:
                     return True
         deadline = self._tab.time.now() + _COOL_DOWN_MS
         while observation.outcome == "disabled" and (left := deadline - self._tab.time.now()) > 0:
-            if not await self._tab.pass_time(left):
+            if not await self._tab.waiter.pass_time(left):
                 break
             if self._sent(observation := await self._do(step)):
                 return True

@@ -28,11 +28,11 @@ async def release_in_turn(tab: Tab, watcher: Watcher, endpoints: Sequence[str]) 
     def is_too_soon() -> bool:
         return any(tab.time.now() - each.started < SIGN_OF_WORK_MS for each in held())
 
-    await tab.settle(_SETTLING_MS, but_for_held=True)
+    await tab.waiter.settle(_SETTLING_MS, but_for_held=True)
     for _ in endpoints:
         if is_too_soon():
-            await tab.settle(2 * SIGN_OF_WORK_MS, enough=lambda: not is_too_soon())
-            await tab.settle(_SETTLING_MS, but_for_held=True)
+            await tab.waiter.settle(2 * SIGN_OF_WORK_MS, enough=lambda: not is_too_soon())
+            await tab.waiter.settle(_SETTLING_MS, but_for_held=True)
         before, waiting = await watcher.look(), list(dict.fromkeys(each.endpoint for each in held()))
         if not (before and waiting):
             break
@@ -40,7 +40,7 @@ async def release_in_turn(tab: Tab, watcher: Watcher, endpoints: Sequence[str]) 
         tab.interceptor.end_delay_of(endpoint)
         while any(each.endpoint == endpoint for each in held()) and tab.usable:
             await tab.traffic.change(0.005)
-        await tab.settle(_SETTLING_MS, but_for_held=True)
+        await tab.waiter.settle(_SETTLING_MS, but_for_held=True)
         if after := await watcher.look():
             step.releases.append(Release(endpoint, len(waiting) == 1, before, after))
     tab.interceptor.end_delays()

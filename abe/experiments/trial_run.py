@@ -72,9 +72,9 @@ class TrialRun:
                 observation.control_box = box
                 if journey[number].overlaps:
                     await self._until_hit(observation)
-                    await tab.next_frame()
+                    await tab.waiter.next_frame()
                 elif observation.outcome == "done":
-                    await tab.settle(self._limit_ms)
+                    await tab.waiter.settle(self._limit_ms)
             if not await self._went_well(observation):
                 return
         await self._last_step(journey[-1])
@@ -146,7 +146,7 @@ class TrialRun:
         tab = self._tab
         deadline, real_deadline = tab.time.now() + _HIT_PATIENCE_MS, clock() + 400
         while not any(each.injected for each in observation.exchanges) and tab.usable:
-            if tab.time.now() < deadline and await tab.pass_time(deadline - tab.time.now()):
+            if tab.time.now() < deadline and await tab.waiter.pass_time(deadline - tab.time.now()):
                 continue
             if clock() > real_deadline:
                 return
@@ -223,14 +223,14 @@ class TrialRun:
         tab, watcher, faults = self._tab, self._watcher, self._trial.faults
         if observation.step.overlaps:
             # The newer step runs its course, and only then does the older one get its answer.
-            await tab.settle(1000 if repeats_last_step(self._trial.journey) else 8000)
+            await tab.waiter.settle(1000 if repeats_last_step(self._trial.journey) else 8000)
             if view := await watcher.look():
                 observation.waiting.append(view)
         elif are_delays_in_turn(faults):
             await release_in_turn(tab, watcher, [each.endpoint or "" for each in faults])
-            await tab.settle(_STEP_LIMIT_MS)
+            await tab.waiter.settle(_STEP_LIMIT_MS)
         else:
-            await tab.settle(self._limit_ms, enough=self._has_seen_enough)
+            await tab.waiter.settle(self._limit_ms, enough=self._has_seen_enough)
         if any(kind_of(fault).lets_pass for fault in faults):
             await self._follow_polls(observation)
         elif any(fault.endpoint or fault.pattern for fault in faults if fault.kind != "socket_close"):
@@ -238,7 +238,7 @@ class TrialRun:
         since = self._trial.observations[0].started if observation.step.overlaps else None
         if faults and (since or tab.traffic.pending(observation.started) or self._was_hit_late()):
             tab.interceptor.end_delays()
-            await tab.settle(3000, since=since, enough=self._is_a_storm)
+            await tab.waiter.settle(3000, since=since, enough=self._is_a_storm)
         await watcher.look()
         if cut := {fault.endpoint for fault in faults if fault.kind == "socket_close"}:
             del observation.views[:-1]
@@ -257,7 +257,7 @@ class TrialRun:
             failed = next((each for each in polls if each.injected), None)
             if failed and (polls[-1] is not failed or self._tab.time.now() - failed.started > 4 * LONGEST_POLL_MS):
                 return
-            if not await self._tab.until_next_request(LONGEST_POLL_MS * (4 if failed else 1)):
+            if not await self._tab.waiter.until_next_request(LONGEST_POLL_MS * (4 if failed else 1)):
                 return
 
     def _is_a_storm(self) -> bool:

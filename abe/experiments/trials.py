@@ -73,7 +73,7 @@ class Trials:
             with suppress(*TabLost):
                 await TrialRun(self.runtime, self._terms, tab, trial, playing=healthy).all_steps()
                 for _ in range(3):
-                    await tab.until_next_request(LONGEST_POLL_MS)
+                    await tab.waiter.until_next_request(LONGEST_POLL_MS)
         reads = [
             each
             for step in trial.observations[-1:]
@@ -93,7 +93,7 @@ class Trials:
                 await TrialRun(self.runtime, self._terms, tab, trial, playing=healthy).all_steps()
                 views = trial.last.views[-1:] if trial.complete else []
                 until = tab.time.now() + _LEFT_ALONE_MS
-                while views and tab.time.now() < until and await tab.pass_time(until - tab.time.now()):
+                while views and tab.time.now() < until and await tab.waiter.pass_time(until - tab.time.now()):
                     if tab.time.now() - views[-1].at > _BETWEEN_LOOKS_MS and (view := await tab.look()):
                         views.append(view)
                 if views and (view := await tab.look()):

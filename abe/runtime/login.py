@@ -225,12 +225,12 @@ class _Login:
                 raise LoginFailed(
                     f"The login failed: {sent.endpoint} answered {sent.status}. Check the login under auth."
                 )
-        await self._tab.settle(10_000)
+        await self._tab.waiter.settle(10_000)
 
     async def _do(self, step: Step) -> None:
         observation = await self._tab.act(step, _FORM_PATIENCE_MS)
         if observation.outcome == "done":
-            await self._tab.settle(_FORM_PATIENCE_MS)
+            await self._tab.waiter.settle(_FORM_PATIENCE_MS)
         if step.action_type == "fill" and not any(each.action_type == "fill" for each in self.steps):
             screen = await self._tab.survey()
             self.door = _controls_of(None if screen and screen.asks_password else screen)

@@ -98,7 +98,7 @@ class Runtime:
     ) -> Observation:
         observation = await self.act(tab, step, find_ms, during)
         if observation.outcome == "done":
-            await tab.settle(limit_ms, enough=lambda: bool(tab.interceptor.holds_back and observation.held_back))
+            await tab.waiter.settle(limit_ms, enough=lambda: bool(tab.interceptor.holds_back and observation.held_back))
         await self.health.after_step(observation, live=not tab.interceptor.plays_reads)
         return observation
 

@@ -30,13 +30,13 @@ class Watcher:
     async def watching(self) -> AsyncIterator[None]:
         tab = self._tab
         self._previous = tab.current
-        tab.interceptor.hold, tab.around_skip = self._hold, self.glance
+        tab.interceptor.hold, tab.waiter.around_skip = self._hold, self.glance
         sampler = spawn(self._sample())
         try:
             yield
         finally:
             sampler.cancel()
-            tab.interceptor.hold = tab.around_skip = None
+            tab.interceptor.hold = tab.waiter.around_skip = None
 
     async def glance(self) -> View | None:
         return await self.look(in_passing=True)
@@ -84,7 +84,7 @@ class Watcher:
             if all(each.injected for each in tab.traffic.pending(tab.current.started)):
                 break
             await tab.traffic.change(0.1)
-        await attempt(tab.next_frame(), 0.5)
+        await attempt(tab.waiter.next_frame(), 0.5)
         # A synchronous request blocks the page, so this look may never be answered.
         if view := await attempt(tab.look(), 1.5):
             self._waiting.append(view)

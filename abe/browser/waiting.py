@@ -1,0 +1,140 @@
+"""Waits for what a step has started, and moves the page's clock on in place of waiting where it may."""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Literal
+
+from abe.browser.channel import clock
+from abe.model.observations import Exchange
+
+if TYPE_CHECKING:
+    from abe.browser.tab import Tab
+
+_LONGEST_SKIP_MS = 1000
+_SHORTEST_SKIP_MS = 400
+_LONG_POLL_MS = 9000
+_STARTING_MS = 5000
+Timers = Literal["all", "of the step", "of the step, once"]
+
+
+class Waiter:
+    def __init__(self, tab: "Tab", idle_timers: set[str]) -> None:
+        self.around_skip: Callable[[], Awaitable[object]] | None = None
+        self._tab, self._traffic, self._time, self._idle_timers = tab, tab.traffic, tab.time, idle_timers
+        self._waited_for: set[str] = set()
+
+    async def pass_time(self, most_ms: float, timers: Timers = "all", *, even_if_still: bool = False) -> bool:
+        """Lets a little time go by. False if no timer, animation or answer could change the page within `most_ms`."""
+        async with self._tab.recording():
+            if self._traffic.is_busy:
+                await self._traffic.change(0.06)
+                await self._tab.channel.call("skip", 0)
+                return True
+            wait = await self._tab.channel.call("nextChange", timers)
+            if (wait is None or wait > most_ms) and not even_if_still:
+                return False
+            if self._time.may_skip:
+                wait = max(_LONGEST_SKIP_MS if wait is None else wait + 1, _SHORTEST_SKIP_MS)
+                await self._skip(min(wait, _LONGEST_SKIP_MS if even_if_still else math.inf, max(most_ms, 1)))
+            else:
+                await asyncio.sleep(min(max(wait or 0, 150), 400) / 1000)
+            return True
+        return False
+
+    async def until_next_request(self, most_ms: float) -> bool:
+        """Moves the clock on, in ever longer strides, until the page asks for data by itself."""
+        seen, stride, deadline = len(self._tab.current.exchanges), 500.0, self._time.now() + most_ms
+        async with self._tab.recording():
+            while self._time.now() < deadline and not any(each.is_data for each in self._tab.current.exchanges[seen:]):
+                if (wait := await self._tab.channel.call("nextChange", "all")) is None:
+                    break
+                await self._skip(max(wait + 1, stride := stride * 1.5))
+                await self._until_answered()
+            await self._until_answered()
+        return any(each.is_data for each in self._tab.current.exchanges[seen:])
+
+    async def _until_answered(self) -> None:
+        while self._traffic.is_busy and self._tab.usable:
+            await self._traffic.change(0.05)
+        await self._tab.channel.call("nextFrames")
+
+    async def _skip(self, milliseconds: float) -> None:
+        if self.around_skip:
+            await self.around_skip()
+        if not self._traffic.is_busy:
+            self._time.skip(milliseconds)
+            await self._tab.channel.call("skip", milliseconds)
+            if self.around_skip:
+                await self.around_skip()
+
+    async def next_frame(self) -> None:
+        async with self._tab.recording():
+            await self._tab.channel.call("nextFrames")
+
+    async def settle(
+        self,
+        limit_ms: float,
+        *,
+        since: float | None = None,
+        enough: Callable[[], bool] = lambda: False,
+        but_for_held: bool = False,
+    ) -> bool:
+        """Waits for what the step started, or until it has seen `enough`. Returns whether all of it ended."""
+        since, started, now = since or self._tab.current.started, clock(), self._time.now
+
+        def awaited() -> list[Exchange]:
+            return [each for each in self._traffic.pending(since) if not (but_for_held and each.held)]
+
+        deadline = now() + limit_ms
+        async with self._tab.recording():
+            while self._tab.usable and (now() < deadline or self._traffic.navigating) and not enough():
+                if self._traffic.navigating:
+                    await self._tab.channel.bounded(self._document())
+                    deadline = max(deadline, now() + limit_ms / 2)
+                elif (pending := awaited()) and all(each.held for each in pending):
+                    await self.pass_time(deadline - now(), even_if_still=True)
+                elif pending:
+                    await self._tab.channel.bounded(self._traffic.change(0.05))
+                elif await self._is_quiet(deadline) and not (awaited() or await self._tab.adopt_popup()):
+                    if clock() - started < _STARTING_MS and await self._has_yet_to_start():
+                        await self._traffic.change(0.05)
+                        continue
+                    await self._tab.errors.place(self._tab.channel)
+                    return True
+            if clock() - started > _LONG_POLL_MS and not self._tab.interceptor.faults:
+                self._traffic.give_up_on(since)
+            await self._tab.errors.place(self._tab.channel)
+        return False
+
+    async def _document(self) -> None:
+        while self._traffic.navigating and self._tab.usable:
+            await self._traffic.change(0.5)
+
+    async def _has_yet_to_start(self) -> bool:
+        """No timer or request shows that a script is still being compiled, or waits for a database."""
+        is_healthy_load = self._tab.current.loaded and not any(each.injected for each in self._tab.current.exchanges)
+        return is_healthy_load and bool(await self._tab.channel.call("hasYetToStart"))
+
+    async def _is_quiet(self, deadline: float) -> bool:
+        seen, idle = len(self._tab.current.exchanges), self._idle_timers
+        # With a real clock, a step is watched to its end, whatever other steps have shown of its timers.
+        passed_over = list(idle) if self._time.may_skip or self._tab.interceptor.faults else []
+        limit = min(3200, deadline - self._time.now())
+        state = await self._tab.channel.call("settle", passed_over, limit, self._time.may_skip, seconds=4)
+        if state is None:
+            await asyncio.sleep(0.02)
+            return False
+        self._waited_for |= set(state["waited"])
+        if state["skip"] and self._traffic.is_busy:
+            await self._traffic.change(0.05)
+        elif state["skip"]:
+            await self._skip(min(state["skip"] + 1, _LONGEST_SKIP_MS if self.around_skip else math.inf))
+        if state["quiet"] and len(idle) < 500:
+            idle.update(self._waited_for - set(state["useful"]))
+            self._waited_for.clear()
+        return (
+            state["quiet"]
+            and not self._traffic.unplaced
+            and all(each.background and each.kind != "prefetch" for each in self._tab.current.exchanges[seen:])
+        )
