@@ -15,6 +15,7 @@ TYPES = {
     ),
 }
 PATIENCE_MS = 5000
+_DRAWING_MS = 250  # from an answer to the screen
 
 
 def compare(pair: Pair) -> Iterator[Finding]:
@@ -65,7 +66,18 @@ def shows_work(pair: Pair, views: list[View]) -> bool:
     if not views or (is_empty(views[-1]) and pair.is_load):
         return False
     cleared = pair.step.step.action_type != "fill" and not pair.is_load and views[-1].values != pair.before.values
-    return bool(pair.step.dialogs or cleared) or any(signs_of_work(pair, view) for view in reversed(views))
+    own = _once_the_others_had_come(pair.step, views) or views
+    return bool(pair.step.dialogs or cleared) or any(signs_of_work(pair, view) for view in reversed(own))
+
+
+def _once_the_others_had_come(step: Observation, views: list[View]) -> list[View]:
+    """A loader that went with another request's answer says nothing for the one that is delayed."""
+    others = [each for each in step.asked if each.is_data and not each.injected and each.ended]
+    if not any(each.injected for each in step.asked):
+        return views
+    return [
+        view for view in views if not any(each.started < view.at < (each.ended or 0) + _DRAWING_MS for each in others)
+    ]
 
 
 def signs_of_work(pair: Pair, view: View) -> Counter[Loader | str]:

@@ -267,11 +267,8 @@ class TrialRun:
         """A storm of retries never settles, and a long delay has no more to show once there is a sign of work."""
         step = self._trial.last
         delayed = [each for each in step.asked if each.injected == "delay" and each.held]
-        if (
-            self._twin
-            and delayed
-            and not self._cut_short
-            and self._tab.time.now() - delayed[0].started >= SIGN_OF_WORK_MS
-        ):
+        has_waited = bool(delayed) and self._tab.time.now() - delayed[0].started >= SIGN_OF_WORK_MS
+        is_alone = all(each.held for each in self._tab.traffic.pending(step.started))
+        if self._twin and has_waited and is_alone and not self._cut_short:
             self._cut_short = shows_work(Pair(self._trial, self._twin), step.views[-1:])
         return self._cut_short or self._is_a_storm()

@@ -3,6 +3,7 @@
 import asyncio
 import struct
 import threading
+import time
 
 import pytest
 
@@ -99,6 +100,16 @@ def test_a_wait_with_no_sign_is_not_excused_by_another_reads_loader(order, serve
     result, cells, _ = sweep(app, tmp_path, "delay")
     assert cells == {("GET /api/maps", "delay"): "handled", ("GET /api/hours", "delay"): "failed"}
     assert types_of(result) == ["slow_network_no_feedback"]
+
+
+def test_a_loader_that_goes_with_another_reads_answer_excuses_no_wait(serve, tmp_path):
+    script = f"{LOAD}; load('hours', ''); load('maps')"
+    app = serve({
+        "GET /": page(panels("hours", "maps"), script),
+        "GET /api/hours": data("The reading room is open until eight in the evening"),
+        "GET /api/maps": lambda _: time.sleep(0.5) or data("Nine"),  # a slow server, so that its loader is seen
+    })  # fmt: skip
+    assert sweep(app, tmp_path, "delay")[1]["GET /api/hours", "delay"] == "failed"
 
 
 def test_shared_delays_still_show_that_one_answer_must_come_before_another(serve, tmp_path):
