@@ -72,12 +72,10 @@ def shows_work(pair: Pair, views: list[View]) -> bool:
 
 def _once_the_others_had_come(step: Observation, views: list[View]) -> list[View]:
     """A loader that went with another request's answer says nothing for the one that is delayed."""
-    others = [each for each in step.asked if each.is_data and not each.injected and each.ended]
     if not any(each.injected for each in step.asked):
         return views
-    return [
-        view for view in views if not any(each.started < view.at < (each.ended or 0) + _DRAWING_MS for each in others)
-    ]
+    others = [(each.started, each.ended) for each in step.asked if each.is_data and not each.injected and each.ended]
+    return [view for view in views if not any(started < view.at < ended + _DRAWING_MS for started, ended in others)]
 
 
 def signs_of_work(pair: Pair, view: View) -> Counter[Loader | str]:

@@ -100,11 +100,11 @@ class Aftermath:
                 twin.socket_words |= step.socket_words
 
     def _needs_a_replay(self) -> bool:
-        findings, pair, twin = self._judge(), self._pair, self._twin
+        pair, twin = self._pair, self._twin
         said, usual = pair.step.socket_words, pair.healthy.socket_words
         if pair.step.sockets and said != usual and (pair.news_of_the_fault or pair.missing):
             return bool(said - usual - twin.socket_words) or not twin.replayed
-        return not (twin.replayed or findings) and may_rest_on_chance(pair)
+        return not twin.replayed and may_rest_on_chance(pair) and not self._judge()
 
     async def _learn_empty_state(self) -> None:
         adopt_roles(self._trial.observations, self._twin)
