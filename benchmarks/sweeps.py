@@ -1,15 +1,18 @@
 """Verdicts a minute, against the first release: `python -m benchmarks.sweeps --help`."""
 
+import asyncio
 import json
-import random
 import shutil
 import statistics
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
 import yaml
 
+from abe.config.loading import settings_from
+from benchmarks.agreement import AGREE, sweep_and_repeat
 from benchmarks.apps import APPS, HERE, INSTALLED, App, serving
 from benchmarks.measuring import Measured, baseline_times, first_release, run_abe
 from benchmarks.trial_floor import floors
@@ -91,20 +94,17 @@ def against_first_release(apps: list[App], limit: tuple[object, ...]) -> None:
     print(f"Geometric mean: {pace:.2f}x the verdicts a minute, {memory:.2f}x the memory")
 
 
-def without_shortcuts(apps: list[App], limit: tuple[object, ...]) -> None:
-    again = {}
-    for app in apps:
+def without_shortcuts(apps: list[App], seconds: int) -> None:
+    """An app with few handled experiments leaves its share of the sample to those after it."""
+    total = Counter()
+    for done, app in enumerate(apps):
+        size = (SAMPLE - total.total()) // (len(apps) - done)
         with serving(app) as url:
-            quick = sweep(app, url, "quick", *limit).outcomes
-        with serving(app) as url:  # Most of its time is real waiting.
-            slow = sweep(app, url, "slow", *limit, "--workers", 8, ABE_NO_SHORTCUTS="1").outcomes
-        handled = [cell for cell, outcome in quick.items() if outcome == "handled"]
-        reached = {(app.name, *cell): slow[cell] for cell in handled if slow.get(cell, "no_time") != "no_time"}
-        print(f"{app.name}: {len(handled)} handled, and the run without shortcuts reached {len(reached)}", flush=True)
-        again |= reached
-    sample = random.Random(1).sample(sorted(again), min(SAMPLE, len(again)))
-    print(f"{sum(again[cell] == 'handled' for cell in sample)} of a sample of {len(sample)} were handled again")
-    print(f"Of all {len(again)}, these were not:", {cell: each for cell, each in again.items() if each != "handled"})
+            wanted = {**app.settings, "url": url, "maxSeconds": seconds, "networkChaos": {"sweep": True}}
+            outcomes = asyncio.run(sweep_and_repeat(settings_from(wanted), KEPT / f"{app.name} agreement", size))
+        print(f"{app.name}: {dict(outcomes)}", flush=True)
+        total += outcomes
+    print(f"{sum(total[each] for each in AGREE)} of a sample of {total.total()} were handled again: {dict(total)}")
 
 
 def only_changed(apps: list[App], limit: tuple[object, ...], files: tuple[str, ...]) -> None:
@@ -126,7 +126,7 @@ def only_changed(apps: list[App], limit: tuple[object, ...], files: tuple[str, .
     "--app", "more", multiple=True, type=(str, str), metavar="NAME COMMAND", help="Serves fresh data on {port}."
 )
 @click.option("--settings", type=click.Path(path_type=Path), help="A folder with NAME.yml for apps that need a login.")
-@click.option("--agreement", is_flag=True, help="Compare handled experiments with a run that takes no shortcut.")
+@click.option("--agreement", is_flag=True, help="Do a sample of the handled experiments again with no shortcut.")
 @click.option("--changed", multiple=True, metavar="FILE", help="Compare --only-changed on this file with a full sweep.")
 def main(
     names: tuple[str, ...],
@@ -146,7 +146,7 @@ def main(
     ]
     limit = ("--max-seconds", seconds)
     if agreement:
-        without_shortcuts(apps, limit)
+        without_shortcuts(apps, seconds)
     elif changed:
         only_changed(apps, limit, changed)
     else:

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from abe.browser.channel import Channel, Message, attempt
-from abe.model.recording import Answer
+from abe.model.recording import Answer, Recording
 
 _COUNTS = re.compile(r"total|count", re.IGNORECASE)
 _LARGEST_BODY = 2_000_000
@@ -29,8 +29,13 @@ class Emptier:
         """An app that throws on an empty list, even if it catches that, shows its error and not its empty state."""
         return self._changed and not self._threw
 
+    def would_change(self, recording: Recording) -> bool:
+        return any(
+            _emptied_body(each.answer) for each in recording.entries if each.answer and each.endpoint in self.endpoints
+        )
+
     async def answer(self, channel: Channel, usual: Answer) -> Answer:
-        body = _emptied_body(usual.body) if usual.status == 200 else None
+        body = _emptied_body(usual)
         if body is None:
             return usual
         if not self._changed:
@@ -54,12 +59,12 @@ class Emptier:
         await channel.session.send("Debugger.setPauseOnExceptions", {"state": "all"})
 
 
-def _emptied_body(body: str) -> str | None:
+def _emptied_body(answer: Answer) -> str | None:
     """In base64. None if the answer holds no list with anything in it."""
-    if len(body) > _LARGEST_BODY:
+    if answer.status != 200 or len(answer.body) > _LARGEST_BODY:
         return None
     try:
-        value = json.loads(base64.b64decode(body))
+        value = json.loads(base64.b64decode(answer.body))
         empty = emptied(value)
     except (ValueError, RecursionError):
         return None

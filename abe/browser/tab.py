@@ -17,7 +17,7 @@ from abe.browser.storage import Storage
 from abe.browser.tab_clock import TabClock
 from abe.browser.tab_setup import TabSetup
 from abe.browser.traffic import Traffic
-from abe.browser.user_input import Check, Objection
+from abe.browser.user_input import Check, Objection, Patience, Shown
 from abe.browser.waiting import Waiter
 from abe.model.events import now_ms
 from abe.model.observations import Capture, Observation, View
@@ -66,15 +66,20 @@ class Tab:
         if self.interceptor.playback:
             self.interceptor.playback.at_step(number)
 
-    async def until_shown(self, step: Step, find_ms: float) -> tuple[int, int, int, int] | None:
+    async def until_shown(self, step: Step, find_ms: float) -> Shown:
         async with self.recording():
-            return await user_input.until_shown(self._page, self.channel, step, find_ms)
-        return None
+            return await user_input.until_shown(self._page, self.channel, step, self._patience(find_ms))
+        return Shown(None)
+
+    def _patience(self, most_ms: float) -> Patience:
+        return Patience(most_ms, self._setup.habits.lateness)
 
     async def identify(self, step: Step, find_ms: float) -> Control | None:
         """The control that the step would use."""
         async with self.recording():
-            return await user_input.identify(self._page, self.channel, step, find_ms, self._setup.selectors)
+            return await user_input.identify(
+                self._page, self.channel, step, self._patience(find_ms), self._setup.selectors
+            )
         return None
 
     async def is_false(self, expression: str) -> bool:
@@ -92,7 +97,11 @@ class Tab:
             else:
                 check = self.objects if self.interceptor.guarding else None
                 observation.outcome = await user_input.carry_out(
-                    self._page, self.channel, observation, find_ms, check and Check(self._setup.selectors, check)
+                    self._page,
+                    self.channel,
+                    observation,
+                    self._patience(find_ms),
+                    check and Check(self._setup.selectors, check),
                 )
         return observation
 

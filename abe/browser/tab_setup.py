@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from abe.browser.channel import Message
+from abe.browser.lateness import Lateness
 from abe.browser.page_errors import Sites
 from abe.browser.rules import Rules
 
@@ -15,6 +16,7 @@ class Habits:
     long_polls: set[str] = field(default_factory=set)
     idle_timers: set[str] = field(default_factory=set)
     error_sites: Sites = field(default_factory=dict)
+    lateness: Lateness = field(default_factory=Lateness)
     has_service_worker: bool = False
 
 

@@ -9,6 +9,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FrameLocator, Page
 
 from abe.browser.channel import Channel, Message, attempt, clock
+from abe.browser.lateness import Lateness
 from abe.model.made_up_files import made_up_file
 from abe.model.observations import Observation, Outcome
 from abe.model.screens import Control
@@ -26,15 +27,25 @@ class Check(NamedTuple):
     objects: Objection
 
 
+class Shown(NamedTuple):
+    box: tuple[int, int, int, int] | None
+    is_missing: bool = False
+
+
+class Patience(NamedTuple):
+    most_ms: float
+    lateness: Lateness  # learns from the wait
+
+
 async def carry_out(
-    page: Page, channel: Channel, observation: Observation, patience_ms: float, check: Check | None
+    page: Page, channel: Channel, observation: Observation, patience: Patience, check: Check | None
 ) -> Outcome:
     step = observation.step
     if not step.selector:
         await channel.call("beginStep")
     for tries_left in range(_AIMS - 1, -1, -1) if step.selector else ():
         checks_aim = tries_left > 0 and step.action_type != "hover" and not step.frame
-        ready = await _get_ready(page, channel, step, patience_ms, check, checks_aim=checks_aim)
+        ready = await _get_ready(page, channel, step, patience, check, checks_aim=checks_aim)
         if ready["outcome"] != "done":
             outcome: Outcome = ready["outcome"]
             return outcome
@@ -58,16 +69,16 @@ async def carry_out(
     return "done"
 
 
-async def until_shown(page: Page, channel: Channel, step: Step, patience_ms: float) -> tuple[int, int, int, int] | None:
-    """Brings the control into view, and returns its box."""
+async def until_shown(page: Page, channel: Channel, step: Step, patience: Patience) -> Shown:
+    """Brings the control into view."""
     if step.action_type == "upload":
-        return None
+        return Shown(None)
     waiting = step.model_copy(update={"action_type": "wait"})
-    ready = await _get_ready(page, channel, waiting, patience_ms, None, shows=step.action_type != "scroll")
-    return tuple(ready["box"]) if "box" in ready and not step.frame else None
+    ready = await _get_ready(page, channel, waiting, patience, None, shows=step.action_type != "scroll")
+    return Shown(tuple(ready["box"]) if "box" in ready and not step.frame else None, ready["outcome"] == "missing")
 
 
-async def identify(page: Page, channel: Channel, step: Step, patience_ms: float, policy: Message) -> Control | None:
+async def identify(page: Page, channel: Channel, step: Step, patience: Patience, policy: Message) -> Control | None:
     found: list[Control] = []
 
     def stop(_: Step, control: Control) -> Outcome:
@@ -76,19 +87,19 @@ async def identify(page: Page, channel: Channel, step: Step, patience_ms: float,
 
     # The page tells of the control before it does anything with it, but not for a wait.
     asking = step if step.action_type == "upload" else step.model_copy(update={"action_type": "hover"})
-    await _get_ready(page, channel, asking, patience_ms, Check(policy, stop))
+    await _get_ready(page, channel, asking, patience, Check(policy, stop))
     return found[0] if found else None
 
 
 async def _get_ready(
-    page: Page, channel: Channel, step: Step, patience_ms: float, check: Check | None, **options: bool
+    page: Page, channel: Channel, step: Step, patience: Patience, check: Check | None, **options: bool
 ) -> Message:
     request = {**step.model_dump(), **options, "policy": check and check.policy}
     if step.action_type == "upload":
         request["value"] = step.value or "sample.txt"
         kind, content = made_up_file(request["value"])
         request["file"] = {"type": kind, "content": base64.b64encode(content).decode()}
-    started, questions = clock(), 0
+    started, questions, has_waited = clock(), 0, False
     while True:
         ready: Message = await channel.call("prepare", request) or {"outcome": "missing"}
         if ready["outcome"] == "foreign":
@@ -100,9 +111,11 @@ async def _get_ready(
             if questions < _AIMS:
                 continue
             ready["outcome"] = "missing"  # Its words keep changing.
-        limit = min(patience_ms, _DISABLED_PATIENCE_MS) if ready["outcome"] == "disabled" else patience_ms
-        if ready["outcome"] in ("done", "unsafe") or clock() - started >= limit:
+        limit = min(patience.most_ms, _DISABLED_PATIENCE_MS) if ready["outcome"] == "disabled" else patience.most_ms
+        if (came := ready["outcome"] in ("done", "unsafe")) or clock() - started >= limit:
+            patience.lateness.learn(clock() - started if has_waited else 0, came)
             return ready
+        has_waited = True
         await asyncio.sleep(0.04)
 
 

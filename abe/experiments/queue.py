@@ -86,7 +86,8 @@ class Queue:
     def _has_room(self) -> bool:
         if self._runtime.health.is_limited:
             return not self._running and not self.is_walking
-        return len(self._running) < (self._workers.beside_the_walk if self.is_walking else self._workers.wanted())
+        workers = self._workers
+        return len(self._running) < (workers.beside_the_walk(len(self._ready)) if self.is_walking else workers.wanted())
 
     def _is_due(self) -> bool:
         """The last seconds are for proofs, or what the last experiments find would be lost."""

@@ -1,6 +1,5 @@
 """Turns each request that the walk meets into experiments, runs them, and keeps their results."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -63,8 +62,7 @@ class Sweep:
     def __init__(self, runtime: Runtime, app_map: AppMap, queue: Queue, results: Results, prove: Prover) -> None:
         self._runtime, self._app_map, self._queue, self._results, self._prove = runtime, app_map, queue, results, prove
         self._planner = Planner(runtime.settings, app_map, runtime.address.to_user)
-        self._takes_no_shortcuts = "ABE_NO_SHORTCUTS" in os.environ  # to measure whether they change any verdict
-        self._trials = Trials(runtime, "chaos", proves=self._takes_no_shortcuts)
+        self._trials = Trials(runtime, "chaos", proves=False)
         self._lessons: dict[Occasion, _Lessons] = {}
         self._occasions: dict[str, list[Occasion]] = defaultdict(list)  # by endpoint
         self._groups, self._delays = Groups(), SharedDelays()
@@ -162,8 +160,6 @@ class Sweep:
 
     def _writes_live(self, experiment: Experiment) -> bool:
         sighting = self._sighting(experiment)
-        if self._takes_no_shortcuts:
-            return True
         needs_its_own_half = sighting.healthy is None or (experiment.next_step and experiment.faults[0].first_only)
         return bool(needs_its_own_half) and self._app_map.writes_on(sighting.route.short)
 
@@ -243,12 +239,7 @@ class Sweep:
         sighting = self._sighting(planned)
         is_offline_app = self._runtime.driver.setup.habits.has_service_worker and faults[0].kind == "offline"
         saves_twice = sighting.exchange.writes and planned.next_step and faults[0].first_only
-        if (
-            self._takes_no_shortcuts
-            or saves_twice
-            or any(each.profile for each in faults)
-            or (is_offline_app and not healthy.writes)
-        ):
+        if saves_twice or any(each.profile for each in faults) or (is_offline_app and not healthy.writes):
             trial, healthy = await self._trials.live(journey, faults, healthy)
         elif outcome := await self._try_in_a_group(faults, healthy, planned):
             lessons.retried |= outcome[1]

@@ -48,7 +48,7 @@ class TrialRun:
     ) -> None:
         """`twin` is the healthy half of a faulted trial. `playing` is a trial whose recording answers for the app."""
         self.met_login = self.must_start_again = False
-        self._cut_short = False
+        self._cut_short = self._has_waited_in_vain = False
         self._runtime, self._terms, self._tab = runtime, terms, tab
         self._trial, self._twin, self._emptier = trial, twin, emptier
         self._is_live = playing is None
@@ -112,8 +112,13 @@ class TrialRun:
         if faults != list(self._tab.interceptor.faults):
             await self._tab.interceptor.apply(faults)
 
+    @property
+    def _find_ms(self) -> float:
+        lateness, most = self._runtime.driver.setup.habits.lateness, self._terms.find_ms
+        return most if self._terms.proves else lateness.patience_ms(most)
+
     async def _act(self, step: Step) -> Observation:
-        find_ms = 300 if step.overlaps else self._terms.find_ms
+        find_ms = 300 if step.overlaps or self._has_waited_in_vain else self._find_ms
         observation = await self._runtime.act(self._tab, step, find_ms, self._terms.during)
         self._trial.observations.append(observation)
         return observation
@@ -159,7 +164,9 @@ class TrialRun:
 
     async def _picture_before(self, step: Step) -> tuple[int, int, int, int] | None:
         """Waits for the step's control, and returns where it is."""
-        box = await self._tab.until_shown(step, self._terms.find_ms) if step.selector else None
+        box, self._has_waited_in_vain = (
+            await self._tab.until_shown(step, self._find_ms) if step.selector else (None, False)
+        )
         if self._terms.proves and step.action_type != "navigate" and (self._twin or not self._tab.time.may_skip):
             self._trial.capture_before = await self._watcher.capture(html=False)
         return box

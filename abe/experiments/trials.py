@@ -103,6 +103,8 @@ class Trials:
     async def _empty_state(self, healthy: Trial, emptied: frozenset[str]) -> View | None:
         """What the last step shows on its recording if the `emptied` endpoints have nothing to list."""
         trial, emptier = Trial(healthy.journey), Emptier(emptied)
+        if not (healthy.recording and emptier.would_change(healthy.recording)):
+            return None
         async with self._tab((), is_strict=False) as tab:
             with suppress(*TabLost):
                 await TrialRun(self.runtime, self._terms, tab, trial, playing=healthy, emptier=emptier).all_steps()

@@ -14,7 +14,8 @@ from abe.runtime.runtime import core_count
 
 _MEMORY_PER_WORKER = 300 * 2**20
 _MOST_WORKERS = 8
-_MEASURING_SECONDS = 1
+_MEASURING_SECONDS = 0.5
+_LONG_QUEUE = 8
 _HAS_ROOM_BELOW = 0.75  # of the processors' time
 _FULL_ABOVE = 0.92
 _OWN_SHARE = 0.5  # With less, it is other programs that fill them, and giving way would only starve the run.
@@ -38,9 +39,12 @@ class Workers:
     def __init__(self, settings: Settings) -> None:
         self._most = _most_workers(settings)
         self._wanted = self._fewest = self._most if settings.workers else min(core_count(), self._most)
-        self.beside_the_walk = min(self._most, core_count()) - 1
         self._measured_at = 0.0
         self._seconds: dict[int, float] = {}  # of processor time, by process
+
+    def beside_the_walk(self, waiting: int) -> int:
+        """A short queue is worked off before the walk ends, without the memory of a further tab."""
+        return (self.wanted() if waiting > _LONG_QUEUE else min(self._most, core_count())) - 1
 
     def wanted(self) -> int:
         if self._fewest < self._most and (passed := time.monotonic() - self._measured_at) > _MEASURING_SECONDS:

@@ -175,7 +175,7 @@ class Walker:
     @property
     def _find_ms(self) -> float:
         if self._is_travelling and self.team is None:
-            return _TRAVEL_FIND_MS
+            return self._runtime.driver.setup.habits.lateness.patience_ms(_TRAVEL_FIND_MS)
         return _FIND_MS if self.team is None else TEAM_FIND_MS
 
     async def _watch(self, step: Step) -> Observation:

@@ -21,6 +21,7 @@ from abe.model.faults import Fault
 from abe.model.observations import Trial
 from abe.runtime.runtime import Runtime
 from abe.triage.breaking_saves import join_broken_by_saves, with_its_saves
+from abe.triage.early_proofs import EarlyProofs
 from abe.triage.findings import Entry, Findings
 from abe.triage.proof import Case, IsIt, attempt_after_saves, attempt_to_show, same_cause_as, show_without_fault
 from abe.triage.shrink import shrink
@@ -45,6 +46,7 @@ class Confirmer:
         self._findings = findings
         self._proofs = Trials(runtime, "confirm", proves=True)
         self._quick = Trials(runtime, "confirm", proves=False, find_ms=800)
+        self._early = EarlyProofs(runtime, queue)
         self._suspects: list[_Suspect] = []
         self._waiting: dict[Entry, list[_Suspect]] = {}  # behind a proof of the same cause that is under way
         self._proofs_tried: dict[tuple[Entry, tuple[int, int]], int] = defaultdict(int)
@@ -92,6 +94,7 @@ class Confirmer:
         suspect = _Suspect(cases, experiment, sighting)
         self._suspects.append(suspect)
         self._results.settle(experiment, sighting, UNPROVED)
+        self._early.consider(cases[0])
         self._enqueue(suspect)
 
     def _enqueue(self, suspect: _Suspect) -> None:
@@ -125,7 +128,7 @@ class Confirmer:
         finding, trial = case.finding, case.trial
         if entry.wants(finding) and self._proofs_tried[entry, finding.rank] < _MOST_PROOFS:
             writes = bool(case.twin and case.twin.writes)
-            again = await attempt_to_show(
+            again = await self._early.take(case) or await attempt_to_show(
                 self._proofs, trial.journey, trial.faults, same_cause_as(finding), writes, case.twin
             )
             if again.was_spent and writes:

@@ -37,6 +37,7 @@ class Case:
 class Attempt:
     case: Case | None
     trial: Trial  # the one that got furthest
+    twin: Trial | None = None  # what that was compared with, if it had faults
     was_spent: bool = False  # The live app no longer offered the step.
 
 
@@ -65,9 +66,15 @@ async def attempt_to_show(
             return attempt
     fresh = trials.with_fresh_words(journey) if writes else journey
     healthy = await trials.healthy(without_impatience(fresh), writes=writes)
-    if healthy.complete:
+    if healthy.complete and (stored or _has_traffic(healthy, faults)):
         return await _against(trials, fresh, faults, is_it, healthy)
     return await _against(trials, journey, faults, is_it, stored) if stored and not writes else Attempt(None, healthy)
+
+
+def _has_traffic(healthy: Trial, faults: Sequence[Fault]) -> bool:
+    """Whether the faults have anything to hit."""
+    first = min(each.from_step for each in faults)
+    return any(step.exchanges or step.sockets for step in healthy.observations[max(first - 1, 0) :])
 
 
 async def _against(trials: Trials, journey: Journey, faults: Sequence[Fault], is_it: IsIt, healthy: Trial) -> Attempt:
@@ -79,7 +86,7 @@ async def _against(trials: Trials, journey: Journey, faults: Sequence[Fault], is
         # The step works once only, and the healthy half has used it up. Its recording still has the app as it was.
         trial, twin = await trials.on_recording(journey, faults, healthy), healthy
     finding = next(filter(is_it, judge_fault(trial, twin, trials.runtime.typed)), None) if trial.complete else None
-    return Attempt(Case(finding, trial, twin) if finding else None, trial, is_spent)
+    return Attempt(Case(finding, trial, twin) if finding else None, trial, twin, is_spent)
 
 
 async def attempt_after_saves(trials: Trials, case: Case, saves: Iterable[Journey]) -> Attempt | None:

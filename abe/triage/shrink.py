@@ -40,6 +40,13 @@ def smaller(case: Case) -> Iterator[Candidate]:
             yield with_steps((Step.navigate(steps[index].url_before), *journey[index:]))
     if free and "?" in (opening := journey[0].url or ""):
         yield with_steps((Step.navigate(opening.partition("?")[0]), *journey[1:]))
+    # Of a form that was filled in and sent several times, the last time is what counts.
+    controls = [(step.action_type, step.url, step.selector, step.frame) for step in journey]
+    last_uses = [
+        step for index, step in enumerate(journey) if index >= free or controls[index] not in controls[index + 1 :]
+    ]
+    if len(last_uses) < len(journey) and last_uses[0] == journey[0]:
+        yield with_steps(tuple(last_uses))
     writes = [each for step in steps[-kept:] for each in step.asked if each.writes and faults]
     sent = {step.value for step in journey if step.value and any(carries(each, step.value) for each in writes)}
     size = free - 1

@@ -228,3 +228,43 @@ def test_every_endpoint_gets_a_verdict_before_any_gets_a_second(serve, tmp_path)
     sweep(app, tmp_path, "503", "drop")
     ended = [each["result"] for each in events_in(tmp_path) if each["event"] == "experiment_finished"]
     assert {each["endpoint"] for each in ended[:2]} == {"GET /api/seats", "GET /api/hours"}
+
+
+def test_a_chart_is_read_by_a_few_of_its_like_shapes_and_all_of_its_words(serve):
+    bars = "".join(f'<rect class="bar" x="{at % 300}" width="1" height="40"/>' for at in range(15_000))
+    labels = "".join(f'<text x="{at * 30}" y="60">{letter * 4}</text>' for at, letter in enumerate("abcdefghij"))
+    app = serve({"GET /": page(f"<svg>{bars}{labels}</svg><button>Renew</button>")})
+
+    async def read(tab, _):
+        return await tab.look(), await tab.survey()
+
+    view, screen = in_a_tab(app, read)
+    assert {"aaaa", "jjjj", "Renew"} <= view.words
+    assert not screen.is_cut
+
+
+@pytest.mark.parametrize("changes", [False, True], ids=["as on the recording", "mended meanwhile"])
+def test_a_proof_that_is_mostly_waiting_starts_during_the_walk(changes, serve, tmp_path):
+    proof_has_begun, walks = threading.Event(), []
+
+    def hours(_):
+        """The walk's last request, which keeps it going."""
+        walks.append(proof_has_begun.wait(7))
+        return data("Until eight")
+
+    def listen(event):
+        if getattr(event, "pass_", None) == "confirm":
+            proof_has_begun.set()
+
+    def first_page(_):
+        sign = "say('Loading');" if changes and proof_has_begun.is_set() else ""
+        return page(f'{SAY}<a href="/hours">Hours</a>', f"{sign} get('/api/loans').then(say)")
+
+    app = serve({
+        "GET /": first_page,
+        "GET /hours": lambda asked: hours(asked) and page("<h1>Hours</h1>"),
+        "GET /api/loans": data("Three volumes are due back on the first of May"),
+    })  # fmt: skip
+    result = explore(app, tmp_path, [listen], networkChaos={"sweep": True, "faults": ["delay"]})
+    assert walks[0]
+    assert types_of(result) == ([] if changes else ["slow_network_no_feedback"])

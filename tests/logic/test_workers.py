@@ -16,3 +16,8 @@ def test_workers_follow_the_use_of_the_processors(busy, own, change):
 @pytest.mark.parametrize(("written", "wanted"), [({"workers": 7}, 7), ({"headed": True}, 1)])
 def test_the_settings_fix_the_number(written, wanted):
     assert Workers(settings_from({"url": "http://localhost", **written})).wanted() == wanted
+
+
+@pytest.mark.parametrize(("written", "waiting", "wanted"), [({"workers": 1}, 50, 0), ({"workers": 7}, 50, 6)])
+def test_the_walk_counts_as_a_worker(written, waiting, wanted):
+    assert Workers(settings_from({"url": "http://localhost", **written})).beside_the_walk(waiting) == wanted

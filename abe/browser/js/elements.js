@@ -1,5 +1,6 @@
 // Small questions about elements, across shadow roots.
 const MOST_ELEMENTS = 12000;
+const MOST_LIKE_SHAPES = 6;
 const shadowRoots = new Set();
 wrap(Element.prototype, 'attachShadow', (attach, self, values) => {
   const root = Reflect.apply(attach, self, values);
@@ -36,6 +37,16 @@ function roots() {
 }
 const queryAll = css => roots().flatMap(root => [...root.querySelectorAll(css)]);
 
+// A chart draws thousands of shapes side by side, and the first few that are alike stand for the rest.
+function withoutLikeShapes(children) {
+  const counts = new Map();
+  return children.filter(child => {
+    if (child.nodeType !== 1 || child.textContent.trim()) return true;
+    const kind = `${child.localName} ${['class', 'role', 'href', 'aria-label'].map(name => attribute(child, name))}`;
+    return counts.set(kind, (counts.get(kind) ?? 0) + 1).get(kind) <= MOST_LIKE_SHAPES;
+  });
+}
+
 function childrenOf(element) {
   if (element.shadowRoot) return element.shadowRoot.childNodes;
   const assigned = element.localName === 'slot' ? element.assignedNodes() : [];
@@ -43,7 +54,8 @@ function childrenOf(element) {
   // Much quicker than going through `childNodes`.
   const children = [];
   for (let child = element.firstChild; child; child = child.nextSibling) children.push(child);
-  return children;
+  const isDrawing = children.length > MOST_LIKE_SHAPES && element instanceof SVGElement && element.localName !== 'foreignObject';
+  return isDrawing ? withoutLikeShapes(children) : children;
 }
 
 function isVisible(element) {

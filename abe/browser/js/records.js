@@ -27,9 +27,9 @@ function selectorInOwnRecord(element, boxes) {
   const nearest = closest(element, ROWS);
   if (!row || (nearest && !boxes.has(nearest))) return null;
   const css = [CSS.escape(row.localName), ...stableClasses(row).slice(0, 2)].join('.'), word = boxes.get(row);
-  if (matching(css, word)[0] !== row) return null;
+  if (matching(css, word).next().value !== row) return null;
   for (const [inner, text] of descriptions(element, true)) {
-    const alike = matching(inner, text), own = alike.filter(each => row.contains(each));
+    const own = matching(inner, text).filter(each => row.contains(each)).take(2).toArray();
     if (own.length === 1 && own[0] === element) {
       return `${css}:has-text(${quote(word)}) >> ${text ? `${inner}:has-text(${quote(text)})` : inner}`;
     }

@@ -1,5 +1,6 @@
 // Writes selectors that outlive a reload, and finds their elements again. They are valid Playwright selectors.
 const quote = text => `"${text.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\a ')}"`;
+const MANY_MATCHES = 100;
 const STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|hover|hovered|current|checked|expanded|collapsed|disabled|show|shown|visible|completed|editing|dirty|pristine|touched|untouched|valid|invalid|empty)$/i;
 
 // Generated names hold digits or a hash, and change with every build or every load.
@@ -24,10 +25,11 @@ function remembered(cache, key, work) {
   return cache.get(key);
 }
 
+// An iterator, since a long table has thousands and the first few mostly do.
 function matching(css, text, cache = new Map()) {
   const wanted = text?.toLowerCase();
   const holds = element => remembered(cache, element, () => tidy(textOf(element), 2000).toLowerCase()).includes(wanted);
-  return remembered(cache, `all ${css}`, () => queryAll(css)).filter(element => (!wanted || holds(element)) && isVisible(element));
+  return remembered(cache, `all ${css}`, () => queryAll(css)).values().filter(element => (!wanted || holds(element)) && isVisible(element));
 }
 
 function* descriptions(element, byText) {
@@ -66,7 +68,9 @@ function selectorFor(element, cache = new Map(), byText = true) {
   let best = null;
   for (const [css, text] of descriptions(element, byText)) {
     const written = text ? `${css}:has-text(${quote(text)})` : css;
-    const found = remembered(cache, written, () => matching(css, text, cache));
+    const first = remembered(cache, written, () => matching(css, text, cache).take(MANY_MATCHES).toArray());
+    const found = first.length < MANY_MATCHES || first.includes(element) ? first
+      : remembered(cache, `every ${written}`, () => matching(css, text, cache).toArray());
     const index = found.indexOf(element);
     if (index === 0 || (index < 0 && !text && !isVisible(element))) return written;
     if (index > 0 && (!best || found.length < best.count)) best = { count: found.length, index, written };
@@ -85,10 +89,11 @@ function linkSelector(element, address) {
 // Throws on a selector that only Playwright understands.
 function find(whole, evenHidden, label) {
   const [, scope, word, selector] = /^(?:([\w.-]+):has-text\("([a-z]+)"\) >> (?!nth=))?(.*)$/s.exec(whole);
-  const rows = scope && matching(scope, word);
+  const rows = scope && matching(scope, word).toArray();
   const [, css, text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector);
-  const all = matching(css, text?.replace(/\\(.)/g, '$1')).filter(each => !rows || rows.some(row => row.contains(each)));
+  const all = matching(css, text?.replace(/\\(.)/g, '$1')).filter(each => !rows || rows.some(row => row.contains(each)))
+    .take(Number(index ?? 50) + 1).toArray();
   // "Delete" is also part of "Delete all".
-  const found = (label && !index && all.slice(0, 50).find(each => labelOf(each) === label)) || all[Number(index ?? 0)];
+  const found = (label && !index && all.find(each => labelOf(each) === label)) || all[Number(index ?? 0)];
   return found ?? (evenHidden ? queryAll(css)[0] : null);
 }
