@@ -201,6 +201,7 @@ class Tab:
     async def free_memory(self) -> None:
         """Before a navigation. Left to itself, a tab keeps several large pages, which doubles its memory."""
         if not self.traffic.navigating and await memory.is_heavy(self.channel):
+            self._setup.habits.has_heavy_pages = True
             self.observe(Step(action_type="wait"))
             self.interceptor.is_shut = True
             await memory.drop_page(self.channel)

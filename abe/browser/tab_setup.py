@@ -18,6 +18,7 @@ class Habits:
     error_sites: Sites = field(default_factory=dict)
     lateness: Lateness = field(default_factory=Lateness)
     has_service_worker: bool = False
+    has_heavy_pages: bool = False
 
 
 @dataclass(frozen=True)

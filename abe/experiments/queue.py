@@ -13,6 +13,7 @@ from abe.runtime.runtime import Runtime
 
 _MOST_PROOF_RESERVE_SECONDS = 20
 _PROOF_RESERVE_SHARE = 0.08
+_LONG_QUEUE = 8
 
 
 class Tier(IntEnum):
@@ -86,8 +87,11 @@ class Queue:
     def _has_room(self) -> bool:
         if self._runtime.health.is_limited:
             return not self._running and not self.is_walking
-        workers = self._workers
-        return len(self._running) < (workers.beside_the_walk(len(self._ready)) if self.is_walking else workers.wanted())
+        if not self.is_walking:
+            return len(self._running) < self._workers.wanted()
+        # A further tab costs memory, and a short queue is worked off before the walk ends without one.
+        may_grow = len(self._ready) > _LONG_QUEUE and not self._runtime.driver.setup.habits.has_heavy_pages
+        return len(self._running) < self._workers.beside_the_walk(may_grow)
 
     def _is_due(self) -> bool:
         """The last seconds are for proofs, or what the last experiments find would be lost."""

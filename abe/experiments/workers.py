@@ -15,7 +15,6 @@ from abe.runtime.runtime import core_count
 _MEMORY_PER_WORKER = 300 * 2**20
 _MOST_WORKERS = 8
 _MEASURING_SECONDS = 0.5
-_LONG_QUEUE = 8
 _HAS_ROOM_BELOW = 0.75  # of the processors' time
 _FULL_ABOVE = 0.92
 _OWN_SHARE = 0.5  # With less, it is other programs that fill them, and giving way would only starve the run.
@@ -42,9 +41,8 @@ class Workers:
         self._measured_at = 0.0
         self._seconds: dict[int, float] = {}  # of processor time, by process
 
-    def beside_the_walk(self, waiting: int) -> int:
-        """A short queue is worked off before the walk ends, without the memory of a further tab."""
-        return (self.wanted() if waiting > _LONG_QUEUE else min(self._most, core_count())) - 1
+    def beside_the_walk(self, may_grow: bool) -> int:
+        return (self.wanted() if may_grow else min(self._most, core_count())) - 1
 
     def wanted(self) -> int:
         if self._fewest < self._most and (passed := time.monotonic() - self._measured_at) > _MEASURING_SECONDS:

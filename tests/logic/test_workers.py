@@ -18,6 +18,8 @@ def test_the_settings_fix_the_number(written, wanted):
     assert Workers(settings_from({"url": "http://localhost", **written})).wanted() == wanted
 
 
-@pytest.mark.parametrize(("written", "waiting", "wanted"), [({"workers": 1}, 50, 0), ({"workers": 7}, 50, 6)])
-def test_the_walk_counts_as_a_worker(written, waiting, wanted):
-    assert Workers(settings_from({"url": "http://localhost", **written})).beside_the_walk(waiting) == wanted
+@pytest.mark.parametrize(("workers", "wanted"), [(1, 0), (7, 6)])
+def test_the_walk_counts_as_a_worker(workers, wanted):
+    assert (
+        Workers(settings_from({"url": "http://localhost", "workers": workers})).beside_the_walk(may_grow=True) == wanted
+    )
