@@ -19,7 +19,8 @@ from abe.runtime.runtime import open_runtime
 from abe.triage.proof import attempt_to_show
 
 AGREE = ("handled on the live app", "handled on the recording, since its step is spent")
-SIDE_BY_SIDE = 3  # Most of their time is real waiting.
+GONE = "unreachable"
+SIDE_BY_SIDE = 4  # Most of their time is real waiting.
 
 
 def _handled(parts: Parts) -> list[tuple[Experiment, Sighting]]:
@@ -45,24 +46,27 @@ async def _again(parts: Parts, experiment: Experiment, sighting: Sighting) -> tu
         if attempt.twin:
             verdict = verdict_on(Pair(attempt.trial, attempt.twin))
             return verdict.reason or AGREE[attempt.was_spent], verdict.note
-    return "unreachable", "the live app no longer offers its steps"
+    return GONE, "the live app no longer offers its steps"
 
 
 async def sweep_and_repeat(settings: Settings, out: Path, size: int) -> Counter[str]:
-    """Prints each that does not agree."""
-    summary, turns = RunSummary(settings, out, (), {}), asyncio.Semaphore(SIDE_BY_SIDE)
+    """Prints each that does not agree. One whose controls are gone gives no second verdict, so another is drawn."""
+    summary, turns, outcomes = RunSummary(settings, out, (), {}), asyncio.Semaphore(SIDE_BY_SIDE), Counter()
 
-    async def repeat(experiment: Experiment, sighting: Sighting) -> str:
+    async def draw(handled: list[tuple[Experiment, Sighting]]) -> None:
+        outcome = GONE
         async with turns:
-            outcome, seen = await _again(summary._parts, experiment, sighting)
-        if outcome not in AGREE:
-            print(f"  {experiment.occasion.endpoint}, {experiment.name}: {outcome}; {seen}", flush=True)
-        return outcome
+            while handled and outcome == GONE:
+                experiment, sighting = handled.pop()
+                outcome, seen = await _again(summary._parts, experiment, sighting)
+                outcomes[outcome] += 1
+                if outcome not in AGREE:
+                    print(f"  {experiment.occasion.endpoint}, {experiment.name}: {outcome}; {seen}", flush=True)
 
     async with open_runtime(settings, Budget(settings.max_seconds), summary.redactor, summary.emit) as runtime:
         await session._pipeline(runtime, summary)
         handled = _handled(summary._parts)
-        sample = random.Random(1).sample(handled, min(size, len(handled)))
-        outcomes = Counter(await asyncio.gather(*(repeat(*each) for each in sample)))
+        random.Random(1).shuffle(handled)
+        await asyncio.gather(*(draw(handled) for _ in range(size)))
     summary.close(None)
     return outcomes

@@ -12,7 +12,7 @@ import click
 import yaml
 
 from abe.config.loading import settings_from
-from benchmarks.agreement import AGREE, sweep_and_repeat
+from benchmarks.agreement import AGREE, GONE, sweep_and_repeat
 from benchmarks.apps import APPS, HERE, INSTALLED, App, serving
 from benchmarks.measuring import Measured, baseline_times, first_release, run_abe
 from benchmarks.trial_floor import floors
@@ -98,13 +98,14 @@ def without_shortcuts(apps: list[App], seconds: int) -> None:
     """An app with few handled experiments leaves its share of the sample to those after it."""
     total = Counter()
     for done, app in enumerate(apps):
-        size = (SAMPLE - total.total()) // (len(apps) - done)
+        size = (SAMPLE - total.total() + total[GONE]) // (len(apps) - done)
         with serving(app) as url:
             wanted = {**app.settings, "url": url, "maxSeconds": seconds, "networkChaos": {"sweep": True}}
             outcomes = asyncio.run(sweep_and_repeat(settings_from(wanted), KEPT / f"{app.name} agreement", size))
         print(f"{app.name}: {dict(outcomes)}", flush=True)
         total += outcomes
-    print(f"{sum(total[each] for each in AGREE)} of a sample of {total.total()} were handled again: {dict(total)}")
+    agreed, repeated = sum(total[each] for each in AGREE), total.total() - total[GONE]
+    print(f"{agreed} of the {repeated} that could be repeated were handled again: {dict(total)}")
 
 
 def only_changed(apps: list[App], limit: tuple[object, ...], files: tuple[str, ...]) -> None:
