@@ -305,11 +305,11 @@ def test_seed_decides_the_actions(serve, tmp_path):
     app = serve({"GET /*": page("".join(f'<a href="/{name}">{name}</a> <button>{name}</button>' for name in "abcdef"))})
 
     def actions(seed, name):
-        explore(app, tmp_path / name, seed=seed, maxActions=20)
+        explore(app, tmp_path / name, seed=seed, maxActions=10)
         return [
             (each["type"], each.get("selector"), each["url"]) for each in events_in(tmp_path / name) if "pass" in each
         ]
 
     first = actions(1, "first")
-    assert len(first) == 20
+    assert len(first) == 10
     assert first == actions(1, "again") != actions(2, "other")

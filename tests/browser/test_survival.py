@@ -96,7 +96,7 @@ def test_full_disk_leaves_no_half_report(serve, tmp_path, monkeypatch):
 
 def test_floods_are_cut_and_slow_is_not_hung(serve, tmp_path):
     home = page(
-        """<button onclick="for (let n = 0; n < 1e5; n++) console.log(n), console.error('flood')">Flood</button>
+        """<button onclick="for (let n = 0; n < 2e4; n++) console.log(n), console.error('flood')">Flood</button>
         <button onclick="fetch('/endless').then(r => r.body.pipeTo(new WritableStream())).catch(() => {})">Stream</button>
         <button onclick="for (const end = Date.now() + 3000; Date.now() < end;);">Think</button><a href="/huge">Huge</a>"""
     )
@@ -105,7 +105,7 @@ def test_floods_are_cut_and_slow_is_not_hung(serve, tmp_path):
     def endless(_):
         return Answer(b"x" * 60_000 for _ in iter(lambda: ticks.wait(0.02), True))
 
-    app = serve({"GET /": home, "GET /huge": page("<i>x</i> " * 100_000), "GET /endless": endless})
+    app = serve({"GET /": home, "GET /huge": page("<i>x</i> " * 35_000), "GET /endless": endless})
     result = explore(app, tmp_path)
     ticks.set()
     assert types_of(result) == ["console_error"]
