@@ -27,6 +27,7 @@ from abe.model.observations import Trial
 from abe.model.steps import Journey, without_impatience
 from abe.runtime.runtime import Runtime, core_count
 
+_UNJUDGED_BACKGROUND_ORDER = 1.5
 _POLLS_ORDER = 3.5
 _REPEAT_ORDER = 4.2
 _BACKGROUND_ORDER = 6
@@ -147,7 +148,8 @@ class Sweep:
         order += 2 * (later + lessons.has_failed) - 2 + _REPEAT_ORDER * repeats
         priority: Priority = (Tier.FURTHER, order, not exchange.writes)
         if exchange.background and experiment.occasion.by != "poll":
-            priority = (Tier.FURTHER, _BACKGROUND_ORDER, later)
+            is_first = not (exchange.writes or repeats or lessons.ended)
+            priority = (Tier.FURTHER, _UNJUDGED_BACKGROUND_ORDER if is_first else _BACKGROUND_ORDER, later)
         elif not lessons.judged and len(lessons.ended) < 2:
             is_new = experiment.occasion.by == "commit" or not self._results.is_under_way(experiment)
             further = (Tier.FURTHER, 1 if exchange.writes or not later else _REPEAT_ORDER, True)
@@ -231,6 +233,8 @@ class Sweep:
         if not experiment.next_step:
             lessons.dead_end = verdict
             self._app_map.journeys_skipped += verdict.reason == "unreachable"
+            if not planned.sighting:
+                self._app_map.sightings.open_directly(planned.occasion)
         return verdict
 
     async def _judge(

@@ -129,6 +129,8 @@ class AppMap:
             if occasion.by in ("page", "file", "load") and can_open and observation.step.action_type != "navigate":
                 direct = Route((Step.navigate(observation.url),), route.trail, names=route.names)
                 sighting = replace(sighting, route=direct, odd=False, healthy=None)
+            elif occasion.by == "action" and can_open and observation.url != observation.url_before:
+                sighting = replace(sighting, led_to=observation.url)
             yield occasion, replace(sighting, healthy=None) if occasion.by in ("page", "file") else sighting
         for socket in map(socket_exchange, observation.sockets):
             yield Occasion(socket.endpoint, "socket"), replace(whole, exchange=socket, healthy=None)

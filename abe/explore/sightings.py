@@ -39,6 +39,7 @@ class Sighting:
     action: int = 0
     in_focus: bool = False  # Its step runs changed code.
     offered: frozenset[str] | None = None  # the selectors on screen after its step, if ABE looked
+    led_to: str = ""  # the new address after its step, if that can be opened
 
     @property
     def cost(self) -> tuple[object, ...]:
@@ -95,6 +96,13 @@ class Sightings:
             return sighting.cost < known.cost
         is_known_otherwise = any(self._triggers[occasion.endpoint, by] for by in _MOST_TRIGGERS)
         return self.has_room_for(occasion) and not (sighting.odd and is_known_otherwise)
+
+    def open_directly(self, occasion: Occasion) -> None:
+        """A read whose step does not bring it back may still be sent by the page that the step led to."""
+        sighting, on_load = self.best[occasion], occasion._replace(by="load")
+        if sighting.led_to and on_load not in self.best:
+            route = Route.exactly((Step.navigate(sighting.led_to),), sighting.route.names)
+            self.keep(on_load, replace(sighting, route=route, healthy=None, led_to=""))
 
     def keep(self, occasion: Occasion, sighting: Sighting) -> None:
         exchange = sighting.exchange

@@ -268,3 +268,23 @@ def test_a_proof_that_is_mostly_waiting_starts_during_the_walk(changes, serve, t
     result = explore(app, tmp_path, [listen], networkChaos={"sweep": True, "faults": ["delay"]})
     assert walks[0]
     assert types_of(result) == ([] if changes else ["slow_network_no_feedback"])
+
+
+@pytest.mark.parametrize(("says", "found"), [("", ["silent_failure"]), ("The loans could not be loaded.", [])])
+def test_a_read_behind_a_link_that_is_gone_is_faulted_at_its_address(says, found, serve, tmp_path):
+    source = f"""const show = () => get('/api/loans').then(say, () => say('{says}'));
+      if (location.pathname === '/loans') show();
+      onclick = event => {{ if (event.target.id) {{ history.pushState(0, '', '/loans'); event.target.remove(); show(); }} }};"""
+
+    def inbox(_):
+        notice = "" if "GET /api/loans" in app.calls else '<button id="notice">One new notice</button>'
+        return page(SAY + notice, source)
+
+    app = serve({
+        "GET /": page('<a href="/inbox">Inbox</a>'),
+        "GET /inbox": inbox,
+        "GET /loans": page(SAY, source),
+        "GET /api/loans": data("Two books are due on Monday"),
+    })  # fmt: skip
+    result, cells, _ = sweep(app, tmp_path, "503")
+    assert (types_of(result), cells) == (found, {("GET /api/loans", "503"): "failed" if found else "handled"})
