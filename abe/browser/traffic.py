@@ -30,6 +30,7 @@ _SILENT_BODY_MS = 700
 _LONGEST_BODY_MS = 3000
 _LATEST_WORD_MS = 3000
 _HANDLING_MS = 60  # An answer is told to ABE before the page has acted on it.
+_SCRIPT_START_MS = 200  # Nothing tells of the time between a script's arrival and its start.
 _PREFETCH_MS = 1500
 _SILENT_STREAM_MS = 2500
 _LONGEST_STREAM_MS = 6000
@@ -80,6 +81,7 @@ class Traffic:
         self._sent_at: dict[str, float] = {}
         self._heard: dict[str, tuple[float, float]] = {}
         self._last_answer = 0.0  # to a faulted request
+        self._last_script = 0.0
         self._loaders: dict[str, str] = {}
         self._changed = asyncio.Event()
 
@@ -111,6 +113,10 @@ class Traffic:
             for key, each in self._open.items()
             if not each.held
         )
+
+    @property
+    def may_have_script_to_run(self) -> bool:
+        return clock() - self._last_script < _SCRIPT_START_MS
 
     def released(self, key: str) -> None:
         self._sent_at[key] = clock()
@@ -292,5 +298,7 @@ class Traffic:
         if exchange := self._open.pop(key, None):
             is_unread = exchange.answered and exchange.status >= 400
             exchange.ended = exchange.answered if is_unread else self._time.now()
+            if exchange.is_lazy_script and exchange.succeeded and not exchange.background:
+                self._last_script = clock()
             self.recorder.ended(key)
             self._changed.set()

@@ -94,7 +94,7 @@ class Waiter:
                     deadline = max(deadline, now() + limit_ms / 2)
                 elif (pending := awaited()) and all(each.held for each in pending):
                     await self.pass_time(deadline - now(), even_if_still=True)
-                elif pending:
+                elif pending or self._traffic.may_have_script_to_run:
                     await self._tab.channel.bounded(self._traffic.change(0.05))
                 elif await self._is_quiet(deadline) and not (awaited() or await self._tab.adopt_popup()):
                     if clock() - started < _STARTING_MS and await self._has_yet_to_start():

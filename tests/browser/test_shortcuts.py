@@ -7,12 +7,13 @@ import time
 
 import pytest
 
+from abe.browser import traffic
 from abe.config.loading import settings_from
 from abe.model.steps import Step
 from abe.redaction import Redactor
 from abe.runtime.budget import Budget
 from abe.runtime.runtime import open_runtime
-from tests.kit import data, events_in, explore, page, types_of
+from tests.kit import data, events_in, explore, page, script, types_of
 
 SAY = '<h1>Library</h1><p id="say"></p>'
 HINTS = ["maps", "music", "poems", "plays", "verse"]
@@ -288,3 +289,18 @@ def test_a_read_behind_a_link_that_is_gone_is_faulted_at_its_address(says, found
     })  # fmt: skip
     result, cells, _ = sweep(app, tmp_path, "503")
     assert (types_of(result), cells) == (found, {("GET /api/loans", "503"): "failed" if found else "handled"})
+
+
+def test_a_step_waits_for_the_start_of_a_script_that_it_has_loaded(serve, monkeypatch):
+    monkeypatch.setattr(traffic, "_SCRIPT_START_MS", 3000)
+    late = "for (let frame = 0; frame < 10; frame++) await new Promise(requestAnimationFrame); fetch('/api/loans');"
+    app = serve({
+        "GET /": page("<button onclick=\"import('/loans.js')\">Loans</button>"),
+        "GET /loans.js": script(late),
+        "GET /api/loans": data("Two books"),
+    })  # fmt: skip
+
+    async def click(_, do):
+        return [each.endpoint for each in (await do(Step(action_type="click", selector="button"))).asked]
+
+    assert in_a_tab(app, click) == ["GET /loans.js", "GET /api/loans"]
