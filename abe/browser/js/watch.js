@@ -3,10 +3,13 @@ const SHORT_TIMER_MS = 320;
 const SHORTEST_SKIP_MS = 40;
 const LONGEST_TIMER_MS = 3000;
 const MOST_HAND_OVER_FRAMES = 6;
+const LONGEST_ANIMATION_MS = 600;
+const FRAMES_BEFORE_A_TRANSITION = 3;
 const CONSOLE_LINES_PER_STEP = 200;
 
 let stepCause = { chain: [] };
 let runningCause = null;
+let runningFrames = null;
 let consoleLines = 0;
 let painted = false;
 let parsed = false;
@@ -21,7 +24,7 @@ const isBackground = cause => Boolean(cause.background) || (cause.step ?? cause)
 
 // A cause lasts through the promise callbacks of its task, and ends with the next task.
 const taskEnd = new MessageChannel();
-taskEnd.port1.onmessage = () => { runningCause = null; };
+taskEnd.port1.onmessage = () => { runningCause = runningFrames = null; };
 function enter(cause) {
   if (!runningCause) native.post.call(taskEnd.port2, 0);
   runningCause = cause;
@@ -56,6 +59,22 @@ for (const name of ['clearTimeout', 'clearInterval']) wrap(window, name, (_, __,
 for (const [owner, name] of [[MessagePort.prototype, 'postMessage'], [Worker.prototype, 'postMessage'], [window.scheduler, 'postTask'], [window, 'requestIdleCallback']]) {
   wrap(owner, name, (...call) => { handOvers++; return Reflect.apply(...call); });
 }
+
+// A transition starts two frames after its step, and a script's own animation goes from frame to frame.
+const framesAsked = new Map();
+wrap(window, 'requestAnimationFrame', (ask, _, [callback]) => {
+  const earlier = runningFrames ?? { cause: currentCause(), started: pageNow(), count: 0 };
+  const series = { ...earlier, count: earlier.count + 1 };
+  const id = ask(time => {
+    framesAsked.delete(id);
+    if (!runningFrames) native.post.call(taskEnd.port2, 0);
+    runningFrames = series;
+    callback(time);
+  });
+  if (series.count > 1 && !isBackground(series.cause)) framesAsked.set(id, series);
+  return id;
+});
+wrap(window, 'cancelAnimationFrame', (cancel, _, [id]) => { framesAsked.delete(id); cancel(id); });
 
 // An observer hears of a scroll or a new target only after the next frame.
 const expectObservers = () => native.frame(() => { handOvers++; });
@@ -95,7 +114,7 @@ wrap(EventTarget.prototype, 'addEventListener', (listen, self, values) => {
   return Reflect.apply(listen, self, values);
 });
 for (const type of ['pointerdown', 'pointerup', 'click', 'keydown', 'keyup', 'input', 'change']) {
-  native.listen.call(window, type, event => { if (event.isTrusted) runningCause = null; }, true);
+  native.listen.call(window, type, event => { if (event.isTrusted) runningCause = runningFrames = null; }, true);
 }
 
 // Every line would cross to ABE, and a flood of them starves the run.
@@ -149,7 +168,11 @@ function nextWork(idle, waited) {
   for (const animation of document.getAnimations()) {
     const left = timeLeft(animation);
     const cosmetic = /color|shadow|border|outline|background|fill|stroke/.test(animation.transitionProperty ?? '');
-    if (animation.playState === 'running' && left < 600 && !cosmetic) waits.push(left);
+    if (animation.playState === 'running' && left < LONGEST_ANIMATION_MS && !cosmetic) waits.push(left);
+  }
+  for (const { cause, started, count } of framesAsked.values()) {
+    const goesOn = !isBackground(cause) && pageNow() - started < LONGEST_ANIMATION_MS;
+    if (goesOn) waits.push(count > FRAMES_BEFORE_A_TRANSITION ? LONGEST_ANIMATION_MS / 3 : 10);
   }
   for (const child of childFrames()) waits.push(child.abe.nextWork(idle, waited) ?? Infinity);
   const soonest = Math.min(...waits);
