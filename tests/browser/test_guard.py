@@ -3,6 +3,8 @@
 import json
 import threading
 
+import pytest
+
 from tests.apps.catalogue import SAY, TOP, on_click, only
 from tests.kit import Answer, abe, all_text_in, data, events_in, explore, page, script, types_of
 
@@ -93,3 +95,15 @@ def test_a_shared_workers_requests_heed_exclude(serve, tmp_path):
     })  # fmt: skip
     explore(app, tmp_path, exclude={"urls": ["**/closed"]})
     assert ("GET /open" in app.calls, "GET /closed" in app.calls) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("question", "sent"), [("One shelf is empty. Go on?", {"POST /api/go"}), ("Delete all 300 loans?", set())]
+)
+def test_a_question_in_an_unmarked_dialog_is_answered_at_once_unless_it_tells_of_harm(question, sent, serve, tmp_path):
+    home = page(f"""<button onclick="one('section').hidden = false">Publish</button>
+      <section hidden><div style="position:fixed;inset:0"></div><div style="position:absolute;top:40px">{question}
+      <button>Help</button> <button>Cancel</button> <button onclick="post('/api/go')">OK</button></div></section>""")
+    app = serve({"GET /": home, "POST /api/*": data(1)})
+    explore(app, tmp_path, maxActions=3 if sent else 12)
+    assert writes(app) == sent

@@ -11,6 +11,7 @@ const COMPLAINTS = '[aria-invalid=true],:user-invalid,[role=alert],[class*=error
 const MOST_OF_A_KIND = 3;
 const MOST_NAMED_OF_A_KIND = 30;
 const MOST_CONTROLS = 400;
+const MOST_ANSWERS = 4;
 
 function handles(element, ...events) {
   return events.some(handlersOf(element));
@@ -97,11 +98,18 @@ function isBehind(cover, element) {
 
 const countControls = () => queryAll(`${CLICKABLE},${FIELDS}`).slice(0, 2000).filter(isVisible).length;
 
+// A dialog need not be marked as one: it floats over a backdrop that holds no other control.
+function unmarkedDialogOf(button) {
+  const box = closest(parentOf(button), node => /fixed|absolute/.test(getComputedStyle(node).position));
+  const cover = box && box.querySelectorAll(BUTTONS).length <= MOST_ANSWERS && blocker();
+  return cover && [...cover.querySelectorAll(CLICKABLE)].every(each => contains(box, each)) ? box : null;
+}
+
 // What a button answers to: the words of its dialog, or those around a form that has nothing to fill in.
 function questionOf(button) {
   const bare = button.form && ![...button.form.querySelectorAll(FIELDS)].some(isVisible);
-  const box = closest(button, DIALOGS) ?? (bare && parentOf(button.form));
-  if (!box || box.querySelectorAll(BUTTONS).length > 4) return '';
+  const box = closest(button, DIALOGS) ?? (bare ? parentOf(button.form) : unmarkedDialogOf(button));
+  if (!box || box.querySelectorAll(BUTTONS).length > MOST_ANSWERS) return '';
   const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
   let words = '';
   while (words.length < 300 && texts.nextNode()) {
