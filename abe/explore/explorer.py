@@ -97,28 +97,34 @@ class Explorer:
             return
         for tries in range(_MOST_TRIES):
             with suppress(TryAgain):
-                await self._try(walker, work, here and not tries)
+                was_done = await self._try(walker, work, here and not tries)
+                self._app_map.journeys_skipped += not was_done
+                self._learn_from(work, walker, was_done)
                 break
         if walker.screen and not work.odd:
             for task in self._revisits.after(walker.tab.current, walker.screen, walker.route):
                 self._frontier.add(task)
 
-    async def _try(self, walker: Walker, task: Task, here: bool) -> None:
+    def _learn_from(self, task: Task, walker: Walker, was_done: bool) -> None:
+        if task.template and task.sort == "link":
+            if was_done and walker.screen:
+                self._frontier.followed(task, walker.screen)
+        elif task.template and not (was_done and any(each.writes for each in walker.tab.current.asked)):
+            self._frontier.opened(task, was_done=was_done)
+
+    async def _try(self, walker: Walker, task: Task, here: bool) -> bool:
         walker.task = task
         starts_anywhere = task.step is not None and task.step.action_type == "navigate"
         can_start = starts_anywhere or (here and (task.finishes or len(walker.route.trail) < LONGEST_TRAIL))
         if can_start and task.can_go_short:
             walker.route = walker.route.or_shorter(task.route)
         if can_start and (await self._perform(walker, task) or starts_anywhere):
-            return
-        if not await walker.travel(task.route) or not await self._perform(walker, task):
-            self._app_map.journeys_skipped += 1
+            return True
+        return await walker.travel(task.route) and await self._perform(walker, task)
 
     async def _perform(self, walker: Walker, task: Task, stage: int = 1) -> bool:
         if task.form is None:
             done = task.step is not None and await self._page_through(walker, task.step)
-            if done and task.template and walker.screen:
-                self._frontier.followed(task, walker.screen)
             # A choice that has sent nothing yet is waiting for its form.
             waits = (
                 done and task.chooses and not any(each.is_data or each.top_level for each in walker.tab.current.asked)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from abe.explore.routes import Route
@@ -23,7 +23,7 @@ class Frontier:
         self._revealed: set[tuple[str, str]] = set()
         self.new_kinds: set[str] = set()  # of tasks that no screen before the present one had
         self._layouts: set[int] = set()
-        self._fruitless: Counter[str] = Counter()
+        self._setbacks: dict[str, float] = defaultdict(float)  # by template
 
     def arrive(self, tasks: Iterable[Task], route: Route, same_page: bool, filtered: bool = False) -> None:
         """Takes in the tasks of the present screen. A `filtered` one shows only what a made-up search has left."""
@@ -57,8 +57,14 @@ class Frontier:
     def followed(self, link: Task, screen: Screen) -> None:
         """Addresses can be endless, as with facets that stack up in the path. Layouts are not."""
         layout = hash(frozenset(each.signature for each in screen.controls))
-        self._fruitless[link.template] += layout in self._layouts
+        self._setbacks[link.template] += 0.15 * (layout in self._layouts)
         self._layouts.add(layout)
+
+    def opened(self, opener: Task, *, was_done: bool) -> None:
+        """Its words may have misled. One that has not saved anything should have brought a form, or a way to one."""
+        brought = [task for task in self._here.values() if task.kind in self.new_kinds]
+        if not (was_done and any(task.form or task.finishes or task.tier < 0 for task in brought)):
+            self._setbacks[opener.template] += 0.75
 
     def leave(self) -> None:
         self._here, self._revealed, self.new_kinds = {}, set(), set()
@@ -100,7 +106,7 @@ class Frontier:
         cost += self._tried.get(task.crowd, 0) * (0.9 if task.crowd_limit <= 6 else 0.25)
         cost += min(self._tried.get(task.look, 0) - repeats, 6) * 0.6 if task.look else 0
         cost += 0 if leads_to_a_write else self._tried.get(task.sort, 0) * 0.02
-        cost += min(self._fruitless.get(task.template, 0) * 0.15, 2)
+        cost += min(self._setbacks.get(task.template, 0), 2)
         if task.finishes and key in self._here:
             return task.tier - 2
         if key in self._revealed:

@@ -50,7 +50,7 @@ class Task:
     look: str = ""  # the same wherever in the app it is met; each try makes the next less urgent
     crowd: str = ""  # look-alikes, each of which makes the next less urgent
     crowd_limit: int = 40
-    template: str = ""  # of links; each that leads to a kind of screen already seen makes the next less urgent
+    template: str = ""  # of links and openers; each that leads to nothing new makes the next less urgent
     limit: int = FAMILY_MEMBERS
     odd: bool = False
     chooses: bool = False  # it picks an option of a custom dropdown
@@ -256,7 +256,7 @@ class TaskMaker:
 
     def _pointer(self, control: Control, scope: str, place: str) -> Task:
         action = "click" if control.kind in ("link", "field", "keys") else control.kind
-        is_own = bool(words_in(control.selector))
+        step, is_own = control.step(action), bool(words_in(control.selector))
         name = f"{scope} {action} {control.signature}"
         removes = action == "click" and deletes(control)
         opens = action == "click" and not removes and seems_to_open_a_task(control)
@@ -266,13 +266,15 @@ class TaskMaker:
             f"{name} {_label(control) or control.hints} {'own' if is_own else ''}",
             f"{place} {without_words(control.selector) if not removes else ''}",
             tier - (0.3 if is_own else 0),
-            control.step(action),
+            step,
             crowd=f"{name} {removes} {is_own} {opens}",
             removes=removes,
             crowd_limit=2 if removes else 6 if action != "click" or control.is_option else 30,
             limit=1 if removes or action == "scroll" else FAMILY_MEMBERS,
             # On another page, the same button leads to another write.
             look=f"{name if removes or opens or is_menu else action + control.signature} {_label(control)} {is_own}",
+            # Where only a class or an id has made it seem an opener, so has it for its neighbours.
+            template=f"{control.signature} {_label(control) if opens_a_task(step) else ''}" if opens else "",
             signature=name,
             chooses=control.is_option,
         )

@@ -208,6 +208,19 @@ def test_facets_that_stack_up_in_the_path_do_not_take_the_budget(serve, tmp_path
         assert "GET /hours" in app.calls
 
 
+def test_a_control_that_only_seems_to_open_a_task_is_not_tried_first_on_every_page(serve, tmp_path):
+    rooms = ["maps", "music", "poems", "plays", "verse"]
+    menu = "<nav>" + " ".join(f'<a href="/{room}">{room}</a>' for room in rooms) + "</nav>"
+    buttons = """<p class="news"><button onclick="fetch('/news')">New arrivals</button></p>
+      <p class="tools"><button onclick="one('form').hidden = false">New shelf</button></p>
+      <form hidden onsubmit="post('/save' + location.pathname); hidden = true; return false"><input name="name"><button>Save</button></form>"""
+    app = serve({"GET /news": Answer(), "POST /save/*": data(1), "GET /": page(menu), "GET /*": page(menu + buttons)})
+    explore(app, tmp_path, maxActions=32)
+    calls = [f"{each.method} {each.path}" for each in app.asked]
+    until_all_are_saved = calls[: max(calls.index(f"POST /save/{room}") for room in rooms)]
+    assert 1 <= until_all_are_saved.count("GET /news") <= 2
+
+
 def test_pointer_does_not_rest_on_the_next_pages_link(serve, tmp_path):
     source = """onclick = event => { event.preventDefault(); history.pushState(0, '', event.target.href);
       one('p').innerHTML = '<a href="mailto:a@example.com">Write to us</a>';
