@@ -33,9 +33,9 @@ class App:
 
 APPS = [
     App(
-        "Fava",
-        f"cp {INSTALLED}/example.beancount . && {INSTALLED}/venv/bin/fava example.beancount -H 127.0.0.1 -p {{port}}",
-        "aside a[href*=trial_balance], aside a[href*=balance_sheet]",
+        "TiddlyWiki",
+        f"cp -r {DATA}/wiki/. . && {INSTALLED}/node_modules/.bin/tiddlywiki . --listen host=127.0.0.1 port={{port}}",
+        ".tc-page-controls button[class*=new-tiddler]",
     ),
     App(
         "Node-RED",
@@ -44,15 +44,15 @@ APPS = [
         {"auth": {"username": "librarian", "password": "open-the-shelves"}},
     ),
     App(
+        "Fava",
+        f"cp {INSTALLED}/example.beancount . && {INSTALLED}/venv/bin/fava example.beancount -H 127.0.0.1 -p {{port}}",
+        "aside a[href*=trial_balance], aside a[href*=balance_sheet]",
+    ),
+    App(
         "Prefect",
         f"cp -r {INSTALLED}/prefect-data/. . && {_PREFECT} "
         f"{INSTALLED}/prefect/bin/prefect server start --host 127.0.0.1 --port {{port}} --analytics-off",
         "a[href$='/variables'], a[href$='/flows']",
-    ),
-    App(
-        "TiddlyWiki",
-        f"cp -r {DATA}/wiki/. . && {INSTALLED}/node_modules/.bin/tiddlywiki . --listen host=127.0.0.1 port={{port}}",
-        ".tc-page-controls button[class*=new-tiddler]",
     ),
 ]
 

@@ -95,7 +95,7 @@ def against_first_release(apps: list[App], limit: tuple[object, ...]) -> None:
 
 
 def without_shortcuts(apps: list[App], seconds: int) -> None:
-    """An app with few handled experiments leaves its share of the sample to those after it."""
+    """An app with few handled experiments leaves its share of the sample to those after it, so such apps go first."""
     total = Counter()
     for done, app in enumerate(apps):
         size = (SAMPLE - total.total() + total[GONE]) // (len(apps) - done)
@@ -138,7 +138,7 @@ def main(
     changed: tuple[str, ...],
 ) -> None:
     """Sweeps the apps with these NAMES, or all."""
-    apps = [app for app in (*(App(*each) for each in more), *APPS) if not names or app.name in names]
+    apps = [app for app in (*APPS, *(App(*each) for each in more)) if not names or app.name in names]
     if not apps:
         raise click.UsageError(f"Name one of {', '.join(app.name for app in APPS)}, or one given with --app.")
     files = {file.stem: file for file in settings.glob("*.yml")} if settings else {}

@@ -9,6 +9,7 @@ from abe.detect.no_recovery import seems_logged_out
 from abe.detect.pair import Pair, fold, folded
 from abe.detect.phrases import quoted
 from abe.detect.silent_failure import ADMITS_FAILURE, passes_for_empty
+from abe.model.anomalies import Finding
 from abe.model.faults import THROTTLES
 from abe.model.observations import Exchange, Observation, View
 from abe.model.steps import repeats_last_step
@@ -100,9 +101,21 @@ def verdicts_on_releases(pair: Pair) -> dict[str, Verdict]:
     return verdicts
 
 
-def may_rest_on_chance(pair: Pair) -> bool:
-    """Whether the verdict on a failure hangs on plain text, which the page might have changed without any fault."""
-    return bool(pair.broken and (pair.news or pair.missing)) and not (_clear_message(pair) or pair.step.guarded)
+def may_rest_on_chance(pair: Pair, findings: list[Finding]) -> bool:
+    """Whether the verdict hangs on plain text, which the page might have changed without any fault."""
+    if findings:
+        return findings[0].type == "silent_failure" and _has_other_words_in_place(pair)
+    if not pair.broken:
+        return bool(pair.missing)
+    return bool(pair.news or pair.missing) and not (_clear_message(pair) or pair.step.guarded)
+
+
+def _has_other_words_in_place(pair: Pair) -> bool:
+    places, usual = (
+        {text.place for text in pair.expected.texts if text.text in pair.missing},
+        folded(pair.healthy.views),
+    )
+    return any(text.place in places and fold(text.text) not in usual for text in pair.final.texts)
 
 
 def _with_words(texts: list[str]) -> list[str]:

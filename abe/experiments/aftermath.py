@@ -22,6 +22,7 @@ _PATIENCE_MS = 10_000  # after the last failed try, for a retry or a late messag
 _SOCKET_PATIENCE_MS = 11_000
 _LONGEST_LINGER_MS = 35_000
 _LAST_DRAWING_MS = 300
+_CATCHING_UP_MS = 6000
 _MOST_TRIES = 8
 _TRIES_ONCE_TOLD = 4
 _MAY_RESEND = ("false_success", "input_lost", "stuck_loading")
@@ -49,7 +50,7 @@ class Aftermath:
         if self._terms.captures or any(each.symptom.kind in ("exception", "status") for each in first):
             trial.capture = await self._watcher.capture(html=self._terms.proves or bool(first))
         if not (first and first[0].type == "retry_storm") and await self._wait_for_the_app():
-            await self._tab.waiter.settle(_LAST_DRAWING_MS)
+            await self._let_it_catch_up()
             await self._watcher.look()
         await self._learn_empty_state()
         await self._learn_what_changes_by_itself()
@@ -88,10 +89,21 @@ class Aftermath:
             waited = True
         return waited
 
+    async def _let_it_catch_up(self) -> None:
+        """After its last retry the app may go on with the step. That comes from a timer, and passes for background."""
+        tab, step = self._tab, self._trial.last
+        usual = {each.endpoint for each in self._twin.last.asked if each.succeeded}
+        deadline = tab.time.now() + _CATCHING_UP_MS
+        while tab.usable and (started := tab.time.now()) < deadline:
+            await tab.waiter.settle(_LAST_DRAWING_MS)
+            late = [each for each in step.exchanges if each.endpoint in usual and not each.injected]
+            if all(each.ended and each.ended < started for each in late):
+                return
+
     async def _learn_what_changes_by_itself(self) -> None:
         """A page may pick a text by chance or by the time, and a socket is live even beside a recording."""
         twin, step = self._twin, self._trial.last
-        if not self._tab.interceptor.plays_reads or step.sockets_cut or not self._needs_a_replay():
+        if not twin.recording or step.sockets_cut or not self._needs_a_replay():
             return
         async with self._runtime.replay_lock:
             if self._needs_a_replay():
@@ -102,9 +114,10 @@ class Aftermath:
     def _needs_a_replay(self) -> bool:
         pair, twin = self._pair, self._twin
         said, usual = pair.step.socket_words, pair.healthy.socket_words
-        if pair.step.sockets and said != usual and (pair.news_of_the_fault or pair.missing):
+        is_beside_a_recording = pair.step.sockets and self._tab.interceptor.plays_reads
+        if is_beside_a_recording and said != usual and (pair.news_of_the_fault or pair.missing):
             return bool(said - usual - twin.socket_words) or not twin.replayed
-        return not twin.replayed and may_rest_on_chance(pair) and not self._judge()
+        return not twin.replayed and may_rest_on_chance(pair, self._judge())
 
     async def _learn_empty_state(self) -> None:
         adopt_roles(self._trial.observations, self._twin)

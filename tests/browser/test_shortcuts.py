@@ -9,6 +9,11 @@ import pytest
 
 from abe.browser import traffic
 from abe.config.loading import settings_from
+from abe.detect.judge import judge_fault
+from abe.detect.pair import Pair
+from abe.detect.verdict import verdict_on
+from abe.experiments.trials import Trials
+from abe.model.faults import Fault
 from abe.model.steps import Step
 from abe.redaction import Redactor
 from abe.runtime.budget import Budget
@@ -153,6 +158,42 @@ def test_a_text_that_changes_by_itself_is_no_message(name, caught, note, serve, 
     assert (cell.outcome, cell.note) == ("handled", note)
 
 
+def without_shortcuts(app, kind, endpoint):
+    """What a proof makes of a fault on the first load: the types of its findings, or else its verdict's note."""
+
+    async def run():
+        settings = settings_from({"url": app.url})
+        async with open_runtime(settings, Budget(120), Redactor(settings)) as runtime:
+            trials, journey = Trials(runtime, "confirm", proves=True), (Step.navigate(app.url),)
+            fault = Fault(kind=kind, endpoint=endpoint, delay_ms=1000)
+            halves = await trials.live(journey, [fault], await trials.healthy(journey, writes=False))
+            return [each.type for each in judge_fault(*halves, ())] or verdict_on(Pair(*halves)).note
+
+    return asyncio.run(run())
+
+
+@pytest.mark.parametrize(
+    ("kind", "note"),
+    [("unavailable", "the screen is as whole as the healthy one"), ("delay", "the screen did not have to wait for it")],
+)
+def test_a_text_picked_by_chance_is_not_missed_on_the_live_app(kind, note, serve):
+    script = f"get('/api/hints').catch(() => {{}}); get('/api/hours').then(() => {{ {CHANGING_TIPS['by chance']} }})"
+    app = serve({"GET /": page(f'{SAY}<div class="tip"></div>', script), "GET /api/*": data(1)})
+    assert without_shortcuts(app, kind, "GET /api/hints") == note
+
+
+@pytest.mark.parametrize(
+    ("goes_on", "outcome"), [(True, "the screen is as whole as the healthy one"), (False, ["stuck_loading"])]
+)
+def test_an_app_that_goes_on_after_a_late_retry_is_given_time_to(goes_on, outcome, serve):
+    source = f"""const rest = async () => {{
+        for (let shelf = 0; shelf < 40; shelf++) {{ await get('/api/shelves'); await new Promise(requestAnimationFrame); }}
+        one('progress').remove(); say('Forty shelves are open'); }};
+      get('/api/words').then(rest, () => setTimeout(() => get('/api/words').catch(() => {int(goes_on)} && rest()), 3100));"""
+    app = serve({"GET /": page(f"{SAY}<progress></progress>", source), "GET /api/*": data(1)})
+    assert without_shortcuts(app, "unavailable", "GET /api/words") == outcome
+
+
 def test_a_head_request_that_is_told_no_gets_a_verdict(serve, tmp_path):
     app = serve({"GET /": page(SAY, "fetch('/draft', {method: 'HEAD'}).catch(() => {})")})
     assert sweep(app, tmp_path, "503")[1] == {("HEAD /draft", "503"): "handled"}
@@ -293,7 +334,8 @@ def test_a_read_behind_a_link_that_is_gone_is_faulted_at_its_address(says, found
 
 def test_a_step_waits_for_the_start_of_a_script_that_it_has_loaded(serve, monkeypatch):
     monkeypatch.setattr(traffic, "_SCRIPT_START_MS", 3000)
-    late = "for (let frame = 0; frame < 10; frame++) await new Promise(requestAnimationFrame); fetch('/api/loans');"
+    late = """const channel = new BroadcastChannel('turns'), other = new BroadcastChannel('turns'), start = Date.now();
+      other.onmessage = () => Date.now() - start < 200 ? channel.postMessage(0) : fetch('/api/loans'); channel.postMessage(0);"""
     app = serve({
         "GET /": page("<button onclick=\"import('/loans.js')\">Loans</button>"),
         "GET /loans.js": script(late),
@@ -304,3 +346,23 @@ def test_a_step_waits_for_the_start_of_a_script_that_it_has_loaded(serve, monkey
         return [each.endpoint for each in (await do(Step(action_type="click", selector="button"))).asked]
 
     assert in_a_tab(app, click) == ["GET /loans.js", "GET /api/loans"]
+
+
+FRAME_BY_FRAME = {
+    "transition": "requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(end, 250))))",
+    "script's animation": "const start = Date.now(); (function on() { Date.now() - start < 400 ? requestAnimationFrame(on) : end() })()",
+    "animation that never ends": "(function on() { requestAnimationFrame(on) })(); end()",
+}
+
+
+@pytest.mark.parametrize("skips", [True, False])
+@pytest.mark.parametrize("name", FRAME_BY_FRAME)
+def test_a_step_waits_for_what_it_does_frame_by_frame(name, skips, serve):
+    source = f"const end = () => get('/api/loans'); one('button').onclick = () => {{ {FRAME_BY_FRAME[name]} }};"
+    app = serve({"GET /": page("<button>Loans</button>", source), "GET /api/loans": data("Two books")})
+
+    async def click(tab, _):
+        step = await tab.act(Step(action_type="click", selector="button"), 3000)
+        return await tab.waiter.settle(10_000), [each.endpoint for each in step.asked]
+
+    assert in_a_tab(app, click, skips=skips) == (True, ["GET /api/loans"])
