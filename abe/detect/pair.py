@@ -221,6 +221,8 @@ class Pair:
     @cached_property
     def answer(self) -> list[str]:
         """The part of the result that waits for the server."""
+        if any(each.injected and each.is_lazy_script for each in self.step.exchanges):
+            return self.result  # The healthy step did not hold its scripts back, so what they draw came early.
         early = set(self.result) - set(self._added_to(self.healthy.waiting[:1]))
         return [text for text in self.result if text not in early]
 

@@ -61,7 +61,8 @@ def screen_signature(case: Case) -> str:
     about: list[object] = [place, step.label, finding.cause.kind, symptom.kind, symptom.selector, words]
     if symptom.kind == "loader" and pair.is_load and (loader := _only_loader(pair)):
         about[-2:] = [loader.selector, [str(loader.place)]]  # What is drawn around it only tells how far the app came.
-    if symptom.kind == "silent" and pair.failed and all(each.is_lazy_script and each.own for each in pair.failed):
+    blamed = [each for each in pair.healthy.exchanges if each.endpoint == finding.cause.subject]
+    if symptom.kind == "silent" and any(each.is_lazy_script and each.own for each in blamed):
         about = ["lazy scripts", symptom.kind]  # One handler in the app's router would speak for them all.
     return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:16]
 

@@ -215,3 +215,14 @@ def test_with_a_reset_broken_data_is_cut_to_the_save_that_did_it(serve, tmp_path
     [typed] = [step.value for step in report.reproduction.steps if step.action_type == "fill"]
     assert "<" in typed
     assert len(report.reproduction.steps) <= 4
+
+
+def test_pages_whose_scripts_fail_offline_without_a_word_are_one_bug(serve, tmp_path):
+    rooms = ("maps", "music")
+    menu = "".join(f"""<button onclick="visit('{room}')">The {room}</button>""" for room in rooms)
+    source = """const visit = room => { get('/visits/' + room).catch(() => {});
+      import(`/assets/${room}.js`).then(page => say(page.default), () => {}); };"""
+    routes = {f"GET /assets/{room}.js": script(f"export default 'All about our {room}'") for room in rooms}
+    app = serve({"GET /": page(f'{menu}<p id="say"></p>', source), "GET /visits/*": data(1), **routes})
+    [report] = explore(app, tmp_path, networkChaos={"sweep": True, "faults": ["offline"]}).reports
+    assert report.anomaly.endpoints == [f"GET /assets/{room}.js" for room in rooms]
