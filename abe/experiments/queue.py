@@ -91,8 +91,8 @@ class Queue:
             return len(self._running) < self._workers.wanted()
         # A further tab costs memory, and a short queue is worked off before the walk ends without one.
         may_grow = len(self._ready) > _LONG_QUEUE and not self._runtime.driver.setup.habits.has_heavy_pages
-        has_a_waiting_proof = Tier.PROOF in self._running.values()  # No other kind starts during the walk.
-        return len(self._running) - has_a_waiting_proof < self._workers.beside_the_walk(may_grow)
+        one_waits = Tier.PROOF in self._running.values()  # Only proofs that mostly wait start during the walk.
+        return len(self._running) < self._workers.beside_the_walk(may_grow, one_waits)
 
     def _is_due(self) -> bool:
         """The last seconds are for proofs, or what the last experiments find would be lost."""
