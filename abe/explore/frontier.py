@@ -80,9 +80,16 @@ class Frontier:
                 here = self._here.get(key)
                 if here is None:
                     return task, False
+                if here.finishes:
+                    self._drop_plain_clicks_on(here.button.selector if here.button else here.anchor)
                 is_same = here.anchor == task.anchor and not task.finishes
                 return dataclasses.replace(here, route=task.route, can_go_short=is_same), True
         return None
+
+    def _drop_plain_clicks_on(self, selector: str | None) -> None:
+        for key, task in self._here.items():
+            if task.sort == "pointer" and task.anchor == selector:
+                self._waiting.pop(key, None)
 
     def _leads_to_focus(self, key: tuple[str, str]) -> bool:
         """One link of each family finds the pages."""
