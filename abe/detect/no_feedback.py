@@ -80,14 +80,14 @@ def _once_the_others_had_come(step: Observation, views: list[View]) -> list[View
 
 def signs_of_work(pair: Pair, view: View) -> Counter[Loader | str]:
     """On a new page everything is new, so there a sign is what goes away once it has loaded."""
-    still = pair.expected if pair.is_load else pair.before
-    shapes = set(map(fold, view.shapes)) - set(map(fold, still.shapes))
-    words = folded([view]) - folded([still]) - set(map(fold, pair.changing_texts))
+    still = [pair.expected, *pair.twin.replayed] if pair.is_load else [pair.before]
+    shapes = set(map(fold, view.shapes)) - {fold(shape) for each in still for shape in each.shapes}
+    words = folded([view]) - folded(still) - set(map(fold, pair.changing_texts))
     return Counter((*(each for each in view.loaders if each not in pair.before.loaders), *shapes, *words))
 
 
 def waits_for_it(pair: Pair, view: View) -> bool:
-    lacking = [text for text in pair.answer if text not in view.words]
+    lacking = [text for text in pair.answer if text not in view.words and text not in pair.changing_texts]
     if pair.is_load:
         lacking = [text for text in lacking if text in pair.expected.content and fold(text) not in folded([view])]
         return weight(lacking) >= 10 and weight(lacking) * 2 > weight(pair.expected.content)

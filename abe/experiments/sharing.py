@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from abe.detect.judge import judge_fault
 from abe.detect.pair import Pair
+from abe.detect.verdict import healthy_trouble
 from abe.experiments.trials import Trials
 from abe.explore.app_map import AppMap
+from abe.explore.sightings import Sighting
 from abe.model.faults import Fault
 from abe.model.observations import Trial
 from abe.model.steps import Journey
@@ -20,6 +22,13 @@ class SharedTrials:
         self._healthy: dict[Journey, asyncio.Future[Trial]] = {}
         self._faulted: dict[tuple[Journey, tuple[Fault, ...]], tuple[Trial, asyncio.Future[Halves]]] = {}
         self._harmless_sockets: set[Journey] = set()
+        self._recorded_anew: dict[Journey, Trial] = {}
+
+    def stored_half(self, sighting: Sighting) -> Trial | None:
+        """The walk's own, unless a socket has shown that it is out of date."""
+        stored, endpoint = sighting.healthy if sighting.exchange.succeeded else None, sighting.exchange.endpoint
+        newer = stored and self._recorded_anew.get(stored.journey)
+        return newer if newer and not healthy_trouble(newer.last, endpoint) else stored
 
     async def healthy_half(self, journey: Journey) -> Trial:
         """One that failed is run again for the next experiment."""
@@ -54,6 +63,7 @@ class SharedTrials:
         again = await self._trials.on_recording(journey, faults, newer)
         if again.complete and Pair(again, newer).news_of_the_fault == pair.news_of_the_fault:
             self._harmless_sockets.add(journey)
+        self._recorded_anew[healthy.journey] = newer
         return again, newer
 
 

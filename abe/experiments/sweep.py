@@ -207,7 +207,7 @@ class Sweep:
     ) -> Verdict | None:
         """None where there are findings, whose proof then decides."""
         verdict = Verdict("its controls were gone when ABE came back", "unreachable")
-        stored = sighting.healthy if sighting.exchange.succeeded else None
+        stored = self._shared.stored_half(sighting)
         for way in (sighting.route.short,) if stored else sighting.route.journeys(self._app_map.prelude):
             journey, faults = experiment.on(way)
             plain = without_impatience(journey)
