@@ -221,6 +221,14 @@ def test_a_control_that_only_seems_to_open_a_task_is_not_tried_first_on_every_pa
     assert 1 <= until_all_are_saved.count("GET /news") <= 2
 
 
+def test_the_button_that_has_finished_a_task_is_not_pressed_again(serve, tmp_path):
+    body = """<p><button onclick="one('#save').disabled = false">Rotate</button></p>
+      <div><button id="save" disabled onclick="post('/save'); disabled = true">Save</button></div>"""
+    app = serve({"GET /": page(body), "POST /save": data(1)})
+    explore(app, tmp_path)
+    assert sum(each.path == "/save" for each in app.asked) == 1
+
+
 def test_pointer_does_not_rest_on_the_next_pages_link(serve, tmp_path):
     source = """onclick = event => { event.preventDefault(); history.pushState(0, '', event.target.href);
       one('p').innerHTML = '<a href="mailto:a@example.com">Write to us</a>';

@@ -163,8 +163,7 @@ def test_what_a_live_socket_says_is_no_word_of_the_failure(serve, tmp_path):
     assert [each.reason for each in cells if each.endpoint == "GET /api/seats"] == ["unclear"]
 
 
-@pytest.mark.parametrize(("failed", "is_handled"), [("", False), ("That failed.", True)])
-def test_a_socket_that_finds_the_recording_old_does_not_speak_for_the_app(failed, is_handled, serve, tmp_path):
+def app_whose_socket_finds_the_first_load_old(serve, failed):
     stored, told = iter(["first"]), iter(["first"])
     source = f"""const heard = new Promise(done => {{ new WebSocket(`ws://${{location.host}}/live`).onmessage = done; }});
       const seats = get('/api/seats').then(text => say(text) || 'the seats', () => say('{failed}') || 'something');
@@ -172,7 +171,7 @@ def test_a_socket_that_finds_the_recording_old_does_not_speak_for_the_app(failed
       Promise.all([heard, get('/hmr/version'), seats]).then(([event, version, what]) => {{
         if (event.data !== version) one('[role=alert]').textContent = `Someone has changed ${{what}}`; }});"""
     heard = threading.Semaphore(0)
-    app = serve({
+    return serve({
         "GET /": page(f'{TOP}<p>Open until eight in the evening, every day of the week.</p><p role="alert"></p>{SAY}', source),
         "GET /live": lambda _: Answer(next(told, "second")),
         "GET /hmr/version": lambda _: data(next(stored, "second")),
@@ -180,8 +179,23 @@ def test_a_socket_that_finds_the_recording_old_does_not_speak_for_the_app(failed
         "GET /hmr": lambda _: heard.acquire(timeout=5) and data(1),
         "GET /api/seats": data("9 seats"),
     })  # fmt: skip
+
+
+@pytest.mark.parametrize(("failed", "is_handled"), [("", False), ("That failed.", True)])
+def test_a_socket_that_finds_the_recording_old_does_not_speak_for_the_app(failed, is_handled, serve, tmp_path):
+    app = app_whose_socket_finds_the_first_load_old(serve, failed)
     [cell] = explore(app, tmp_path, workers=1, **only("503")).summary.experiments
     assert (cell.outcome == "handled") == is_handled
+
+
+def test_a_step_is_recorded_anew_once_for_all_its_faults(serve, tmp_path):
+    live_reads = []
+    for faults in (["503"], ["503", "drop"]):
+        app = app_whose_socket_finds_the_first_load_old(serve, "That failed.")
+        cells = explore(app, tmp_path, workers=1, **only(*faults)).summary.experiments
+        assert [each.outcome for each in cells] == ["handled"] * len(faults)
+        live_reads.append(sum(each.path == "/api/seats" for each in app.asked))
+    assert live_reads[0] == live_reads[1]
 
 
 def test_a_checkout_that_is_used_up_is_proved_after_the_save_that_brings_it_back(serve, tmp_path):
