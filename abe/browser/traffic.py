@@ -30,7 +30,7 @@ _SILENT_BODY_MS = 700
 _LONGEST_BODY_MS = 3000
 _LATEST_WORD_MS = 3000
 _HANDLING_MS = 60  # An answer is told to ABE before the page has acted on it.
-_SCRIPT_START_MS = 200  # Nothing tells of the time between a script's arrival and its start.
+_SCRIPT_START_MS = 200  # Nothing tells when a script that has come starts, or a worker acts on an answer.
 _PREFETCH_MS = 1500
 _SILENT_STREAM_MS = 2500
 _LONGEST_STREAM_MS = 6000
@@ -82,6 +82,7 @@ class Traffic:
         self._heard: dict[str, tuple[float, float]] = {}
         self._last_answer = 0.0  # to a faulted request
         self._last_script = 0.0
+        self._of_workers: set[str] = set()
         self._loaders: dict[str, str] = {}
         self._changed = asyncio.Event()
 
@@ -148,6 +149,7 @@ class Traffic:
     def adopt(self, key: str, paused: Message) -> Exchange | None:
         """A worker's request, whose end the interceptor then has to report."""
         self._sent({"requestId": key, "request": paused["request"], "type": paused["resourceType"], "initiator": {}})
+        self._of_workers.add(key)
         return self._open.get(key)
 
     def document_replaced(self, loader: str) -> None:
@@ -298,7 +300,8 @@ class Traffic:
         if exchange := self._open.pop(key, None):
             is_unread = exchange.answered and exchange.status >= 400
             exchange.ended = exchange.answered if is_unread else self._time.now()
-            if exchange.is_lazy_script and exchange.succeeded and not exchange.background:
+            if key in self._of_workers or (exchange.is_lazy_script and exchange.succeeded and not exchange.background):
                 self._last_script = clock()
+            self._of_workers.discard(key)
             self.recorder.ended(key)
             self._changed.set()

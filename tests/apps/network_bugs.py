@@ -158,7 +158,9 @@ def failed_save_replaces_the_whole_app(bug):
 
 @case("silent_failure", only("503"))
 def request_of_a_web_worker_fails_silently(bug):
-    worker = f"onmessage = () => fetch('/api/loans').then(r => r.json()).then(postMessage, () => {'0' if bug else 'postMessage(null)'});"
+    worker = f"""const think = rows => new Promise(done => setTimeout(done, 120, rows));
+      onmessage = () => think().then(() => fetch('/api/loans')).then(r => r.json()).then(think)
+        .then(postMessage, () => {"0" if bug else "postMessage(null)"});"""
     source = """const worker = new Worker('/worker.js'); worker.onmessage = event => say(event.data ?? 'No se pudo cargar.');
       one('button').onclick = () => worker.postMessage(1);"""
     return {"GET /": page(f"{TOP}<button>Show loans</button>{SAY}", source), "GET /worker.js": script(worker), **LOANS}

@@ -5,6 +5,7 @@ const LONGEST_TIMER_MS = 3000;
 const MOST_HAND_OVER_FRAMES = 6;
 const LONGEST_ANIMATION_MS = 600;
 const FRAMES_BEFORE_A_TRANSITION = 3;
+const LONGEST_WORKER_MS = 600;
 const CONSOLE_LINES_PER_STEP = 200;
 
 let stepCause = { chain: [] };
@@ -56,9 +57,21 @@ wrapTimer('setInterval', true);
 for (const name of ['clearTimeout', 'clearInterval']) wrap(window, name, (_, __, [id]) => stopTimer(id));
 
 // Schedulers such as React's pass work on to a later task without a timer.
-for (const [owner, name] of [[MessagePort.prototype, 'postMessage'], [Worker.prototype, 'postMessage'], [window.scheduler, 'postTask'], [window, 'requestIdleCallback']]) {
+for (const [owner, name] of [[MessagePort.prototype, 'postMessage'], [window.scheduler, 'postTask'], [window, 'requestIdleCallback']]) {
   wrap(owner, name, (...call) => { handOvers++; return Reflect.apply(...call); });
 }
+
+// A worker goes by the real clock, and only its reply shows that it is done. Some never give one.
+const workersAsked = new Map();
+function hearWorker() { workersAsked.delete(this); handOvers++; }
+wrap(Worker.prototype, 'postMessage', (post, worker, values) => {
+  const cause = currentCause();
+  if (!isBackground(cause) && !workersAsked.has(worker)) workersAsked.set(worker, native.now() + LONGEST_WORKER_MS);
+  native.listen.call(worker, 'message', hearWorker);
+  handOvers++;
+  return Reflect.apply(post, worker, values);
+});
+const awaitsWorker = () => [...workersAsked.values()].some(until => native.now() < until);
 
 // A transition starts two frames after its step, and a script's own animation goes from frame to frame.
 const framesAsked = new Map();
@@ -151,6 +164,7 @@ function beginStep() {
   runningCause = null;
   consoleLines = 0;
   firedTimers.length = 0;
+  workersAsked.clear();
   for (const child of childFrames()) child.abe.beginStep();
 }
 
@@ -213,7 +227,7 @@ async function settle(idle, limit, maySkip) {
   const deadline = native.now() + limit;
   const waited = new Set();
   // Deferred scripts run after the document has become interactive.
-  const isLoading = () => !parsed && document.readyState !== 'complete';
+  const isLoading = () => (!parsed && document.readyState !== 'complete') || awaitsWorker();
   const requests = requestsStarted;
   await drain();
   for (;;) {
