@@ -99,17 +99,17 @@ function isBehind(cover, element) {
 const countControls = () => queryAll(`${CLICKABLE},${FIELDS}`).slice(0, 2000).filter(isVisible).length;
 
 // A dialog need not be marked as one: it floats over a backdrop that holds no other control.
-function unmarkedDialogOf(button) {
+function unmarkedDialogOf(button, cache) {
   const box = closest(parentOf(button), node => /fixed|absolute/.test(getComputedStyle(node).position));
-  const cover = box && box.querySelectorAll(BUTTONS).length <= MOST_ANSWERS && blocker();
-  return cover && [...cover.querySelectorAll(CLICKABLE)].every(each => contains(box, each)) ? box : null;
+  const cover = box && inside(box, BUTTONS, cache).length <= MOST_ANSWERS && remembered(cache, blocker, blocker);
+  return cover && inside(cover, CLICKABLE, cache).every(each => contains(box, each)) ? box : null;
 }
 
 // What a button answers to: the words of its dialog, or those around a form that has nothing to fill in.
-function questionOf(button) {
-  const bare = button.form && ![...button.form.querySelectorAll(FIELDS)].some(isVisible);
-  const box = closest(button, DIALOGS) ?? (bare ? parentOf(button.form) : unmarkedDialogOf(button));
-  if (!box || box.querySelectorAll(BUTTONS).length > MOST_ANSWERS) return '';
+function questionOf(button, cache) {
+  const bare = button.form && !inside(button.form, FIELDS, cache).some(isVisible);
+  const box = closest(button, DIALOGS) ?? (bare ? parentOf(button.form) : unmarkedDialogOf(button, cache));
+  if (!box || inside(box, BUTTONS, cache).length > MOST_ANSWERS) return '';
   const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
   let words = '';
   while (words.length < 300 && texts.nextNode()) {
@@ -180,9 +180,9 @@ function candidates() {
   }
   const isSmall = element => element.getElementsByTagName('*').length < 30 && !element.matches('body,form');
   const isLeaf = element => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
-  const [fields, clickable, sliders] = [FIELDS, CLICKABLE, '[role=slider],[role=spinbutton]'].map(css => new Set(queryAll(css)));
   walk((element, style, cursor, parentCursor) => {
-    if (fields.has(element)) {
+    const is = sortsOf(element, element.localName);
+    if (is.field) {
       const opensPicker = () => element.matches('input:not([role=combobox])') && handles(element, 'click', 'mousedown');
       if (!element.readOnly || opensPicker()) found.push([element, 'field']);
       return;
@@ -193,10 +193,10 @@ function candidates() {
     const points = cursor === 'pointer' && parentCursor !== 'pointer';
     const isLabel = element.localName === 'label' && element.control;
     if (isLabel ? element.control.matches('[type=checkbox],[type=radio]') && !isVisible(element.control)
-      : clickable.has(element) || clicked.has(element) || (points && !closest(parentOf(element), 'a[href],button')) ||
+      : is.control || clicked.has(element) || (points && !closest(parentOf(element), 'a[href],button')) ||
         (hears('click', 'mousedown', 'pointerdown', 'mouseup') && isLeaf(element))) {
       found.push([element, 'click']);
-    } else if (sliders.has(element) || (hears('keydown', 'keyup') && element.tabIndex >= 0)) {
+    } else if (is.slider || (hears('keydown', 'keyup') && element.tabIndex >= 0)) {
       found.push([element, 'keys']);
     }
     if (doubled.has(element)) found.push([element, 'dblclick']);
@@ -219,22 +219,22 @@ function candidates() {
 const submits = element => /^(submit|image)$/.test(element.type);
 
 // The form of a field, or else the smallest box that holds it together with a button.
-function groupOf(field) {
+function groupOf(field, cache) {
   if (field.form ?? closest(field, 'form')) return field.form ?? closest(field, 'form');
   if (closest(field, 'li,tr') && field.matches('[type=checkbox]')) return null;
   let box = parentOf(field);
   for (let level = 0; box && level < 5; level++, box = parentOf(box)) {
-    const buttons = [...box.querySelectorAll(BUTTONS)].filter(isVisible);
+    const buttons = inside(box, BUTTONS, cache).values().filter(isVisible).take(5).toArray();
     if (buttons.length) return buttons.length <= 4 || box.matches(DIALOGS) ? box : closest(box, DIALOGS);
   }
   return closest(field, DIALOGS);
 }
 
 // A dialog's Save often stands in its footer, outside the form.
-function isServedBy(group, button, cover) {
+function isServedBy(group, button, cover, cache) {
   if (group.localName !== 'form') return contains(group, button);
   // An app's whole frame can look like a backdrop, but it holds the menu.
-  const dialog = closest(group, DIALOGS) ?? (cover?.querySelector(FURNITURE) ? null : cover);
+  const dialog = closest(group, DIALOGS) ?? (cover && inside(cover, FURNITURE, cache).length ? null : cover);
   return Boolean(dialog) && contains(dialog, group) && contains(dialog, button) && ![...group.elements].some(submits) &&
     Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
 }
@@ -256,7 +256,7 @@ const tickedRows = () => queryAll('input[type=checkbox]:checked:not([required]),
 const addressOf = element => (element.matches('a[href],area[href]') ? attribute(element, 'href') : '');
 const resolved = address => (/^(#?$|#!$|javascript:)/i.test(address) ? '' : URL.parse(address, document.baseURI)?.href ?? '');
 
-function describeControl(element, kind, policy) {
+function describeControl(element, kind, policy, cache = new Map()) {
   const names = kind === 'scroll' ? [] : namesOf(element), href = kind === 'click' ? resolved(addressOf(element)) : '';
   const control = {
     kind: href ? 'link' : kind, label: names[0]?.slice(0, 60).trim() ?? '', name: [...new Set(names)].join('\n'), href, selector: '',
@@ -271,7 +271,7 @@ function describeControl(element, kind, policy) {
   if (kind === 'field') control.field = { ...describeField(element), given: policy.fields.find(css => isNamed(element, [css], true)) };
   if (kind !== 'click' || !element.matches(BUTTONS)) return control;
   const form = element.form ?? closest(element, 'form');
-  control.question = questionOf(element);
+  control.question = questionOf(element, cache);
   control.submits = Boolean(form) && submits(element);
   if (control.submits) {
     const action = attribute(element, 'formaction') || attribute(form, 'action');
@@ -306,9 +306,9 @@ function listControls(policy) {
     const direct = href && address.length < 300 && !/[0-9a-f]{16}/.test(address);
     const inOwn = isInOwn && !closest(element, `form,${DIALOGS}`) && selectorInOwnRecord(element, boxes);
     const selector = inOwn || (direct ? linkSelector(element, address) : selectorFor(element, cache, kind !== 'scroll'));
-    const control = { ...describeControl(element, kind, policy), signature, selector };
+    const control = { ...describeControl(element, kind, policy, cache), signature, selector };
     if (kind === 'field') {
-      const group = groupOf(element);
+      const group = groupOf(element, cache);
       if (group && !groups.includes(group)) groups.push(group);
       control.group = groups.indexOf(group);
     }
@@ -317,7 +317,7 @@ function listControls(policy) {
   for (const [element, control] of found) {
     if (control.kind !== 'click' || !element.matches(BUTTONS)) continue;
     const form = element.form ?? closest(element, 'form');
-    control.group = form ? groups.indexOf(form) : groups.findIndex(group => isServedBy(group, element, cover));
+    control.group = form ? groups.indexOf(form) : groups.findIndex(group => isServedBy(group, element, cover, cache));
   }
   const controls = found.map(([, control]) => control);
   childFrames().forEach(({ element, abe }, index) => {

@@ -41,8 +41,8 @@ const queryAll = css => roots().flatMap(root => [...root.querySelectorAll(css)])
 function withoutLikeShapes(children) {
   const counts = new Map();
   return children.filter(child => {
-    if (child.nodeType !== 1 || child.textContent.trim()) return true;
-    const kind = `${child.localName} ${['class', 'role', 'href', 'aria-label'].map(name => attribute(child, name))}`;
+    if (child.nodeType !== 1 || (child.firstChild && child.textContent.trim())) return true;
+    const kind = child.localName + child.getAttribute('class') + child.getAttribute('role') + child.getAttribute('href') + child.getAttribute('aria-label');
     return counts.set(kind, (counts.get(kind) ?? 0) + 1).get(kind) <= MOST_LIKE_SHAPES;
   });
 }

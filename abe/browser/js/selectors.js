@@ -25,6 +25,8 @@ function remembered(cache, key, work) {
   return cache.get(key);
 }
 
+const inside = (box, css, cache) => remembered(remembered(cache, `inside ${css}`, () => new Map()), box, () => [...box.querySelectorAll(css)]);
+
 // An iterator, since a long table has thousands and the first few mostly do.
 function matching(css, text, cache = new Map()) {
   const wanted = text?.toLowerCase();

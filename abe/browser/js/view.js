@@ -34,7 +34,6 @@ function digest(text) {
 // What is added to a long text stands at its end.
 const bothEnds = text => (text.length > 600 ? `${tidy(text, 300)} … ${tidy(text.slice(-200), 200)}` : tidy(text, 600));
 
-// Asking the document once is far cheaper than asking each of its elements.
 const SORTS = {
   unseen: 'script,style,noscript,template',
   field: FIELDS,
@@ -50,7 +49,23 @@ const SORTS = {
   picture: 'img,svg,canvas,video,iframe,embed,object',
   folded: 'details:not([open])',
   styled: '[style]',
+  slider: '[role=slider],[role=spinbutton]',
 };
+
+// Each attribute that the selectors ask about, with "=" if its value matters too.
+const TELLING = new Map([...Object.values(SORTS).join().matchAll(/\[([\w-]+)(=?)/g)].map(([, name, equals]) => [name, equals]).sort());
+const sortsOfLookAlikes = new Map();
+
+// Matching costs far more than remembering what the same tag with the same telling attributes has matched.
+function sortsOf(element, tag) {
+  let key = tag;
+  for (const name of element.getAttributeNames()) {
+    if (TELLING.has(name)) key += TELLING.get(name) ? ` ${name}=${attribute(element, name)}` : ` ${name}`;
+  }
+  const canHaveState = 'disabled' in element || tag.includes('-');
+  if (canHaveState) key += ` ${element.matches(':disabled')} ${element.matches(':checked')}`;
+  return remembered(sortsOfLookAlikes, key, () => Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, element.matches(css)])));
+}
 
 function isLoader(element, style, classes) {
   const picture = element.localName === 'img' ? attribute(element, 'src') : style.backgroundImage;
@@ -60,7 +75,7 @@ function isLoader(element, style, classes) {
 
 let lastLook = null;
 let looksTaken = 0;
-const forgetLook = () => { lastLook = null; };
+const forgetLook = () => { lastLook = null; changes.disconnect(); };
 const changes = new MutationObserver(forgetLook);
 // These change the screen and leave the document as it is.
 for (const type of ['pointermove', 'pointerdown', 'keydown', 'input', 'focusin', 'focusout', 'scroll', 'load', 'error', 'toggle', 'transitionend', 'animationend']) {
@@ -91,26 +106,25 @@ function view() {
   // A spinner that stands still looks the same, and spares sixty frames a second.
   for (const animation of endless) animation.playbackRate = 0;
   const animated = new Set(endless.map(animation => animation.effect.target));
-  const is = Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, new Set(queryAll(css))]));
   const looks = new Map(), scrolled = scrollY;
   let left = MOST_ELEMENTS;
   const say = (text, flags) => {
     if (text && seen.texts.length < MOST_TEXTS + (flags.standsOut ? SPARE_TEXTS : 0)) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link, flags.place]);
   };
-  const noteControl = (element, flags) => {
+  const noteControl = (element, is, flags) => {
     seen.controls++;
-    if (is.field.has(element)) seen.fields++;
+    if (is.field) seen.fields++;
     if (element.form && submits(element) && !isDisabled(element) && !flags.furniture) seen.can_submit = true;
     if (element.matches('input[type=password]')) seen.asks_password = true;
     else if (element.matches('input[type=submit],input[type=button]')) say(tidy(element.value), flags);
-    else if (is.field.has(element) && !element.matches('select,[type=checkbox],[type=radio]') && seen.values.length < 200) seen.values.push(bothEnds(element.value ?? element.textContent));
+    else if (is.field && !element.matches('select,[type=checkbox],[type=radio]') && seen.values.length < 200) seen.values.push(bothEnds(element.value ?? element.textContent));
   };
-  const note = (element, tag, classes, look, style, flags) => {
-    const states = is.stated.has(element) ? STATES.filter(state => element.matches(state)) : [];
+  const note = (element, is, tag, classes, look, style, flags) => {
+    const states = is.stated ? STATES.filter(state => element.matches(state)) : [];
     // A table has thousands of cells that are styled alike. If the first few are plain, so are the rest.
     const isOneOfMany = look.plain >= MOST_PLAIN_LOOK_ALIKES && left < MOST_ELEMENTS - ALWAYS_READ_WHOLE;
-    const isStyled = is.styled.has(element), mayDiffer = !isOneOfMany || isStyled || flags.alert || states.length > 0;
-    const turns = is.busy.has(element) || animated.has(element) || (tag === 'progress' && element.position < 1);
+    const isStyled = is.styled, mayDiffer = !isOneOfMany || isStyled || flags.alert || states.length > 0;
+    const turns = is.busy || animated.has(element) || (tag === 'progress' && element.position < 1);
     const isLoading = turns || ((mayDiffer || tag === 'img') && isLoader(element, style, classes));
     if (isLoading && !flags.loading && seen.loaders.length < 20) {
       flags.loading = true;
@@ -120,9 +134,9 @@ function view() {
     }
     if (mayDiffer && /wait|progress/.test(style.cursor)) states.push(':waiting');
     if (isStyled && element.style?.opacity) states.push(':faded');
-    if (is.ticked.has(element)) { states.push(':on'); seen.ticked++; }
+    if (is.ticked) { states.push(':on'); seen.ticked++; }
     if (seen.shapes.size < 2000) seen.shapes.add(`${flags.alert ? '!' : ''}${look.name}${states.join('')}`);
-    if (is.control.has(element)) noteControl(element, flags);
+    if (is.control) noteControl(element, is, flags);
     const said = seen.texts.length;
     for (const side of mayDiffer && (flags.alert || classes) && left > MOST_ELEMENTS - 1500 ? ['::before', '::after'] : []) {
       const drawn = /^"(.{4,})"$/.exec(getComputedStyle(element, side).content);
@@ -131,34 +145,36 @@ function view() {
     look.plain += isLoading || states.includes(':waiting') || seen.texts.length > said ? -Infinity : 1;
   };
   const descend = (element, outer, position) => {
-    if (left-- <= -SPARE_ELEMENTS || is.unseen.has(element)) return;
+    if (left-- <= -SPARE_ELEMENTS) return;
     const style = getComputedStyle(element), display = style.display;
     if (display === 'none') return;
+    const tag = element.localName, is = sortsOf(element, tag);
+    if (is.unseen) return;
     // What fades in counts at once; what has faded out does not.
-    if (style.opacity === '0' && !element.getAnimations().length && !is.field.has(element)) return;
+    if (style.opacity === '0' && !element.getAnimations().length && !is.field) return;
     const { width, height, right, bottom } = element.getBoundingClientRect();
     const tiny = width <= 1 || height <= 1;
     if (tiny && style.overflow !== 'visible' && display !== 'contents' && element !== document.body) return;
     const shown = display === 'contents' || (right > 0 && bottom + scrolled > 0 && element.checkVisibility(SEEN));
-    const tag = element.localName, classes = attribute(element, 'class'), key = `${outer.classes}>${tag}.${classes}`;
+    const classes = attribute(element, 'class'), key = `${outer.classes}>${tag}.${classes}`;
     if (!looks.has(key)) looks.set(key, { name: `${tag}.${tidy(classes, 120)}`, alerts: ALERT_NAME.test(classes), digest: digest(key), plain: 0 });
     const look = looks.get(key), id = attribute(element, 'id'), region = id ? digest(id) : outer.region;
     const flags = {
       classes,
       region,
       place: display.startsWith('inline') && !id ? outer.place : region + look.digest + (id || classes ? 0 : position),
-      furniture: outer.furniture || is.furniture.has(element),
-      alert: outer.alert || is.alert.has(element) || (look.alerts && element.getElementsByTagName('*').length < 30),
-      literal: outer.literal || is.literal.has(element) || (is.editable.has(element) && element.isContentEditable === true),
-      link: outer.link || is.link.has(element),
+      furniture: outer.furniture || is.furniture,
+      alert: outer.alert || is.alert || (look.alerts && element.getElementsByTagName('*').length < 30),
+      literal: outer.literal || is.literal || (is.editable && element.isContentEditable === true),
+      link: outer.link || is.link,
       loading: outer.loading,
     };
     const isLate = left < 0 || seen.texts.length >= MOST_TEXTS;
     flags.standsOut = flags.alert || outer.standsOut || (isLate && (style.position === 'fixed' || element.matches('dialog,[role=status]')));
     if (left < 0 && !flags.standsOut && !tiny && style.position !== 'absolute') return;
     if (shown && (!tiny || animated.has(element))) {
-      note(element, tag, classes, look, style, flags);
-      if (is.picture.has(element) && width * height > 10000) seen.pictures++;
+      note(element, is, tag, classes, look, style, flags);
+      if (is.picture && width * height > 10000) seen.pictures++;
     }
     if (tag === 'select' || tag === 'textarea') return;
     let sentence = '';
@@ -166,7 +182,7 @@ function view() {
     for (let index = 0; index < children.length; index++) {
       if (left <= 0) index = Math.max(index, children.length - LAST_CHILDREN);
       const child = children[index], type = child.nodeType;
-      if (type === 3 && shown && !is.folded.has(element)) sentence += child.data;
+      if (type === 3 && shown && !is.folded) sentence += child.data;
       if (type !== 1) continue;
       if (sentence) say(tidy(sentence, 200), flags);
       sentence = '';
