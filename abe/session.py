@@ -37,7 +37,7 @@ async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
     changes = ChangedCode(changed_files(settings.changed), settings.changed.only, maps) if settings.changed else None
     app_map = AppMap(random.Random(settings.seed), changes)
     findings = Findings(runtime, app_map, run_summary.folder, run_summary.known)
-    queue, results = Queue(runtime), Results(runtime.emit)
+    queue, results = Queue(runtime, is_last=not run_summary.known), Results(runtime.emit)
     confirmer = Confirmer(runtime, app_map, queue, results, findings)
     sweep = Sweep(runtime, app_map, queue, results, confirmer.suspect)
     run_summary.begin(Parts(runtime, app_map, findings, results, confirmer, changes))

@@ -121,7 +121,8 @@ class Waiter:
         # With a real clock, a step is watched to its end, whatever other steps have shown of its timers.
         passed_over = list(idle) if self._time.may_skip or self._tab.interceptor.faults else []
         limit = min(3200, deadline - self._time.now())
-        state = await self._tab.channel.call("settle", passed_over, limit, self._time.may_skip, seconds=4)
+        holds_script = any(each.held and each.kind == "script" for each in self._tab.current.exchanges)
+        state = await self._tab.channel.call("settle", passed_over, limit, self._time.may_skip, holds_script, seconds=4)
         if state is None:
             await asyncio.sleep(0.02)
             return False

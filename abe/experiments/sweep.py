@@ -51,6 +51,7 @@ class _Lessons:
     job: Job | None = None  # of the experiment that was given a turn last, until it has ended
     retried: bool = False
     has_failed: bool = False
+    broken_ways: set[Journey] = field(default_factory=set)  # for which a longer one has stood in
     dead_end: Verdict | None = None  # No way leads to the request any more.
 
 
@@ -142,7 +143,7 @@ class Sweep:
     def _schedule(self, experiment: Experiment, lessons: _Lessons) -> None:
         sighting = self._sighting(experiment)
         exchange, later = sighting.exchange, sighting.team is None and not sighting.in_focus
-        order: float = KINDS[experiment.name].order[not exchange.writes]
+        order = KINDS[experiment.name].order[not exchange.writes] - self._shares_its_trial(experiment, sighting)
         # An empty cell of the grid goes before another way to a read whose cell is filled.
         repeats = not exchange.writes and self._results.is_under_way(experiment)
         order += 2 * (later + lessons.has_failed) - 2 + _REPEAT_ORDER * repeats
@@ -157,8 +158,18 @@ class Sweep:
         # The walk may yet find a better way to it.
         may_improve = sighting.odd or exchange.background or not exchange.succeeded
         lessons.job = self._queue.add(
-            priority, partial(self._run, experiment), after_walk=may_improve or self._writes_live(experiment)
+            priority,
+            partial(self._run, experiment),
+            after_walk=may_improve or self._writes_live(experiment),
+            shares=(sighting.action, experiment.name),
         )
+
+    def _shares_its_trial(self, experiment: Experiment, sighting: Sighting) -> bool:
+        """A fault that names no endpoint fills a cell for each request of its step."""
+        if any(each.endpoint for each in experiment.faults):
+            return False
+        best = [each for each in self._app_map.sightings.best.values() if each.exchange.is_data]
+        return len({each.exchange.endpoint for each in best if each.action == sighting.action}) > 1
 
     def _writes_live(self, experiment: Experiment) -> bool:
         sighting = self._sighting(experiment)
@@ -208,7 +219,8 @@ class Sweep:
         """None where there are findings, whose proof then decides."""
         verdict = Verdict("its controls were gone when ABE came back", "unreachable")
         stored = self._shared.stored_half(sighting)
-        for way in (sighting.route.short,) if stored else sighting.route.journeys(self._app_map.prelude):
+        ways = [each for each in sighting.route.journeys(self._app_map.prelude) if each not in lessons.broken_ways]
+        for number, way in enumerate([sighting.route.short] if stored else ways):
             journey, faults = experiment.on(way)
             plain = without_impatience(journey)
             if self._queue.is_walking and way != sighting.route.short and self._app_map.writes_on(way):
@@ -225,6 +237,7 @@ class Sweep:
             ):
                 verdict = trouble
                 continue
+            lessons.broken_ways.update(ways[:number])
             self._search_for_polls(experiment.occasion, sighting, healthy)
             journey = replace(experiment, next_step=healthy.journey[-1] if experiment.next_step else None).on(
                 healthy.journey[: len(way)]
@@ -244,11 +257,14 @@ class Sweep:
         is_offline_app = self._runtime.driver.setup.habits.has_service_worker and faults[0].kind == "offline"
         saves_twice = sighting.exchange.writes and planned.next_step and faults[0].first_only
         if saves_twice or any(each.profile for each in faults) or (is_offline_app and not healthy.writes):
+            self._queue.stop_sharing()
             trial, healthy = await self._trials.live(journey, faults, healthy)
         elif outcome := await self._try_in_a_group(faults, healthy, planned):
             lessons.retried |= outcome[1]
             return outcome[0]
         else:
+            if faults[0].endpoint:
+                self._queue.stop_sharing()
             trial, healthy = await self._shared.on_recording(journey, faults, healthy)
             # Some pages do not run on a recording, as when they wait for a socket to speak of their own request.
             did_not_run = not trial.complete or not was_hit(Pair(trial, healthy))

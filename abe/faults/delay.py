@@ -8,7 +8,7 @@ from abe.model.observations import Exchange
 class Delay(Kind):
     name = "delay"
     stored_as = "delay"
-    order = (4, 2)
+    order = (4, 2.5)
     may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:

@@ -62,7 +62,7 @@ def seconds(fault: Fault) -> str:
 class Kind:
     name: str  # in the grid and in the settings
     stored_as = ""  # `Fault.kind` in reports. A kind that only arranges another's fault has none
-    order: tuple[int, int]  # among the faults of a write, and of a read. The likeliest to find a bug is 0
+    order: tuple[float, float]  # among the faults of a write, and of a read. The likeliest to find a bug is 0
     only_shows: tuple[AnomalyType, ...] = ()  # where the rest would be unfair to the app
     worst: Severity = "critical"
     needs_the_server = False  # what it shows depends on what the server does with a write

@@ -10,11 +10,18 @@ from functools import partial
 from abe.experiments.queue import Queue, Tier
 from abe.experiments.trials import Trials
 from abe.model.anomalies import Finding
+from abe.model.observations import Trial
 from abe.runtime.runtime import Runtime
 from abe.triage.identity import screen_signature
 from abe.triage.proof import Attempt, Case, attempt_to_show, same_bug_as
 
 _LONG_MS = 3000
+
+
+def _only_looks(healthy: Trial) -> bool:
+    """What a page saves by itself as it opens, it also saves each time that the walk opens it."""
+    steps = [each for each in healthy.observations if each.step.action_type != "navigate"]
+    return not any(exchange.writes for each in steps for exchange in each.asked)
 
 
 class EarlyProofs:
@@ -29,7 +36,8 @@ class EarlyProofs:
         if not self._queue.is_walking or self._runtime.settings.reset or finding.suspects:
             return
         bug = (screen_signature(case) or finding.cause, finding.rank)
-        if case.twin and not case.twin.writes and step.ended - step.started > _LONG_MS and bug not in self._considered:
+        is_long = step.ended - step.started > _LONG_MS
+        if case.twin and _only_looks(case.twin) and is_long and bug not in self._considered:
             self._considered.add(bug)
             self._queue.add((Tier.PROOF, finding.rank[0], True), partial(self._attempt, case))
 

@@ -206,6 +206,56 @@ def test_one_trial_takes_all_the_requests_of_a_step_offline(serve, tmp_path):
     assert (list(cells.values()), trials) == (["handled"] * 2, 1)
 
 
+@pytest.mark.parametrize(("paths", "first"), [(["seats", "hours"], "offline"), (["seats"], "delay")])
+def test_a_trial_that_fills_several_cells_goes_first(paths, first, serve, tmp_path):
+    asks = f"say('Loading'); Promise.all({paths}.map(each => get('/api/' + each))).then(say, () => say('That failed.'))"
+    app = serve({"GET /": page(f'{SAY}<button onclick="{asks}">Show</button>'), "GET /api/*": data("Nine")})
+    sweep(app, tmp_path, "503", "delay", "offline")
+    ended = [each["result"]["fault"] for each in events_in(tmp_path) if each["event"] == "experiment_finished"]
+    assert ended[len(paths)] == first
+
+
+def test_a_way_that_leads_nowhere_is_tried_once(serve, tmp_path):
+    shows = "get('/api/loans').then(say, () => say('That failed.'))"
+    enters = "history.pushState(0, '', '/desk'); this.hidden = true; one('#loans').hidden = false"
+    buttons = f'<button onclick="{enters}">Desk</button><button id="loans" hidden onclick="{shows}">Loans</button>'
+    app = serve({"GET /": page(SAY + buttons), "GET /desk": page(SAY), "GET /api/loans": data("Two are due")})
+    _, cells, _ = sweep(app, tmp_path, "503", "drop", "offline")
+    opened = [each["url"] for each in events_in(tmp_path) if each.get("pass") == "chaos" and each["type"] == "navigate"]
+    assert (list(cells.values()), opened.count(f"{app.url}/desk")) == (["handled"] * 3, 1)
+
+
+def test_a_held_script_that_stops_the_parser_is_not_waited_for(serve):
+    app = serve({
+        "GET /": page(SAY),
+        "GET /editor": page(SAY, "document.write('<script src=/editor.js></' + 'script>')"),
+        "GET /editor.js": script("say('Ready')"),
+    })  # fmt: skip
+
+    async def load(tab, _):
+        await tab.interceptor.apply([Fault(kind="delay", endpoint="GET /editor.js", delay_ms=60_000)])
+        await tab.act(Step.navigate(f"{app.url}/editor"), 0)
+        while not any(each.held for each in tab.current.exchanges):
+            await tab.traffic.change(0.05)
+        return await tab.waiter.settle(8000, but_for_held=True)
+
+    assert in_a_tab(app, load)
+
+
+def test_look_alikes_are_told_apart_by_their_state(serve):
+    boxes = '<input type="checkbox">' * 3 + '<p role="note">Due</p><p role="alert">Late</p>'
+    app = serve({"GET /": page(f"<button>Renew</button><fieldset disabled><button>Renew</button></fieldset>{boxes}")})
+
+    async def read(tab, do):
+        await tab.look()
+        await do(Step(action_type="check", selector="input"))
+        return await tab.look()
+
+    view = in_a_tab(app, read)
+    assert (view.ticked, [each.text for each in view.texts if each.alert]) == (1, ["Late"])
+    assert {"button.", "button.:disabled"} <= view.shapes
+
+
 def test_a_look_alike_that_the_step_takes_away_cannot_overtake_it(serve, tmp_path):
     asks = "one('nav').hidden = true; get('/api/' + this.textContent).then(say)"
     buttons = "".join(f'<button onclick="{asks}">{name}</button>' for name in ("maps", "music"))
@@ -285,8 +335,12 @@ def test_a_chart_is_read_by_a_few_of_its_like_shapes_and_all_of_its_words(serve)
     assert not screen.is_cut
 
 
-@pytest.mark.parametrize("changes", [False, True], ids=["as on the recording", "mended meanwhile"])
-def test_a_proof_that_is_mostly_waiting_starts_during_the_walk(changes, serve, tmp_path):
+@pytest.mark.parametrize(
+    ("changes", "opening"),
+    [(False, ""), (True, ""), (False, "fetch('/api/layout', {method: 'PUT', body: '[]'});")],
+    ids=["as on the recording", "mended meanwhile", "on a page that saves as it opens"],
+)
+def test_a_proof_that_is_mostly_waiting_starts_during_the_walk(changes, opening, serve, tmp_path):
     proof_has_begun, walks = threading.Event(), []
 
     def hours(_):
@@ -300,12 +354,13 @@ def test_a_proof_that_is_mostly_waiting_starts_during_the_walk(changes, serve, t
 
     def first_page(_):
         sign = "say('Loading');" if changes and proof_has_begun.is_set() else ""
-        return page(f'{SAY}<a href="/hours">Hours</a>', f"{sign} get('/api/loans').then(say)")
+        return page(f'{SAY}<a href="/hours">Hours</a>', f"{sign} {opening} get('/api/loans').then(say)")
 
     app = serve({
         "GET /": first_page,
         "GET /hours": lambda asked: hours(asked) and page("<h1>Hours</h1>"),
         "GET /api/loans": data("Three volumes are due back on the first of May"),
+        "PUT /api/layout": data({}),
     })  # fmt: skip
     result = explore(app, tmp_path, [listen], networkChaos={"sweep": True, "faults": ["delay"]})
     assert walks[0]

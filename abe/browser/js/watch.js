@@ -223,11 +223,11 @@ async function drain() {
 }
 
 // With `maySkip`, it returns in place of a wait, and says how long that would be.
-async function settle(idle, limit, maySkip) {
+async function settle(idle, limit, maySkip, holdsScript) {
   const deadline = native.now() + limit;
   const waited = new Set();
-  // Deferred scripts run after the document has become interactive.
-  const isLoading = () => (!parsed && document.readyState !== 'complete') || awaitsWorker();
+  // Deferred scripts run after the document has become interactive. One that ABE holds may keep it from loading.
+  const isLoading = () => (!parsed && document.readyState !== 'complete' && !holdsScript) || awaitsWorker();
   const requests = requestsStarted;
   await drain();
   for (;;) {
