@@ -165,11 +165,12 @@ class Sweep:
         )
 
     def _shares_its_trial(self, experiment: Experiment, sighting: Sighting) -> bool:
-        """A fault that names no endpoint fills a cell for each request of its step."""
+        """A fault that names no endpoint fills a cell for each read of its step, unless they follow a write."""
         if any(each.endpoint for each in experiment.faults):
             return False
-        best = [each for each in self._app_map.sightings.best.values() if each.exchange.is_data]
-        return len({each.exchange.endpoint for each in best if each.action == sighting.action}) > 1
+        best = self._app_map.sightings.best.values()
+        asked = [each.exchange for each in best if each.action == sighting.action and each.exchange.is_data]
+        return len({each.endpoint for each in asked}) > 1 and not any(each.writes for each in asked)
 
     def _writes_live(self, experiment: Experiment) -> bool:
         sighting = self._sighting(experiment)
