@@ -38,7 +38,7 @@ class Trials:
         self._terms = Terms(during, find_ms, self._empty_state, self._left_alone, proves, proves or bool(self._kept_in))
 
     def with_fresh_words(self, journey: Journey) -> Journey:
-        return renamed_journey(journey, fresh_names(typed_in(journey), self.runtime.chance))
+        return renamed_journey(journey, fresh_names(typed_in(journey), self.runtime.chance, self.runtime.used_names))
 
     async def healthy(self, journey: Journey, *, writes: bool, is_suspect: bool = False) -> Trial:
         """Against the live app. Unless it `is_suspect` itself, it is only the standard, and may take shortcuts."""
@@ -57,7 +57,7 @@ class Trials:
     async def live(self, journey: Journey, faults: Sequence[Fault], healthy: Trial) -> tuple[Trial, Trial]:
         """Also returns the healthy half as it would be with this trial's words."""
         if healthy.writes:
-            names = fresh_names(typed_in(journey), self.runtime.chance)
+            names = fresh_names(typed_in(journey), self.runtime.chance, self.runtime.used_names)
             journey, healthy = renamed_journey(journey, names), renamed_in(healthy, names)
         on_its_way = any(each.writes for step in healthy.observations[:-1] for each in step.asked)
         gets_through = any(kind_of(each).needs_the_server or each.kind in ("delay", "throttle") for each in faults)

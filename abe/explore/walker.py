@@ -73,7 +73,8 @@ class Walker:
         """It `may_leave_out` one click whose control is gone, such as on a tooltip that was showing by chance."""
         # What was saved once under these names may not be saved under them again.
         saved = [word for word in typed_in(journey) if word in self._app_map.makers]
-        for length, step in enumerate(renamed_journey(journey, fresh_names(saved, self._app_map.chance)), 1):
+        names = fresh_names(saved, self._app_map.chance, self._runtime.used_names)
+        for length, step in enumerate(renamed_journey(journey, names), 1):
             if await self.do(step, look=length == len(journey), learn=False):
                 continue
             if not (may_leave_out and step.action_type in ("click", "hover")):

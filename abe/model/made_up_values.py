@@ -33,9 +33,16 @@ def typed_in(journey: Journey) -> list[str]:
     return words_in(*(step.value for step in journey if step.action_type == "fill"))
 
 
-def fresh_names(words: Iterable[str], chance: random.Random) -> dict[str, str]:
-    """Of the same length, so that they fit the same fields."""
-    return {each: each[:-3] + chance.choice([end for end in _ENDINGS if end != each[-3:]]) for each in words}
+def fresh_names(words: Iterable[str], chance: random.Random, taken: set[str]) -> dict[str, str]:
+    """Of the same length, so that they fit the same fields. They join `taken`, and repeat only once none is left."""
+    names = {}
+    for old in words:
+        taken.add(old)
+        others = [old[:-3] + end for end in _ENDINGS if end != old[-3:]]
+        start = chance.randrange(len(others))  # One draw, so that what is taken does not shift a seed's later ones.
+        names[old] = next((each for each in others[start:] + others[:start] if each not in taken), others[start])
+        taken.add(names[old])
+    return names
 
 
 def renamed(text: str, names: Mapping[str, str]) -> str:

@@ -61,6 +61,7 @@ class Runtime:
         self.driver = Driver(settings, address, self.rules, executable)
         self.driver.guard_for = lambda tab: Guard(tab, self.safety, self.rules, address.to_user, redactor.text)
         self.chance = random.Random(f"{settings.seed} {time.time()}")  # for names that no earlier run has taken
+        self.used_names: set[str] = set()  # made-up ones, which the app may have saved
         self.typed: set[str] = set()  # what ABE has put into the app
         self.refused_at_start: set[str] | None = None  # endpoints that answer 401 even with a good login
         self.login_steps: list[Step] = []
