@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint browser schemas trials image act actionlint bench
+.PHONY: demo test lint page browser schemas trials image act actionlint bench
 
 demo: browser
 	$(BIN)/abe demo
@@ -10,11 +10,22 @@ demo: browser
 test: browser
 	$(BIN)/pytest -q -n 4 --dist worksteal
 
-lint: .venv/installed
+lint: .venv/installed node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/tsc
+	node_modules/.bin/eslint --max-warnings 0
+	node scripts/bundle-page.mjs --check
+
+# The bundle is committed, so that running ABE needs no Node.
+page: node_modules/.installed
+	node scripts/bundle-page.mjs
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --silent --no-audit --no-fund --ignore-scripts
+	touch $@
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

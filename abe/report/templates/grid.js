@@ -1,4 +1,5 @@
 // The grid is one stop for Tab. Arrow keys move within it, and the chosen cell is put into words below it.
+/* exported setUpGrid */
 function setUpGrid(grid) {
   const CELL = 'td > *';
   const note = grid.querySelector('.grid-note'), filters = grid.querySelector('.filters');

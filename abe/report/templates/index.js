@@ -1,3 +1,4 @@
+/* global setUpGrid */
 const grid = document.querySelector('.grid');
 if (grid) setUpGrid(grid)();
 

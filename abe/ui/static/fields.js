@@ -1,4 +1,5 @@
 // The form's fields: their values as settings, their errors, and their memory across a reload.
+/* exported find, form, settings, showErrors */
 const find = selector => document.querySelector(selector);
 const form = find('form'), fields = form.elements;
 const REMEMBERED = ['url', 'seed', 'maxActions', 'maxSeconds', 'username', 'loginUrl', 'profile', 'blocked'];

@@ -1,4 +1,5 @@
 // Starts, follows and stops the run, and keeps the export current.
+/* global find, form, settings, setUpGrid, showErrors */
 const NO_SERVER = 'ABE did not answer. Check that `abe ui` is still running, then try again.';
 const grid = find('.grid');
 let busy = false, running = false, shownGrid = '', refreshGrid;

@@ -1,12 +1,13 @@
 // Names the icon of a button that has no words, by its shape: a plus, or the dots of a menu.
-function shapeOfIcon(svg) {
-  const parts = [...svg.querySelectorAll('path,line,rect,circle,polygon,polyline')].slice(0, 6)
-    .map(part => [part, getComputedStyle(part)]).filter(([, style]) => style.fill !== 'none' || style.stroke !== 'none');
+
+export function shapeOfIcon(svg: Element): 'plus' | 'dots' | '' {
+  const parts = [...svg.querySelectorAll<SVGGeometryElement>('path,line,rect,circle,polygon,polyline')].slice(0, 6)
+    .map(part => [part, getComputedStyle(part)] as const).filter(([, style]) => style.fill !== 'none' || style.stroke !== 'none');
   const boxes = parts.map(([part]) => part.getBBox());
   const left = Math.min(...boxes.map(box => box.x)), top = Math.min(...boxes.map(box => box.y));
   const width = Math.max(...boxes.map(box => box.x + box.width)) - left, height = Math.max(...boxes.map(box => box.y + box.height)) - top;
   if (!parts.length || !(width + height > 0)) return '';
-  const isInked = (across, down) => parts.some(([part, style]) => {
+  const isInked = (across: number, down: number) => parts.some(([part, style]) => {
     const point = new DOMPoint(left + width * across, top + height * down);
     return (style.fill !== 'none' && part.isPointInFill(point)) || (style.stroke !== 'none' && part.isPointInStroke(point));
   });

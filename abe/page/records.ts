@@ -1,14 +1,17 @@
 // Tells the records that ABE has made from the app's own, so that it edits and deletes its own.
+import { closest, FIELDS, MOST_ELEMENTS, parentOf, ROWS } from './elements';
+import { descriptions, matching, quote, stableClasses } from './selectors';
+
 const MOST_OWN_RECORDS = 12;
 
 // Each small box around one of ABE's made-up words, with that word.
-function boxesOfOwnWords(expression) {
-  const boxes = new Map(), pattern = new RegExp(expression);
+export function boxesOfOwnWords(expression: string): Map<Element, string> {
+  const boxes = new Map<Element, string>(), pattern = new RegExp(expression);
   const texts = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
   for (let found = 0, left = MOST_ELEMENTS; found < MOST_OWN_RECORDS && left-- && texts.nextNode();) {
-    const word = pattern.exec(texts.currentNode.data.slice(0, 500))?.[0];
-    let box = word && texts.currentNode.parentElement;
-    if (!box || box.closest(`script,style,${FIELDS}`) || !box.checkVisibility()) continue;
+    const word = pattern.exec((texts.currentNode.nodeValue ?? '').slice(0, 500))?.[0];
+    let box = texts.currentNode.parentElement;
+    if (!word || !box || box.closest(`script,style,${FIELDS}`) || !box.checkVisibility()) continue;
     // A row or a heading names a record. Anywhere else, the box around the word could be half the page.
     const row = box.closest(ROWS), isHeading = Boolean(box.closest('h1,h2,h3,h4,h5,h6,[role=heading]'));
     const outermost = isHeading ? null : row?.parentElement;
@@ -21,12 +24,12 @@ function boxesOfOwnWords(expression) {
 }
 
 // A selector that finds the control by its record's name, wherever in the list that stands.
-function selectorInOwnRecord(element, boxes) {
+export function selectorInOwnRecord(element: Element, boxes: Map<Element, string>): string | null {
   const box = boxes.size ? closest(parentOf(element), node => boxes.has(node)) : null;
   const row = box && (closest(box, node => boxes.has(node) && node.matches(ROWS)) ?? box);
   const nearest = closest(element, ROWS);
   if (!row || (nearest && !boxes.has(nearest))) return null;
-  const css = [CSS.escape(row.localName), ...stableClasses(row).slice(0, 2)].join('.'), word = boxes.get(row);
+  const css = [CSS.escape(row.localName), ...stableClasses(row).slice(0, 2)].join('.'), word = boxes.get(row) ?? '';
   if (matching(css, word).next().value !== row) return null;
   for (const [inner, text] of descriptions(element, true)) {
     const own = matching(inner, text).filter(each => row.contains(each)).take(2).toArray();

@@ -1,49 +1,55 @@
 // Writes selectors that outlive a reload, and finds their elements again. They are valid Playwright selectors.
-const quote = text => `"${text.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\a ')}"`;
+import { type AnyElement, attribute, isVisible, labelOf, queryAll, tidy, wholeWords } from './elements';
+
+export type Cache = Map<unknown, unknown>;
+type Description = [css: string, text?: string];
+
+export const quote = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\a ')}"`;
 const MANY_MATCHES = 100;
 const STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|hover|hovered|current|checked|expanded|collapsed|disabled|show|shown|visible|completed|editing|dirty|pristine|touched|untouched|valid|invalid|empty)$/i;
 
 // Generated names hold digits or a hash, and change with every build or every load.
-const isStable = name => /^[a-z][a-z_-]{0,50}\d?$/i.test(name) && !/^(css|sc|jsx|svelte|ng|emotion)-/.test(name) &&
+export const isStable = (name: string) => /^[a-z][a-z_-]{0,50}\d?$/i.test(name) && !/^(css|sc|jsx|svelte|ng|emotion)-/.test(name) &&
   !/[A-Z].?[A-Z].*[a-z]|__[A-Za-z]{5}$|[a-f]{7}/.test(name) && !/^[a-z]{1,2}\d$/i.test(name);
-const stableOfClasses = new Map();
-function stableClasses(element) {
+const stableOfClasses = new Map<string, string[]>();
+export function stableClasses(element: Element): string[] {
   const classes = attribute(element, 'class');
   if (stableOfClasses.size > 5000) stableOfClasses.clear();
   if (!stableOfClasses.has(classes)) stableOfClasses.set(classes, [...element.classList].filter(name => isStable(name) && !STATE_CLASS.test(name)));
-  return stableOfClasses.get(classes);
+  return stableOfClasses.get(classes) ?? [];
 }
 
-function textOf(element) {
-  if (element.matches('input[type=submit],input[type=button]')) return element.value;
+export function textOf(element: AnyElement): string {
+  if (element.matches('input[type=submit],input[type=button]')) return element.value ?? '';
   return element.textContent + (element.shadowRoot?.textContent ?? '');
 }
 
 // `cache` holds what has been worked out, for the length of one survey.
-function remembered(cache, key, work) {
+export function remembered<Value>(cache: Cache, key: unknown, work: () => Value): Value {
   if (!cache.has(key)) cache.set(key, work());
-  return cache.get(key);
+  return cache.get(key) as Value;
 }
 
-const inside = (box, css, cache) => remembered(remembered(cache, `inside ${css}`, () => new Map()), box, () => [...box.querySelectorAll(css)]);
+export const inside = (box: Element, css: string, cache: Cache) =>
+  remembered(remembered(cache, `inside ${css}`, (): Cache => new Map()), box, () => [...box.querySelectorAll(css)]);
 
 // An iterator, since a long table has thousands and the first few mostly do.
-function matching(css, text, cache = new Map()) {
+export function matching(css: string, text?: string, cache: Cache = new Map()): IteratorObject<AnyElement, undefined> {
   const wanted = text?.toLowerCase();
-  const holds = element => remembered(cache, element, () => tidy(textOf(element), 2000).toLowerCase()).includes(wanted);
-  return remembered(cache, `all ${css}`, () => queryAll(css)).values().filter(element => (!wanted || holds(element)) && isVisible(element));
+  const holds = (element: Element, part: string) => remembered(cache, element, () => tidy(textOf(element), 2000).toLowerCase()).includes(part);
+  return remembered(cache, `all ${css}`, () => queryAll(css)).values().filter(element => (!wanted || holds(element, wanted)) && isVisible(element));
 }
 
-function* descriptions(element, byText) {
+export function* descriptions(element: AnyElement, byText: boolean): Generator<Description> {
   const tag = CSS.escape(element.localName);
-  const by = name => `${tag}[${name}=${quote(attribute(element, name))}]`;
-  const has = name => attribute(element, name) && attribute(element, name).length <= 200;
+  const by = (name: string) => `${tag}[${name}=${quote(attribute(element, name))}]`;
+  const has = (name: string) => attribute(element, name) && attribute(element, name).length <= 200;
   for (const name of ['data-testid', 'data-test', 'data-cy']) if (has(name)) yield [by(name)];
   if (isStable(attribute(element, 'id'))) yield [`#${attribute(element, 'id')}`];
   const isField = element.matches('input,select,textarea') || element.isContentEditable;
-  if (has('name') && isField && !/\d{3}|:/.test(element.name)) {
+  if (has('name') && isField && !/\d{3}|:/.test(element.name ?? '')) {
     const isChoice = element.matches('[type=radio],[type=checkbox],[type=submit]') && has('value');
-    yield [by('name') + (isChoice ? `[value=${quote(element.value)}]` : '')];
+    yield [by('name') + (isChoice ? `[value=${quote(element.value ?? '')}]` : '')];
   }
   const classes = stableClasses(element).slice(0, 2).map(name => `.${name}`).join('');
   const role = has('role') ? `[role=${quote(attribute(element, 'role'))}]` : '';
@@ -66,8 +72,8 @@ function* descriptions(element, byText) {
   yield [typed];
 }
 
-function selectorFor(element, cache = new Map(), byText = true) {
-  let best = null;
+export function selectorFor(element: Element, cache: Cache = new Map(), byText = true): string {
+  let best: { count: number; index: number; written: string } | null = null;
   for (const [css, text] of descriptions(element, byText)) {
     const written = text ? `${css}:has-text(${quote(text)})` : css;
     const first = remembered(cache, written, () => matching(css, text, cache).take(MANY_MATCHES).toArray());
@@ -82,17 +88,17 @@ function selectorFor(element, cache = new Map(), byText = true) {
 }
 
 // The origin stays out, so that the step can be replayed on another one.
-function linkSelector(element, address) {
+export function linkSelector(element: Element, address: string): string {
   const absolute = address.startsWith(`${location.origin}/`);
   if (absolute && address.length === location.origin.length + 1) return selectorFor(element);
   return `${element.localName}[href${absolute ? '$' : ''}=${quote(address.slice(absolute ? location.origin.length : 0))}]`;
 }
 
 // Throws on a selector that only Playwright understands.
-function find(whole, evenHidden, label) {
-  const [, scope, word, selector] = /^(?:([\w.-]+):has-text\("([a-z]+)"\) >> (?!nth=))?(.*)$/s.exec(whole);
+export function find(whole: string, evenHidden: boolean, label?: string): AnyElement | null | undefined {
+  const [, scope, word, selector = ''] = /^(?:([\w.-]+):has-text\("([a-z]+)"\) >> (?!nth=))?(.*)$/s.exec(whole) ?? [];
   const rows = scope && matching(scope, word).toArray();
-  const [, css, text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector);
+  const [, css = '', text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector) ?? [];
   const all = matching(css, text?.replace(/\\(.)/g, '$1')).filter(each => !rows || rows.some(row => row.contains(each)))
     .take(Number(index ?? 50) + 1).toArray();
   // "Delete" is also part of "Delete all".

@@ -1,4 +1,11 @@
 // The page as inert HTML, with its styles and shadow content, and the screen with its secrets painted over.
+import { walk } from './controls';
+import { type AnyElement, childFrames, isElement, isText } from './elements';
+import { vitals } from './vitals';
+
+type Twins = Iterable<[original: AnyElement, twin: Element]>;
+interface StyleReader { missedSheet: boolean; room: number; read: (sheet: CSSStyleSheet | null) => string }
+
 const MOST_HTML = 4000000;
 const MOST_CSS = 1500000;
 const MOST_PICTURE_PIXELS = 500000;
@@ -14,13 +21,14 @@ const CSS_ESCAPE = String.raw`\\(?:[\da-f]{1,6}\s?|[^])`;
 const CSS_STRING = String.raw`"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'`;
 const CSS_TOKEN = new RegExp(String.raw`/\*[^]*?\*/|url\(\s*(${CSS_STRING}|(?:[^)\\]|\\[^])*)\s*\)|(${CSS_STRING})` +
   String.raw`|([.#]?)((?:[\w\u0080-\uffff-]|${CSS_ESCAPE})+)|</`, 'gi');
-const unescapeCss = text => text.replace(new RegExp(CSS_ESCAPE, 'gi'), escape =>
+const unescapeCss = (text: string) => text.replace(new RegExp(CSS_ESCAPE, 'gi'), escape =>
   /^.[\da-f]/i.test(escape) ? String.fromCodePoint(Math.min(parseInt(escape.slice(1), 16), 0x10ffff)) : escape[1]);
 
 // Secrets are taken out later by searching the text, so nothing may stay in a spelling that only CSS has.
-function plainCss(css) {
-  const quoted = text => /["\\\0-\x1f]|<\//.test(text) ? '""' : `"${text}"`;
-  return css.replace(CSS_TOKEN, (token, address, string, mark, name) => {
+export function plainCss(css: string): string {
+  // eslint-disable-next-line no-control-regex -- a CSS string cannot hold these unescaped
+  const quoted = (text: string) => /["\\\0-\x1f]|<\//.test(text) ? '""' : `"${text}"`;
+  return css.replace(CSS_TOKEN, (token, address?: string, string?: string, mark?: string, name?: string) => {
     if (string) return quoted(unescapeCss(string.slice(1, -1)));
     if (address !== undefined) return isWordlessData(address.replace(/^["']|["']$/g, '')) ? token : 'url("data:,")';
     if (!name) return ' ';
@@ -32,21 +40,20 @@ function plainCss(css) {
 }
 
 // Any other address cannot be loaded by the copy, and may hold a token.
-function isWordlessData(address) {
+export function isWordlessData(address: string): boolean {
   if (/^data:(image\/(png|gif|jpeg|webp|avif)|font\/\w+);base64,[\w+/=]*$/i.test(address)) return true;
   return /^data:image\/svg\+xml[^,]*(?<!base64),/i.test(address) && !/\\(?!")|<\/style/i.test(address)
     && !/>[^<]*\w/.test(unescape(address));
 }
 
-function styleReader(classes) {
-  const reader = { missedSheet: false, room: MOST_CSS };
+function styleReader(classes: Set<string>): StyleReader {
   // Frameworks bring thousands of rules for classes that the page does not use.
-  const isUnused = selector => selector && !/[([\\]/.test(selector)
+  const isUnused = (selector?: string) => selector && !/[([\\]/.test(selector)
     && selector.split(',').every(part => part.match(/(?<=\.)[^\s.#:>+~*&]+/g)?.some(name => !classes.has(name)));
-  const within = (media, css) => media.length ? `@media ${plainCss(media.mediaText)} {\n${css}}\n` : css;
-  const ruleText = rule => {
+  const within = (media: MediaList, css: string) => media.length ? `@media ${plainCss(media.mediaText)} {\n${css}}\n` : css;
+  const ruleText = (rule: CSSRule & { selectorText?: string }): string => {
     if (rule instanceof CSSImportRule) {
-      const css = reader.read(rule.styleSheet);
+      const css = read(rule.styleSheet);
       return rule.layerName === null ? css : `@layer ${plainCss(rule.layerName)} {\n${css}}\n`;
     }
     if (reader.room <= 0 || isUnused(rule.selectorText)) return '';
@@ -56,7 +63,7 @@ function styleReader(classes) {
     reader.room -= css.length;
     return `${plainCss(css)}\n`;
   };
-  reader.read = sheet => {
+  const read = (sheet: CSSStyleSheet | null) => {
     try {
       return !sheet || sheet.disabled ? '' : within(sheet.media, [...sheet.cssRules].map(ruleText).join(''));
     } catch {
@@ -64,30 +71,33 @@ function styleReader(classes) {
       return '';
     }
   };
+  const reader = { missedSheet: false, room: MOST_CSS, read };
   return reader;
 }
 
-function computedStyles(twins) {
-  const numbers = new Map();
+function computedStyles(twins: Twins): string {
+  const numbers = new Map<string, number>();
   for (const [element, twin] of twins) {
     if (element.getRootNode() !== document || element.closest('head, svg *')) continue;
     const styles = element.computedStyleMap();
     const shown = element.parentElement?.getClientRects().length !== 0 || element.getClientRects().length;
     // A control loses the browser's own look once its border or background is set, even to the same value.
-    const isPlainControl = element.matches('input, button') && /inset|outset/.test(styles.get('border-top-style'));
+    const isPlainControl = element.matches('input, button') && /inset|outset/.test(String(styles.get('border-top-style')));
     const names = COMPUTED_STYLES.filter(name => !isPlainControl || !/^(border|background)/.test(name));
-    const css = (shown ? names : ['display']).map(name => `${name}:${styles.get(name)}`).join(';');
+    const css = (shown ? names : ['display']).map(name => `${name}:${String(styles.get(name))}`).join(';');
     if (!numbers.has(css)) numbers.set(css, numbers.size);
-    twin.setAttribute('data-abe-style', numbers.get(css));
+    twin.setAttribute('data-abe-style', String(numbers.get(css)));
   }
   return [...numbers].map(([css, number]) => `:not(#_)[data-abe-style="${number}"] {${plainCss(css)}}\n`).join('');
 }
 
+const isPicture = (element: Element): element is HTMLImageElement => element.localName === 'img';
+
 // The pictures in view, as far as the page may read them. The others keep their size.
-function inlinePictures(twins) {
+function inlinePictures(twins: Twins): void {
   let room = MOST_PICTURE_PIXELS;
   for (const [picture, twin] of twins) {
-    if (picture.localName !== 'img' || !picture.naturalWidth) continue;
+    if (!isPicture(picture) || !isPicture(twin) || !picture.naturalWidth) continue;
     const { width, height, top, bottom } = picture.getBoundingClientRect();
     Object.assign(twin.style, { width: `${picture.width}px`, height: `${picture.height}px` });
     if (!width || !height || bottom < 0 || top > innerHeight || room < 1000) continue;
@@ -96,27 +106,30 @@ function inlinePictures(twins) {
     const canvas = Object.assign(document.createElement('canvas'), { width: Math.ceil(naturalWidth * scale), height: Math.ceil(naturalHeight * scale) });
     room -= canvas.width * canvas.height;
     try {
-      canvas.getContext('2d').drawImage(picture, 0, 0, canvas.width, canvas.height);
+      canvas.getContext('2d')?.drawImage(picture, 0, 0, canvas.width, canvas.height);
       twin.src = canvas.toDataURL('image/webp', .6);
       twin.removeAttribute('srcset');
     } catch { /* It is of another origin. */ }
   }
 }
 
-function snapshot() {
+export function snapshot(): { html: string } & typeof vitals {
   const inert = document.implementation.createHTMLDocument('');
-  const twins = new Map(), styles = new Map(), classes = new Set();
-  const styleFor = sheets => {
+  const twins = new Map<Element, Element>(), styles = new Map<Element, CSSStyleSheet[]>(), classes = new Set<string>();
+  const styleFor = (sheets: CSSStyleSheet[]) => {
     const style = inert.createElement('style');
     styles.set(style, sheets);
     return style;
   };
   let left = 30000;
-  const copy = node => {
+  const copy = (node: Node): Node | string => {
     if (left-- <= 0 || node.nodeType === 8) return '';
-    if (node.nodeType !== 1) return inert.createTextNode(node.textContent);
+    if (!isElement(node)) return inert.createTextNode(node.textContent ?? '');
     if (node.matches('style,link')) return node.sheet ? styleFor([node.sheet]) : '';
     if (node.matches('script,noscript,base,meta[http-equiv],picture>source')) return '';
+    return copyElement(node);
+  };
+  const copyElement = (node: AnyElement): Element => {
     const twin = inert.importNode(node, false);
     twins.set(node, twin);
     for (const name of node.classList) classes.add(name);
@@ -124,7 +137,7 @@ function snapshot() {
       if (/^on|^srcdoc$|^nonce$/i.test(name) || /^\s*javascript:/i.test(value)) twin.removeAttribute(name);
       else if (name === 'style') twin.setAttribute(name, plainCss(value));
     }
-    if (node.localName === 'input') twin.setAttribute('value', /password|hidden/.test(node.type) ? '' : node.value);
+    if (node.localName === 'input') twin.setAttribute('value', /password|hidden/.test(node.type ?? '') ? '' : node.value ?? '');
     if (node.localName === 'input') twin.toggleAttribute('checked', node.checked);
     if (node.localName === 'option') twin.toggleAttribute('selected', node.selected);
     if (node.matches('meta[name*=csrf i],meta[name*=token i]')) twin.setAttribute('content', '');
@@ -134,11 +147,11 @@ function snapshot() {
       template.content.append(...[...node.shadowRoot.childNodes].map(copy), styleFor(node.shadowRoot.adoptedStyleSheets));
       twin.append(template);
     }
-    if (node.localName === 'textarea') twin.textContent = node.value;
+    if (node.localName === 'textarea') twin.textContent = node.value ?? '';
     else for (const child of node.childNodes) twin.append(copy(child));
     return twin;
   };
-  const root = copy(document.documentElement), last = styleFor(document.adoptedStyleSheets);
+  const root = copyElement(document.documentElement), last = styleFor(document.adoptedStyleSheets);
   (root.querySelector('head') ?? root).append(last);
   const reader = styleReader(classes);
   for (const [style, sheets] of styles) style.textContent = [...sheets].map(reader.read).join('');
@@ -150,20 +163,20 @@ function snapshot() {
   return { html: html.length > MOST_HTML ? html.slice(0, html.lastIndexOf('<', MOST_HTML)) : html, ...vitals };
 }
 
-const hiddenSecrets = [];
-function hideSecrets(secrets) {
-  const holds = text => secrets.some(secret => text.includes(secret));
+const hiddenSecrets: AnyElement[] = [];
+export function hideSecrets(secrets: string[]): boolean {
+  const holds = (text: string) => secrets.some(secret => text.includes(secret));
   walk(element => {
-    const texts = [element.value, ...[...element.childNodes].filter(node => node.nodeType === 3).map(node => node.data)];
+    const texts = [element.value, ...[...element.childNodes].filter(isText).map(node => node.data)];
     if (!texts.some(text => typeof text === 'string' && holds(text))) return;
     hiddenSecrets.push(element);
-    element.style.setProperty('-webkit-text-security', 'disc');
+    element.style?.setProperty('-webkit-text-security', 'disc');
   });
   for (const child of childFrames()) child.abe.hideSecrets(secrets);
   return true;
 }
 
-function showSecrets() {
-  for (const element of hiddenSecrets.splice(0)) element.style.removeProperty('-webkit-text-security');
+export function showSecrets(): void {
+  for (const element of hiddenSecrets.splice(0)) element.style?.removeProperty('-webkit-text-security');
   for (const child of childFrames()) child.abe.showSecrets();
 }

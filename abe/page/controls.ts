@@ -1,37 +1,88 @@
 // Lists what a person could do on the screen.
-const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),select,textarea,' +
-  '[contenteditable]:not([contenteditable=false])';
-const BUTTONS = 'button,input[type=submit],input[type=button],input[type=image],[role=button]';
-const CLICKABLE = `${BUTTONS},a[href],area[href],summary,[onclick],[role=link],[role=tab],[role=menuitem],` +
-  '[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=checkbox],[role=radio],[role=switch],' +
-  '[role=treeitem],[role=combobox]';
-const DIALOGS = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]';
-const FURNITURE = 'header,nav,footer,aside,[role=banner],[role=navigation],[role=contentinfo]';
+import {
+  type AnyElement, attribute, BUTTONS, childFrames, childrenOf, CLICKABLE, closest, contains, countIn, DIALOGS, elementAt,
+  FIELDS, FURNITURE, isDisabled, isElement, isVisible, labelOf, MOST_ELEMENTS, namesOf, parentOf, pointOn, queryAll, ROWS,
+  submits, tidy,
+} from './elements';
+import { shapeOfIcon } from './icons';
+import { boxesOfOwnWords, selectorInOwnRecord } from './records';
+import { type Cache, inside, linkSelector, remembered, selectorFor, stableClasses, textOf } from './selectors';
+import { sortsOf } from './sorts';
+import { view } from './view';
+import { listeners } from './watch';
+
+declare global {
+  interface Window { jQuery?: { _data?: (host: Node, key: 'events') => Record<string, { selector?: string }[]> | undefined } }
+}
+
+export interface Policy { exclude: string[]; allow: string[]; fields: string[]; own_words: string }
+type Kind = 'click' | 'dblclick' | 'field' | 'hover' | 'keys' | 'scroll';
+type Field = Record<string, string | string[] | number | boolean | undefined>;
+type AnyRule = CSSRule & Partial<Pick<CSSStyleRule, 'style' | 'selectorText' | 'cssRules'>>;
+
+export interface Control {
+  kind: Kind | 'link';
+  label: string;
+  name: string;
+  href: string;
+  selector: string;
+  hints: string;
+  method: string;
+  disabled: boolean;
+  is_button: boolean;
+  is_option: boolean;
+  furniture: boolean;
+  in_dialog: boolean;
+  in_form: boolean;
+  in_row: boolean;
+  excluded: boolean;
+  allowed: boolean;
+  field?: Field;
+  question?: string;
+  submits?: boolean;
+  validates?: boolean;
+  ticked_rows?: number;
+  signature?: string;
+  group?: number;
+  frame?: string;
+}
+
+interface Survey {
+  url: string;
+  title: string;
+  controls: Control[];
+  listens_to_keys: boolean;
+  complains: boolean;
+  is_blank: boolean;
+  is_cut: boolean;
+}
+
 const COMPLAINTS = '[aria-invalid=true],:user-invalid,[role=alert],[class*=error],[class*=invalid],[class*=failed]';
 const MOST_OF_A_KIND = 3;
 const MOST_NAMED_OF_A_KIND = 30;
 const MOST_CONTROLS = 400;
 const MOST_ANSWERS = 4;
 
-function handles(element, ...events) {
+function handles(element: EventTarget, ...events: string[]): boolean {
   return events.some(handlersOf(element));
 }
 
 const HEARD = Object.fromEntries(
-  'click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup'.split(' ').map(name => [name, [`on${name}`, `__${name}`]]));
+  'click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup'.split(' ').map(name => [name, [`on${name}`, `__${name}`] as const]));
 
 // Returns a test for the name of an event.
-function handlersOf(element) {
+function handlersOf(element: EventTarget): (name: string) => unknown {
+  const own = element as EventTarget & Record<string, object | undefined>;
   const keys = Object.keys(element), heard = listeners.get(element);
   const key = keys.find(name => name.startsWith('__reactProps') || name.startsWith('__reactEventH'));
-  const properties = Object.keys((key && element[key]) || {}).map(name => name.toLowerCase().replace('double', 'dbl'));
-  return name => heard?.has(name) || (key ? properties.includes(HEARD[name][0]) : element[HEARD[name][0]]) ||
-    (keys.length > 0 && element[HEARD[name][1]]);
+  const properties = Object.keys((key && own[key]) || {}).map(name => name.toLowerCase().replace('double', 'dbl'));
+  return name => heard?.has(name) || (key ? properties.includes(HEARD[name][0]) : own[HEARD[name][0]]) ||
+    (keys.length > 0 && own[HEARD[name][1]]);
 }
 
 // jQuery hangs a delegated handler on an ancestor, and keeps the selector of its real targets.
-function delegatedTargets(event) {
-  const targets = new Set();
+function delegatedTargets(event: string): Set<Element> {
+  const targets = new Set<Element>();
   const data = window.jQuery?._data;
   if (!data) return targets;
   for (const host of [document, ...queryAll('body,[id],[class]').slice(0, 2000).filter(each => listeners.has(each))]) {
@@ -44,11 +95,11 @@ function delegatedTargets(event) {
   return targets;
 }
 
-let hoverRules = { sheets: -1, rules: [] };
-function hoverHosts() {
+let hoverRules: { sheets: number; rules: [host: string, target: string][] } = { sheets: -1, rules: [] };
+function hoverHosts(): Set<Element | null> {
   if (hoverRules.sheets !== document.styleSheets.length) {
     hoverRules = { sheets: document.styleSheets.length, rules: [] };
-    const read = rules => {
+    const read = (rules: Iterable<AnyRule>) => {
       for (const rule of rules) {
         const reveals = rule.style && ((rule.style.display && rule.style.display !== 'none') || rule.style.visibility === 'visible');
         for (const part of reveals ? rule.selectorText?.split(',') ?? [] : []) {
@@ -62,12 +113,12 @@ function hoverHosts() {
       try { read(sheet.cssRules); } catch { /* of another origin */ }
     }
   }
-  const hosts = new Set();
+  const hosts = new Set<Element | null>();
   for (const [host, target] of hoverRules.rules.slice(0, 100)) {
     try {
       for (const hidden of [...document.querySelectorAll(target)].slice(0, 20)) {
         const offers = hidden.matches(CLICKABLE) || hidden.querySelector(`${CLICKABLE},${FIELDS}`);
-        if (offers && !isVisible(hidden)) hosts.add(hidden.parentElement.closest(host) ?? hidden.previousElementSibling);
+        if (offers && !isVisible(hidden)) hosts.add(hidden.parentElement?.closest(host) ?? hidden.previousElementSibling);
       }
     } catch { /* not a whole selector */ }
   }
@@ -75,10 +126,10 @@ function hoverHosts() {
 }
 
 // The dialog or backdrop that keeps the rest of the page out of reach.
-function blocker() {
+export function blocker(): Element | null {
   const modal = queryAll('dialog:modal').at(-1);
   if (modal) return modal;
-  const covers = element => {
+  const covers = (element: Element) => {
     const box = element.getBoundingClientRect();
     return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches('html,body') &&
       /fixed|absolute/.test(getComputedStyle(element).position);
@@ -90,42 +141,40 @@ function blocker() {
   return null;
 }
 
-function isBehind(cover, element) {
+export function isBehind(cover: Element | null, element: Element): boolean {
   if (!cover || contains(cover, element) || pointOn(element)) return false;
   const dialog = closest(element, DIALOGS);
   return !(dialog && pointOn(dialog));
 }
 
-const countControls = () => queryAll(`${CLICKABLE},${FIELDS}`).slice(0, 2000).filter(isVisible).length;
-
 // A dialog need not be marked as one: it floats over a backdrop that holds no other control.
-function unmarkedDialogOf(button, cache) {
+function unmarkedDialogOf(button: Element, cache: Cache): Element | null {
   const box = closest(parentOf(button), node => /fixed|absolute/.test(getComputedStyle(node).position));
   const cover = box && inside(box, BUTTONS, cache).length <= MOST_ANSWERS && remembered(cache, blocker, blocker);
   return cover && inside(cover, CLICKABLE, cache).every(each => contains(box, each)) ? box : null;
 }
 
 // What a button answers to: the words of its dialog, or those around a form that has nothing to fill in.
-function questionOf(button, cache) {
-  const bare = button.form && !inside(button.form, FIELDS, cache).some(isVisible);
-  const box = closest(button, DIALOGS) ?? (bare ? parentOf(button.form) : unmarkedDialogOf(button, cache));
+function questionOf(button: AnyElement, cache: Cache): string {
+  const { form } = button, bare = form && !inside(form, FIELDS, cache).some(isVisible);
+  const box = closest(button, DIALOGS) ?? (bare ? parentOf(form) : unmarkedDialogOf(button, cache));
   if (!box || inside(box, BUTTONS, cache).length > MOST_ANSWERS) return '';
   const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
   let words = '';
   while (words.length < 300 && texts.nextNode()) {
     const holder = texts.currentNode.parentElement;
-    if (holder && !holder.closest(`${CLICKABLE},label`) && holder.checkVisibility()) words = tidy(`${words} ${texts.currentNode.data}`, 300);
+    if (holder && !holder.closest(`${CLICKABLE},label`) && holder.checkVisibility()) words = tidy(`${words} ${texts.currentNode.nodeValue}`, 300);
   }
   return words;
 }
 
-function signatureOf(element) {
+function signatureOf(element: Element): string {
   const place = closest(parentOf(element), node => stableClasses(node).length || node.matches('ul,ol,table,form,nav'));
-  const describe = node => (node ? [node.localName, ...stableClasses(node).slice(0, 3)].join('.') : '');
+  const describe = (node: Element | null) => (node ? [node.localName, ...stableClasses(node).slice(0, 3)].join('.') : '');
   return `${describe(place)}>${describe(element)}`;
 }
 
-function hintsOf(element) {
+function hintsOf(element: Element): string {
   const icon = element.querySelector('i,svg,img,use,[class*=icon]');
   const own = ['id', 'class', 'name', 'title', 'aria-label', 'data-action', 'data-testid', 'data-confirm'];
   const drawn = ['class', 'src', 'data-icon', 'href', 'name', 'icon'].map(name => (icon ? attribute(icon, name).slice(-60) : ''));
@@ -134,9 +183,9 @@ function hintsOf(element) {
   return tidy([shape, ...own.map(name => attribute(element, name)), ...drawn].join(' '), 240);
 }
 
-function describeField(element) {
+function describeField(element: AnyElement): Field {
   const type = element.isContentEditable ? 'editor' : element.readOnly ? 'picker' : element.type;
-  const field = { type, value: tidy(element.value ?? element.textContent, 200) };
+  const field: Field = { type, value: tidy(element.value ?? element.textContent, 200) };
   for (const name of ['name', 'id', 'placeholder', 'pattern', 'min', 'max', 'step', 'autocomplete', 'inputmode', 'accept']) {
     if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
   }
@@ -146,40 +195,41 @@ function describeField(element) {
   field.checked = Boolean(element.checked);
   field.invalid = element.validity?.valid === false;
   field.suggests = element.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]');
-  if (element.minLength > 0) field.min_length = element.minLength;
-  if (element.maxLength > 0) field.max_length = element.maxLength;
+  if (Number(element.minLength) > 0) field.min_length = element.minLength;
+  if (Number(element.maxLength) > 0) field.max_length = element.maxLength;
   const options = [...(element.options ?? element.list?.options ?? [])].filter(option => !option.disabled);
   field.options = options.slice(0, 12).map(option => option.value.slice(0, 200));
   field.option_labels = options.slice(0, 12).map(option => tidy(option.label));
   return field;
 }
 
-// Calls `visit(element, style, cursor, parentCursor)` for each rendered element, up to a limit.
 let elementsLeft = 0;
-function walk(visit) {
+
+// Calls `visit` for each rendered element, up to a limit.
+export function walk(visit: (element: AnyElement, style: CSSStyleDeclaration, cursor: string, parentCursor: string | null) => void): void {
   elementsLeft = MOST_ELEMENTS;
-  const descend = (element, parentCursor) => {
+  const descend = (element: AnyElement, parentCursor: string | null) => {
     if (elementsLeft-- <= 0) return;
     const style = getComputedStyle(element);
     if (style.display === 'none') return;
     const cursor = style.cursor;
     visit(element, style, cursor, parentCursor);
     if (element.localName === 'select' || element.isContentEditable) return;
-    for (const child of childrenOf(element)) if (child.nodeType === 1) descend(child, cursor);
+    for (const child of childrenOf(element)) if (isElement(child)) descend(child, cursor);
   };
   if (document.body) descend(document.body, null);
 }
 
-function candidates() {
-  const found = [];
+function candidates(): [AnyElement, Kind][] {
+  const found: [AnyElement, Kind][] = [];
   const hosts = hoverHosts(), clicked = delegatedTargets('click'), doubled = delegatedTargets('dblclick');
   // A page that hears double clicks at the top most likely means them for the rows of its lists.
   const tops = [window, document, document.documentElement, document.body];
   if (tops.some(top => top && handles(top, 'dblclick') && !handles(top, 'pointerover'))) {
     for (const row of queryAll('li label,[role=row],tbody tr').slice(0, 3)) doubled.add(row);
   }
-  const isSmall = element => element.getElementsByTagName('*').length < 30 && !element.matches('body,form');
-  const isLeaf = element => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
+  const isSmall = (element: Element) => element.getElementsByTagName('*').length < 30 && !element.matches('body,form');
+  const isLeaf = (element: Element) => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
   walk((element, style, cursor, parentCursor) => {
     const is = sortsOf(element, element.localName);
     if (is.field) {
@@ -188,15 +238,15 @@ function candidates() {
       return;
     }
     // A framework's root listens to every event, which says nothing about it.
-    const isRoot = listeners.has(element) && ['pointerover', 'dblclick', 'keyup'].every(name => listeners.get(element).has(name));
-    const hasHandler = handlersOf(element), hears = (...events) => !isRoot && events.some(hasHandler);
+    const isRoot = listeners.has(element) && ['pointerover', 'dblclick', 'keyup'].every(name => listeners.get(element)?.has(name));
+    const hasHandler = handlersOf(element), hears = (...events: string[]) => !isRoot && events.some(hasHandler);
     const points = cursor === 'pointer' && parentCursor !== 'pointer';
-    const isLabel = element.localName === 'label' && element.control;
-    if (isLabel ? element.control.matches('[type=checkbox],[type=radio]') && !isVisible(element.control)
+    const labelled = element.localName === 'label' && element.control;
+    if (labelled ? labelled.matches('[type=checkbox],[type=radio]') && !isVisible(labelled)
       : is.control || clicked.has(element) || (points && !closest(parentOf(element), 'a[href],button')) ||
         (hears('click', 'mousedown', 'pointerdown', 'mouseup') && isLeaf(element))) {
       found.push([element, 'click']);
-    } else if (is.slider || (hears('keydown', 'keyup') && element.tabIndex >= 0)) {
+    } else if (is.slider || (hears('keydown', 'keyup') && Number(element.tabIndex) >= 0)) {
       found.push([element, 'keys']);
     }
     if (doubled.has(element)) found.push([element, 'dblclick']);
@@ -216,10 +266,8 @@ function candidates() {
   return found;
 }
 
-const submits = element => /^(submit|image)$/.test(element.type);
-
 // The form of a field, or else the smallest box that holds it together with a button.
-function groupOf(field, cache) {
+function groupOf(field: AnyElement, cache: Cache): Element | null {
   if (field.form ?? closest(field, 'form')) return field.form ?? closest(field, 'form');
   if (closest(field, 'li,tr') && field.matches('[type=checkbox]')) return null;
   let box = parentOf(field);
@@ -231,34 +279,33 @@ function groupOf(field, cache) {
 }
 
 // A dialog's Save often stands in its footer, outside the form.
-function isServedBy(group, button, cover, cache) {
+function isServedBy(group: Element, button: Element, cover: Element | null, cache: Cache): boolean {
   if (group.localName !== 'form') return contains(group, button);
   // An app's whole frame can look like a backdrop, but it holds the menu.
   const dialog = closest(group, DIALOGS) ?? (cover && inside(cover, FURNITURE, cache).length ? null : cover);
-  return Boolean(dialog) && contains(dialog, group) && contains(dialog, button) && ![...group.elements].some(submits) &&
+  return dialog !== null && contains(dialog, group) && contains(dialog, button) && ![...(group as HTMLFormElement).elements].some(submits) &&
     Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
 }
 
 // Whether one of the settings' selectors names the element, or a box around it.
-const isNamed = (element, selectors, exactly) => selectors.some(selector => {
-  const [, css, text] = /^(?:text=|(.*?):has-text\()["']?(.*?)["']?\)?$/.exec(selector) ?? [null, selector];
+const isNamed = (element: Element, selectors: string[], exactly = false) => selectors.some(selector => {
+  const [, css, text] = /^(?:text=|(.*?):has-text\()["']?(.*?)["']?\)?$/.exec(selector) ?? ['', selector, ''];
   try {
     const named = exactly ? element.matches(css) && element : closest(element, css || '*');
-    return Boolean(named) && (!text || textOf(named).toLowerCase().includes(text.toLowerCase()));
+    return named && (!text || textOf(named).toLowerCase().includes(text.toLowerCase()));
   } catch {
     return false;
   }
 });
 
-const ROWS = 'li,tr,[role=row],[role=listitem],[role=option]';
 const tickedRows = () => queryAll('input[type=checkbox]:checked:not([required]),[role=checkbox][aria-checked=true]')
   .filter(box => closest(box, ROWS) && !closest(box, 'thead,[role=menu],[role=listbox]')).length;
-const addressOf = element => (element.matches('a[href],area[href]') ? attribute(element, 'href') : '');
-const resolved = address => (/^(#?$|#!$|javascript:)/i.test(address) ? '' : URL.parse(address, document.baseURI)?.href ?? '');
+const addressOf = (element: Element) => (element.matches('a[href],area[href]') ? attribute(element, 'href') : '');
+const resolved = (address: string) => (/^(#?$|#!$|javascript:)/i.test(address) ? '' : URL.parse(address, document.baseURI)?.href ?? '');
 
-function describeControl(element, kind, policy, cache = new Map()) {
+function describeControl(element: AnyElement, kind: Kind, policy: Policy, cache: Cache = new Map()): Control {
   const names = kind === 'scroll' ? [] : namesOf(element), href = kind === 'click' ? resolved(addressOf(element)) : '';
-  const control = {
+  const control: Control = {
     kind: href ? 'link' : kind, label: names[0]?.slice(0, 60).trim() ?? '', name: [...new Set(names)].join('\n'), href, selector: '',
     hints: hintsOf(element), disabled: isDisabled(element) || element.matches('.disabled,.is-disabled'),
     is_button: element.matches(`${BUTTONS},[role=menuitem]`),
@@ -273,21 +320,22 @@ function describeControl(element, kind, policy, cache = new Map()) {
   const form = element.form ?? closest(element, 'form');
   control.question = questionOf(element, cache);
   control.submits = Boolean(form) && submits(element);
-  if (control.submits) {
+  if (form && control.submits) {
     const action = attribute(element, 'formaction') || attribute(form, 'action');
     control.href = action ? resolved(action) : location.href;
-    control.method = form.querySelector('input[name=_method]')?.value || attribute(form, 'method');
+    control.method = form.querySelector<HTMLInputElement>('input[name=_method]')?.value || attribute(form, 'method');
     control.validates = !form.noValidate && !element.formNoValidate;
   }
   return control;
 }
 
-const describeTarget = (element, policy) =>
+export const describeTarget = (element: Element, policy: Policy): Control =>
   ({ ...describeControl(element, element.matches(FIELDS) ? 'field' : 'click', policy), ticked_rows: tickedRows() });
 
-function listControls(policy) {
-  const cover = blocker(), cache = new Map(), counts = new Map(), groups = [], found = [];
-  const count = key => counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
+export function listControls(policy: Policy): Control[] {
+  const cover = blocker(), cache: Cache = new Map(), counts = new Map<string, number>();
+  const groups: Element[] = [], found: [AnyElement, Control][] = [];
+  const count = (key: string) => countIn(counts, key);
   const boxes = boxesOfOwnWords(policy.own_words);
   for (const [element, kind] of candidates()) {
     if (found.length >= MOST_CONTROLS) break;
@@ -310,7 +358,7 @@ function listControls(policy) {
     if (kind === 'field') {
       const group = groupOf(element, cache);
       if (group && !groups.includes(group)) groups.push(group);
-      control.group = groups.indexOf(group);
+      control.group = group ? groups.indexOf(group) : -1;
     }
     found.push([element, control]);
   }
@@ -324,19 +372,19 @@ function listControls(policy) {
     if (isBehind(cover, element)) return;
     const frame = selectorFor(element, cache);
     for (const control of abe.listControls(policy)) {
-      const group = control.group >= 0 ? control.group + 1000 * (index + 1) : -1;
+      const group = control.group !== undefined && control.group >= 0 ? control.group + 1000 * (index + 1) : -1;
       controls.push({ ...control, group, frame: control.frame ? `${frame} >>> ${control.frame}` : frame });
     }
   });
   return controls;
 }
 
-function survey(policy) {
+export function survey(policy: Policy): Survey {
   const keys = [window, document, document.body].some(target => target && handles(target, 'keydown', 'keyup'));
   const controls = listControls(policy), seen = controls.length ? null : view();
   return {
     url: location.href, title: tidy(document.title), controls, listens_to_keys: keys,
     complains: queryAll(COMPLAINTS).slice(0, 50).some(each => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
-    is_blank: Boolean(seen) && !seen.texts.length && !seen.pictures, is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS,
+    is_blank: seen !== null && !seen.texts.length && !seen.pictures, is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS,
   };
 }

@@ -1,4 +1,22 @@
 // Describes what is on screen at this moment.
+import { isEndless } from './clock';
+import { type AnyElement, attribute, childFrames, childrenOf, isDisabled, isElement, isText, MOST_ELEMENTS, queryAll, roots, submits, tidy } from './elements';
+import { native } from './native';
+import { quote, remembered, stableClasses } from './selectors';
+import { type Sorts, sortsOf, STATES } from './sorts';
+import { painted } from './watch';
+
+interface Flags {
+  classes: string; region: number; place: number;
+  furniture: boolean; alert: boolean; literal: boolean; link: boolean; loading?: boolean; standsOut?: boolean;
+}
+interface Look { name: string; alerts: boolean; digest: number; plain: number }
+interface Seen {
+  texts: unknown[]; loaders: unknown[]; values: string[];
+  controls: number; fields: number; ticked: number; pictures: number; asks_password: boolean; can_submit: boolean;
+}
+interface View extends Seen { shapes: string[]; url: string; painted: boolean; stored: string }
+
 const MOST_TEXTS = 1500;
 // Past the limits, what stands out from the page is still read: toasts and dialogs come last in a document.
 const SPARE_TEXTS = 100;
@@ -6,18 +24,12 @@ const SPARE_ELEMENTS = 1000;
 const LAST_CHILDREN = 24;
 const LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
 const ALERT_NAME = /error|alert|danger|warn|fail|invalid|toast|snack|notif|flash|offline/i;
-const STATES = [':disabled', '[aria-disabled=true]', '[aria-invalid=true]', '[aria-busy=true]'];
 const SEEN = { visibilityProperty: true };
 const MOST_PLAIN_LOOK_ALIKES = 8;
 const ALWAYS_READ_WHOLE = 400; // elements
 const ANIMATION_STAGES = 4;
-const vitals = { lcp_ms: null, cls: 0 };
-for (const [type, note] of Object.entries({
-  'largest-contentful-paint': entry => { vitals.lcp_ms = Math.round(entry.startTime); },
-  'layout-shift': entry => { if (!entry.hadRecentInput) vitals.cls += entry.value; },
-})) new PerformanceObserver(list => list.getEntries().forEach(note)).observe({ type, buffered: true });
 
-function storedText() {
+function storedText(): string {
   try {
     return [localStorage, sessionStorage].flatMap(Object.values).map(value => String(value).slice(-2000)).join('\n').slice(0, 20000);
   } catch {
@@ -25,93 +37,63 @@ function storedText() {
   }
 }
 
-function digest(text) {
+function digest(text: string): number {
   let sum = 0;
   for (let index = 0; index < text.length; index++) sum = (Math.imul(sum, 31) + text.charCodeAt(index)) | 0;
   return sum;
 }
 
 // What is added to a long text stands at its end.
-const bothEnds = text => (text.length > 600 ? `${tidy(text, 300)} … ${tidy(text.slice(-200), 200)}` : tidy(text, 600));
+const bothEnds = (text: string) => (text.length > 600 ? `${tidy(text, 300)} … ${tidy(text.slice(-200), 200)}` : tidy(text, 600));
 
-const SORTS = {
-  unseen: 'script,style,noscript,template',
-  field: FIELDS,
-  control: `${CLICKABLE},${FIELDS}`,
-  furniture: FURNITURE,
-  alert: '[role=alert],[role=alertdialog],[aria-live=assertive]',
-  literal: 'pre,code,samp,kbd',
-  editable: '[contenteditable]',
-  link: 'a[href]',
-  busy: 'progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]',
-  stated: STATES.join(),
-  ticked: ':checked,[aria-pressed=true],[aria-checked=true]',
-  picture: 'img,svg,canvas,video,iframe,embed,object',
-  folded: 'details:not([open])',
-  styled: '[style]',
-  slider: '[role=slider],[role=spinbutton]',
-};
-
-// Each attribute that the selectors ask about, with "=" if its value matters too.
-const TELLING = new Map([...Object.values(SORTS).join().matchAll(/\[([\w-]+)(=?)/g)].map(([, name, equals]) => [name, equals]).sort());
-const sortsOfLookAlikes = new Map();
-
-// Matching costs far more than remembering what the same tag with the same telling attributes has matched.
-function sortsOf(element, tag) {
-  let key = tag;
-  for (const name of element.getAttributeNames()) {
-    if (TELLING.has(name)) key += TELLING.get(name) ? ` ${name}=${attribute(element, name)}` : ` ${name}`;
-  }
-  const canHaveState = 'disabled' in element || tag.includes('-');
-  if (canHaveState) key += ` ${element.matches(':disabled')} ${element.matches(':checked')}`;
-  return remembered(sortsOfLookAlikes, key, () => Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, element.matches(css)])));
-}
-
-function isLoader(element, style, classes) {
+function isLoader(element: Element, style: CSSStyleDeclaration, classes: string): boolean {
   const picture = element.localName === 'img' ? attribute(element, 'src') : style.backgroundImage;
-  if (!picture.includes('data:') && LOADER_NAME.test(picture.split('/').at(-1))) return true;
+  if (!picture.includes('data:') && LOADER_NAME.test(picture.split('/').at(-1) ?? '')) return true;
   return LOADER_NAME.test(classes) && element.getElementsByTagName('*').length < 12;
 }
 
-let lastLook = null;
+let lastLook: { state: string; name: string } | null = null;
 let looksTaken = 0;
 const forgetLook = () => { lastLook = null; changes.disconnect(); };
 const changes = new MutationObserver(forgetLook);
-// These change the screen and leave the document as it is.
-for (const type of ['pointermove', 'pointerdown', 'keydown', 'input', 'focusin', 'focusout', 'scroll', 'load', 'error', 'toggle', 'transitionend', 'animationend']) {
-  for (const target of [window, document]) native.listen.call(target, type, forgetLook, { capture: true, passive: true });
+export function installView(): void {
+  // These change the screen and leave the document as it is.
+  for (const type of ['pointermove', 'pointerdown', 'keydown', 'input', 'focusin', 'focusout', 'scroll', 'load', 'error', 'toggle', 'transitionend', 'animationend']) {
+    for (const target of [window, document]) native.listen.call(target, type, forgetLook, { capture: true, passive: true });
+  }
 }
 
 // Says only the name of the `known` view if nothing can have changed since, which costs far less than looking.
-function viewIfChanged(known) {
-  const stage = each => (isEndless(each) ? 'endless' : Math.floor(each.effect.getComputedTiming().progress * ANIMATION_STAGES));
+export function viewIfChanged(known: string | null): Partial<View> & { name: string } {
+  const stage = (each: Animation) => (isEndless(each) ? 'endless' : Math.floor((each.effect?.getComputedTiming().progress ?? 0) * ANIMATION_STAGES));
   const moving = document.getAnimations().filter(each => each.playState === 'running').slice(0, 200).map(stage);
-  const fields = queryAll('input,textarea,select').slice(0, 200).map(each => `${each.value.slice(-200)}${each.checked}`);
-  const state = `${location.href} ${painted} ${document.styleSheets.length} ${moving} ${fields} ${storedText()}`;
+  const fields = queryAll('input,textarea,select').slice(0, 200).map(each => `${each.value?.slice(-200)}${each.checked}`);
+  const state = `${location.href} ${painted} ${document.styleSheets.length} ${moving.join()} ${fields.join()} ${storedText()}`;
   if (state === lastLook?.state && known === lastLook.name && !childFrames().length) return { name: known };
   for (const root of roots()) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   lastLook = { state, name: `${performance.timeOrigin} ${++looksTaken}` };
   return { ...view(), name: lastLook.name };
 }
 
-function hasYetToStart() {
+export function hasYetToStart(): boolean {
   if (!document.querySelector('script[src]') || document.getElementsByTagName('*').length > ALWAYS_READ_WHOLE) return false;
   const seen = view();
   return !seen.texts.length && !seen.pictures && !seen.controls;
 }
 
-function view() {
-  const seen = { texts: [], loaders: [], shapes: new Set(), values: [], controls: 0, fields: 0, ticked: 0, pictures: 0, asks_password: false, can_submit: false };
+export function view(): View {
+  const shapes = new Set<string>();
+  const seen: Seen = { texts: [], loaders: [], values: [], controls: 0, fields: 0, ticked: 0, pictures: 0, asks_password: false, can_submit: false };
   const endless = roots().flatMap(root => root.getAnimations()).filter(each => each.playState === 'running' && isEndless(each));
   // A spinner that stands still looks the same, and spares sixty frames a second.
   for (const animation of endless) animation.playbackRate = 0;
-  const animated = new Set(endless.map(animation => animation.effect.target));
-  const looks = new Map(), scrolled = scrollY;
+  const animated = new Set(endless.map(animation => (animation.effect as KeyframeEffect).target));
+  const looks = new Map<string, Look>(), scrolled = scrollY;
   let left = MOST_ELEMENTS;
-  const say = (text, flags) => {
+  const say = (text: string, flags: Flags) => {
     if (text && seen.texts.length < MOST_TEXTS + (flags.standsOut ? SPARE_TEXTS : 0)) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link, flags.place]);
   };
-  const noteControl = (element, is, flags) => {
+  const noteControl = (element: AnyElement, is: Sorts, flags: Flags) => {
     seen.controls++;
     if (is.field) seen.fields++;
     if (element.form && submits(element) && !isDisabled(element) && !flags.furniture) seen.can_submit = true;
@@ -119,12 +101,12 @@ function view() {
     else if (element.matches('input[type=submit],input[type=button]')) say(tidy(element.value), flags);
     else if (is.field && !element.matches('select,[type=checkbox],[type=radio]') && seen.values.length < 200) seen.values.push(bothEnds(element.value ?? element.textContent));
   };
-  const note = (element, is, tag, classes, look, style, flags) => {
+  const note = (element: AnyElement, is: Sorts, tag: string, classes: string, look: Look, style: CSSStyleDeclaration, flags: Flags) => {
     const states = is.stated ? STATES.filter(state => element.matches(state)) : [];
     // A table has thousands of cells that are styled alike. If the first few are plain, so are the rest.
     const isOneOfMany = look.plain >= MOST_PLAIN_LOOK_ALIKES && left < MOST_ELEMENTS - ALWAYS_READ_WHOLE;
     const isStyled = is.styled, mayDiffer = !isOneOfMany || isStyled || flags.alert || states.length > 0;
-    const turns = is.busy || animated.has(element) || (tag === 'progress' && element.position < 1);
+    const turns = is.busy || animated.has(element) || (tag === 'progress' && Number(element.position) < 1);
     const isLoading = turns || ((mayDiffer || tag === 'img') && isLoader(element, style, classes));
     if (isLoading && !flags.loading && seen.loaders.length < 20) {
       flags.loading = true;
@@ -135,7 +117,7 @@ function view() {
     if (mayDiffer && /wait|progress/.test(style.cursor)) states.push(':waiting');
     if (isStyled && element.style?.opacity) states.push(':faded');
     if (is.ticked) { states.push(':on'); seen.ticked++; }
-    if (seen.shapes.size < 2000) seen.shapes.add(`${flags.alert ? '!' : ''}${look.name}${states.join('')}`);
+    if (shapes.size < 2000) shapes.add(`${flags.alert ? '!' : ''}${look.name}${states.join('')}`);
     if (is.control) noteControl(element, is, flags);
     const said = seen.texts.length;
     for (const side of mayDiffer && (flags.alert || classes) && left > MOST_ELEMENTS - 1500 ? ['::before', '::after'] : []) {
@@ -144,7 +126,7 @@ function view() {
     }
     look.plain += isLoading || states.includes(':waiting') || seen.texts.length > said ? -Infinity : 1;
   };
-  const descend = (element, outer, position) => {
+  const descend = (element: AnyElement, outer: Flags, position: number) => {
     if (left-- <= -SPARE_ELEMENTS) return;
     const style = getComputedStyle(element), display = style.display;
     if (display === 'none') return;
@@ -157,9 +139,9 @@ function view() {
     if (tiny && style.overflow !== 'visible' && display !== 'contents' && element !== document.body) return;
     const shown = display === 'contents' || (right > 0 && bottom + scrolled > 0 && element.checkVisibility(SEEN));
     const classes = attribute(element, 'class'), key = `${outer.classes}>${tag}.${classes}`;
-    if (!looks.has(key)) looks.set(key, { name: `${tag}.${tidy(classes, 120)}`, alerts: ALERT_NAME.test(classes), digest: digest(key), plain: 0 });
-    const look = looks.get(key), id = attribute(element, 'id'), region = id ? digest(id) : outer.region;
-    const flags = {
+    const look = remembered(looks, key, () => ({ name: `${tag}.${tidy(classes, 120)}`, alerts: ALERT_NAME.test(classes), digest: digest(key), plain: 0 }));
+    const id = attribute(element, 'id'), region = id ? digest(id) : outer.region;
+    const flags: Flags = {
       classes,
       region,
       place: display.startsWith('inline') && !id ? outer.place : region + look.digest + (id || classes ? 0 : position),
@@ -181,9 +163,9 @@ function view() {
     const children = childrenOf(element);
     for (let index = 0; index < children.length; index++) {
       if (left <= 0) index = Math.max(index, children.length - LAST_CHILDREN);
-      const child = children[index], type = child.nodeType;
-      if (type === 3 && shown && !is.folded) sentence += child.data;
-      if (type !== 1) continue;
+      const child = children[index];
+      if (isText(child) && shown && !is.folded) sentence += child.data;
+      if (!isElement(child)) continue;
       if (sentence) say(tidy(sentence, 200), flags);
       sentence = '';
       descend(child, flags, index);
@@ -192,14 +174,17 @@ function view() {
   };
   // Progress bars and toasts are also put beside the body.
   for (const part of document.documentElement?.children ?? []) descend(part, { furniture: false, alert: false, literal: false, link: false, classes: '', region: 0, place: 0 }, 0);
-  seen.shapes = [...seen.shapes];
+  const allShapes = [...shapes];
   for (const child of childFrames()) {
     const inner = child.abe.view();
-    for (const key of ['texts', 'loaders', 'shapes', 'values']) seen[key].push(...inner[key]);
+    seen.texts.push(...inner.texts);
+    seen.loaders.push(...inner.loaders);
+    allShapes.push(...inner.shapes);
+    seen.values.push(...inner.values);
     seen.controls += inner.controls;
     seen.ticked += inner.ticked;
     seen.can_submit ||= inner.can_submit;
     seen.asks_password ||= inner.asks_password;
   }
-  return { ...seen, url: location.href, painted, stored: storedText() };
+  return { ...seen, shapes: allShapes, url: location.href, painted, stored: storedText() };
 }

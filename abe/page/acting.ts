@@ -1,57 +1,95 @@
 // Gets a step's control ready for the mouse and keyboard, which ABE then drives from outside.
+import { blocker, type Control, describeTarget, isBehind, type Policy } from './controls';
+import { type AnyElement, attribute, childFrames, closest, isDisabled, type Point, pointOn, tidy } from './elements';
+import { native } from './native';
+import { find } from './selectors';
+import { beginStep, expectObservers } from './watch';
+
+interface Step {
+  action_type: string;
+  selector: string;
+  frame?: string | null;
+  label?: string;
+  value?: string | null;
+  file?: { content: string; type: string };
+  policy?: Policy | null;
+  approved?: string | null;
+  appends?: boolean;
+  checks_aim?: boolean;
+  overlaps?: boolean;
+  shows?: boolean;
+}
+
+interface Prepared {
+  outcome: 'done' | 'missing' | 'disabled' | 'foreign' | 'ask';
+  box?: number[];
+  control?: Control;
+  words?: string;
+  type?: boolean;
+  overwrites?: boolean;
+  needless?: boolean;
+  point?: Point;
+  rest?: Point | null;
+  link?: boolean;
+}
+
 const TYPED_BY_KEYS = /^(text|search|email|url|tel|password|number|textarea)$/;
 
 // A page can move between the aim and the click. Such a click is swallowed, and ABE aims again.
-let aim = null;
-for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick']) {
-  native.listen.call(window, type, event => {
-    if (!aim || !event.isTrusted) return;
-    const lands = event.composedPath().some(node => node === aim.element || node.control === aim.element);
-    if (type === 'pointerdown' && lands && !aim.swallowing) { aim = null; return; }
-    aim.swallowing = true;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }, true);
+let aim: { element: Element; swallowing?: boolean } | null = null;
+
+export function installActing(): void {
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick']) {
+    native.listen.call(window, type, event => {
+      if (!aim || !event.isTrusted) return;
+      const { element } = aim;
+      const lands = event.composedPath().some(node => node === element || ('control' in node && node.control === element));
+      if (type === 'pointerdown' && lands && !aim.swallowing) { aim = null; return; }
+      aim.swallowing = true;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }, true);
+  }
 }
 
-function missedAim() {
+export function missedAim(): boolean {
   const missed = aim !== null;
   aim = null;
   return missed;
 }
 
-function announce(element) {
+function announce(element: Element): void {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-function reach(element) {
+function reach(element: Element): Point | null {
   const point = pointOn(element);
   if (point) return point;
   element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
   return pointOn(element);
 }
 
-function prepareFill(element, value, appends) {
+function prepareFill(element: AnyElement, value: string, appends?: boolean): Prepared {
   if (element.readOnly) return { outcome: 'disabled' };
-  element.focus();
+  element.focus?.();
   if (appends) return { outcome: 'done', type: true, overwrites: true };
   if (element.isContentEditable) {
-    getSelection().selectAllChildren(element);
+    getSelection()?.selectAllChildren(element);
   } else if (!element.matches('input,textarea')) {
     return { outcome: 'missing' };
-  } else if (TYPED_BY_KEYS.test(element.type)) {
-    element.select();
+  } else if (TYPED_BY_KEYS.test(element.type ?? '')) {
+    element.select?.();
   } else {
     // Through the prototype, because React watches the element's own setter and would see no change.
-    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set.call(element, value);
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value')?.set?.call(element, value);
     announce(element);
     return { outcome: 'done' };
   }
   return { outcome: 'done', type: true, overwrites: Boolean(element.value) };
 }
 
-function prepareSelect(element, value) {
+function prepareSelect(element: AnyElement, value: Step['value']): Prepared {
   const options = [...(element.options ?? [])];
   const option = options.find(each => each.value === value) ?? options.find(each => tidy(each.label) === value);
   if (!option) return { outcome: 'missing' };
@@ -60,12 +98,12 @@ function prepareSelect(element, value) {
   return { outcome: 'done' };
 }
 
-function boxOf(element) {
+function boxOf(element: Element): number[] {
   const { left, top, width, height } = element.getBoundingClientRect();
   return [left, top, width, height].map(Math.round);
 }
 
-function prepareOn(element, step) {
+export function prepareOn(element: AnyElement, step: Step): Prepared {
   const action = step.action_type;
   if (action === 'wait') {
     if (step.shows) reach(element);
@@ -84,10 +122,10 @@ function prepareOn(element, step) {
     return { outcome: 'done' };
   }
   if (isDisabled(element) && action !== 'hover') return { outcome: 'disabled' };
-  if (action === 'upload') {
+  if (action === 'upload' && step.file) {
     const transfer = new DataTransfer();
     const bytes = Uint8Array.from(atob(step.file.content), letter => letter.charCodeAt(0));
-    transfer.items.add(new File([bytes], step.value, { type: step.file.type }));
+    transfer.items.add(new File([bytes], step.value ?? '', { type: step.file.type }));
     element.files = transfer.files;
     announce(element);
     return { outcome: 'done' };
@@ -97,7 +135,7 @@ function prepareOn(element, step) {
     if (!reach(element) && isBehind(blocker(), element)) return { outcome: 'missing' };
     if (action === 'fill') return prepareFill(element, step.value ?? '', step.appends);
     if (action === 'select') return prepareSelect(element, step.value);
-    element.focus();
+    element.focus?.();
     return { outcome: 'done' };
   }
   const checked = element.checked ?? element.control?.checked ?? attribute(element, 'aria-checked') === 'true';
@@ -115,11 +153,11 @@ function prepareOn(element, step) {
   return { outcome: getComputedStyle(element).pointerEvents === 'none' ? 'disabled' : 'missing' };
 }
 
-function prepare(step, frames = step.frame ? step.frame.split(' >>> ') : []) {
+export function prepare(step: Step, frames = step.frame ? step.frame.split(' >>> ') : []): Prepared {
   if (window === top && !step.overlaps && step.action_type !== 'wait') beginStep();
   let element;
   try {
-    element = find(frames[0] ?? step.selector, step.action_type === 'upload', !frames.length && step.label);
+    element = find(frames[0] ?? step.selector, step.action_type === 'upload', frames.length ? undefined : step.label);
   } catch {
     return { outcome: 'foreign' };
   }

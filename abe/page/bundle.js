@@ -1,0 +1,1487 @@
+// Made by `make page` from the TypeScript beside it. Do not edit.
+(() => {
+  // abe/page/native.ts
+  var native = {
+    setTimeout: window.setTimeout.bind(window),
+    clearTimeout: window.clearTimeout.bind(window),
+    frame: window.requestAnimationFrame.bind(window),
+    listen: EventTarget.prototype.addEventListener,
+    stringify: JSON.stringify,
+    now: performance.now.bind(performance),
+    date: Date.now,
+    post: MessagePort.prototype.postMessage,
+    source: Function.prototype.toString,
+    replaceState: history.replaceState.bind(history),
+    Promise
+  };
+  function wrap(owner, name, apply) {
+    if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply });
+  }
+
+  // abe/page/elements.ts
+  var FIELDS = "input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),select,textarea,[contenteditable]:not([contenteditable=false])";
+  var BUTTONS = "button,input[type=submit],input[type=button],input[type=image],[role=button]";
+  var CLICKABLE = `${BUTTONS},a[href],area[href],summary,[onclick],[role=link],[role=tab],[role=menuitem],[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=checkbox],[role=radio],[role=switch],[role=treeitem],[role=combobox]`;
+  var DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
+  var FURNITURE = "header,nav,footer,aside,[role=banner],[role=navigation],[role=contentinfo]";
+  var ROWS = "li,tr,[role=row],[role=listitem],[role=option]";
+  var MOST_ELEMENTS = 12e3;
+  var MOST_LIKE_SHAPES = 6;
+  var shadowRoots = /* @__PURE__ */ new Set();
+  function installElements() {
+    wrap(Element.prototype, "attachShadow", (attach, self, values) => {
+      const root = Reflect.apply(attach, self, values);
+      if (root.mode === "open") shadowRoots.add(new WeakRef(root));
+      return root;
+    });
+  }
+  var isElement = (node) => node.nodeType === 1;
+  var isText = (node) => node.nodeType === 3;
+  var tidy = (text, length = 80) => String(text ?? "").slice(0, 2e3).replace(/\s+/g, " ").trim().slice(0, length);
+  function wholeWords(text, length) {
+    const longer = tidy(text, length + 1);
+    return longer.length > length ? longer.slice(0, length).replace(/\s*[!-~]{8,}$/, "").trim() : longer;
+  }
+  var rootOf = (node) => node.getRootNode();
+  var parentOf = (node) => node.assignedSlot ?? node.parentElement ?? rootOf(node).host ?? null;
+  var attribute = (element, name) => Element.prototype.getAttribute.call(element, name) ?? "";
+  function closest(element, test) {
+    for (let node = element; node; node = parentOf(node)) {
+      if (typeof test === "string" ? node.matches(test) : test(node)) return node;
+    }
+    return null;
+  }
+  var contains = (outer, inner) => Boolean(closest(inner, (node) => node === outer));
+  function roots() {
+    const found = [document];
+    for (const reference of shadowRoots) {
+      const root = reference.deref();
+      if (!root) shadowRoots.delete(reference);
+      else if (root.host.isConnected) found.push(root);
+    }
+    return found;
+  }
+  var queryAll = (css) => roots().flatMap((root) => [...root.querySelectorAll(css)]);
+  function countIn(counts, key) {
+    const count = (counts.get(key) ?? 0) + 1;
+    counts.set(key, count);
+    return count;
+  }
+  function withoutLikeShapes(children) {
+    const counts = /* @__PURE__ */ new Map();
+    return children.filter((child) => {
+      if (!isElement(child) || child.firstChild && child.textContent.trim()) return true;
+      const kind = child.localName + child.getAttribute("class") + child.getAttribute("role") + child.getAttribute("href") + child.getAttribute("aria-label");
+      return countIn(counts, kind) <= MOST_LIKE_SHAPES;
+    });
+  }
+  function childrenOf(element) {
+    if (element.shadowRoot) return element.shadowRoot.childNodes;
+    const assigned = element.localName === "slot" ? element.assignedNodes() : [];
+    if (assigned.length) return assigned;
+    const children = [];
+    for (let child = element.firstChild; child; child = child.nextSibling) children.push(child);
+    const isDrawing = children.length > MOST_LIKE_SHAPES && element instanceof SVGElement && element.localName !== "foreignObject";
+    return isDrawing ? withoutLikeShapes(children) : children;
+  }
+  function isVisible(element) {
+    if (!element.checkVisibility({ visibilityProperty: true })) return false;
+    const box = element.getBoundingClientRect();
+    return box.width > 0 && box.height > 0;
+  }
+  var isDisabled = (element) => element.matches(":disabled") || Boolean(closest(element, "[aria-disabled=true],[inert]"));
+  var submits = (element) => /^(submit|image)$/.test(element.type ?? "");
+  var countControls = () => queryAll(`${CLICKABLE},${FIELDS}`).slice(0, 2e3).filter(isVisible).length;
+  function childFrames() {
+    return queryAll("iframe,frame").slice(0, 10).flatMap((element) => {
+      try {
+        const abe = element.contentWindow?.__abe;
+        return abe && isVisible(element) ? [{ element, abe }] : [];
+      } catch {
+        return [];
+      }
+    });
+  }
+  function elementAt(x, y) {
+    let element = document.elementFromPoint(x, y);
+    for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+    return element;
+  }
+  function pointOn(element) {
+    for (const box of [...element.getClientRects()].slice(0, 3)) {
+      const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
+      const top2 = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
+      if (left >= right || top2 >= bottom) continue;
+      for (const [across, down] of [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]) {
+        const point = { x: left + (right - left) * across, y: top2 + (bottom - top2) * down };
+        const hit = elementAt(point.x, point.y);
+        if (hit && (contains(element, hit) || hit.closest("label")?.control === element)) return point;
+      }
+    }
+    return null;
+  }
+  function ownLabel(label) {
+    const copy = [...label.childNodes].filter((node) => !(isElement(node) && node.matches("select,textarea,input,button")));
+    return copy.map((node) => node.textContent).join(" ");
+  }
+  function namesOf(element) {
+    const root = rootOf(element);
+    const isButton = element.matches("input[type=submit],input[type=button],input[type=reset]");
+    const isField = element.matches("input,select,textarea") || element.isContentEditable;
+    return [
+      attribute(element, "aria-label"),
+      attribute(element, "aria-labelledby").split(" ").map((id) => root.getElementById?.(id)?.textContent ?? "").join(" "),
+      element.labels?.[0] && ownLabel(element.labels[0]),
+      isButton ? element.value : !isField && (element.innerText ?? element.textContent),
+      attribute(element, "placeholder"),
+      attribute(element, "title"),
+      attribute(element, "alt") || element.querySelector("img[alt]")?.alt,
+      attribute(element, "name"),
+      !isField && element.querySelector("svg title")?.textContent,
+      !isField && element.querySelector("[aria-label]")?.getAttribute("aria-label")
+    ].map((name) => tidy(name || "", 300)).filter(Boolean);
+  }
+  var labelOf = (element) => namesOf(element)[0]?.slice(0, 60).trim() ?? "";
+
+  // abe/page/icons.ts
+  function shapeOfIcon(svg) {
+    const parts = [...svg.querySelectorAll("path,line,rect,circle,polygon,polyline")].slice(0, 6).map((part) => [part, getComputedStyle(part)]).filter(([, style]) => style.fill !== "none" || style.stroke !== "none");
+    const boxes = parts.map(([part]) => part.getBBox());
+    const left = Math.min(...boxes.map((box) => box.x)), top2 = Math.min(...boxes.map((box) => box.y));
+    const width = Math.max(...boxes.map((box) => box.x + box.width)) - left, height = Math.max(...boxes.map((box) => box.y + box.height)) - top2;
+    if (!parts.length || !(width + height > 0)) return "";
+    const isInked = (across, down) => parts.some(([part, style]) => {
+      const point = new DOMPoint(left + width * across, top2 + height * down);
+      return style.fill !== "none" && part.isPointInFill(point) || style.stroke !== "none" && part.isPointInStroke(point);
+    });
+    if (Math.max(width, height) > 3 * Math.min(width, height)) {
+      const along = Array.from({ length: 21 }, (_, at) => width > height ? isInked(at / 20, 0.5) : isInked(0.5, at / 20));
+      return along.filter((inked, at) => inked && !along[at - 1]).length === 3 ? "dots" : "";
+    }
+    const hasArms = [0.1, 0.3, 0.5, 0.7, 0.9].every((at) => isInked(at, 0.5) && isInked(0.5, at));
+    const hasCorners = [0.15, 0.85].some((across) => [0.15, 0.85].some((down) => isInked(across, down)));
+    return hasArms && !hasCorners ? "plus" : "";
+  }
+
+  // abe/page/selectors.ts
+  var quote = (text) => `"${text.replace(/["\\]/g, "\\$&").replace(/\n/g, "\\a ")}"`;
+  var MANY_MATCHES = 100;
+  var STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|hover|hovered|current|checked|expanded|collapsed|disabled|show|shown|visible|completed|editing|dirty|pristine|touched|untouched|valid|invalid|empty)$/i;
+  var isStable = (name) => /^[a-z][a-z_-]{0,50}\d?$/i.test(name) && !/^(css|sc|jsx|svelte|ng|emotion)-/.test(name) && !/[A-Z].?[A-Z].*[a-z]|__[A-Za-z]{5}$|[a-f]{7}/.test(name) && !/^[a-z]{1,2}\d$/i.test(name);
+  var stableOfClasses = /* @__PURE__ */ new Map();
+  function stableClasses(element) {
+    const classes = attribute(element, "class");
+    if (stableOfClasses.size > 5e3) stableOfClasses.clear();
+    if (!stableOfClasses.has(classes)) stableOfClasses.set(classes, [...element.classList].filter((name) => isStable(name) && !STATE_CLASS.test(name)));
+    return stableOfClasses.get(classes) ?? [];
+  }
+  function textOf(element) {
+    if (element.matches("input[type=submit],input[type=button]")) return element.value ?? "";
+    return element.textContent + (element.shadowRoot?.textContent ?? "");
+  }
+  function remembered(cache, key, work) {
+    if (!cache.has(key)) cache.set(key, work());
+    return cache.get(key);
+  }
+  var inside = (box, css, cache) => remembered(remembered(cache, `inside ${css}`, () => /* @__PURE__ */ new Map()), box, () => [...box.querySelectorAll(css)]);
+  function matching(css, text, cache = /* @__PURE__ */ new Map()) {
+    const wanted = text?.toLowerCase();
+    const holds = (element, part) => remembered(cache, element, () => tidy(textOf(element), 2e3).toLowerCase()).includes(part);
+    return remembered(cache, `all ${css}`, () => queryAll(css)).values().filter((element) => (!wanted || holds(element, wanted)) && isVisible(element));
+  }
+  function* descriptions(element, byText) {
+    const tag = CSS.escape(element.localName);
+    const by = (name) => `${tag}[${name}=${quote(attribute(element, name))}]`;
+    const has = (name) => attribute(element, name) && attribute(element, name).length <= 200;
+    for (const name of ["data-testid", "data-test", "data-cy"]) if (has(name)) yield [by(name)];
+    if (isStable(attribute(element, "id"))) yield [`#${attribute(element, "id")}`];
+    const isField = element.matches("input,select,textarea") || element.isContentEditable;
+    if (has("name") && isField && !/\d{3}|:/.test(element.name ?? "")) {
+      const isChoice = element.matches("[type=radio],[type=checkbox],[type=submit]") && has("value");
+      yield [by("name") + (isChoice ? `[value=${quote(element.value ?? "")}]` : "")];
+    }
+    const classes = stableClasses(element).slice(0, 2).map((name) => `.${name}`).join("");
+    const role = has("role") ? `[role=${quote(attribute(element, "role"))}]` : "";
+    const whole = !byText || isField || element.matches("[role=combobox],[role=slider],[role=spinbutton]") ? "" : wholeWords(textOf(element), 40);
+    const words = whole.replace(/[\s([]*\d.*/, "");
+    const base = element.matches("a,button,summary") ? tag : tag + (role || classes);
+    const isText2 = whole && !role && !element.matches("a,button,summary,input");
+    const marks = [...["aria-label", "title"].filter(has).map(by), .../edit/i.test(classes) ? [tag + classes] : []];
+    for (const css of isText2 ? marks : []) if (queryAll(css).length === 1) yield [css];
+    if (words.length >= 3 && words !== whole) yield [base, words];
+    if (whole) yield [base, whole];
+    for (const name of ["aria-label", "placeholder", "title", "alt"]) if (has(name)) yield [by(name)];
+    if (element.matches("input[type=submit],input[type=button]") && has("value")) yield [by("value")];
+    if (classes || role) yield [tag + (classes || role)];
+    const typed = has("type") ? by("type") : element.isContentEditable ? `${tag}[contenteditable]` : tag;
+    const anchor = element.parentElement?.closest("[id]");
+    if (anchor && isStable(attribute(anchor, "id"))) yield [`#${attribute(anchor, "id")} ${typed}`];
+    yield [typed];
+  }
+  function selectorFor(element, cache = /* @__PURE__ */ new Map(), byText = true) {
+    let best = null;
+    for (const [css, text] of descriptions(element, byText)) {
+      const written = text ? `${css}:has-text(${quote(text)})` : css;
+      const first = remembered(cache, written, () => matching(css, text, cache).take(MANY_MATCHES).toArray());
+      const found = first.length < MANY_MATCHES || first.includes(element) ? first : remembered(cache, `every ${written}`, () => matching(css, text, cache).toArray());
+      const index = found.indexOf(element);
+      if (index === 0 || index < 0 && !text && !isVisible(element)) return written;
+      if (index > 0 && (!best || found.length < best.count)) best = { count: found.length, index, written };
+      if (best && css === element.localName && !text) break;
+    }
+    return best ? `${best.written}:visible >> nth=${best.index}` : element.localName;
+  }
+  function linkSelector(element, address) {
+    const absolute = address.startsWith(`${location.origin}/`);
+    if (absolute && address.length === location.origin.length + 1) return selectorFor(element);
+    return `${element.localName}[href${absolute ? "$" : ""}=${quote(address.slice(absolute ? location.origin.length : 0))}]`;
+  }
+  function find(whole, evenHidden, label) {
+    const [, scope, word, selector = ""] = /^(?:([\w.-]+):has-text\("([a-z]+)"\) >> (?!nth=))?(.*)$/s.exec(whole) ?? [];
+    const rows = scope && matching(scope, word).toArray();
+    const [, css = "", text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector) ?? [];
+    const all = matching(css, text?.replace(/\\(.)/g, "$1")).filter((each) => !rows || rows.some((row) => row.contains(each))).take(Number(index ?? 50) + 1).toArray();
+    const found = label && !index && all.find((each) => labelOf(each) === label) || all[Number(index ?? 0)];
+    return found ?? (evenHidden ? queryAll(css)[0] : null);
+  }
+
+  // abe/page/records.ts
+  var MOST_OWN_RECORDS = 12;
+  function boxesOfOwnWords(expression) {
+    const boxes = /* @__PURE__ */ new Map(), pattern = new RegExp(expression);
+    const texts = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
+    for (let found = 0, left = MOST_ELEMENTS; found < MOST_OWN_RECORDS && left-- && texts.nextNode(); ) {
+      const word = pattern.exec((texts.currentNode.nodeValue ?? "").slice(0, 500))?.[0];
+      let box = texts.currentNode.parentElement;
+      if (!word || !box || box.closest(`script,style,${FIELDS}`) || !box.checkVisibility()) continue;
+      const row = box.closest(ROWS), isHeading = Boolean(box.closest("h1,h2,h3,h4,h5,h6,[role=heading]"));
+      const outermost = isHeading ? null : row?.parentElement;
+      if (!isHeading && !row) continue;
+      for (found++; box && box !== outermost && !box.matches("body,main,table,tbody,ul,ol") && box.getElementsByTagName("*").length < 200; box = box.parentElement) {
+        if (!boxes.has(box)) boxes.set(box, word);
+      }
+    }
+    return boxes;
+  }
+  function selectorInOwnRecord(element, boxes) {
+    const box = boxes.size ? closest(parentOf(element), (node) => boxes.has(node)) : null;
+    const row = box && (closest(box, (node) => boxes.has(node) && node.matches(ROWS)) ?? box);
+    const nearest = closest(element, ROWS);
+    if (!row || nearest && !boxes.has(nearest)) return null;
+    const css = [CSS.escape(row.localName), ...stableClasses(row).slice(0, 2)].join("."), word = boxes.get(row) ?? "";
+    if (matching(css, word).next().value !== row) return null;
+    for (const [inner, text] of descriptions(element, true)) {
+      const own = matching(inner, text).filter((each) => row.contains(each)).take(2).toArray();
+      if (own.length === 1 && own[0] === element) {
+        return `${css}:has-text(${quote(word)}) >> ${text ? `${inner}:has-text(${quote(text)})` : inner}`;
+      }
+    }
+    return null;
+  }
+
+  // abe/page/sorts.ts
+  var STATES = [":disabled", "[aria-disabled=true]", "[aria-invalid=true]", "[aria-busy=true]"];
+  var SORTS = {
+    unseen: "script,style,noscript,template",
+    field: FIELDS,
+    control: `${CLICKABLE},${FIELDS}`,
+    furniture: FURNITURE,
+    alert: "[role=alert],[role=alertdialog],[aria-live=assertive]",
+    literal: "pre,code,samp,kbd",
+    editable: "[contenteditable]",
+    link: "a[href]",
+    busy: "progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]",
+    stated: STATES.join(),
+    ticked: ":checked,[aria-pressed=true],[aria-checked=true]",
+    picture: "img,svg,canvas,video,iframe,embed,object",
+    folded: "details:not([open])",
+    styled: "[style]",
+    slider: "[role=slider],[role=spinbutton]"
+  };
+  var TELLING = new Map([...Object.values(SORTS).join().matchAll(/\[([\w-]+)(=?)/g)].map(([, name, equals]) => [name, equals]).sort());
+  var sortsOfLookAlikes = /* @__PURE__ */ new Map();
+  function sortsOf(element, tag) {
+    let key = tag;
+    for (const name of element.getAttributeNames()) {
+      if (TELLING.has(name)) key += TELLING.get(name) ? ` ${name}=${attribute(element, name)}` : ` ${name}`;
+    }
+    const canHaveState = "disabled" in element || tag.includes("-");
+    if (canHaveState) key += ` ${element.matches(":disabled")} ${element.matches(":checked")}`;
+    return remembered(sortsOfLookAlikes, key, () => Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, element.matches(css)])));
+  }
+
+  // abe/page/clock.ts
+  var skipped = 0;
+  var isSilenced = false;
+  var pageNow = () => native.now() + skipped;
+  var armed = /* @__PURE__ */ new Map();
+  function startTimer(callback, wait, repeats, details) {
+    const fire = () => {
+      if (repeats) rearm(timer, pageNow() + wait);
+      else armed.delete(id);
+      if (!isSilenced) callback();
+    };
+    const due = pageNow() + wait, id = native.setTimeout(fire, wait);
+    const timer = { ...details, wait, repeats, due, fire, handle: id };
+    armed.set(id, timer);
+    return id;
+  }
+  function rearm(timer, due) {
+    native.clearTimeout(timer.handle);
+    timer.due = due;
+    timer.handle = native.setTimeout(timer.fire, Math.ceil(due - pageNow()));
+  }
+  function stopTimer(id) {
+    native.clearTimeout(armed.get(Number(id))?.handle ?? id);
+    armed.delete(Number(id));
+  }
+  function silenceClock() {
+    isSilenced = true;
+  }
+  var isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
+  function moveClock(milliseconds) {
+    skipped += milliseconds;
+    for (const timer of [...armed.values()].sort((one, other) => one.due - other.due)) rearm(timer, timer.due);
+    for (const animation of document.getAnimations()) {
+      if (animation.playState === "running" && animation.timeline === document.timeline && !isEndless(animation)) {
+        animation.currentTime = Number(animation.currentTime) + milliseconds * animation.playbackRate;
+      }
+    }
+    for (const child of childFrames()) child.abe.moveClock(milliseconds);
+  }
+  function installClock() {
+    wrap(Date, "now", () => native.date() + Math.round(skipped));
+    window.Date = new Proxy(Date, {
+      construct: (Made, values, target) => Reflect.construct(Made, values.length ? values : [Made.now()], target)
+    });
+    Date.prototype.constructor = Date;
+    wrap(Performance.prototype, "now", pageNow);
+    wrap(window, "requestAnimationFrame", (_, __, [callback]) => native.frame((time) => isSilenced || callback(time + skipped)));
+    const eventTime = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp");
+    Object.defineProperty(Event.prototype, "timeStamp", { ...eventTime, get() {
+      return Number(eventTime?.get?.call(this)) + skipped;
+    } });
+    wrap(AbortSignal, "timeout", (_, __, [wait]) => {
+      const controller = new AbortController();
+      startTimer(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), wait, false, {});
+      return controller.signal;
+    });
+  }
+
+  // abe/page/sockets.ts
+  var sockets = /* @__PURE__ */ new Set();
+  var cutSockets = /* @__PURE__ */ new WeakSet();
+  function installSockets() {
+    window.WebSocket = new Proxy(WebSocket, {
+      construct(Socket, values, target) {
+        const socket = Reflect.construct(Socket, values, target);
+        sockets.add(socket);
+        native.listen.call(socket, "close", (event) => {
+          sockets.delete(socket);
+          if (!event.isTrusted || !cutSockets.has(socket)) return;
+          event.stopImmediatePropagation();
+          socket.dispatchEvent(new CloseEvent("close", { code: 1006, wasClean: false }));
+        });
+        return socket;
+      }
+    });
+  }
+  function closeSockets(addresses) {
+    const open = [...sockets].filter((socket) => socket.readyState === 1 && addresses.includes(socket.url));
+    for (const socket of open) {
+      cutSockets.add(socket);
+      socket.close();
+    }
+    return open.length;
+  }
+
+  // abe/page/streams.ts
+  var addressesToCut = /* @__PURE__ */ new Set();
+  var cutNext = (address) => addressesToCut.add(address).size;
+  async function cutIfAsked(response) {
+    if (!addressesToCut.delete(response.url)) return response;
+    const chunks = [new Uint8Array(await response.arrayBuffer())];
+    const pull = (stream) => chunks.length ? stream.enqueue(chunks.pop()) : stream.error(new TypeError("network error"));
+    return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), response);
+  }
+
+  // abe/page/watch.ts
+  var SHORT_TIMER_MS = 320;
+  var SHORTEST_SKIP_MS = 40;
+  var LONGEST_TIMER_MS = 3e3;
+  var MOST_HAND_OVER_FRAMES = 6;
+  var LONGEST_ANIMATION_MS = 600;
+  var FRAMES_BEFORE_A_TRANSITION = 3;
+  var LONGEST_WORKER_MS = 600;
+  var CONSOLE_LINES_PER_STEP = 200;
+  var stepCause = { chain: [] };
+  var runningCause = null;
+  var runningFrames = null;
+  var consoleLines = 0;
+  var painted = false;
+  var parsed = false;
+  var handOvers = 0;
+  var requestsStarted = 0;
+  var usefulTimers = /* @__PURE__ */ new Set();
+  var firedTimers = [];
+  var listeners = /* @__PURE__ */ new WeakMap();
+  var currentCause = () => runningCause ?? stepCause;
+  var isBackground = (cause) => Boolean(cause.background) || (cause.step ?? cause) !== stepCause;
+  var taskEnd = new MessageChannel();
+  function enter(cause) {
+    if (!runningCause) native.post.call(taskEnd.port2, 0);
+    runningCause = cause;
+  }
+  function __abeBackground(action, self, values) {
+    return Reflect.apply(action, self, values);
+  }
+  var callFor = (cause, action, self, values) => isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
+  function wrapTimer(name, repeats) {
+    wrap(window, name, (start, _, [callback, delay, ...rest]) => {
+      if (typeof callback !== "function") return start(callback, delay, ...rest);
+      const parent = currentCause();
+      const wait = Math.max(Number(delay) | 0, 0);
+      const key = `${wait}:${native.source.call(callback).slice(0, 60)}`;
+      const loops = repeats || parent.chain.length > 10 || wait >= 50 && parent.chain.includes(key);
+      const background = parent.background || loops || wait > LONGEST_TIMER_MS;
+      const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
+      return startTimer(() => {
+        if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, countControls()]);
+        enter(cause);
+        callFor(cause, callback, window, rest);
+      }, wait, repeats, { key, cause });
+    });
+  }
+  function watchTimers() {
+    wrapTimer("setTimeout", false);
+    wrapTimer("setInterval", true);
+    for (const name of ["clearTimeout", "clearInterval"]) wrap(window, name, (_, __, [id]) => stopTimer(id));
+  }
+  function watchHandOvers() {
+    const count = (action, self, values) => {
+      handOvers++;
+      return Reflect.apply(action, self, values);
+    };
+    wrap(MessagePort.prototype, "postMessage", count);
+    wrap(window.scheduler, "postTask", count);
+    wrap(window, "requestIdleCallback", count);
+  }
+  var workersAsked = /* @__PURE__ */ new Map();
+  function hearWorker() {
+    workersAsked.delete(this);
+    handOvers++;
+  }
+  function watchWorkers() {
+    wrap(Worker.prototype, "postMessage", (post, worker, values) => {
+      const cause = currentCause();
+      if (!isBackground(cause) && !workersAsked.has(worker)) workersAsked.set(worker, native.now() + LONGEST_WORKER_MS);
+      native.listen.call(worker, "message", hearWorker);
+      handOvers++;
+      return Reflect.apply(post, worker, values);
+    });
+  }
+  var awaitsWorker = () => [...workersAsked.values()].some((until) => native.now() < until);
+  var framesAsked = /* @__PURE__ */ new Map();
+  function watchFrames() {
+    wrap(window, "requestAnimationFrame", (ask, _, [callback]) => {
+      const earlier = runningFrames ?? { cause: currentCause(), started: pageNow(), count: 0 };
+      const series = { ...earlier, count: earlier.count + 1 };
+      const id = ask((time) => {
+        framesAsked.delete(id);
+        if (!runningFrames) native.post.call(taskEnd.port2, 0);
+        runningFrames = series;
+        callback(time);
+      });
+      if (series.count > 1 && !isBackground(series.cause)) framesAsked.set(id, series);
+      return id;
+    });
+    wrap(window, "cancelAnimationFrame", (cancel, _, [id]) => {
+      framesAsked.delete(id);
+      cancel(id);
+    });
+  }
+  var expectObservers = () => native.frame(() => {
+    handOvers++;
+  });
+  function watchObservers() {
+    wrap(IntersectionObserver.prototype, "observe", (...call) => {
+      expectObservers();
+      return Reflect.apply(...call);
+    });
+  }
+  var resumeWith = (cause, promise) => promise.then(
+    (value) => {
+      enter(cause);
+      return value;
+    },
+    (error) => {
+      enter(cause);
+      throw error;
+    }
+  );
+  function startRequest(action, self, values) {
+    const cause = currentCause();
+    if (!isBackground(cause)) for (const key of cause.chain) usefulTimers.add(key);
+    requestsStarted++;
+    return callFor(cause, action, self, values);
+  }
+  function watchRequests() {
+    wrap(window, "fetch", (...call) => resumeWith(currentCause(), startRequest(...call).then(cutIfAsked)));
+    for (const name of ["json", "text"]) {
+      wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
+    }
+    const requestCauses = /* @__PURE__ */ new WeakMap();
+    wrap(XMLHttpRequest.prototype, "open", (open, self, values) => {
+      if (!requestCauses.has(self)) {
+        native.listen.call(self, "readystatechange", () => self.readyState > 1 && enter(requestCauses.get(self) ?? stepCause), true);
+      }
+      requestCauses.set(self, currentCause());
+      return Reflect.apply(open, self, values);
+    });
+    wrap(XMLHttpRequest.prototype, "send", startRequest);
+  }
+  var WATCHED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|mouseenter|mouseover|pointerover|keydown|keyup)$/;
+  function watchEvents() {
+    wrap(EventTarget.prototype, "addEventListener", (listen, self, values) => {
+      const target = self ?? window;
+      if (typeof values[0] === "string" && WATCHED_EVENTS.test(values[0]) && typeof target === "object") {
+        if (!listeners.has(target)) listeners.set(target, /* @__PURE__ */ new Set());
+        listeners.get(target)?.add(values[0]);
+      }
+      return Reflect.apply(listen, self, values);
+    });
+    for (const type of ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change"]) {
+      native.listen.call(window, type, (event) => {
+        if (event.isTrusted) runningCause = runningFrames = null;
+      }, true);
+    }
+  }
+  function limitConsole() {
+    for (const name of ["log", "info", "debug", "warn", "trace", "table", "dir", "error"]) {
+      let lines = 0;
+      wrap(console, name, (write, self, values) => {
+        const written = name === "error" ? ++consoleLines : ++lines;
+        if (written > CONSOLE_LINES_PER_STEP) return void 0;
+        const short = values.map((value) => typeof value === "string" ? value.slice(0, 2e3) : value);
+        return callFor(currentCause(), write, self, short);
+      });
+    }
+  }
+  function installWatch() {
+    taskEnd.port1.onmessage = () => {
+      runningCause = runningFrames = null;
+    };
+    watchTimers();
+    watchHandOvers();
+    watchWorkers();
+    watchFrames();
+    watchObservers();
+    watchRequests();
+    watchEvents();
+    limitConsole();
+    window.print = () => {
+    };
+    native.frame(() => {
+      painted = true;
+    });
+    native.listen.call(document, "DOMContentLoaded", () => {
+      parsed = true;
+    });
+  }
+  var pause = (milliseconds) => new native.Promise((resolve) => native.setTimeout(resolve, milliseconds));
+  var nextFrame = () => new native.Promise((resolve) => {
+    native.frame(resolve);
+    native.setTimeout(resolve, 100);
+  });
+  var serviceWorkerReady = () => native.Promise.race([navigator.serviceWorker?.ready.then(nextFrame), pause(5e3)]);
+  var forgetAddress = () => native.replaceState(null, "", `${location.pathname}?leaving=${native.now()}`);
+  function silence() {
+    for (const id of [...armed.keys()]) stopTimer(id);
+    for (const animation of document.getAnimations()) animation.cancel();
+    for (const socket of sockets) socket.close();
+    silenceClock();
+  }
+  function beginStep() {
+    stepCause = { chain: [] };
+    runningCause = null;
+    consoleLines = 0;
+    firedTimers.length = 0;
+    workersAsked.clear();
+    for (const child of childFrames()) child.abe.beginStep();
+  }
+  var timeLeft = (animation) => Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+  function nextWork(idle, waited) {
+    const waits = [];
+    for (const timer of armed.values()) {
+      if (!timer.cause || isBackground(timer.cause)) continue;
+      if (timer.wait > SHORT_TIMER_MS && (idle === null || idle.includes(timer.key))) continue;
+      if (timer.wait > SHORT_TIMER_MS) waited.add(timer.key);
+      waits.push(timer.due - pageNow());
+    }
+    for (const animation of document.getAnimations()) {
+      const left = timeLeft(animation);
+      const cosmetic = /color|shadow|border|outline|background|fill|stroke/.test("transitionProperty" in animation ? String(animation.transitionProperty) : "");
+      if (animation.playState === "running" && left < LONGEST_ANIMATION_MS && !cosmetic) waits.push(left);
+    }
+    for (const { cause, started, count } of framesAsked.values()) {
+      const goesOn = !isBackground(cause) && pageNow() - started < LONGEST_ANIMATION_MS;
+      if (goesOn) waits.push(count > FRAMES_BEFORE_A_TRANSITION ? LONGEST_ANIMATION_MS / 3 : 10);
+    }
+    for (const child of childFrames()) waits.push(child.abe.nextWork(idle, waited) ?? Infinity);
+    const soonest = Math.min(...waits);
+    return soonest === Infinity ? null : soonest;
+  }
+  function nextChange(which) {
+    const onlyByStep = which !== "all";
+    const timers = [...armed.values()].filter((timer) => !onlyByStep || timer.cause?.step === stepCause && !(timer.repeats && which === "of the step, once"));
+    const moving = document.getAnimations().filter((animation) => animation.playState === "running" && !isEndless(animation));
+    const soonest = Math.min(
+      ...timers.map((timer) => timer.due - pageNow()),
+      ...moving.slice(0, 200).map((animation) => Math.min(timeLeft(animation), LONGEST_TIMER_MS)),
+      ...!onlyByStep && sockets.size ? [0] : [],
+      ...childFrames().map((child) => child.abe.nextChange(which) ?? Infinity)
+    );
+    return soonest === Infinity ? null : Math.max(soonest, 0);
+  }
+  async function skip(milliseconds) {
+    moveClock(milliseconds);
+    await pause(0);
+    await drain();
+  }
+  async function drain() {
+    for (let round = 0, earlier = -1; round < MOST_HAND_OVER_FRAMES && earlier !== handOvers; round++) {
+      earlier = handOvers;
+      await nextFrame();
+      await pause(0);
+    }
+  }
+  async function settle(idle, limit, maySkip, holdsScript) {
+    const deadline = native.now() + limit;
+    const waited = /* @__PURE__ */ new Set();
+    const isLoading = () => !parsed && document.readyState !== "complete" && !holdsScript || awaitsWorker();
+    const requests = requestsStarted;
+    await drain();
+    for (; ; ) {
+      const wait = nextWork(idle, waited);
+      const loading = isLoading();
+      const skips = maySkip && !loading && wait !== null && wait > SHORTEST_SKIP_MS;
+      if (wait === null && !loading || native.now() >= deadline || skips || !loading && requestsStarted > requests) {
+        for (const [key, controls] of firedTimers.splice(0)) if (countControls() > controls) usefulTimers.add(key);
+        return { quiet: wait === null && !loading, skip: skips ? wait : 0, waited: [...waited], useful: [...usefulTimers] };
+      }
+      await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
+      if (nextWork(idle, waited) === null) await drain();
+    }
+  }
+
+  // abe/page/view.ts
+  var MOST_TEXTS = 1500;
+  var SPARE_TEXTS = 100;
+  var SPARE_ELEMENTS = 1e3;
+  var LAST_CHILDREN = 24;
+  var LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
+  var ALERT_NAME = /error|alert|danger|warn|fail|invalid|toast|snack|notif|flash|offline/i;
+  var SEEN = { visibilityProperty: true };
+  var MOST_PLAIN_LOOK_ALIKES = 8;
+  var ALWAYS_READ_WHOLE = 400;
+  var ANIMATION_STAGES = 4;
+  function storedText() {
+    try {
+      return [localStorage, sessionStorage].flatMap(Object.values).map((value) => String(value).slice(-2e3)).join("\n").slice(0, 2e4);
+    } catch {
+      return "";
+    }
+  }
+  function digest(text) {
+    let sum = 0;
+    for (let index = 0; index < text.length; index++) sum = Math.imul(sum, 31) + text.charCodeAt(index) | 0;
+    return sum;
+  }
+  var bothEnds = (text) => text.length > 600 ? `${tidy(text, 300)} \u2026 ${tidy(text.slice(-200), 200)}` : tidy(text, 600);
+  function isLoader(element, style, classes) {
+    const picture = element.localName === "img" ? attribute(element, "src") : style.backgroundImage;
+    if (!picture.includes("data:") && LOADER_NAME.test(picture.split("/").at(-1) ?? "")) return true;
+    return LOADER_NAME.test(classes) && element.getElementsByTagName("*").length < 12;
+  }
+  var lastLook = null;
+  var looksTaken = 0;
+  var forgetLook = () => {
+    lastLook = null;
+    changes.disconnect();
+  };
+  var changes = new MutationObserver(forgetLook);
+  function installView() {
+    for (const type of ["pointermove", "pointerdown", "keydown", "input", "focusin", "focusout", "scroll", "load", "error", "toggle", "transitionend", "animationend"]) {
+      for (const target of [window, document]) native.listen.call(target, type, forgetLook, { capture: true, passive: true });
+    }
+  }
+  function viewIfChanged(known) {
+    const stage = (each) => isEndless(each) ? "endless" : Math.floor((each.effect?.getComputedTiming().progress ?? 0) * ANIMATION_STAGES);
+    const moving = document.getAnimations().filter((each) => each.playState === "running").slice(0, 200).map(stage);
+    const fields = queryAll("input,textarea,select").slice(0, 200).map((each) => `${each.value?.slice(-200)}${each.checked}`);
+    const state = `${location.href} ${painted} ${document.styleSheets.length} ${moving.join()} ${fields.join()} ${storedText()}`;
+    if (state === lastLook?.state && known === lastLook.name && !childFrames().length) return { name: known };
+    for (const root of roots()) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    lastLook = { state, name: `${performance.timeOrigin} ${++looksTaken}` };
+    return { ...view(), name: lastLook.name };
+  }
+  function hasYetToStart() {
+    if (!document.querySelector("script[src]") || document.getElementsByTagName("*").length > ALWAYS_READ_WHOLE) return false;
+    const seen = view();
+    return !seen.texts.length && !seen.pictures && !seen.controls;
+  }
+  function view() {
+    const shapes = /* @__PURE__ */ new Set();
+    const seen = { texts: [], loaders: [], values: [], controls: 0, fields: 0, ticked: 0, pictures: 0, asks_password: false, can_submit: false };
+    const endless = roots().flatMap((root) => root.getAnimations()).filter((each) => each.playState === "running" && isEndless(each));
+    for (const animation of endless) animation.playbackRate = 0;
+    const animated = new Set(endless.map((animation) => animation.effect.target));
+    const looks = /* @__PURE__ */ new Map(), scrolled = scrollY;
+    let left = MOST_ELEMENTS;
+    const say = (text, flags) => {
+      if (text && seen.texts.length < MOST_TEXTS + (flags.standsOut ? SPARE_TEXTS : 0)) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link, flags.place]);
+    };
+    const noteControl = (element, is, flags) => {
+      seen.controls++;
+      if (is.field) seen.fields++;
+      if (element.form && submits(element) && !isDisabled(element) && !flags.furniture) seen.can_submit = true;
+      if (element.matches("input[type=password]")) seen.asks_password = true;
+      else if (element.matches("input[type=submit],input[type=button]")) say(tidy(element.value), flags);
+      else if (is.field && !element.matches("select,[type=checkbox],[type=radio]") && seen.values.length < 200) seen.values.push(bothEnds(element.value ?? element.textContent));
+    };
+    const note = (element, is, tag, classes, look, style, flags) => {
+      const states = is.stated ? STATES.filter((state) => element.matches(state)) : [];
+      const isOneOfMany = look.plain >= MOST_PLAIN_LOOK_ALIKES && left < MOST_ELEMENTS - ALWAYS_READ_WHOLE;
+      const isStyled = is.styled, mayDiffer = !isOneOfMany || isStyled || flags.alert || states.length > 0;
+      const turns = is.busy || animated.has(element) || tag === "progress" && Number(element.position) < 1;
+      const isLoading = turns || (mayDiffer || tag === "img") && isLoader(element, style, classes);
+      if (isLoading && !flags.loading && seen.loaders.length < 20) {
+        flags.loading = true;
+        const name = stableClasses(element).slice(0, 3).map((each) => `.${each}`).join("");
+        const marks = ["role", "aria-busy"].filter((mark) => attribute(element, mark)).map((mark) => `[${mark}=${quote(attribute(element, mark))}]`);
+        seen.loaders.push([tag + name + marks.join(""), tidy(element.textContent, 60), flags.place]);
+      }
+      if (mayDiffer && /wait|progress/.test(style.cursor)) states.push(":waiting");
+      if (isStyled && element.style?.opacity) states.push(":faded");
+      if (is.ticked) {
+        states.push(":on");
+        seen.ticked++;
+      }
+      if (shapes.size < 2e3) shapes.add(`${flags.alert ? "!" : ""}${look.name}${states.join("")}`);
+      if (is.control) noteControl(element, is, flags);
+      const said = seen.texts.length;
+      for (const side of mayDiffer && (flags.alert || classes) && left > MOST_ELEMENTS - 1500 ? ["::before", "::after"] : []) {
+        const drawn = /^"(.{4,})"$/.exec(getComputedStyle(element, side).content);
+        if (drawn) say(tidy(drawn[1], 200), flags);
+      }
+      look.plain += isLoading || states.includes(":waiting") || seen.texts.length > said ? -Infinity : 1;
+    };
+    const descend = (element, outer, position) => {
+      if (left-- <= -SPARE_ELEMENTS) return;
+      const style = getComputedStyle(element), display = style.display;
+      if (display === "none") return;
+      const tag = element.localName, is = sortsOf(element, tag);
+      if (is.unseen) return;
+      if (style.opacity === "0" && !element.getAnimations().length && !is.field) return;
+      const { width, height, right, bottom } = element.getBoundingClientRect();
+      const tiny = width <= 1 || height <= 1;
+      if (tiny && style.overflow !== "visible" && display !== "contents" && element !== document.body) return;
+      const shown = display === "contents" || right > 0 && bottom + scrolled > 0 && element.checkVisibility(SEEN);
+      const classes = attribute(element, "class"), key = `${outer.classes}>${tag}.${classes}`;
+      const look = remembered(looks, key, () => ({ name: `${tag}.${tidy(classes, 120)}`, alerts: ALERT_NAME.test(classes), digest: digest(key), plain: 0 }));
+      const id = attribute(element, "id"), region = id ? digest(id) : outer.region;
+      const flags = {
+        classes,
+        region,
+        place: display.startsWith("inline") && !id ? outer.place : region + look.digest + (id || classes ? 0 : position),
+        furniture: outer.furniture || is.furniture,
+        alert: outer.alert || is.alert || look.alerts && element.getElementsByTagName("*").length < 30,
+        literal: outer.literal || is.literal || is.editable && element.isContentEditable === true,
+        link: outer.link || is.link,
+        loading: outer.loading
+      };
+      const isLate = left < 0 || seen.texts.length >= MOST_TEXTS;
+      flags.standsOut = flags.alert || outer.standsOut || isLate && (style.position === "fixed" || element.matches("dialog,[role=status]"));
+      if (left < 0 && !flags.standsOut && !tiny && style.position !== "absolute") return;
+      if (shown && (!tiny || animated.has(element))) {
+        note(element, is, tag, classes, look, style, flags);
+        if (is.picture && width * height > 1e4) seen.pictures++;
+      }
+      if (tag === "select" || tag === "textarea") return;
+      let sentence = "";
+      const children = childrenOf(element);
+      for (let index = 0; index < children.length; index++) {
+        if (left <= 0) index = Math.max(index, children.length - LAST_CHILDREN);
+        const child = children[index];
+        if (isText(child) && shown && !is.folded) sentence += child.data;
+        if (!isElement(child)) continue;
+        if (sentence) say(tidy(sentence, 200), flags);
+        sentence = "";
+        descend(child, flags, index);
+      }
+      if (sentence) say(tidy(sentence, 200), flags);
+    };
+    for (const part of document.documentElement?.children ?? []) descend(part, { furniture: false, alert: false, literal: false, link: false, classes: "", region: 0, place: 0 }, 0);
+    const allShapes = [...shapes];
+    for (const child of childFrames()) {
+      const inner = child.abe.view();
+      seen.texts.push(...inner.texts);
+      seen.loaders.push(...inner.loaders);
+      allShapes.push(...inner.shapes);
+      seen.values.push(...inner.values);
+      seen.controls += inner.controls;
+      seen.ticked += inner.ticked;
+      seen.can_submit ||= inner.can_submit;
+      seen.asks_password ||= inner.asks_password;
+    }
+    return { ...seen, shapes: allShapes, url: location.href, painted, stored: storedText() };
+  }
+
+  // abe/page/controls.ts
+  var COMPLAINTS = "[aria-invalid=true],:user-invalid,[role=alert],[class*=error],[class*=invalid],[class*=failed]";
+  var MOST_OF_A_KIND = 3;
+  var MOST_NAMED_OF_A_KIND = 30;
+  var MOST_CONTROLS = 400;
+  var MOST_ANSWERS = 4;
+  function handles(element, ...events) {
+    return events.some(handlersOf(element));
+  }
+  var HEARD = Object.fromEntries(
+    "click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup".split(" ").map((name) => [name, [`on${name}`, `__${name}`]])
+  );
+  function handlersOf(element) {
+    const own = element;
+    const keys = Object.keys(element), heard = listeners.get(element);
+    const key = keys.find((name) => name.startsWith("__reactProps") || name.startsWith("__reactEventH"));
+    const properties = Object.keys(key && own[key] || {}).map((name) => name.toLowerCase().replace("double", "dbl"));
+    return (name) => heard?.has(name) || (key ? properties.includes(HEARD[name][0]) : own[HEARD[name][0]]) || keys.length > 0 && own[HEARD[name][1]];
+  }
+  function delegatedTargets(event) {
+    const targets = /* @__PURE__ */ new Set();
+    const data = window.jQuery?._data;
+    if (!data) return targets;
+    for (const host of [document, ...queryAll("body,[id],[class]").slice(0, 2e3).filter((each) => listeners.has(each))]) {
+      for (const { selector } of data(host, "events")?.[event] ?? []) {
+        try {
+          if (selector) for (const target of host.querySelectorAll(selector)) targets.add(target);
+        } catch {
+        }
+      }
+    }
+    return targets;
+  }
+  var hoverRules = { sheets: -1, rules: [] };
+  function hoverHosts() {
+    if (hoverRules.sheets !== document.styleSheets.length) {
+      hoverRules = { sheets: document.styleSheets.length, rules: [] };
+      const read = (rules) => {
+        for (const rule of rules) {
+          const reveals = rule.style && (rule.style.display && rule.style.display !== "none" || rule.style.visibility === "visible");
+          for (const part of reveals ? rule.selectorText?.split(",") ?? [] : []) {
+            const found = /^(.+?):hover(\s*[ >+~].+)$/.exec(part.trim());
+            if (found && !part.includes("::")) hoverRules.rules.push([found[1], found[1] + found[2]]);
+          }
+          if (rule.cssRules) read(rule.cssRules);
+        }
+      };
+      for (const sheet of document.styleSheets) {
+        try {
+          read(sheet.cssRules);
+        } catch {
+        }
+      }
+    }
+    const hosts = /* @__PURE__ */ new Set();
+    for (const [host, target] of hoverRules.rules.slice(0, 100)) {
+      try {
+        for (const hidden of [...document.querySelectorAll(target)].slice(0, 20)) {
+          const offers = hidden.matches(CLICKABLE) || hidden.querySelector(`${CLICKABLE},${FIELDS}`);
+          if (offers && !isVisible(hidden)) hosts.add(hidden.parentElement?.closest(host) ?? hidden.previousElementSibling);
+        }
+      } catch {
+      }
+    }
+    return hosts;
+  }
+  function blocker() {
+    const modal = queryAll("dialog:modal").at(-1);
+    if (modal) return modal;
+    const covers = (element) => {
+      const box = element.getBoundingClientRect();
+      return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
+    };
+    for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
+      const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
+      if (cover) return cover;
+    }
+    return null;
+  }
+  function isBehind(cover, element) {
+    if (!cover || contains(cover, element) || pointOn(element)) return false;
+    const dialog = closest(element, DIALOGS);
+    return !(dialog && pointOn(dialog));
+  }
+  function unmarkedDialogOf(button, cache) {
+    const box = closest(parentOf(button), (node) => /fixed|absolute/.test(getComputedStyle(node).position));
+    const cover = box && inside(box, BUTTONS, cache).length <= MOST_ANSWERS && remembered(cache, blocker, blocker);
+    return cover && inside(cover, CLICKABLE, cache).every((each) => contains(box, each)) ? box : null;
+  }
+  function questionOf(button, cache) {
+    const { form } = button, bare = form && !inside(form, FIELDS, cache).some(isVisible);
+    const box = closest(button, DIALOGS) ?? (bare ? parentOf(form) : unmarkedDialogOf(button, cache));
+    if (!box || inside(box, BUTTONS, cache).length > MOST_ANSWERS) return "";
+    const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+    let words = "";
+    while (words.length < 300 && texts.nextNode()) {
+      const holder = texts.currentNode.parentElement;
+      if (holder && !holder.closest(`${CLICKABLE},label`) && holder.checkVisibility()) words = tidy(`${words} ${texts.currentNode.nodeValue}`, 300);
+    }
+    return words;
+  }
+  function signatureOf(element) {
+    const place = closest(parentOf(element), (node) => stableClasses(node).length || node.matches("ul,ol,table,form,nav"));
+    const describe = (node) => node ? [node.localName, ...stableClasses(node).slice(0, 3)].join(".") : "";
+    return `${describe(place)}>${describe(element)}`;
+  }
+  function hintsOf(element) {
+    const icon = element.querySelector("i,svg,img,use,[class*=icon]");
+    const own = ["id", "class", "name", "title", "aria-label", "data-action", "data-testid", "data-confirm"];
+    const drawn = ["class", "src", "data-icon", "href", "name", "icon"].map((name) => icon ? attribute(icon, name).slice(-60) : "");
+    const svg = element.matches(BUTTONS) && !element.textContent.trim() && element.querySelector("svg");
+    const shape = svg && shapeOfIcon(svg) || (/true|menu/.test(attribute(element, "aria-haspopup")) ? "dots" : "");
+    return tidy([shape, ...own.map((name) => attribute(element, name)), ...drawn].join(" "), 240);
+  }
+  function describeField(element) {
+    const type = element.isContentEditable ? "editor" : element.readOnly ? "picker" : element.type;
+    const field = { type, value: tidy(element.value ?? element.textContent, 200) };
+    for (const name of ["name", "id", "placeholder", "pattern", "min", "max", "step", "autocomplete", "inputmode", "accept"]) {
+      if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
+    }
+    field.required = element.required || attribute(element, "aria-required") === "true";
+    field.is_code = /mono/i.test(getComputedStyle(element).fontFamily) && (type === "editor" || !element.spellcheck) || /\b(code|json)\b/i.test(attribute(element, "class"));
+    field.checked = Boolean(element.checked);
+    field.invalid = element.validity?.valid === false;
+    field.suggests = element.matches("[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]");
+    if (Number(element.minLength) > 0) field.min_length = element.minLength;
+    if (Number(element.maxLength) > 0) field.max_length = element.maxLength;
+    const options = [...element.options ?? element.list?.options ?? []].filter((option) => !option.disabled);
+    field.options = options.slice(0, 12).map((option) => option.value.slice(0, 200));
+    field.option_labels = options.slice(0, 12).map((option) => tidy(option.label));
+    return field;
+  }
+  var elementsLeft = 0;
+  function walk(visit) {
+    elementsLeft = MOST_ELEMENTS;
+    const descend = (element, parentCursor) => {
+      if (elementsLeft-- <= 0) return;
+      const style = getComputedStyle(element);
+      if (style.display === "none") return;
+      const cursor = style.cursor;
+      visit(element, style, cursor, parentCursor);
+      if (element.localName === "select" || element.isContentEditable) return;
+      for (const child of childrenOf(element)) if (isElement(child)) descend(child, cursor);
+    };
+    if (document.body) descend(document.body, null);
+  }
+  function candidates() {
+    const found = [];
+    const hosts = hoverHosts(), clicked = delegatedTargets("click"), doubled = delegatedTargets("dblclick");
+    const tops = [window, document, document.documentElement, document.body];
+    if (tops.some((top2) => top2 && handles(top2, "dblclick") && !handles(top2, "pointerover"))) {
+      for (const row of queryAll("li label,[role=row],tbody tr").slice(0, 3)) doubled.add(row);
+    }
+    const isSmall = (element) => element.getElementsByTagName("*").length < 30 && !element.matches("body,form");
+    const isLeaf = (element) => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
+    walk((element, style, cursor, parentCursor) => {
+      const is = sortsOf(element, element.localName);
+      if (is.field) {
+        const opensPicker = () => element.matches("input:not([role=combobox])") && handles(element, "click", "mousedown");
+        if (!element.readOnly || opensPicker()) found.push([element, "field"]);
+        return;
+      }
+      const isRoot = listeners.has(element) && ["pointerover", "dblclick", "keyup"].every((name) => listeners.get(element)?.has(name));
+      const hasHandler = handlersOf(element), hears = (...events) => !isRoot && events.some(hasHandler);
+      const points = cursor === "pointer" && parentCursor !== "pointer";
+      const labelled = element.localName === "label" && element.control;
+      if (labelled ? labelled.matches("[type=checkbox],[type=radio]") && !isVisible(labelled) : is.control || clicked.has(element) || points && !closest(parentOf(element), "a[href],button") || hears("click", "mousedown", "pointerdown", "mouseup") && isLeaf(element)) {
+        found.push([element, "click"]);
+      } else if (is.slider || hears("keydown", "keyup") && Number(element.tabIndex) >= 0) {
+        found.push([element, "keys"]);
+      }
+      if (doubled.has(element)) found.push([element, "dblclick"]);
+      else if (hears("dblclick")) {
+        const row = isLeaf(element) ? element : element.querySelector("li label,li span,td") ?? (isSmall(element) && element);
+        if (row) found.push([row, "dblclick"]);
+      }
+      if (hosts.has(element) || hears("mouseenter", "mouseover") && isSmall(element) && (element.matches("[aria-haspopup]") || closest(element, FURNITURE) || !element.matches(CLICKABLE))) {
+        found.push([element, "hover"]);
+      }
+      if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 200) found.push([element, "scroll"]);
+    });
+    for (const input of queryAll("input[type=file]")) if (!isVisible(input)) found.push([input, "field"]);
+    if (document.documentElement.scrollHeight > innerHeight + 200) found.push([document.documentElement, "scroll"]);
+    return found;
+  }
+  function groupOf(field, cache) {
+    if (field.form ?? closest(field, "form")) return field.form ?? closest(field, "form");
+    if (closest(field, "li,tr") && field.matches("[type=checkbox]")) return null;
+    let box = parentOf(field);
+    for (let level = 0; box && level < 5; level++, box = parentOf(box)) {
+      const buttons = inside(box, BUTTONS, cache).values().filter(isVisible).take(5).toArray();
+      if (buttons.length) return buttons.length <= 4 || box.matches(DIALOGS) ? box : closest(box, DIALOGS);
+    }
+    return closest(field, DIALOGS);
+  }
+  function isServedBy(group, button, cover, cache) {
+    if (group.localName !== "form") return contains(group, button);
+    const dialog = closest(group, DIALOGS) ?? (cover && inside(cover, FURNITURE, cache).length ? null : cover);
+    return dialog !== null && contains(dialog, group) && contains(dialog, button) && ![...group.elements].some(submits) && Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
+  }
+  var isNamed = (element, selectors, exactly = false) => selectors.some((selector) => {
+    const [, css, text] = /^(?:text=|(.*?):has-text\()["']?(.*?)["']?\)?$/.exec(selector) ?? ["", selector, ""];
+    try {
+      const named = exactly ? element.matches(css) && element : closest(element, css || "*");
+      return named && (!text || textOf(named).toLowerCase().includes(text.toLowerCase()));
+    } catch {
+      return false;
+    }
+  });
+  var tickedRows = () => queryAll("input[type=checkbox]:checked:not([required]),[role=checkbox][aria-checked=true]").filter((box) => closest(box, ROWS) && !closest(box, "thead,[role=menu],[role=listbox]")).length;
+  var addressOf = (element) => element.matches("a[href],area[href]") ? attribute(element, "href") : "";
+  var resolved = (address) => /^(#?$|#!$|javascript:)/i.test(address) ? "" : URL.parse(address, document.baseURI)?.href ?? "";
+  function describeControl(element, kind, policy, cache = /* @__PURE__ */ new Map()) {
+    const names = kind === "scroll" ? [] : namesOf(element), href = kind === "click" ? resolved(addressOf(element)) : "";
+    const control = {
+      kind: href ? "link" : kind,
+      label: names[0]?.slice(0, 60).trim() ?? "",
+      name: [...new Set(names)].join("\n"),
+      href,
+      selector: "",
+      hints: hintsOf(element),
+      disabled: isDisabled(element) || element.matches(".disabled,.is-disabled"),
+      is_button: element.matches(`${BUTTONS},[role=menuitem]`),
+      method: attribute(element, "data-method") || attribute(element, "data-turbo-method"),
+      furniture: Boolean(closest(element, FURNITURE)),
+      in_dialog: Boolean(closest(element, DIALOGS)),
+      excluded: isNamed(element, policy.exclude),
+      allowed: isNamed(element, policy.allow),
+      in_form: Boolean(closest(element, "form")),
+      is_option: element.matches("[role=option],[role=radio]"),
+      in_row: Boolean(closest(element, ROWS))
+    };
+    if (kind === "field") control.field = { ...describeField(element), given: policy.fields.find((css) => isNamed(element, [css], true)) };
+    if (kind !== "click" || !element.matches(BUTTONS)) return control;
+    const form = element.form ?? closest(element, "form");
+    control.question = questionOf(element, cache);
+    control.submits = Boolean(form) && submits(element);
+    if (form && control.submits) {
+      const action = attribute(element, "formaction") || attribute(form, "action");
+      control.href = action ? resolved(action) : location.href;
+      control.method = form.querySelector("input[name=_method]")?.value || attribute(form, "method");
+      control.validates = !form.noValidate && !element.formNoValidate;
+    }
+    return control;
+  }
+  var describeTarget = (element, policy) => ({ ...describeControl(element, element.matches(FIELDS) ? "field" : "click", policy), ticked_rows: tickedRows() });
+  function listControls(policy) {
+    const cover = blocker(), cache = /* @__PURE__ */ new Map(), counts = /* @__PURE__ */ new Map();
+    const groups = [], found = [];
+    const count = (key) => countIn(counts, key);
+    const boxes = boxesOfOwnWords(policy.own_words);
+    for (const [element, kind] of candidates()) {
+      if (found.length >= MOST_CONTROLS) break;
+      if (!isVisible(element) && element.type !== "file") continue;
+      const address = kind === "click" ? addressOf(element) : "", href = resolved(address);
+      if (href && count(href) > 1) continue;
+      const signature = signatureOf(element);
+      if (href && count(`${signature} ${href.replace(/\d+/g, "").replace(/=[^&]*/g, "")}`) > MOST_OF_A_KIND * 2) continue;
+      const isInOwn = !href && kind !== "scroll" && (kind !== "field" || element.type === "checkbox") && boxes.size > 0 && closest(parentOf(element), (node) => boxes.has(node)) !== null;
+      if (count(`${kind} ${signature} ${isInOwn}`) > MOST_NAMED_OF_A_KIND * (href ? 2 : 1) || isBehind(cover, element)) continue;
+      const label = kind === "scroll" ? "" : labelOf(element);
+      const named = `${label.replace(/\d+/g, "")} ${kind === "field" ? element.name ?? "" : ""}`;
+      if (!href && count(`${kind} ${signature} ${named} ${isInOwn}`) > MOST_OF_A_KIND * (kind === "field" ? 2 : 1)) continue;
+      const direct = href && address.length < 300 && !/[0-9a-f]{16}/.test(address);
+      const inOwn = isInOwn && !closest(element, `form,${DIALOGS}`) && selectorInOwnRecord(element, boxes);
+      const selector = inOwn || (direct ? linkSelector(element, address) : selectorFor(element, cache, kind !== "scroll"));
+      const control = { ...describeControl(element, kind, policy, cache), signature, selector };
+      if (kind === "field") {
+        const group = groupOf(element, cache);
+        if (group && !groups.includes(group)) groups.push(group);
+        control.group = group ? groups.indexOf(group) : -1;
+      }
+      found.push([element, control]);
+    }
+    for (const [element, control] of found) {
+      if (control.kind !== "click" || !element.matches(BUTTONS)) continue;
+      const form = element.form ?? closest(element, "form");
+      control.group = form ? groups.indexOf(form) : groups.findIndex((group) => isServedBy(group, element, cover, cache));
+    }
+    const controls = found.map(([, control]) => control);
+    childFrames().forEach(({ element, abe }, index) => {
+      if (isBehind(cover, element)) return;
+      const frame = selectorFor(element, cache);
+      for (const control of abe.listControls(policy)) {
+        const group = control.group !== void 0 && control.group >= 0 ? control.group + 1e3 * (index + 1) : -1;
+        controls.push({ ...control, group, frame: control.frame ? `${frame} >>> ${control.frame}` : frame });
+      }
+    });
+    return controls;
+  }
+  function survey(policy) {
+    const keys = [window, document, document.body].some((target) => target && handles(target, "keydown", "keyup"));
+    const controls = listControls(policy), seen = controls.length ? null : view();
+    return {
+      url: location.href,
+      title: tidy(document.title),
+      controls,
+      listens_to_keys: keys,
+      complains: queryAll(COMPLAINTS).slice(0, 50).some((each) => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
+      is_blank: seen !== null && !seen.texts.length && !seen.pictures,
+      is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS
+    };
+  }
+
+  // abe/page/acting.ts
+  var TYPED_BY_KEYS = /^(text|search|email|url|tel|password|number|textarea)$/;
+  var aim = null;
+  function installActing() {
+    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
+      native.listen.call(window, type, (event) => {
+        if (!aim || !event.isTrusted) return;
+        const { element } = aim;
+        const lands = event.composedPath().some((node) => node === element || "control" in node && node.control === element);
+        if (type === "pointerdown" && lands && !aim.swallowing) {
+          aim = null;
+          return;
+        }
+        aim.swallowing = true;
+        event.preventDefault();
+        event.stopImmediatePropagation();
+      }, true);
+    }
+  }
+  function missedAim() {
+    const missed = aim !== null;
+    aim = null;
+    return missed;
+  }
+  function announce(element) {
+    element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+    element.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+  function reach(element) {
+    const point = pointOn(element);
+    if (point) return point;
+    element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    return pointOn(element);
+  }
+  function prepareFill(element, value, appends) {
+    if (element.readOnly) return { outcome: "disabled" };
+    element.focus?.();
+    if (appends) return { outcome: "done", type: true, overwrites: true };
+    if (element.isContentEditable) {
+      getSelection()?.selectAllChildren(element);
+    } else if (!element.matches("input,textarea")) {
+      return { outcome: "missing" };
+    } else if (TYPED_BY_KEYS.test(element.type ?? "")) {
+      element.select?.();
+    } else {
+      Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value")?.set?.call(element, value);
+      announce(element);
+      return { outcome: "done" };
+    }
+    return { outcome: "done", type: true, overwrites: Boolean(element.value) };
+  }
+  function prepareSelect(element, value) {
+    const options = [...element.options ?? []];
+    const option = options.find((each) => each.value === value) ?? options.find((each) => tidy(each.label) === value);
+    if (!option) return { outcome: "missing" };
+    element.selectedIndex = option.index;
+    announce(element);
+    return { outcome: "done" };
+  }
+  function boxOf(element) {
+    const { left, top: top2, width, height } = element.getBoundingClientRect();
+    return [left, top2, width, height].map(Math.round);
+  }
+  function prepareOn(element, step) {
+    const action = step.action_type;
+    if (action === "wait") {
+      if (step.shows) reach(element);
+      return { outcome: "done", box: boxOf(element) };
+    }
+    if (step.policy && action !== "scroll") {
+      const control = describeTarget(element, step.policy);
+      const words = native.stringify([control.name, control.href, control.question]);
+      if (words !== step.approved) return { outcome: "ask", control, words };
+    }
+    if (action === "scroll") {
+      element.scrollTo({ top: element.scrollHeight, behavior: "instant" });
+      if (element.matches("html,body")) scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
+      expectObservers();
+      return { outcome: "done" };
+    }
+    if (isDisabled(element) && action !== "hover") return { outcome: "disabled" };
+    if (action === "upload" && step.file) {
+      const transfer = new DataTransfer();
+      const bytes = Uint8Array.from(atob(step.file.content), (letter) => letter.charCodeAt(0));
+      transfer.items.add(new File([bytes], step.value ?? "", { type: step.file.type }));
+      element.files = transfer.files;
+      announce(element);
+      return { outcome: "done" };
+    }
+    if (action === "fill" || action === "select" || action === "press") {
+      if (!reach(element) && isBehind(blocker(), element)) return { outcome: "missing" };
+      if (action === "fill") return prepareFill(element, step.value ?? "", step.appends);
+      if (action === "select") return prepareSelect(element, step.value);
+      element.focus?.();
+      return { outcome: "done" };
+    }
+    const checked = element.checked ?? element.control?.checked ?? attribute(element, "aria-checked") === "true";
+    if (action === "check" && checked || action === "uncheck" && !checked) return { outcome: "done", needless: true };
+    const opener = element.form ?? closest(element, "a");
+    if (opener && attribute(opener, "target") === "_blank") opener.removeAttribute("target");
+    const point = reach(element) ?? (element.labels?.[0] && reach(element.labels[0]));
+    aim = point && step.checks_aim ? { element } : null;
+    const link = closest(element, "a[href],area[href]");
+    const leaves = action === "click" && window === top && link?.origin === location.origin && link.pathname !== location.pathname;
+    const rest = leaves ? { x: innerWidth - 1, y: innerHeight - 1 } : null;
+    if (point) return { outcome: "done", point, rest, link: Boolean(link) };
+    return { outcome: getComputedStyle(element).pointerEvents === "none" ? "disabled" : "missing" };
+  }
+  function prepare(step, frames = step.frame ? step.frame.split(" >>> ") : []) {
+    if (window === top && !step.overlaps && step.action_type !== "wait") beginStep();
+    let element;
+    try {
+      element = find(frames[0] ?? step.selector, step.action_type === "upload", frames.length ? void 0 : step.label);
+    } catch {
+      return { outcome: "foreign" };
+    }
+    if (!element) return { outcome: "missing" };
+    if (!frames.length) return prepareOn(element, step);
+    reach(element);
+    const inner = childFrames().find((child) => child.element === element);
+    if (!inner) return { outcome: "foreign" };
+    const result = inner.abe.prepare(step, frames.slice(1));
+    if (result.point) {
+      const box = element.getBoundingClientRect(), style = getComputedStyle(element);
+      result.point.x += box.left + element.clientLeft + parseFloat(style.paddingLeft);
+      result.point.y += box.top + element.clientTop + parseFloat(style.paddingTop);
+    }
+    return result;
+  }
+
+  // abe/page/vitals.ts
+  var vitals = { lcp_ms: null, cls: 0 };
+  function installVitals() {
+    for (const [type, note] of Object.entries({
+      "largest-contentful-paint": (entry) => {
+        vitals.lcp_ms = Math.round(entry.startTime);
+      },
+      "layout-shift": (entry) => {
+        if (!entry.hadRecentInput) vitals.cls += entry.value ?? 0;
+      }
+    })) new PerformanceObserver((list) => list.getEntries().forEach(note)).observe({ type, buffered: true });
+  }
+
+  // abe/page/snapshot.ts
+  var MOST_HTML = 4e6;
+  var MOST_CSS = 15e5;
+  var MOST_PICTURE_PIXELS = 5e5;
+  var COMPUTED_STYLES = `display position top right bottom left z-index float box-sizing width height min-width min-height
+  max-width max-height margin-top margin-right margin-bottom margin-left padding-top padding-right padding-bottom padding-left
+  border-top border-right border-bottom border-left border-radius flex flex-flow align-items align-self justify-content gap
+  grid-template-columns grid-area overflow visibility opacity transform color background-color box-shadow font-family font-size
+  font-style font-weight line-height text-align text-decoration-line text-transform white-space vertical-align list-style-type
+  border-collapse`.split(/\s+/);
+  var CSS_ESCAPE = String.raw`\\(?:[\da-f]{1,6}\s?|[^])`;
+  var CSS_STRING = String.raw`"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'`;
+  var CSS_TOKEN = new RegExp(String.raw`/\*[^]*?\*/|url\(\s*(${CSS_STRING}|(?:[^)\\]|\\[^])*)\s*\)|(${CSS_STRING})` + String.raw`|([.#]?)((?:[\w\u0080-\uffff-]|${CSS_ESCAPE})+)|</`, "gi");
+  var unescapeCss = (text) => text.replace(new RegExp(CSS_ESCAPE, "gi"), (escape) => /^.[\da-f]/i.test(escape) ? String.fromCodePoint(Math.min(parseInt(escape.slice(1), 16), 1114111)) : escape[1]);
+  function plainCss(css) {
+    const quoted = (text) => /["\\\0-\x1f]|<\//.test(text) ? '""' : `"${text}"`;
+    return css.replace(CSS_TOKEN, (token, address, string, mark, name) => {
+      if (string) return quoted(unescapeCss(string.slice(1, -1)));
+      if (address !== void 0) return isWordlessData(address.replace(/^["']|["']$/g, "")) ? token : 'url("data:,")';
+      if (!name) return " ";
+      if (!name.includes("\\")) return token;
+      const plain = unescapeCss(name);
+      if (mark) return mark === "." ? `[class~=${quoted(plain)}]` : `:is(#_,[id=${quoted(plain)}])`;
+      return /^[\w-]+$/.test(plain) ? plain : "_";
+    });
+  }
+  function isWordlessData(address) {
+    if (/^data:(image\/(png|gif|jpeg|webp|avif)|font\/\w+);base64,[\w+/=]*$/i.test(address)) return true;
+    return /^data:image\/svg\+xml[^,]*(?<!base64),/i.test(address) && !/\\(?!")|<\/style/i.test(address) && !/>[^<]*\w/.test(unescape(address));
+  }
+  function styleReader(classes) {
+    const isUnused = (selector) => selector && !/[([\\]/.test(selector) && selector.split(",").every((part) => part.match(/(?<=\.)[^\s.#:>+~*&]+/g)?.some((name) => !classes.has(name)));
+    const within = (media, css) => media.length ? `@media ${plainCss(media.mediaText)} {
+${css}}
+` : css;
+    const ruleText = (rule) => {
+      if (rule instanceof CSSImportRule) {
+        const css2 = read(rule.styleSheet);
+        return rule.layerName === null ? css2 : `@layer ${plainCss(rule.layerName)} {
+${css2}}
+`;
+      }
+      if (reader.room <= 0 || isUnused(rule.selectorText)) return "";
+      if (rule instanceof CSSMediaRule) return within(rule.media, [...rule.cssRules].map(ruleText).join(""));
+      const css = rule.cssText;
+      if (css.length > reader.room) return "";
+      reader.room -= css.length;
+      return `${plainCss(css)}
+`;
+    };
+    const read = (sheet) => {
+      try {
+        return !sheet || sheet.disabled ? "" : within(sheet.media, [...sheet.cssRules].map(ruleText).join(""));
+      } catch {
+        reader.missedSheet = true;
+        return "";
+      }
+    };
+    const reader = { missedSheet: false, room: MOST_CSS, read };
+    return reader;
+  }
+  function computedStyles(twins) {
+    const numbers = /* @__PURE__ */ new Map();
+    for (const [element, twin] of twins) {
+      if (element.getRootNode() !== document || element.closest("head, svg *")) continue;
+      const styles = element.computedStyleMap();
+      const shown = element.parentElement?.getClientRects().length !== 0 || element.getClientRects().length;
+      const isPlainControl = element.matches("input, button") && /inset|outset/.test(String(styles.get("border-top-style")));
+      const names = COMPUTED_STYLES.filter((name) => !isPlainControl || !/^(border|background)/.test(name));
+      const css = (shown ? names : ["display"]).map((name) => `${name}:${String(styles.get(name))}`).join(";");
+      if (!numbers.has(css)) numbers.set(css, numbers.size);
+      twin.setAttribute("data-abe-style", String(numbers.get(css)));
+    }
+    return [...numbers].map(([css, number]) => `:not(#_)[data-abe-style="${number}"] {${plainCss(css)}}
+`).join("");
+  }
+  var isPicture = (element) => element.localName === "img";
+  function inlinePictures(twins) {
+    let room = MOST_PICTURE_PIXELS;
+    for (const [picture, twin] of twins) {
+      if (!isPicture(picture) || !isPicture(twin) || !picture.naturalWidth) continue;
+      const { width, height, top: top2, bottom } = picture.getBoundingClientRect();
+      Object.assign(twin.style, { width: `${picture.width}px`, height: `${picture.height}px` });
+      if (!width || !height || bottom < 0 || top2 > innerHeight || room < 1e3) continue;
+      const { naturalWidth, naturalHeight } = picture;
+      const scale = Math.sqrt(Math.min(width * height, room / 2) / (naturalWidth * naturalHeight));
+      const canvas = Object.assign(document.createElement("canvas"), { width: Math.ceil(naturalWidth * scale), height: Math.ceil(naturalHeight * scale) });
+      room -= canvas.width * canvas.height;
+      try {
+        canvas.getContext("2d")?.drawImage(picture, 0, 0, canvas.width, canvas.height);
+        twin.src = canvas.toDataURL("image/webp", 0.6);
+        twin.removeAttribute("srcset");
+      } catch {
+      }
+    }
+  }
+  function snapshot() {
+    const inert = document.implementation.createHTMLDocument("");
+    const twins = /* @__PURE__ */ new Map(), styles = /* @__PURE__ */ new Map(), classes = /* @__PURE__ */ new Set();
+    const styleFor = (sheets) => {
+      const style = inert.createElement("style");
+      styles.set(style, sheets);
+      return style;
+    };
+    let left = 3e4;
+    const copy = (node) => {
+      if (left-- <= 0 || node.nodeType === 8) return "";
+      if (!isElement(node)) return inert.createTextNode(node.textContent ?? "");
+      if (node.matches("style,link")) return node.sheet ? styleFor([node.sheet]) : "";
+      if (node.matches("script,noscript,base,meta[http-equiv],picture>source")) return "";
+      return copyElement(node);
+    };
+    const copyElement = (node) => {
+      const twin = inert.importNode(node, false);
+      twins.set(node, twin);
+      for (const name of node.classList) classes.add(name);
+      for (const { name, value } of [...twin.attributes]) {
+        if (/^on|^srcdoc$|^nonce$/i.test(name) || /^\s*javascript:/i.test(value)) twin.removeAttribute(name);
+        else if (name === "style") twin.setAttribute(name, plainCss(value));
+      }
+      if (node.localName === "input") twin.setAttribute("value", /password|hidden/.test(node.type ?? "") ? "" : node.value ?? "");
+      if (node.localName === "input") twin.toggleAttribute("checked", node.checked);
+      if (node.localName === "option") twin.toggleAttribute("selected", node.selected);
+      if (node.matches("meta[name*=csrf i],meta[name*=token i]")) twin.setAttribute("content", "");
+      if (node.shadowRoot) {
+        const template = inert.createElement("template");
+        template.setAttribute("shadowrootmode", "open");
+        template.content.append(...[...node.shadowRoot.childNodes].map(copy), styleFor(node.shadowRoot.adoptedStyleSheets));
+        twin.append(template);
+      }
+      if (node.localName === "textarea") twin.textContent = node.value ?? "";
+      else for (const child of node.childNodes) twin.append(copy(child));
+      return twin;
+    };
+    const root = copyElement(document.documentElement), last = styleFor(document.adoptedStyleSheets);
+    (root.querySelector("head") ?? root).append(last);
+    const reader = styleReader(classes);
+    for (const [style, sheets] of styles) style.textContent = [...sheets].map(reader.read).join("");
+    if (reader.missedSheet) last.append(computedStyles([...twins].slice(0, 2e3)));
+    for (const style of styles.keys()) if (!style.textContent) style.remove();
+    inlinePictures(twins);
+    const html = root.outerHTML;
+    return { html: html.length > MOST_HTML ? html.slice(0, html.lastIndexOf("<", MOST_HTML)) : html, ...vitals };
+  }
+  var hiddenSecrets = [];
+  function hideSecrets(secrets) {
+    const holds = (text) => secrets.some((secret) => text.includes(secret));
+    walk((element) => {
+      const texts = [element.value, ...[...element.childNodes].filter(isText).map((node) => node.data)];
+      if (!texts.some((text) => typeof text === "string" && holds(text))) return;
+      hiddenSecrets.push(element);
+      element.style?.setProperty("-webkit-text-security", "disc");
+    });
+    for (const child of childFrames()) child.abe.hideSecrets(secrets);
+    return true;
+  }
+  function showSecrets() {
+    for (const element of hiddenSecrets.splice(0)) element.style?.removeProperty("-webkit-text-security");
+    for (const child of childFrames()) child.abe.showSecrets();
+  }
+
+  // abe/page/index.ts
+  var offered = {
+    beginStep,
+    silence,
+    forgetAddress,
+    nextWork,
+    nextChange,
+    moveClock,
+    skip,
+    settle,
+    prepare,
+    prepareOn,
+    missedAim,
+    listControls,
+    survey,
+    view,
+    viewIfChanged,
+    hasYetToStart,
+    cutNext,
+    snapshot,
+    closeSockets,
+    serviceWorkerReady,
+    hideSecrets,
+    showSecrets,
+    stringify: native.stringify,
+    nextFrames: () => nextFrame().then(nextFrame),
+    sessionItems: () => ({ ...sessionStorage }),
+    storedItems: () => ({ ...localStorage, ...sessionStorage })
+  };
+  if (!window.__abe) {
+    installClock();
+    installWatch();
+    installSockets();
+    installElements();
+    installActing();
+    installVitals();
+    installView();
+    Object.defineProperty(window, "__abe", { value: offered });
+  }
+})();

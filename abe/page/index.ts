@@ -1,0 +1,41 @@
+// Runs in every document before the page's own scripts, and offers ABE's functions as `window.__abe`.
+import { installActing, missedAim, prepare, prepareOn } from './acting';
+import { installClock, moveClock } from './clock';
+import { listControls, survey } from './controls';
+import { installElements } from './elements';
+import { native } from './native';
+import { hideSecrets, showSecrets, snapshot } from './snapshot';
+import { closeSockets, installSockets } from './sockets';
+import { cutNext } from './streams';
+import { hasYetToStart, installView, view, viewIfChanged } from './view';
+import { installVitals } from './vitals';
+import {
+  beginStep, forgetAddress, installWatch, nextChange, nextFrame, nextWork, serviceWorkerReady, settle, silence, skip,
+} from './watch';
+
+const offered = {
+  beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
+  missedAim, listControls, survey, view, viewIfChanged, hasYetToStart, cutNext, snapshot, closeSockets,
+  serviceWorkerReady, hideSecrets, showSecrets,
+  stringify: native.stringify,
+  nextFrames: () => nextFrame().then(nextFrame),
+  sessionItems: () => ({ ...sessionStorage }),
+  storedItems: () => ({ ...localStorage, ...sessionStorage }),
+};
+export type Offered = typeof offered;
+
+declare global {
+  interface Window { __abe?: Offered }
+}
+
+// No module changes the page when it is imported. The order counts: a later wrapper goes around an earlier one.
+if (!window.__abe) {
+  installClock();
+  installWatch();
+  installSockets();
+  installElements();
+  installActing();
+  installVitals();
+  installView();
+  Object.defineProperty(window, '__abe', { value: offered });
+}

@@ -1,0 +1,293 @@
+// Follows what a step starts (timers, requests), so that ABE waits for that and for nothing else.
+import { armed, type Cause, isEndless, moveClock, pageNow, silenceClock, startTimer, stopTimer } from './clock';
+import { childFrames, countControls } from './elements';
+import { native, wrap } from './native';
+import { sockets } from './sockets';
+import { cutIfAsked } from './streams';
+
+const SHORT_TIMER_MS = 320;
+const SHORTEST_SKIP_MS = 40;
+const LONGEST_TIMER_MS = 3000;
+const MOST_HAND_OVER_FRAMES = 6;
+const LONGEST_ANIMATION_MS = 600;
+const FRAMES_BEFORE_A_TRANSITION = 3;
+const LONGEST_WORKER_MS = 600;
+const CONSOLE_LINES_PER_STEP = 200;
+
+declare global {
+  interface Window { scheduler?: { postTask(task: () => unknown): Promise<unknown> } }
+}
+
+interface Series { cause: Cause; started: number; count: number }
+interface Settled { quiet: boolean; skip: number; waited: string[]; useful: string[] }
+
+let stepCause: Cause = { chain: [] };
+let runningCause: Cause | null = null;
+let runningFrames: Series | null = null;
+let consoleLines = 0;
+export let painted = false;
+let parsed = false;
+let handOvers = 0;
+let requestsStarted = 0;
+const usefulTimers = new Set<string>();
+const firedTimers: [key: string, controls: number][] = [];
+export const listeners = new WeakMap<EventTarget, Set<string>>();
+
+const currentCause = () => runningCause ?? stepCause;
+const isBackground = (cause: Cause) => Boolean(cause.background) || (cause.step ?? cause) !== stepCause;
+
+// A cause lasts through the promise callbacks of its task, and ends with the next task.
+const taskEnd = new MessageChannel();
+function enter(cause: Cause): void {
+  if (!runningCause) native.post.call(taskEnd.port2, 0);
+  runningCause = cause;
+}
+
+// ABE tells background work by this name in the stack of a request or an error.
+function __abeBackground<Values extends unknown[], Result>(action: (...values: Values) => Result, self: unknown, values: Values): Result {
+  return Reflect.apply(action, self, values);
+}
+const callFor = <Values extends unknown[], Result>(cause: Cause, action: (...values: Values) => Result, self: unknown, values: Values) =>
+  isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
+
+function wrapTimer(name: 'setTimeout' | 'setInterval', repeats: boolean): void {
+  wrap(window, name, (start, _, [callback, delay, ...rest]: [TimerHandler, number?, ...unknown[]]) => {
+    if (typeof callback !== 'function') return start(callback, delay, ...rest);
+    const parent = currentCause();
+    const wait = Math.max(Number(delay) | 0, 0);
+    const key = `${wait}:${native.source.call(callback).slice(0, 60)}`;
+    const loops = repeats || parent.chain.length > 10 || (wait >= 50 && parent.chain.includes(key));
+    const background = parent.background || loops || wait > LONGEST_TIMER_MS;
+    const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
+    return startTimer(() => {
+      if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, countControls()]);
+      enter(cause);
+      callFor(cause, callback as (...values: unknown[]) => unknown, window, rest);
+    }, wait, repeats, { key, cause });
+  });
+}
+
+function watchTimers(): void {
+  wrapTimer('setTimeout', false);
+  wrapTimer('setInterval', true);
+  for (const name of ['clearTimeout', 'clearInterval'] as const) wrap(window, name, (_, __, [id]) => stopTimer(id));
+}
+
+// Schedulers such as React's pass work on to a later task without a timer.
+function watchHandOvers(): void {
+  const count = (action: (...values: never[]) => unknown, self: unknown, values: unknown[]): unknown => {
+    handOvers++;
+    return Reflect.apply(action, self, values);
+  };
+  wrap(MessagePort.prototype, 'postMessage', count);
+  wrap(window.scheduler, 'postTask', count);
+  wrap(window, 'requestIdleCallback', count);
+}
+
+// A worker goes by the real clock, and only its reply shows that it is done. Some never give one.
+const workersAsked = new Map<Worker, number>();
+function hearWorker(this: Worker): void { workersAsked.delete(this); handOvers++; }
+function watchWorkers(): void {
+  wrap(Worker.prototype, 'postMessage', (post, worker, values) => {
+    const cause = currentCause();
+    if (!isBackground(cause) && !workersAsked.has(worker)) workersAsked.set(worker, native.now() + LONGEST_WORKER_MS);
+    native.listen.call(worker, 'message', hearWorker);
+    handOvers++;
+    return Reflect.apply(post, worker, values);
+  });
+}
+const awaitsWorker = () => [...workersAsked.values()].some(until => native.now() < until);
+
+// A transition starts two frames after its step, and a script's own animation goes from frame to frame.
+const framesAsked = new Map<number, Series>();
+function watchFrames(): void {
+  wrap(window, 'requestAnimationFrame', (ask, _, [callback]) => {
+    const earlier = runningFrames ?? { cause: currentCause(), started: pageNow(), count: 0 };
+    const series = { ...earlier, count: earlier.count + 1 };
+    const id = ask(time => {
+      framesAsked.delete(id);
+      if (!runningFrames) native.post.call(taskEnd.port2, 0);
+      runningFrames = series;
+      callback(time);
+    });
+    if (series.count > 1 && !isBackground(series.cause)) framesAsked.set(id, series);
+    return id;
+  });
+  wrap(window, 'cancelAnimationFrame', (cancel, _, [id]) => { framesAsked.delete(id); cancel(id); });
+}
+
+// An observer hears of a scroll or a new target only after the next frame.
+export const expectObservers = () => native.frame(() => { handOvers++; });
+function watchObservers(): void {
+  wrap(IntersectionObserver.prototype, 'observe', (...call) => { expectObservers(); return Reflect.apply(...call); });
+}
+
+const resumeWith = <Value>(cause: Cause, promise: Promise<Value>) => promise.then(
+  value => { enter(cause); return value; },
+  (error: unknown) => { enter(cause); throw error; });
+
+function startRequest<Values extends unknown[], Result>(action: (...values: Values) => Result, self: unknown, values: Values): Result {
+  const cause = currentCause();
+  if (!isBackground(cause)) for (const key of cause.chain) usefulTimers.add(key);
+  requestsStarted++;
+  return callFor(cause, action, self, values);
+}
+
+function watchRequests(): void {
+  wrap(window, 'fetch', (...call) => resumeWith(currentCause(), startRequest(...call).then(cutIfAsked)));
+  for (const name of ['json', 'text'] as const) {
+    wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
+  }
+  const requestCauses = new WeakMap<XMLHttpRequest, Cause>();
+  wrap(XMLHttpRequest.prototype, 'open', (open, self, values) => {
+    if (!requestCauses.has(self)) {
+      native.listen.call(self, 'readystatechange', () => self.readyState > 1 && enter(requestCauses.get(self) ?? stepCause), true);
+    }
+    requestCauses.set(self, currentCause());
+    return Reflect.apply(open, self, values);
+  });
+  wrap(XMLHttpRequest.prototype, 'send', startRequest);
+}
+
+const WATCHED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|mouseenter|mouseover|pointerover|keydown|keyup)$/;
+function watchEvents(): void {
+  wrap(EventTarget.prototype, 'addEventListener', (listen, self, values) => {
+    const target = self ?? window;
+    if (typeof values[0] === 'string' && WATCHED_EVENTS.test(values[0]) && typeof target === 'object') {
+      if (!listeners.has(target)) listeners.set(target, new Set());
+      listeners.get(target)?.add(values[0]);
+    }
+    return Reflect.apply(listen, self, values);
+  });
+  for (const type of ['pointerdown', 'pointerup', 'click', 'keydown', 'keyup', 'input', 'change']) {
+    native.listen.call(window, type, event => { if (event.isTrusted) runningCause = runningFrames = null; }, true);
+  }
+}
+
+// Every line would cross to ABE, and a flood of them starves the run.
+function limitConsole(): void {
+  for (const name of ['log', 'info', 'debug', 'warn', 'trace', 'table', 'dir', 'error'] as const) {
+    let lines = 0;
+    wrap(console, name, (write: Console['log'], self, values: unknown[]) => {
+      const written = name === 'error' ? ++consoleLines : ++lines;
+      if (written > CONSOLE_LINES_PER_STEP) return undefined;
+      const short = values.map(value => (typeof value === 'string' ? value.slice(0, 2000) : value));
+      return callFor(currentCause(), write, self, short);
+    });
+  }
+}
+
+export function installWatch(): void {
+  taskEnd.port1.onmessage = () => { runningCause = runningFrames = null; };
+  watchTimers();
+  watchHandOvers();
+  watchWorkers();
+  watchFrames();
+  watchObservers();
+  watchRequests();
+  watchEvents();
+  limitConsole();
+  window.print = () => {};
+  native.frame(() => { painted = true; });
+  native.listen.call(document, 'DOMContentLoaded', () => { parsed = true; });
+}
+
+const pause = (milliseconds: number) => new native.Promise(resolve => native.setTimeout(resolve, milliseconds));
+// Frames stop in a hidden tab and while a style sheet blocks rendering.
+export const nextFrame = () => new native.Promise(resolve => { native.frame(resolve); native.setTimeout(resolve, 100); });
+
+export const serviceWorkerReady = () => native.Promise.race([navigator.serviceWorker?.ready.then(nextFrame), pause(5000)]);
+
+export const forgetAddress = () => native.replaceState(null, '', `${location.pathname}?leaving=${native.now()}`);
+
+export function silence(): void {
+  for (const id of [...armed.keys()]) stopTimer(id);
+  for (const animation of document.getAnimations()) animation.cancel();
+  for (const socket of sockets) socket.close();
+  silenceClock();
+}
+
+export function beginStep(): void {
+  stepCause = { chain: [] };
+  runningCause = null;
+  consoleLines = 0;
+  firedTimers.length = 0;
+  workersAsked.clear();
+  for (const child of childFrames()) child.abe.beginStep();
+}
+
+const timeLeft = (animation: Animation) => Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+
+// Milliseconds until the step's next timer or animation ends, or null. `idle` names timers not worth the wait.
+export function nextWork(idle: string[] | null, waited: Set<string>): number | null {
+  const waits: number[] = [];
+  for (const timer of armed.values()) {
+    if (!timer.cause || isBackground(timer.cause)) continue;
+    if (timer.wait > SHORT_TIMER_MS && (idle === null || idle.includes(timer.key))) continue;
+    if (timer.wait > SHORT_TIMER_MS) waited.add(timer.key);
+    waits.push(timer.due - pageNow());
+  }
+  for (const animation of document.getAnimations()) {
+    const left = timeLeft(animation);
+    const cosmetic = /color|shadow|border|outline|background|fill|stroke/.test('transitionProperty' in animation ? String(animation.transitionProperty) : '');
+    if (animation.playState === 'running' && left < LONGEST_ANIMATION_MS && !cosmetic) waits.push(left);
+  }
+  for (const { cause, started, count } of framesAsked.values()) {
+    const goesOn = !isBackground(cause) && pageNow() - started < LONGEST_ANIMATION_MS;
+    if (goesOn) waits.push(count > FRAMES_BEFORE_A_TRANSITION ? LONGEST_ANIMATION_MS / 3 : 10);
+  }
+  for (const child of childFrames()) waits.push(child.abe.nextWork(idle, waited) ?? Infinity);
+  const soonest = Math.min(...waits);
+  return soonest === Infinity ? null : soonest;
+}
+
+// Milliseconds until the page can next change by itself, or null if waiting would show nothing.
+export function nextChange(which: string): number | null {
+  const onlyByStep = which !== 'all';
+  const timers = [...armed.values()].filter(timer => !onlyByStep ||
+    (timer.cause?.step === stepCause && !(timer.repeats && which === 'of the step, once')));
+  const moving = document.getAnimations().filter(animation => animation.playState === 'running' && !isEndless(animation));
+  const soonest = Math.min(
+    ...timers.map(timer => timer.due - pageNow()),
+    ...moving.slice(0, 200).map(animation => Math.min(timeLeft(animation), LONGEST_TIMER_MS)),
+    ...(!onlyByStep && sockets.size ? [0] : []),
+    ...childFrames().map(child => child.abe.nextChange(which) ?? Infinity));
+  return soonest === Infinity ? null : Math.max(soonest, 0);
+}
+
+export async function skip(milliseconds: number): Promise<void> {
+  moveClock(milliseconds);
+  await pause(0);
+  await drain();
+}
+
+// One frame, and a few more while work is still being passed on.
+async function drain(): Promise<void> {
+  for (let round = 0, earlier = -1; round < MOST_HAND_OVER_FRAMES && earlier !== handOvers; round++) {
+    earlier = handOvers;
+    await nextFrame();
+    await pause(0);
+  }
+}
+
+// With `maySkip`, it returns in place of a wait, and says how long that would be.
+export async function settle(idle: string[] | null, limit: number, maySkip: boolean, holdsScript: boolean): Promise<Settled> {
+  const deadline = native.now() + limit;
+  const waited = new Set<string>();
+  // Deferred scripts run after the document has become interactive. One that ABE holds may keep it from loading.
+  const isLoading = () => (!parsed && document.readyState !== 'complete' && !holdsScript) || awaitsWorker();
+  const requests = requestsStarted;
+  await drain();
+  for (;;) {
+    const wait = nextWork(idle, waited);
+    const loading = isLoading();
+    const skips = maySkip && !loading && wait !== null && wait > SHORTEST_SKIP_MS;
+    if ((wait === null && !loading) || native.now() >= deadline || skips || (!loading && requestsStarted > requests)) {
+      // A timer that brings new controls is as well worth the wait as one that sends a request.
+      for (const [key, controls] of firedTimers.splice(0)) if (countControls() > controls) usefulTimers.add(key);
+      return { quiet: wait === null && !loading, skip: skips ? wait : 0, waited: [...waited], useful: [...usefulTimers] };
+    }
+    await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
+    if (nextWork(idle, waited) === null) await drain();
+  }
+}
