@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import textwrap
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
@@ -15,6 +16,11 @@ T = TypeVar("T")
 LONGEST_LOAD_SECONDS = 60
 _HALF_PAIR = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
 _CLOSED = re.compile(r"Connection closed|has been closed|the handler is closed")
+_THROWN = "!"  # No JSON starts with it.
+# A sandboxed document, or the browser's error page, is refused these.
+_MAY_BE_REFUSED = ("sessionItems", "storedItems", "serviceWorkerReady", "forgetAddress")
+# Without these a finding lacks a picture, and is no less true.
+_ONLY_EVIDENCE = ("snapshot", "hideSecrets", "showSecrets")
 _unfinished: set[asyncio.Future[Any]] = set()
 
 
@@ -28,6 +34,21 @@ class PageCrashed(Exception):
 
 class PageGone(Exception):
     """The page or the browser was closed under ABE, or a document never came."""
+
+
+class PageCodeFailed(PageGone):
+    """ABE's own code threw in the page. That says nothing about the app, so the tab counts as lost."""
+
+    def __init__(self, function: str, error: str, url: str) -> None:
+        # Cut between words, since half a secret would not be found.
+        self.what = f"{function}: {textwrap.shorten(error, 200, placeholder='…')}"
+        super().__init__(f"ABE's own page code failed on {url} ({self.what}). That is a bug in ABE: please report it")
+
+
+def page_call(function: str, arguments: str) -> str:
+    """The body of an async function, whose result is for `Channel.read`. Some documents have no `__abe`."""
+    call = f"window.__abe && __abe.stringify(await __abe.{function}({arguments}))"
+    return f"{{ try {{ return {call} }} catch (error) {{ return `{_THROWN}${{location.href}}\\n${{error}}` }} }}"
 
 
 def clock() -> float:
@@ -64,8 +85,9 @@ class Channel:
     def __init__(self, session: CDPSession, is_navigating: Callable[[], bool], hang_seconds: float) -> None:
         self.session = session
         self.hang_seconds = hang_seconds
+        self.failures: list[PageCodeFailed] = []  # that the user has yet to be told of
         self._is_navigating = is_navigating
-        self._end: asyncio.Future[type[Exception]] = asyncio.get_running_loop().create_future()
+        self._end: asyncio.Future[type[Exception] | Exception] = asyncio.get_running_loop().create_future()
 
     def on(self, event: str, handler: Callable[[Message], Coroutine[Any, Any, None] | None]) -> None:
         def handle(message: Message) -> None:
@@ -74,13 +96,25 @@ class Channel:
 
         self.session.on(event, handle)
 
-    def end(self, reason: type[Exception]) -> None:
+    def end(self, reason: type[Exception] | Exception) -> None:
         if not self._end.done():
             self._end.set_result(reason)
 
     @property
     def ended(self) -> bool:
         return self._end.done()
+
+    def fail(self, function: str, error: str, url: str) -> None:
+        """Gives the tab up, unless the function only gathers evidence."""
+        self.failures.append(failure := PageCodeFailed(function, error, url))
+        if function not in _ONLY_EVIDENCE:
+            self.end(failure)
+            raise failure
+
+    def raise_if_failed(self) -> None:
+        """For a failure that was met in the background, where nobody heard of it."""
+        if self.ended and isinstance(failure := self._end.result(), PageCodeFailed):
+            raise failure
 
     async def bounded(self, work: Awaitable[T], extra_seconds: float = 0) -> T:
         task = spawn(work)
@@ -108,7 +142,7 @@ class Channel:
 
     async def call(self, function: str, *arguments: object, seconds: float = 0) -> Any:
         """Calls one of ABE's functions in the page. None if the document went away meanwhile."""
-        expression = f"(async () => {{ return __abe.stringify(await __abe.{function}(...{json.dumps(arguments)})) }})()"
+        expression = f"(async () => {page_call(function, json.dumps(arguments)[1:-1])})()"
         request = self.session.send(
             "Runtime.evaluate", {"expression": expression, "awaitPromise": True, "silent": True}
         )
@@ -116,8 +150,19 @@ class Channel:
             answer = await self.bounded(request, seconds)
         except PlaywrightError:
             return None
-        text = answer["result"].get("value")
-        if "exceptionDetails" in answer or not isinstance(text, str):
+        if thrown := answer.get("exceptionDetails", {}).get("exception"):
+            self.fail(function, str(thrown.get("description")), "a page")  # The error could not even be put into words.
+            return None
+        return self.read(function, answer["result"].get("value"))
+
+    def read(self, function: str, text: object) -> Any:
+        """What a `page_call` has returned."""
+        if not isinstance(text, str):
+            return None
+        if text.startswith(_THROWN):
+            url, _, error = text[1:].encode(errors="replace").decode().partition("\n")
+            if not (function in _MAY_BE_REFUSED and error.startswith("SecurityError")):
+                self.fail(function, error, url)
             return None
         # Cutting a string can leave half a surrogate pair, which no file could hold.
         return json.loads(_HALF_PAIR.sub(lambda found: found[1] or "?", text))

@@ -8,7 +8,7 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 
 from abe.browser.address import Address
-from abe.browser.channel import PageCrashed, PageGone, PageHung, attempt, spawn
+from abe.browser.channel import PageCodeFailed, PageCrashed, PageGone, PageHung, attempt, spawn
 from abe.browser.launch import Chromium
 from abe.browser.rules import Rules
 from abe.browser.scripts import page_script
@@ -33,6 +33,7 @@ class Driver:
         self.chromium = Chromium(executable, settings.headed, address.arguments, rules)
         self.storage = Storage()
         self.guard_for: Callable[[Tab], Objection] | None = None
+        self.on_failure: Callable[[PageCodeFailed], None] = lambda _: None
         self._spare: list[tuple[Tab, int]] = []
         selectors = {
             "allow": settings.allow.selectors,
@@ -51,6 +52,7 @@ class Driver:
         try:
             yield tab
         finally:
+            self._tell_of_failures(tab)
             await tab.close()
 
     @asynccontextmanager
@@ -69,11 +71,16 @@ class Driver:
             may_keep = uses < _MOST_USES and not self.storage.has_databases(self.setup.rules.origin)
             kept = may_keep and bool(await attempt(tab.park(), 6))
         finally:
+            self._tell_of_failures(tab)
             if kept:
                 self._spare.append((tab, uses + 1))
                 spawn(self._close_idle())
             else:
                 await tab.close()
+
+    def _tell_of_failures(self, tab: Tab) -> None:
+        while tab.channel.failures:
+            self.on_failure(tab.channel.failures.pop(0))
 
     async def _close_idle(self) -> None:
         """A tab of a large app holds some hundred megabytes."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FrameLocator, Page
 
-from abe.browser.channel import Channel, Message, attempt, clock
+from abe.browser.channel import Channel, Message, attempt, clock, page_call
 from abe.browser.lateness import Lateness
 from abe.model.made_up_files import made_up_file
 from abe.model.observations import Observation, Outcome
@@ -127,8 +127,9 @@ async def _ask_playwright(page: Page, channel: Channel, step: Step, request: Mes
     target = scope.locator(step.selector or "")
     target = (target if step.action_type == "upload" else target.filter(visible=True)).first
     try:
-        prepare = target.evaluate("(element, step) => __abe.prepareOn(element, step)", request, timeout=500)
-        ready: Message = await channel.bounded(prepare)
+        prepare = f"async (element, step) => {page_call('prepareOn', 'element, step')}"
+        answer = await channel.bounded(target.evaluate(prepare, request, timeout=500))
+        ready: Message = channel.read("prepareOn", answer) or {"outcome": "missing"}
         if "point" in ready and step.frame and (box := await channel.bounded(target.bounding_box(timeout=500))):
             ready["point"] = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
     except PlaywrightError:

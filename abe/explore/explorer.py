@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from abe.browser.channel import PageCodeFailed
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
 from abe.explore.app_map import AppMap
@@ -84,7 +85,9 @@ class Explorer:
                 return
             try:
                 await self._do(walker, work, here)
-            except TabLost:
+            except TabLost as loss:
+                if isinstance(loss, PageCodeFailed):
+                    self._app_map.first_trouble = str(loss)
                 # A page that froze is a finding. One that went with the browser has yet to be tried.
                 if not (walker.tab.current.hung or walker.tab.current.crashed or work is self._tried_again):
                     self._tried_again = work

@@ -76,7 +76,7 @@ function prepareFill(element: AnyElement, value: string, appends?: boolean): Pre
   if (appends) return { outcome: 'done', type: true, overwrites: true };
   if (element.isContentEditable) {
     getSelection()?.selectAllChildren(element);
-  } else if (!element.matches('input,textarea')) {
+  } else if (!element.matches('input:not([type=file]),textarea')) {
     return { outcome: 'missing' };
   } else if (TYPED_BY_KEYS.test(element.type ?? '')) {
     element.select?.();
@@ -158,7 +158,8 @@ export function prepare(step: Step, frames = step.frame ? step.frame.split(' >>>
   let element;
   try {
     element = find(frames[0] ?? step.selector, step.action_type === 'upload', frames.length ? undefined : step.label);
-  } catch {
+  } catch (error) {
+    if ((error as Partial<Error> | null)?.name !== 'SyntaxError') throw error;
     return { outcome: 'foreign' };
   }
   if (!element) return { outcome: 'missing' };

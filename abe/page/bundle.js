@@ -436,6 +436,13 @@
     return Reflect.apply(action, self, values);
   }
   var callFor = (cause, action, self, values) => isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
+  function controlsBeforeTimer() {
+    try {
+      return countControls();
+    } catch {
+      return 0;
+    }
+  }
   function wrapTimer(name, repeats) {
     wrap(window, name, (start, _, [callback, delay, ...rest]) => {
       if (typeof callback !== "function") return start(callback, delay, ...rest);
@@ -446,7 +453,7 @@
       const background = parent.background || loops || wait > LONGEST_TIMER_MS;
       const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
       return startTimer(() => {
-        if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, countControls()]);
+        if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, controlsBeforeTimer()]);
         enter(cause);
         callFor(cause, callback, window, rest);
       }, wait, repeats, { key, cause });
@@ -1019,7 +1026,7 @@
       if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 200) found.push([element, "scroll"]);
     });
     for (const input of queryAll("input[type=file]")) if (!isVisible(input)) found.push([input, "field"]);
-    if (document.documentElement.scrollHeight > innerHeight + 200) found.push([document.documentElement, "scroll"]);
+    if (document.documentElement?.scrollHeight > innerHeight + 200) found.push([document.documentElement, "scroll"]);
     return found;
   }
   function groupOf(field, cache) {
@@ -1128,6 +1135,7 @@
     return controls;
   }
   function survey(policy) {
+    if (!document.documentElement) return null;
     const keys = [window, document, document.body].some((target) => target && handles(target, "keydown", "keyup"));
     const controls = listControls(policy), seen = controls.length ? null : view();
     return {
@@ -1181,7 +1189,7 @@
     if (appends) return { outcome: "done", type: true, overwrites: true };
     if (element.isContentEditable) {
       getSelection()?.selectAllChildren(element);
-    } else if (!element.matches("input,textarea")) {
+    } else if (!element.matches("input:not([type=file]),textarea")) {
       return { outcome: "missing" };
     } else if (TYPED_BY_KEYS.test(element.type ?? "")) {
       element.select?.();
@@ -1254,7 +1262,8 @@
     let element;
     try {
       element = find(frames[0] ?? step.selector, step.action_type === "upload", frames.length ? void 0 : step.label);
-    } catch {
+    } catch (error) {
+      if (error?.name !== "SyntaxError") throw error;
       return { outcome: "foreign" };
     }
     if (!element) return { outcome: "missing" };
@@ -1381,6 +1390,7 @@ ${css2}}
     }
   }
   function snapshot() {
+    if (!document.documentElement) return { html: "", ...vitals };
     const inert = document.implementation.createHTMLDocument("");
     const twins = /* @__PURE__ */ new Map(), styles = /* @__PURE__ */ new Map(), classes = /* @__PURE__ */ new Set();
     const styleFor = (sheets) => {

@@ -262,7 +262,7 @@ function candidates(): [AnyElement, Kind][] {
     if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 200) found.push([element, 'scroll']);
   });
   for (const input of queryAll('input[type=file]')) if (!isVisible(input)) found.push([input, 'field']);
-  if (document.documentElement.scrollHeight > innerHeight + 200) found.push([document.documentElement, 'scroll']);
+  if (document.documentElement?.scrollHeight > innerHeight + 200) found.push([document.documentElement, 'scroll']);
   return found;
 }
 
@@ -379,7 +379,8 @@ export function listControls(policy: Policy): Control[] {
   return controls;
 }
 
-export function survey(policy: Policy): Survey {
+export function survey(policy: Policy): Survey | null {
+  if (!document.documentElement) return null; // Its first bytes have yet to come.
   const keys = [window, document, document.body].some(target => target && handles(target, 'keydown', 'keyup'));
   const controls = listControls(policy), seen = controls.length ? null : view();
   return {

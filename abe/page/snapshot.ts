@@ -114,6 +114,7 @@ function inlinePictures(twins: Twins): void {
 }
 
 export function snapshot(): { html: string } & typeof vitals {
+  if (!document.documentElement) return { html: '', ...vitals };
   const inert = document.implementation.createHTMLDocument('');
   const twins = new Map<Element, Element>(), styles = new Map<Element, CSSStyleSheet[]>(), classes = new Set<string>();
   const styleFor = (sheets: CSSStyleSheet[]) => {

@@ -50,6 +50,15 @@ function __abeBackground<Values extends unknown[], Result>(action: (...values: V
 const callFor = <Values extends unknown[], Result>(cause: Cause, action: (...values: Values) => Result, self: unknown, values: Values) =>
   isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
 
+// An error here would stop the page's callback and pass for the app's. `settle` counts again, and meets it as ABE's.
+function controlsBeforeTimer(): number {
+  try {
+    return countControls();
+  } catch {
+    return 0;
+  }
+}
+
 function wrapTimer(name: 'setTimeout' | 'setInterval', repeats: boolean): void {
   wrap(window, name, (start, _, [callback, delay, ...rest]: [TimerHandler, number?, ...unknown[]]) => {
     if (typeof callback !== 'function') return start(callback, delay, ...rest);
@@ -60,7 +69,7 @@ function wrapTimer(name: 'setTimeout' | 'setInterval', repeats: boolean): void {
     const background = parent.background || loops || wait > LONGEST_TIMER_MS;
     const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
     return startTimer(() => {
-      if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, countControls()]);
+      if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, controlsBeforeTimer()]);
       enter(cause);
       callFor(cause, callback as (...values: unknown[]) => unknown, window, rest);
     }, wait, repeats, { key, cause });

@@ -11,7 +11,7 @@ from itertools import count
 from urllib.parse import urljoin
 
 from abe.browser.address import Address, locate
-from abe.browser.channel import attempt
+from abe.browser.channel import PageCodeFailed, attempt
 from abe.browser.driver import Driver
 from abe.browser.launch import find_executable
 from abe.browser.rules import Rules
@@ -30,6 +30,7 @@ from abe.runtime.health import Health
 from abe.runtime.safety import Safety
 
 _RESET_SECONDS = 60
+_MOST_FAILURES_TOLD = 5
 
 
 def core_count() -> int:
@@ -60,6 +61,7 @@ class Runtime:
         self.health = Health(address, budget)
         self.driver = Driver(settings, address, self.rules, executable)
         self.driver.guard_for = lambda tab: Guard(tab, self.safety, self.rules, address.to_user, redactor.text)
+        self.driver.on_failure = self._warn_of_failure
         self.chance = random.Random(f"{settings.seed} {time.time()}")  # for names that no earlier run has taken
         self.used_names: set[str] = set()  # made-up ones, which the app may have saved
         self.typed: set[str] = set()  # what ABE has put into the app
@@ -75,6 +77,7 @@ class Runtime:
         self.replay_lock = asyncio.Lock()  # One replay may spare the next.
         self.login_lock = asyncio.Lock()
         self._numbers = count(1)
+        self._failures_told: set[str] = set()
 
     def url(self, written: str) -> str:
         """An address from the settings, as the browser opens it."""
@@ -85,6 +88,12 @@ class Runtime:
 
     def warn(self, message: str) -> None:
         self.emit(WarningIssued(message=message))
+
+    def _warn_of_failure(self, failure: PageCodeFailed) -> None:
+        """Once, though the same script of the app's may bring it about on every page."""
+        if failure.what not in self._failures_told and len(self._failures_told) < _MOST_FAILURES_TOLD:
+            self._failures_told.add(failure.what)
+            self.warn(f"{failure}. What it was needed for is left out of the results.")
 
     async def act(self, tab: Tab, step: Step, find_ms: float, during: Pass) -> Observation:
         """Every step of every phase goes through here, so that each is checked and logged."""
@@ -100,6 +109,7 @@ class Runtime:
         observation = await self.act(tab, step, find_ms, during)
         if observation.outcome == "done":
             await tab.waiter.settle(limit_ms, enough=lambda: bool(tab.interceptor.holds_back and observation.held_back))
+        tab.channel.raise_if_failed()
         await self.health.after_step(observation, live=not tab.interceptor.plays_reads)
         return observation
 
@@ -124,6 +134,7 @@ class Runtime:
         """Tokens can change during a visit, so they are read again whenever evidence is taken."""
         if tab.usable and (stored := await attempt(tab.stored_values(), 3)):
             self.redactor.learn(stored)
+        tab.channel.raise_if_failed()  # or a step that was only half seen would be judged
         return await tab.capture(self.redactor.secrets, painted, html)
 
     async def reset_data(self) -> None:
