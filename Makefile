@@ -7,7 +7,8 @@ demo: browser
 	$(BIN)/abe demo
 
 # The browser tests mostly wait, so there are more workers than cores.
-test: browser
+test: browser node_modules/.installed
+	node --test --test-reporter=dot tests/page/*.test.mjs
 	$(BIN)/pytest -q -n 4 --dist worksteal
 
 lint: .venv/installed node_modules/.installed
