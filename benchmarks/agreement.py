@@ -7,12 +7,11 @@ from pathlib import Path
 
 from abe import session
 from abe.config.settings import Settings
-from abe.detect.pair import Pair
-from abe.detect.verdict import verdict_on
 from abe.experiments.plan import Experiment, Planner
-from abe.experiments.trials import Trials
 from abe.explore.sightings import Sighting
 from abe.faults import KINDS
+from abe.gather.trials import Trials
+from abe.judge.cell import judge
 from abe.run_summary import Parts, RunSummary
 from abe.runtime.budget import Budget
 from abe.runtime.runtime import open_runtime
@@ -43,8 +42,8 @@ async def _again(parts: Parts, experiment: Experiment, sighting: Sighting) -> tu
         attempt = await attempt_to_show(trials, journey, faults, lambda _: True, app_map.writes_on(way), stored)
         if attempt.case:
             return "failed", attempt.case.finding.seen
-        if attempt.twin:
-            verdict = verdict_on(Pair(attempt.trial, attempt.twin))
+        if attempt.evidence:
+            verdict = judge(attempt.evidence).verdict
             return verdict.reason or AGREE[attempt.was_spent], verdict.note
     return GONE, "the live app no longer offers its steps"
 

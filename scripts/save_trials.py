@@ -1,4 +1,4 @@
-"""Saves, for each network bug of the test apps, the trial that shows it and the same trial on its healthy twin.
+"""Saves, for each network bug of the test apps, the evidence of its case's fault, and the same of its healthy twin.
 
 The tests of judgement read these. Run `make trials` when an app, or what a trial records, has changed.
 """
@@ -7,42 +7,34 @@ import inspect
 import os
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from abe.detect.judge import judge_fault
-from abe.experiments.saving import load_pair
-from tests.apps.catalogue import CASES
+from abe.gather.saving import load
+from tests.apps.catalogue import CASES, ON_A_BAD_NETWORK
 from tests.kit import ROOT, App, explore
 
 
-def trials_of(case, bug):
+def evidence_of(case, bug):
+    """The case says which experiment it is about, so a judge that is wrong cannot choose its own test."""
     others = [App({})] if len(inspect.signature(case.build).parameters) > 1 else []
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ABE_KEEP_TRIALS"] = folder
         explore(App(case.build(bug, *others)), Path(folder), maxActions=6, **case.settings)
-        texts = [path.read_text() for path in sorted(Path(folder).glob("*.json"), reverse=True)]
-    return [(text, load_pair(text)) for text in texts]
-
-
-def what_was_tried(pair):
-    return [(fault.kind, fault.pattern) for fault in pair.trial.faults], pair.trial.journey[-1].overlaps
+        texts = [path.read_text() for path in sorted(Path(folder).glob("*.json"))]
+    chosen = [text for text in texts if case.is_about(load(text))]
+    # Only the live app has evidence of what the server kept, or of a login.
+    return next((text for text in chosen if load(text).faulted.fresh), next(iter(chosen), None))
 
 
 def save(name):
-    case = CASES[name]
-    bug, shown = next(
-        (text, pair)
-        for text, pair in trials_of(case, True)
-        if pair.trial.complete and case.type in [each.type for each in judge_fault(pair.trial, pair.twin, ())]
-    )
-    twin = next(text for text, pair in trials_of(case, False) if what_was_tried(pair) == what_was_tried(shown))
-    for half, text in (("bug", bug), ("twin", twin)):
-        (ROOT / "tests" / "trials" / f"{name}.{half}.json").write_text(text + "\n")
+    for half in ("bug", "twin"):
+        if text := evidence_of(CASES[name], half == "bug"):
+            (ROOT / "tests" / "trials" / f"{name}.{half}.json").write_text(text + "\n")
+        else:
+            print(f"{name}: ABE did not try its fault on the {half}")
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [name for name, case in CASES.items() if "networkChaos" in case.settings]:
-        try:
-            save(name)
-        except StopIteration:
-            print(f"{name}: no trial shows it, or the twin was not tried alike")
+    with ProcessPoolExecutor(3) as pool:
+        list(pool.map(save, sys.argv[1:] or ON_A_BAD_NETWORK))

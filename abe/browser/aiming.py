@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from abe.evidence.observations import Exchange
 from abe.faults import kind_of
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 from abe.model.patterns import matches
 
 

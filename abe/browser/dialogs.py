@@ -6,7 +6,7 @@ from playwright.async_api import Dialog
 from playwright.async_api import Error as PlaywrightError
 
 from abe.browser.rules import Rules
-from abe.model.observations import Observation
+from abe.evidence.observations import Observation
 
 MOST_DIALOGS = 20
 

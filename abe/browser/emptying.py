@@ -65,7 +65,7 @@ def _emptied_body(answer: Answer) -> str | None:
         return None
     try:
         value = json.loads(base64.b64decode(answer.body))
-        empty = emptied(value)
+        empty = 0 if type(value) is int else emptied(value)  # A bare number is a count.
     except (ValueError, RecursionError):
         return None
     return None if empty == value else base64.b64encode(json.dumps(empty).encode()).decode()

@@ -20,12 +20,12 @@ from abe.browser.recorder import request_line
 from abe.browser.rules import EXCLUDED, OTHER_ORIGIN, Rules, refusal
 from abe.browser.tab_clock import TabClock
 from abe.browser.traffic import Traffic, body_of
+from abe.evidence.observations import Exchange, Observation
+from abe.evidence.roles import is_named_like_no_write, renews_login
 from abe.faults import kind_of
 from abe.faults.kind import Effect
 from abe.model.faults import THROTTLES, Fault
-from abe.model.observations import Exchange, Observation
 from abe.model.recording import Answer, Playback
-from abe.model.roles import is_named_like_no_write, renews_login
 
 # An icon or template may be named for the harm that its button does.
 _PLAIN_FILE = re.compile(r"^[^?]*\.(html?|svg|m?js|css)(\?(v=)?[\w.]*)?$")
@@ -54,8 +54,7 @@ class Interceptor:
         self._worker_context: BrowserContext | None = None
         self._patterns: list[Message] = []
         self._delays_ended = False
-        self._let_go: set[str] = set()  # endpoints whose delay has ended
-        self._on_answer: dict[str, tuple[str, Exchange, bool]] = {}
+        self._on_answer: dict[str, tuple[str, Exchange, bool, bool]] = {}
 
     @property
     def faults(self) -> Sequence[Fault]:
@@ -69,7 +68,6 @@ class Interceptor:
     async def apply(self, faults: Sequence[Fault]) -> None:
         had_conditions = any(fault.kind in ("offline", "throttle") for fault in self.faults)
         self._aim, self._delays_ended = Aim(faults, self._to_user), not faults
-        self._let_go.clear()
         kinds = ["Document", "XHR", "Fetch", "Ping", *(["Script"] if self._aim.may_hit_scripts else [])]
         patterns = [{"resourceType": kind} for kind in kinds]
         if self._rules.headers or any(fault.assets for fault in faults):
@@ -105,10 +103,6 @@ class Interceptor:
 
     def end_delays(self) -> None:
         self._delays_ended = True
-        self._time.wake()
-
-    def end_delay_of(self, endpoint: str) -> None:
-        self._let_go.add(endpoint)
         self._time.wake()
 
     async def _paused(self, paused: Message) -> None:
@@ -161,8 +155,10 @@ class Interceptor:
             self._current().held_back.append(exchange.endpoint)
             await self._stop(paused)
         elif effect.reaches_server and answer is None:
-            if watches := of_worker or effect.drops:
-                self._on_answer[paused["requestId"]] = (key, exchange, effect.drops)
+            # A page that reloads once it has saved takes the answer with it, before the recorder could read it.
+            may_reload = exchange.writes and exchange.is_data and self._traffic.recorder.recording is not None
+            if watches := of_worker or effect.drops or may_reload:
+                self._on_answer[paused["requestId"]] = (key, exchange, effect.drops, of_worker)
             await self._send("Fetch.continueRequest", {**self._rules.release(paused), "interceptResponse": watches})
             return
         elif error or answer is None:
@@ -183,7 +179,7 @@ class Interceptor:
             exchange.injected = (failure or effects[0][0]).kind
         until = self._time.now() + max((each.hold_ms for _, each in effects), default=0)
         exchange.held = True
-        while self._time.now() < until and not self._delays_ended and exchange.endpoint not in self._let_go:
+        while self._time.now() < until and not self._delays_ended:
             await self._time.pause(until)
         exchange.held = False
         self._traffic.released(key)
@@ -212,8 +208,8 @@ class Interceptor:
 
     async def _answered(self, paused: Message) -> None:
         request, status = {"requestId": paused["requestId"]}, paused.get("responseStatusCode", 0)
-        key, exchange, drops = self._on_answer.pop(paused["requestId"], ("", None, False))
-        if exchange and (drops or not status):
+        key, exchange, drops, of_worker = self._on_answer.pop(paused["requestId"], ("", None, False, False))
+        if exchange and (drops or (of_worker and not status)):
             exchange.taken = 0 < status < 400
             self._traffic.failed(key, {"errorText": "net::ERR_CONNECTION_RESET"})
             await self._send("Fetch.failRequest", {**request, "errorReason": "ConnectionReset"})
@@ -221,8 +217,11 @@ class Interceptor:
         headers = tuple((each["name"], each["value"]) for each in paused.get("responseHeaders", ()))
         is_json = any(name.lower() == "content-type" and "/json" in value for name, value in headers)
         body = await attempt(self._channel.session.send("Fetch.getResponseBody", request), 5) if is_json else None
+        if body and not of_worker:
+            self._traffic.recorder.has_read(key, body)
         await self._send("Fetch.continueRequest", request)
-        self._tell_of_worker(key, status, headers, body["body"] if body and body["base64Encoded"] else None)
+        if of_worker:
+            self._tell_of_worker(key, status, headers, body["body"] if body and body["base64Encoded"] else None)
 
     def _tell_of_worker(self, key: str, status: int, headers: Sequence[tuple[str, str]], body: str | None) -> None:
         kind = next((value.partition(";")[0] for name, value in headers if name.lower() == "content-type"), "")

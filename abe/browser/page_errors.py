@@ -11,7 +11,7 @@ from abe.browser.channel import Channel, Message
 from abe.browser.scripts import SCRIPT_NAME
 from abe.browser.tab_clock import TabClock
 from abe.browser.traffic import is_background
-from abe.model.observations import Observation, PageError
+from abe.evidence.observations import Observation, PageError
 from abe.model.statements import fingerprint
 
 MOST_PER_STEP = 50

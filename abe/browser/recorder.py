@@ -6,9 +6,9 @@ import re
 import sys
 
 from abe.browser.channel import Channel, Message, attempt, spawn
-from abe.model.observations import Exchange
+from abe.evidence.observations import Exchange
+from abe.evidence.roles import shape_of
 from abe.model.recording import Answer, Entry, Recording
-from abe.model.roles import shape_of
 
 LARGEST_BODY = 8_000_000
 _MOST_ENTRIES = 1500
@@ -25,6 +25,7 @@ class Recorder:
         self._step = 0
         self._called: frozenset[str] = frozenset()
         self._open: dict[str, tuple[Exchange, Entry | None, Message]] = {}
+        self._bodies: dict[str, Message] = {}  # that were read on their way to the page
         self._reading: set[asyncio.Future[None]] = set()
 
     def listen(self, channel: Channel) -> None:
@@ -33,6 +34,7 @@ class Recorder:
     def start(self, *, keeps: bool) -> None:
         self.recording = Recording() if keeps else None
         self._open.clear()
+        self._bodies.clear()
 
     def at_step(self, number: int) -> None:
         self._step, self._called = number, frozenset()
@@ -57,6 +59,9 @@ class Recorder:
         if redirects:
             self.keep(key, {"body": ""})
 
+    def has_read(self, key: str, body: Message) -> None:
+        self._bodies[key] = body
+
     def ended(self, key: str) -> None:
         if key in self._open:
             reading = spawn(self._read(key))
@@ -70,8 +75,8 @@ class Recorder:
         await asyncio.gather(*(self._read(key) for key, (_, _, head) in list(self._open.items()) if head))
 
     async def _read(self, key: str) -> None:
-        body = None
-        if key in self._open and self._open[key][2] and not self._open[key][0].injected:
+        body = self._bodies.pop(key, None)
+        if not body and key in self._open and self._open[key][2] and not self._open[key][0].injected:
             send = self._channel.session.send
             body = await attempt(send("Network.getResponseBody", {"requestId": key}), 3)
             if not body and (part := await attempt(send("Network.streamResourceContent", {"requestId": key}), 3)):

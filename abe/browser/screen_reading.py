@@ -3,63 +3,71 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from pydantic import ValidationError
 
 from abe.browser.channel import Channel, Message, attempt
 from abe.browser.tab_clock import TabClock
+from abe.evidence.observations import Capture
+from abe.evidence.screen import NOTHING, Node, Screen
 from abe.model.made_up_files import plain_png
-from abe.model.observations import Capture, Loader, Text, View
-from abe.model.screens import Screen
+from abe.model.survey import Survey
 
 _CAPTURE_SECONDS = 4
+_MOST_SHARED_NODES = 20_000  # Most screens of an app have most of their nodes in common.
 
 
 class Viewer:
-    """Takes the views of one tab, and reads the page anew only if it may have changed."""
+    """Looks at one tab, and reads the page anew only if it may have changed."""
 
     def __init__(self, time: TabClock) -> None:
         self._time = time
-        self._last = ("", View(at=0))
+        self._last = ("", NOTHING)
 
-    async def view(self, channel: Channel, *, anew: bool) -> View | None:
+    async def look(self, channel: Channel, *, anew: bool) -> Screen | None:
         name, earlier = self._last
-        seen: Message | None = await channel.call("viewIfChanged", None if anew else name)
+        seen: Message | None = await channel.call("screenIfChanged", None if anew else name)
         if seen is None:
             return None
         if seen["name"] == name:
             return replace(earlier, at=self._time.now())
-        view = _as_view(seen, self._time.now())
-        if view.texts == earlier.texts:
-            view = replace(view, texts=earlier.texts)  # one copy in memory
-        self._last = (seen["name"], view)
-        return view
+        nodes, kinds = tuple(_node(*each) for each in seen["nodes"]), frozenset(seen["kinds"])
+        screen = Screen(
+            at=self._time.now(),
+            url=seen["url"],
+            # What has not changed is kept once, and judged once.
+            nodes=earlier.nodes if nodes == earlier.nodes else nodes,
+            kinds=earlier.kinds if kinds == earlier.kinds else kinds,
+            asks_password=seen["asks_password"],
+            painted=seen["painted"],
+            stored=seen["stored"],
+        )
+        self._last = (seen["name"], screen)
+        return screen
 
 
-def _as_view(seen: Message, at: float) -> View:
-    return View(
-        at=at,
-        can_submit=seen["can_submit"],
-        url=seen["url"],
-        texts=tuple(Text(*text) for text in seen["texts"]),
-        loaders=tuple(Loader(*loader) for loader in seen["loaders"]),
-        shapes=frozenset(seen["shapes"]),
-        values=tuple(seen["values"]),
-        controls=seen["controls"],
-        fields=seen["fields"],
-        ticked=seen["ticked"],
-        pictures=seen["pictures"],
-        asks_password=seen["asks_password"],
-        painted=seen["painted"],
-        browser_error=seen["url"].startswith("chrome-error:"),
-        stored=seen["stored"],
-    )
+@lru_cache(maxsize=1000)
+def _set_of(joined: str) -> frozenset[Any]:
+    return frozenset(filter(None, joined.split(",")))
 
 
-async def survey(channel: Channel, policy: Message) -> Screen | None:
+@lru_cache(maxsize=_MOST_SHARED_NODES)
+def _node(*parts: Any) -> Node:
+    key, role, text, value, parent, block, state, within, looks, left, top, width, height, *rest = parts
+    sets = (_set_of(state), _set_of(within), _set_of(looks))
+    return Node(key, role, text, value, parent, block, *sets, (left, top, width, height), *rest)
+
+
+async def survey(channel: Channel, policy: Message) -> Survey | None:
+    seen: Message | None = await channel.call("survey", policy)
+    if seen is None:
+        return None
     try:
-        return Screen.model_validate(await channel.call("survey", policy))
-    except ValidationError:
+        return Survey.model_validate(seen)
+    except ValidationError as error:
+        channel.fail("survey", str(error), seen.get("url", ""))
         return None
 
 

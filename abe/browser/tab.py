@@ -19,10 +19,11 @@ from abe.browser.tab_setup import TabSetup
 from abe.browser.traffic import Traffic
 from abe.browser.user_input import Check, Objection, Patience, Shown
 from abe.browser.waiting import Waiter
+from abe.evidence.observations import Capture, Observation
+from abe.evidence.screen import Screen
 from abe.model.events import now_ms
-from abe.model.observations import Capture, Observation, View
-from abe.model.screens import Control, Screen
 from abe.model.steps import Step
+from abe.model.survey import Control, Survey
 
 
 class Tab:
@@ -105,14 +106,14 @@ class Tab:
                 )
         return observation
 
-    async def look(self, *, in_passing: bool = False) -> View | None:
+    async def look(self, *, in_passing: bool = False) -> Screen | None:
         """With a real clock the page is read anew, unless the look is only `in_passing`."""
         async with self.recording():
             if not self.traffic.navigating:
-                return await self._viewer.view(self.channel, anew=not (in_passing or self.time.may_skip))
+                return await self._viewer.look(self.channel, anew=not (in_passing or self.time.may_skip))
         return None
 
-    async def survey(self) -> Screen | None:
+    async def survey(self) -> Survey | None:
         async with self.recording():
             return await screen_reading.survey(self.channel, self._setup.selectors)
         return None

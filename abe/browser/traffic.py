@@ -11,9 +11,10 @@ from abe.browser.recorder import Recorder
 from abe.browser.rules import Rules
 from abe.browser.scripts import BACKGROUND_MARK, SCRIPT_NAME
 from abe.browser.tab_clock import TabClock
+from abe.evidence.observations import Exchange, Observation
 from abe.model.endpoints import endpoint_name, first_endpoint_name, operation
 from abe.model.made_up_values import without_words
-from abe.model.observations import Exchange, Frame, Observation
+from abe.model.statements import Frame
 
 _AWAITED_KINDS = ("document", "xhr", "fetch", "script", "stylesheet", "image")
 _NEVER_ASKED_FOR = ("ping", "eventsource", "prefetch", "manifest", "cspviolationreport", "other", "preflight")

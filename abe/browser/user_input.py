@@ -10,10 +10,10 @@ from playwright.async_api import FrameLocator, Page
 
 from abe.browser.channel import Channel, Message, attempt, clock, page_call
 from abe.browser.lateness import Lateness
+from abe.evidence.observations import Observation, Outcome
 from abe.model.made_up_files import made_up_file
-from abe.model.observations import Observation, Outcome
-from abe.model.screens import Control
 from abe.model.steps import Step
+from abe.model.survey import Control
 
 _DISABLED_PATIENCE_MS = 700
 _AIMS = 4

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Literal
 
 from abe.browser.channel import clock
-from abe.model.observations import Exchange
 
 if TYPE_CHECKING:
     from abe.browser.tab import Tab
@@ -20,11 +19,18 @@ Timers = Literal["all", "of the step", "of the step, once"]
 
 class Waiter:
     def __init__(self, tab: "Tab", idle_timers: set[str]) -> None:
-        self.around_skip: Callable[[], Awaitable[object]] | None = None
+        self.before_skip: Callable[[], Awaitable[object]] | None = None
         self._tab, self._traffic, self._time, self._idle_timers = tab, tab.traffic, tab.time, idle_timers
         self._waited_for: set[str] = set()
 
-    async def pass_time(self, most_ms: float, timers: Timers = "all", *, even_if_still: bool = False) -> bool:
+    async def pass_time(
+        self,
+        most_ms: float,
+        timers: Timers = "all",
+        *,
+        even_if_still: bool = False,
+        least_ms: float = _SHORTEST_SKIP_MS,
+    ) -> bool:
         """Lets a little time go by. False if no timer, animation or answer could change the page within `most_ms`."""
         async with self._tab.recording():
             if self._traffic.is_busy:
@@ -35,7 +41,7 @@ class Waiter:
             if (wait is None or wait > most_ms) and not even_if_still:
                 return False
             if self._time.may_skip:
-                wait = max(_LONGEST_SKIP_MS if wait is None else wait + 1, _SHORTEST_SKIP_MS)
+                wait = max(_LONGEST_SKIP_MS if wait is None else wait + 1, least_ms)
                 await self._skip(min(wait, _LONGEST_SKIP_MS if even_if_still else math.inf, max(most_ms, 1)))
             else:
                 await asyncio.sleep(min(max(wait or 0, 150), 400) / 1000)
@@ -60,13 +66,11 @@ class Waiter:
         await self._tab.channel.call("nextFrames")
 
     async def _skip(self, milliseconds: float) -> None:
-        if self.around_skip:
-            await self.around_skip()
+        if self.before_skip:
+            await self.before_skip()
         if not self._traffic.is_busy:
             self._time.skip(milliseconds)
             await self._tab.channel.call("skip", milliseconds)
-            if self.around_skip:
-                await self.around_skip()
 
     async def next_frame(self) -> None:
         async with self._tab.recording():
@@ -78,13 +82,9 @@ class Waiter:
         *,
         since: float | None = None,
         enough: Callable[[], bool] = lambda: False,
-        but_for_held: bool = False,
     ) -> bool:
         """Waits for what the step started, or until it has seen `enough`. Returns whether all of it ended."""
         since, started, now = since or self._tab.current.started, clock(), self._time.now
-
-        def awaited() -> list[Exchange]:
-            return [each for each in self._traffic.pending(since) if not (but_for_held and each.held)]
 
         deadline = now() + limit_ms
         async with self._tab.recording():
@@ -92,11 +92,13 @@ class Waiter:
                 if self._traffic.navigating:
                     await self._tab.channel.bounded(self._document())
                     deadline = max(deadline, now() + limit_ms / 2)
-                elif (pending := awaited()) and all(each.held for each in pending):
+                elif (pending := self._traffic.pending(since)) and all(each.held for each in pending):
                     await self.pass_time(deadline - now(), even_if_still=True)
                 elif pending or self._traffic.may_have_script_to_run:
                     await self._tab.channel.bounded(self._traffic.change(0.05))
-                elif await self._is_quiet(deadline) and not (awaited() or await self._tab.adopt_popup()):
+                elif await self._is_quiet(deadline) and not (
+                    self._traffic.pending(since) or await self._tab.adopt_popup()
+                ):
                     if clock() - started < _STARTING_MS and await self._has_yet_to_start():
                         await self._traffic.change(0.05)
                         continue
@@ -130,7 +132,7 @@ class Waiter:
         if state["skip"] and self._traffic.is_busy:
             await self._traffic.change(0.05)
         elif state["skip"]:
-            await self._skip(min(state["skip"] + 1, _LONGEST_SKIP_MS if self.around_skip else math.inf))
+            await self._skip(min(state["skip"] + 1, _LONGEST_SKIP_MS if self.before_skip else math.inf))
         if state["quiet"] and len(idle) < 500:
             idle.update(self._waited_for - set(state["useful"]))
             self._waited_for.clear()

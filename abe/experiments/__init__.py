@@ -1,1 +1,1 @@
-"""Private: the chaos pass. The queue of experiments, one trial, and the recovery probe."""
+"""Private: what to try next. The plan, one queue, and the results."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import heapq
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -32,7 +32,6 @@ class Job:
     priority: Priority
     number: int
     work: Callable[[], Awaitable[None]] = field(compare=False)
-    shares: Hashable = field(default=None, compare=False)  # Jobs that agree in this may all be served by one trial.
 
 
 class Queue:
@@ -47,16 +46,9 @@ class Queue:
         self._numbers = count()
         self._changed = asyncio.Event()
 
-    def add(
-        self,
-        priority: Priority,
-        work: Callable[[], Awaitable[None]],
-        *,
-        after_walk: bool = False,
-        shares: Hashable = None,
-    ) -> Job:
+    def add(self, priority: Priority, work: Callable[[], Awaitable[None]], *, after_walk: bool = False) -> Job:
         """Whatever changes the app's data, or needs it to hold still, comes `after_walk`."""
-        job = Job(priority, next(self._numbers), work, shares)
+        job = Job(priority, next(self._numbers), work)
         heapq.heappush(self._after_walk if after_walk and self.is_walking else self._ready, job)
         self._changed.set()
         return job
@@ -65,12 +57,6 @@ class Queue:
         job.priority = priority
         heapq.heapify(self._ready)
         heapq.heapify(self._after_walk)
-
-    def stop_sharing(self) -> None:
-        """The job that calls this goes on alone, so those like it need not wait for it."""
-        if (task := asyncio.current_task()) in self._running:
-            self._running[task].shares = None
-            self._changed.set()
 
     def waiting_up_to(self, priority: Priority) -> list[Tier]:
         return [job.priority[0] for job in (*self._ready, *self._after_walk) if job.priority <= priority]
@@ -84,7 +70,8 @@ class Queue:
         """Until the walk has ended and nothing is left, or the time is up."""
         try:
             while (self.is_walking or self._running or self._is_due()) and self._runtime.budget.left_for_testing() > 0:
-                while self._is_due() and self._has_room() and (job := self._take()):
+                while self._is_due() and self._has_room():
+                    job = heapq.heappop(self._ready)
                     task = asyncio.ensure_future(job.work())
                     task.add_done_callback(lambda _: self._changed.set())
                     self._running[task] = job
@@ -100,18 +87,6 @@ class Queue:
             if self._running:
                 await asyncio.wait(self._running, timeout=3)
 
-    def _take(self) -> Job | None:
-        """Not one that would keep a worker only to wait for another's trial."""
-        shared, tier = {each.shares for each in self._running.values()} - {None}, self._ready[0].priority[0]
-        job, passed = None, []
-        while job is None and self._ready and self._ready[0].priority[0] == tier:
-            if (job := heapq.heappop(self._ready)).shares in shared:
-                passed.append(job)
-                job = None
-        for each in passed:
-            heapq.heappush(self._ready, each)
-        return job
-
     @property
     def _is_proving(self) -> bool:
         return any(each.priority[0] == Tier.PROOF for each in self._running.values())
@@ -123,8 +98,7 @@ class Queue:
             return len(self._running) < self._workers.wanted()
         # A further tab costs memory, and a short queue is worked off before the walk ends without one.
         may_grow = len(self._ready) > _LONG_QUEUE and not self._runtime.driver.setup.habits.has_heavy_pages
-        one_waits = self._is_proving  # Only proofs that mostly wait start during the walk.
-        return len(self._running) < self._workers.beside_the_walk(may_grow, one_waits)
+        return len(self._running) < self._workers.beside_the_walk(may_grow)
 
     def _is_due(self) -> bool:
         """The last seconds go to proofs first, or what the last experiments find would be lost."""

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from abe.detect.verdict import Verdict
 from abe.experiments.plan import Experiment
 from abe.explore.sightings import Occasion, Sighting
 from abe.faults import KINDS
+from abe.judge.cell import Verdict
 from abe.model.events import ExperimentFinished, Listener
 from abe.model.summary import ExperimentResult
 
@@ -24,11 +24,9 @@ class _Outcome:
 
     @property
     def rank(self) -> tuple[bool, bool, bool, bool]:
-        """A cell is not handled while one of its controls is in doubt."""
-        reason, in_doubt = (
-            self.verdict.reason,
-            self.verdict in (UNPROVED, NOT_AGAIN) or self.verdict.reason == "ignored",
-        )
+        """The worst counts: failed, then in doubt, then handled. A control that was not tried says nothing."""
+        reason = self.verdict.reason
+        in_doubt = reason in ("unclear", "ignored") or self.verdict == UNPROVED
         return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied", "unchanged")
 
 
@@ -37,18 +35,12 @@ class Results:
         self._emit = emit
         self._cells: dict[tuple[str, str], dict[Occasion, _Outcome]] = defaultdict(dict)
         self._names: dict[Occasion, set[str]] = defaultdict(set)
-        self._first_occasion: dict[tuple[str, str], Occasion] = {}
 
     def __len__(self) -> int:
         return len(self._cells)
 
     def names_for(self, occasion: Occasion) -> set[str]:
         return self._names[occasion]
-
-    def is_under_way(self, experiment: Experiment) -> bool:
-        """Whether another occasion has been given the first turn in its cell."""
-        occasion = experiment.occasion
-        return self._first_occasion.setdefault((occasion.endpoint, experiment.name), occasion) != occasion
 
     def enter(self, experiment: Experiment, sighting: Sighting, verdict: Verdict | None = None) -> None:
         occasion = experiment.occasion

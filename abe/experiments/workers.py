@@ -41,8 +41,8 @@ class Workers:
         self._measured_at = 0.0
         self._seconds: dict[int, float] = {}  # of processor time, by process
 
-    def beside_the_walk(self, may_grow: bool, one_waits: bool = False) -> int:
-        return min((self.wanted() if may_grow else core_count()) + one_waits, self._most) - 1
+    def beside_the_walk(self, may_grow: bool) -> int:
+        return min(self.wanted() if may_grow else core_count(), self._most) - 1
 
     def wanted(self) -> int:
         if self._fewest < self._most and (passed := time.monotonic() - self._measured_at) > _MEASURING_SECONDS:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from abe.evidence.observations import Capture, Observation
 from abe.explore.focus import Focus
 from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
@@ -14,7 +15,6 @@ from abe.explore.sightings import MOST_SIGHTINGS, Occasion, Sighting, Sightings,
 from abe.model.anomalies import Cause, Finding
 from abe.model.endpoints import page_family
 from abe.model.made_up_values import plain, typed_in, words_in
-from abe.model.observations import Capture, Observation
 from abe.model.steps import Journey, Step
 
 MOST_SUSPICIONS = 200

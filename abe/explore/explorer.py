@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from abe.browser.channel import PageCodeFailed
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
+from abe.evidence.observations import Exchange
 from abe.explore.app_map import AppMap
 from abe.explore.filling import fill_in, find_again, set_apart_by, try_plainer_values
 from abe.explore.forms import Filler
@@ -23,7 +24,6 @@ from abe.explore.walker import OutOfActions, TryAgain, Walker
 from abe.model.endpoints import page_family
 from abe.model.events import PhaseStarted
 from abe.model.forms import Form
-from abe.model.observations import Exchange
 from abe.model.steps import Step
 from abe.runtime.runtime import Runtime
 

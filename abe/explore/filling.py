@@ -9,8 +9,8 @@ from abe.explore.walker import Walker
 from abe.model.endpoints import page_family
 from abe.model.forms import Form, field_of, forms_on
 from abe.model.made_up_values import words_in
-from abe.model.screens import Control
 from abe.model.steps import Step
+from abe.model.survey import Control
 
 MOST_FIELDS = 40
 

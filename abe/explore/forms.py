@@ -10,8 +10,8 @@ from abe.explore import values
 from abe.model.forms import Form, field_of, is_precious
 from abe.model.made_up_values import words_in
 from abe.model.odd_values import is_odd
-from abe.model.screens import Control
 from abe.model.steps import Step
+from abe.model.survey import Control
 
 
 def choices_of(control: Control) -> list[Step]:

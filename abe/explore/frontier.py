@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from abe.explore.routes import Route
 from abe.explore.tasks import FAMILY_MEMBERS, Task
-from abe.model.screens import Screen
+from abe.model.survey import Survey
 
 MOST_WAITING = 1500
 
@@ -54,7 +54,7 @@ class Frontier:
         self._waiting[task.kind, task.place] = (task, 0)
         self._here[task.kind, task.place] = task
 
-    def followed(self, link: Task, screen: Screen) -> None:
+    def followed(self, link: Task, screen: Survey) -> None:
         """Addresses can be endless, as with facets that stack up in the path. Layouts are not."""
         layout = hash(frozenset(each.signature for each in screen.controls))
         self._setbacks[link.template] += 0.15 * (layout in self._layouts)

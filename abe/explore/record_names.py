@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from abe.model.endpoints import page_family
-from abe.model.screens import Screen
+from abe.model.survey import Survey
 
 _FEWEST_SIBLINGS = 5
 _MOST_KEPT = 2000
@@ -20,7 +20,7 @@ class RecordNames:
             self._labels.union(*(each for each in self._siblings.values() if len(each) >= _FEWEST_SIBLINGS))
         )
 
-    def learn(self, screen: Screen) -> "RecordNames":
+    def learn(self, screen: Survey) -> "RecordNames":
         named = [each for each in screen.controls if each.kind in ("link", "click") and not each.furniture]
         alike = Counter(each.signature for each in named)
         if len(self._labels) < _MOST_KEPT:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
+from abe.evidence.observations import Observation
 from abe.explore.routes import Route
 from abe.explore.tasks import Task
-from abe.model.observations import Observation
-from abe.model.screens import Control, Screen
+from abe.model.survey import Control, Survey
 
 _FEW_CONTROLS = 2
 _MOST_FOR_A_SAVE = 3
@@ -23,7 +23,7 @@ class Revisits:
         self._bare_pages: set[str] = set()
         self._saves: set[str] = set()
 
-    def after(self, observation: Observation, screen: Screen, route: Route) -> list[Task]:
+    def after(self, observation: Observation, screen: Survey, route: Route) -> list[Task]:
         write = next((each for each in observation.asked if each.writes and each.succeeded), None)
         if write is None:
             if observation.on_link and sum(not each.furniture for each in screen.controls) <= _FEW_CONTROLS:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from abe.model.observations import Observation
+from abe.evidence.observations import Observation
 from abe.model.steps import Journey, Step, enters_data
 
 LONGEST_TRAIL = 30

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from abe.evidence.observations import Exchange, Observation, Trial
+from abe.evidence.roles import carries, typed_values
 from abe.explore.routes import Route
 from abe.model.endpoints import endpoint_name, first_endpoint_name, fold_names
 from abe.model.forms import control_of, opens_a_task, seems_to_commit
 from abe.model.made_up_values import without_words
-from abe.model.observations import Exchange, Observation, Trial
-from abe.model.roles import carries, typed_values
 from abe.model.steps import Step
 from abe.runtime.safety import deletes
 

@@ -23,8 +23,8 @@ from abe.model.forms import (
     seems_to_open_a_task,
 )
 from abe.model.made_up_values import without_words, words_in
-from abe.model.screens import Control, Screen
 from abe.model.steps import Step
+from abe.model.survey import Control, Survey
 from abe.runtime.runtime import Runtime
 from abe.runtime.safety import LOCKS_OUT, Safety, deletes
 
@@ -79,7 +79,7 @@ class Task:
         return replace(self, route=route, tier=_REMOVING_OWN_TIER if is_own else self.tier)
 
 
-def screen_key(screen: Screen) -> str:
+def screen_key(screen: Survey) -> str:
     """A clock, an id or one more row does not make a new screen."""
     controls = {
         f"{each.kind} {each.signature} {each.disabled} {'' if each.in_row or each.href else _label(each)}"
@@ -115,7 +115,7 @@ class TaskMaker:
     def of(runtime: Runtime) -> "TaskMaker":
         return TaskMaker(runtime.safety, runtime.rules, runtime.address.to_user, runtime.settings.fields)
 
-    def on(self, screen: Screen) -> Iterator[Task]:
+    def on(self, screen: Survey) -> Iterator[Task]:
         family, member = page_family(screen.url), route(screen.url)
         forms = [form for form in forms_on(screen) if self._may_submit(form, screen)]
         for control in screen.controls:
@@ -136,7 +136,7 @@ class TaskMaker:
         if screen.listens_to_keys or any(control.in_dialog for control in screen.controls):
             yield Task(f"{family} Escape", member, 2.8, Step(action_type="press", value="Escape"), limit=1)
 
-    def to_finish(self, step: Step, earlier: Screen, screen: Screen) -> Iterator[Task]:
+    def to_finish(self, step: Step, earlier: Survey, screen: Survey) -> Iterator[Task]:
         """What a person would do next, now that the step has opened an editor, woken a button or raised a question."""
         family = page_family(screen.url)
         opener = re.sub(r"\d+", "", without_words(step.label or ""))
@@ -170,7 +170,7 @@ class TaskMaker:
                 kind = f"finish {'' if woke else family} {control.signature} {_label(control)}"
                 yield Task(kind, family, -0.4, control.step("click"), limit=1 if woke else 3, finishes=True)
 
-    def without_harmful_fields(self, screen: Screen) -> Screen:
+    def without_harmful_fields(self, screen: Survey) -> Survey:
         """So that neither a task nor the filling of a form can come upon them."""
 
         def is_safe(control: Control, label: str, name: str = "") -> bool:
@@ -204,12 +204,12 @@ class TaskMaker:
     def is_harmless(self, control: Control) -> bool:
         return self.may_touch(control) and not deletes(control)
 
-    def _may_end_account(self, control: Control, screen: Screen) -> bool:
+    def _may_end_account(self, control: Control, screen: Survey) -> bool:
         if reason := self.safety.refuses_on_account_page(control, screen):
             self.rules.note(f"“{control.label}”" if control.label else control.selector, reason)
         return bool(reason)
 
-    def _may_submit(self, form: Form, screen: Screen) -> bool:
+    def _may_submit(self, form: Form, screen: Survey) -> bool:
         if reason := self.safety.refuses_form(form):
             self.rules.note(f"the form with “{form.fields[0].label or form.fields[0].selector}”", reason)
         # Enter would press the first button just as a click does.
@@ -217,7 +217,7 @@ class TaskMaker:
             self.may_touch(each) and not self._may_end_account(each, screen) for each in form.buttons[:1]
         )
 
-    def _link(self, control: Control, screen: Screen) -> Iterator[Task]:
+    def _link(self, control: Control, screen: Survey) -> Iterator[Task]:
         parts = urlsplit(control.href)
         if _FILE.search(parts.path):
             return
@@ -284,7 +284,7 @@ class TaskMaker:
         for rank, key in enumerate(("ArrowRight", "ArrowDown", "Enter")):
             yield Task(f"{name} {key}", place, 1.8 + rank * 0.5, control.step("press", key), crowd=name, limit=1)
 
-    def submission_on(self, screen: Screen) -> Task | None:
+    def submission_on(self, screen: Survey) -> Task | None:
         """Sends the screen's main form, which may have no fields but custom ones."""
         buttons = {each.selector for each in screen.controls if each.submits and not each.furniture}
         for task in self.on(screen):

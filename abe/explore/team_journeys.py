@@ -6,8 +6,8 @@ from abe.explore.routes import Route
 from abe.explore.walker import TEAM_FIND_MS, TryAgain, Walker
 from abe.imports import ImportedJourney, password_name
 from abe.model.made_up_values import plain
-from abe.model.screens import Control
 from abe.model.steps import Step
+from abe.model.survey import Control
 from abe.runtime.runtime import Runtime
 
 _GLANCE_MS = 200

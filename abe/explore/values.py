@@ -8,7 +8,7 @@ from datetime import date
 from abe.explore.regex_samples import sample_matching
 from abe.model import made_up_values
 from abe.model.odd_values import HUGE, LONG_TEXT, NEGATIVE, NO_SUCH_DAY, NO_SUCH_MONTH, NON_LATIN, NONSENSE, UNCLOSED
-from abe.model.screens import Control, FormField
+from abe.model.survey import Control, FormField
 
 MOST_PLAINNESS = 3
 _NUMBER = r"amount|price|qty|quantity|\bcount|number|total|\bage\b|cantidad|precio|importe|betrag|menge|montant"

@@ -10,21 +10,21 @@ from urllib.parse import parse_qsl, urlsplit
 
 from abe.browser.channel import PageGone
 from abe.browser.tab import Tab
-from abe.detect.judge import judge_step
+from abe.evidence.observations import Exchange, Observation, Trial
+from abe.evidence.roles import is_named_like_no_write, reads_among, settle_roles, typed_values
 from abe.explore.app_map import MOST_SUSPICIONS, AppMap
 from abe.explore.frontier import Frontier
 from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
 from abe.explore.sightings import Sighting
 from abe.explore.tasks import Task, TaskMaker, screen_key
+from abe.judge.step import judge_step
 from abe.model.endpoints import page_family
 from abe.model.events import Pass, StateDiscovered
 from abe.model.forms import control_of
 from abe.model.made_up_values import fresh_names, renamed_journey, typed_in, without_words, words_in
-from abe.model.observations import Exchange, Observation, Trial
-from abe.model.roles import is_named_like_no_write, reads_among, settle_roles, typed_values
-from abe.model.screens import Control, Screen
 from abe.model.steps import Journey, Step
+from abe.model.survey import Control, Survey
 from abe.runtime.checks import apply_checks
 from abe.runtime.login import asks_login, check_first_page, has_login, refusals_in, renew_if_lapsed
 from abe.runtime.runtime import Runtime
@@ -46,7 +46,7 @@ class Walker:
     def __init__(self, runtime: Runtime, app_map: AppMap, frontier: Frontier, tab: Tab) -> None:
         self.tab = tab
         self.route = Route()
-        self.screen: Screen | None = None
+        self.screen: Survey | None = None
         self.task: Task | None = None
         self.team: str | None = None  # the name of the team's journey that is being followed
         self.steps_done = 0
@@ -244,7 +244,7 @@ class Walker:
             whole = replace(whole, healthy=healthy)
             kept = [pair for pair in app_map.sighted(observation, whole) if app_map.sightings.would_keep(*pair)]
             if any(sighting.healthy and sighting.exchange.writes for _, sighting in kept):
-                healthy.capture = await self._runtime.capture(self.tab, html=False)
+                healthy.captures["end"] = await self._runtime.capture(self.tab, html=False)
         app_map.learn(observation, whole)
         for finding in judge_step(observation, self._runtime.typed):
             if finding.cause in app_map.suspicions:
@@ -253,7 +253,7 @@ class Walker:
                 capture = await self._runtime.capture(self.tab)
                 app_map.suspect(finding, route, observation, capture)
 
-    async def _check_login(self, observation: Observation, earlier: Screen | None) -> None:
+    async def _check_login(self, observation: Observation, earlier: Survey | None) -> None:
         runtime, screen = self._runtime, self.screen
         if observation.step.url == runtime.url(""):
             check_first_page(runtime, observation, screen)
@@ -267,7 +267,7 @@ class Walker:
         if is_first and screen and screen.asks_password and not has_login(runtime):
             runtime.warn("The first page asks for a password. Give a login under `auth`, or ABE stays outside.")
 
-    async def _arrive(self, observation: Observation, earlier: Screen | None) -> None:
+    async def _arrive(self, observation: Observation, earlier: Survey | None) -> None:
         screen, document = self.screen, observation.document
         if screen is None or not self._runtime.rules.may_visit(screen.url):
             self._frontier.leave()
@@ -319,7 +319,7 @@ def _trouble(observation: Observation) -> str:
     return f"{url} {answer} and showed no page. Give the address of a page of the app"
 
 
-def _was_wall(earlier: Screen, screen: Screen) -> bool:
+def _was_wall(earlier: Survey, screen: Survey) -> bool:
     """Whether a few controls have given way to the page behind them."""
     gone = not {each.selector for each in earlier.controls} & {each.selector for each in screen.controls}
     in_dialog = all(each.in_dialog or each.kind == "scroll" for each in earlier.controls)

@@ -2,9 +2,9 @@
 
 import re
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class CutBody(Kind):

@@ -1,15 +1,14 @@
 """The endpoint is slow."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import SWEEP_DELAY_MS, Effect, Kind, Target, seconds
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class Delay(Kind):
     name = "delay"
     stored_as = "delay"
     order = (4, 2.5)
-    may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:
         return (

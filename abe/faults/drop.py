@@ -1,15 +1,14 @@
 """The connection breaks before the request arrives. For a third party's script, that is an ad blocker."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class Drop(Kind):
     name = "drop"
     stored_as = "drop"
     order = (5, 4)
-    may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:
         exchange = target.exchange

@@ -4,10 +4,10 @@ import json
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.endpoints import operation
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 _MESSAGE = "The server could not do that."
 

@@ -1,8 +1,8 @@
 """One poll among many fails."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class FailedPoll(Kind):

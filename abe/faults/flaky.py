@@ -1,8 +1,8 @@
 """The first try fails, and the next works."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class Flaky(Kind):

@@ -1,8 +1,8 @@
 """A sign-in gateway answers a save with its own page, and with a 200."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 _PAGE = "<!DOCTYPE html><html><head><title>Sign in</title></head><body><h1>Sign in to continue</h1></body></html>"
 

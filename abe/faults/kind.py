@@ -3,9 +3,9 @@
 import base64
 from dataclasses import dataclass
 
+from abe.evidence.observations import Exchange
 from abe.model.anomalies import AnomalyType, Severity
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 from abe.model.recording import Answer
 from abe.model.steps import Step
 
@@ -69,7 +69,6 @@ class Kind:
     follows: tuple[str, ...] = ()  # kinds whose results may make it needless
     ends_login = False  # so that a login page is the right answer to it
     hits_once = False  # whatever `Fault.first_only` says
-    may_be_grouped = False  # One trial may apply it to several reads that the screen can do without.
     lets_pass = 0  # this many requests go through before it hits
 
     def fault_for(self, target: Target) -> Fault | None:

@@ -1,8 +1,8 @@
 """The server saves, and its answer never arrives."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class LostAnswer(Kind):

@@ -1,8 +1,8 @@
 """The browser has no network, and knows it."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class Offline(Kind):

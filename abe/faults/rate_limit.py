@@ -1,15 +1,14 @@
 """The server asks the app to slow down."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class RateLimit(Kind):
     name = "429"
     stored_as = "rate_limit"
     order = (7, 5)
-    may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:
         return (

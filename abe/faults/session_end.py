@@ -1,8 +1,8 @@
 """The login has ended by the time that the person saves."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 
 class SessionEnd(Kind):

@@ -1,8 +1,8 @@
 """The request waits, and then fails."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, seconds
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 _WAIT_MS = 3000
 

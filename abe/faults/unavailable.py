@@ -1,8 +1,8 @@
 """The endpoint is down."""
 
+from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
-from abe.model.observations import Exchange
 
 _PAGE = "<!DOCTYPE html><html><head><title>503</title></head><body><h1>503 Service Unavailable</h1></body></html>"
 
@@ -11,7 +11,6 @@ class Unavailable(Kind):
     name = "503"
     stored_as = "unavailable"
     order = (0, 0)
-    may_be_grouped = True
 
     def fault_for(self, target: Target) -> Fault | None:
         exchange = target.exchange

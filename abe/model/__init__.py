@@ -1,1 +1,1 @@
-"""Private: steps, faults, observations, anomalies and events. Data only; imports nothing else of ABE."""
+"""Private: steps, faults, anomalies and events. Data only; imports nothing else of ABE."""

@@ -1,7 +1,7 @@
-"""The kinds of bug, and a detector's claim that it saw one."""
+"""The kinds of bug, and the judge's claim that it saw one."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
@@ -59,13 +59,6 @@ SymptomKind = Literal[
 ]
 
 
-class About(NamedTuple):
-    """What a report says of a type."""
-
-    title: str
-    remedy: str | None = None
-
-
 class Symptom(BaseModel):
     """The bug as something that a plain test can check."""
 
@@ -98,6 +91,7 @@ class Finding:
     suspects: tuple[str, ...] = ()  # the endpoints that failed together, when the cause may be any of them
     first_names: tuple[tuple[str, str], ...] = ()  # of the step's endpoints that ABE 0.1 named otherwise
     also: tuple[str, ...] = ()  # lesser symptoms of the same cause
+    mend: str = ""  # the statement or the part of the page to be mended, where other causes may share it
 
     @property
     def rank(self) -> tuple[int, int]:

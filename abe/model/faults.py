@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+PATIENCE_MS = 5000  # how long a person waits with no sign of work
 ProfileName = Literal["none", "fast-3g", "slow-3g", "2g", "offline"]
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from abe.model.made_up_values import without_words
 from abe.model.odd_values import is_odd
-from abe.model.screens import Control, FormField, Screen
 from abe.model.steps import Step
+from abe.model.survey import Control, FormField, Survey
 
 _GOES_ON = re.compile(r"save|submit|send|add|create|search|apply|\bok\b|done|next|continue|log ?in|sign|primary", re.I)
 _BACKS_OUT = re.compile(r"cancel|close|back|^(no|[×x✕])$", re.IGNORECASE)
@@ -87,7 +87,7 @@ def opens_a_task(step: Step) -> bool:
     return seems_to_open_a_task(control_of(step))
 
 
-def opened_form(earlier: Screen, screen: Screen) -> Form | None:
+def opened_form(earlier: Survey, screen: Survey) -> Form | None:
     """The fields that a step has brought, with the button that ends the task, however far from them it stands."""
     known = Counter((each.signature, each.label) for each in earlier.controls)
     new = []
@@ -115,7 +115,7 @@ def is_precious(control: Control) -> bool:
     return (is_code or len(field.value) >= 150) and not is_odd(field.value)
 
 
-def forms_on(screen: Screen) -> list[Form]:
+def forms_on(screen: Survey) -> list[Form]:
     groups: dict[int, list[Control]] = defaultdict(list)
     alone = []
     for control in screen.controls:

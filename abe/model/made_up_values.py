@@ -4,14 +4,9 @@ from the app's own text."""
 import random
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, is_dataclass, replace
-from typing import TypeVar, cast
 
-from abe.model.observations import Capture
-from abe.model.recording import Recording
 from abe.model.steps import Journey, Step
 
-T = TypeVar("T")
 _STEMS = (
     "amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "indigo", "juniper", "kelp", "larch",
     "maple", "nutmeg", "olive", "pebble", "quartz", "rowan", "saffron", "thistle", "umber", "violet", "willow",
@@ -60,21 +55,12 @@ def without_words(text: str) -> str:
     return WORD.sub("", text)
 
 
+def with_stems(text: str) -> str:
+    """The same in every trial, each of which gives the words other endings."""
+    return WORD.sub(lambda found: found[0][:-3], text)
+
+
 def plain(step: Step) -> Step:
     """What is the same of a step in every trial."""
     texts = {name: without_words(value) for name, value in step if isinstance(value, str)}
     return step.model_copy(update={**texts, "overlaps": None})
-
-
-def renamed_in(value: T, names: Mapping[str, str]) -> T:
-    """A copy of what was observed, as if other words had been typed."""
-    result: object = value
-    if isinstance(value, str):
-        result = renamed(value, names)
-    elif isinstance(value, Step):
-        result = renamed_journey((value,), names)[0]
-    elif type(value) in (list, tuple, frozenset):
-        result = type(value)(renamed_in(each, names) for each in value)  # type: ignore[call-arg, attr-defined]
-    elif is_dataclass(value) and not isinstance(value, type | Capture | Recording):
-        result = replace(value, **{each.name: renamed_in(getattr(value, each.name), names) for each in fields(value)})
-    return cast(T, result)

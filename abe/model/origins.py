@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from publicsuffixlist import PublicSuffixList
 
 from abe.model.endpoints import origin
-from abe.model.observations import Frame
+from abe.model.statements import Frame
 
 _MOST_GUESSED = 20
 _SHORTEST_TOKEN = 8

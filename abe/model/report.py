@@ -47,7 +47,9 @@ class Anomaly(BaseModel):
     )
     known_reason: str | None = None
     aliases: list[str] = Field(default_factory=list, description="Other ids of this finding.")
-    endpoints: list[str] = Field(default_factory=list, description="Each of these shows it when it is faulted.")
+    endpoints: list[str] = Field(
+        default_factory=list, description="Each of these shows it, when faulted or by failing."
+    )
     source: SourceLocation | None = Field(None, description="The line that threw, or that sent the request.")
 
     @property
@@ -82,7 +84,7 @@ class Reproduction(BaseModel):
     steps: list[RecordedStep] = Field(min_length=1)
     faults: list[Fault] = Field(default_factory=list)
     signature: str = Field("", description="By this, replay tells the bug from any other on the same steps.")
-    screen_signature: str = Field("", description="Equal among findings whose step ends in the same broken screen.")
+    screen_signature: str = Field("", description="Equal among findings that one change would mend.")
     symptom: Symptom | None = None
     observed: Observed | None = None
     test: str | None = Field(None, description="The name of the team's test or journey that has these steps.")

@@ -6,10 +6,20 @@ this: a change here changes ids that users have stored.
 
 import re
 from itertools import islice
+from typing import NamedTuple
 
 _KEPT = re.compile(r"""\.\s*([A-Za-z_$][\w$]{2,})|"([^"\n]{1,60})"|'([^'\n]{1,60})'|`([^`\n$]{1,60})`""")
 _COMMENT = re.compile(r"(?<![:\\'\"])//[^\n]*|/\*.*?\*/", re.DOTALL)
 _REACH = 240
+
+
+class Frame(NamedTuple):
+    """A place in a script, counted from 0."""
+
+    url: str
+    line: int
+    column: int
+    function: str = ""
 
 
 def _tokens(code: str) -> list[str]:

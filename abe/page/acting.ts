@@ -1,8 +1,9 @@
 // Gets a step's control ready for the mouse and keyboard, which ABE then drives from outside.
-import { blocker, type Control, describeTarget, isBehind, type Policy } from './controls';
-import { type AnyElement, attribute, childFrames, closest, isDisabled, type Point, pointOn, tidy } from './elements';
+import { type Control, describeTarget, isBehind, type Policy } from './controls';
+import { type AnyElement, attribute, childFrames, closest, isDisabled, isVisible, type Point, pointOn, tidy } from './elements';
 import { native } from './native';
 import { find } from './selectors';
+import { blocker } from './sight';
 import { beginStep, expectObservers } from './watch';
 
 interface Step {
@@ -103,8 +104,14 @@ function boxOf(element: Element): number[] {
   return [left, top, width, height].map(Math.round);
 }
 
+// A second click goes where the first did, even if the button now says "Saving…".
+let lastClicked: { selector: string; element: AnyElement } | null = null;
+const clickedBefore = (step: Step) =>
+  (step.overlaps && lastClicked?.selector === step.selector && isVisible(lastClicked.element) ? lastClicked.element : null);
+
 export function prepareOn(element: AnyElement, step: Step): Prepared {
   const action = step.action_type;
+  if (action === 'click') lastClicked = { selector: step.selector, element };
   if (action === 'wait') {
     if (step.shows) reach(element);
     return { outcome: 'done', box: boxOf(element) };
@@ -157,7 +164,7 @@ export function prepare(step: Step, frames = step.frame ? step.frame.split(' >>>
   if (window === top && !step.overlaps && step.action_type !== 'wait') beginStep();
   let element;
   try {
-    element = find(frames[0] ?? step.selector, step.action_type === 'upload', frames.length ? undefined : step.label);
+    element = clickedBefore(step) ?? find(frames[0] ?? step.selector, step.action_type === 'upload', frames.length ? undefined : step.label);
   } catch (error) {
     if ((error as Partial<Error> | null)?.name !== 'SyntaxError') throw error;
     return { outcome: 'foreign' };

@@ -1,4 +1,27 @@
 // Made by `make page` from the TypeScript beside it. Do not edit.
+// Includes dom-accessibility-api:
+//
+// MIT License
+//
+// Copyright (c) 2020 Sebastian Silbermann
+//
+// Permission is hereby granted, free of charge, to any person obtaining a copy
+// of this software and associated documentation files (the "Software"), to deal
+// in the Software without restriction, including without limitation the rights
+// to use, copy, modify, merge, publish, distribute, sublicense, and/or sell
+// copies of the Software, and to permit persons to whom the Software is
+// furnished to do so, subject to the following conditions:
+//
+// The above copyright notice and this permission notice shall be included in all
+// copies or substantial portions of the Software.
+//
+// THE SOFTWARE IS PROVIDED "AS IS", WITHOUT WARRANTY OF ANY KIND, EXPRESS OR
+// IMPLIED, INCLUDING BUT NOT LIMITED TO THE WARRANTIES OF MERCHANTABILITY,
+// FITNESS FOR A PARTICULAR PURPOSE AND NONINFRINGEMENT. IN NO EVENT SHALL THE
+// AUTHORS OR COPYRIGHT HOLDERS BE LIABLE FOR ANY CLAIM, DAMAGES OR OTHER
+// LIABILITY, WHETHER IN AN ACTION OF CONTRACT, TORT OR OTHERWISE, ARISING FROM,
+// OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE
+// SOFTWARE.
 (() => {
   // abe/page/native.ts
   var native = {
@@ -279,35 +302,807 @@
     return null;
   }
 
-  // abe/page/sorts.ts
-  var STATES = [":disabled", "[aria-disabled=true]", "[aria-invalid=true]", "[aria-busy=true]"];
-  var SORTS = {
-    unseen: "script,style,noscript,template",
-    field: FIELDS,
-    control: `${CLICKABLE},${FIELDS}`,
-    furniture: FURNITURE,
-    alert: "[role=alert],[role=alertdialog],[aria-live=assertive]",
-    literal: "pre,code,samp,kbd",
-    editable: "[contenteditable]",
-    link: "a[href]",
-    busy: "progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]",
-    stated: STATES.join(),
-    ticked: ":checked,[aria-pressed=true],[aria-checked=true]",
-    picture: "img,svg,canvas,video,iframe,embed,object",
-    folded: "details:not([open])",
-    styled: "[style]",
-    slider: "[role=slider],[role=spinbutton]"
-  };
-  var TELLING = new Map([...Object.values(SORTS).join().matchAll(/\[([\w-]+)(=?)/g)].map(([, name, equals]) => [name, equals]).sort());
-  var sortsOfLookAlikes = /* @__PURE__ */ new Map();
-  function sortsOf(element, tag) {
-    let key = tag;
-    for (const name of element.getAttributeNames()) {
-      if (TELLING.has(name)) key += TELLING.get(name) ? ` ${name}=${attribute(element, name)}` : ` ${name}`;
+  // node_modules/dom-accessibility-api/dist/polyfills/array.from.mjs
+  var toStr = Object.prototype.toString;
+  function isCallable(fn) {
+    return typeof fn === "function" || toStr.call(fn) === "[object Function]";
+  }
+  function toInteger(value) {
+    var number = Number(value);
+    if (isNaN(number)) {
+      return 0;
     }
-    const canHaveState = "disabled" in element || tag.includes("-");
-    if (canHaveState) key += ` ${element.matches(":disabled")} ${element.matches(":checked")}`;
-    return remembered(sortsOfLookAlikes, key, () => Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, element.matches(css)])));
+    if (number === 0 || !isFinite(number)) {
+      return number;
+    }
+    return (number > 0 ? 1 : -1) * Math.floor(Math.abs(number));
+  }
+  var maxSafeInteger = Math.pow(2, 53) - 1;
+  function toLength(value) {
+    var len = toInteger(value);
+    return Math.min(Math.max(len, 0), maxSafeInteger);
+  }
+  function arrayFrom(arrayLike, mapFn) {
+    var C = Array;
+    var items = Object(arrayLike);
+    if (arrayLike == null) {
+      throw new TypeError("Array.from requires an array-like object - not null or undefined");
+    }
+    if (typeof mapFn !== "undefined") {
+      if (!isCallable(mapFn)) {
+        throw new TypeError("Array.from: when provided, the second argument must be a function");
+      }
+    }
+    var len = toLength(items.length);
+    var A = isCallable(C) ? Object(new C(len)) : new Array(len);
+    var k = 0;
+    var kValue;
+    while (k < len) {
+      kValue = items[k];
+      if (mapFn) {
+        A[k] = mapFn(kValue, k);
+      } else {
+        A[k] = kValue;
+      }
+      k += 1;
+    }
+    A.length = len;
+    return A;
+  }
+
+  // node_modules/dom-accessibility-api/dist/polyfills/SetLike.mjs
+  function _typeof(o) {
+    "@babel/helpers - typeof";
+    return _typeof = "function" == typeof Symbol && "symbol" == typeof Symbol.iterator ? function(o2) {
+      return typeof o2;
+    } : function(o2) {
+      return o2 && "function" == typeof Symbol && o2.constructor === Symbol && o2 !== Symbol.prototype ? "symbol" : typeof o2;
+    }, _typeof(o);
+  }
+  function _classCallCheck(instance, Constructor) {
+    if (!(instance instanceof Constructor)) {
+      throw new TypeError("Cannot call a class as a function");
+    }
+  }
+  function _defineProperties(target, props) {
+    for (var i = 0; i < props.length; i++) {
+      var descriptor = props[i];
+      descriptor.enumerable = descriptor.enumerable || false;
+      descriptor.configurable = true;
+      if ("value" in descriptor) descriptor.writable = true;
+      Object.defineProperty(target, _toPropertyKey(descriptor.key), descriptor);
+    }
+  }
+  function _createClass(Constructor, protoProps, staticProps) {
+    if (protoProps) _defineProperties(Constructor.prototype, protoProps);
+    if (staticProps) _defineProperties(Constructor, staticProps);
+    Object.defineProperty(Constructor, "prototype", { writable: false });
+    return Constructor;
+  }
+  function _defineProperty(obj, key, value) {
+    key = _toPropertyKey(key);
+    if (key in obj) {
+      Object.defineProperty(obj, key, { value, enumerable: true, configurable: true, writable: true });
+    } else {
+      obj[key] = value;
+    }
+    return obj;
+  }
+  function _toPropertyKey(t) {
+    var i = _toPrimitive(t, "string");
+    return "symbol" == _typeof(i) ? i : i + "";
+  }
+  function _toPrimitive(t, r) {
+    if ("object" != _typeof(t) || !t) return t;
+    var e = t[Symbol.toPrimitive];
+    if (void 0 !== e) {
+      var i = e.call(t, r || "default");
+      if ("object" != _typeof(i)) return i;
+      throw new TypeError("@@toPrimitive must return a primitive value.");
+    }
+    return ("string" === r ? String : Number)(t);
+  }
+  var SetLike = /* @__PURE__ */ (function() {
+    function SetLike2() {
+      var items = arguments.length > 0 && arguments[0] !== void 0 ? arguments[0] : [];
+      _classCallCheck(this, SetLike2);
+      _defineProperty(this, "items", void 0);
+      this.items = items;
+    }
+    return _createClass(SetLike2, [{
+      key: "add",
+      value: function add(value) {
+        if (this.has(value) === false) {
+          this.items.push(value);
+        }
+        return this;
+      }
+    }, {
+      key: "clear",
+      value: function clear() {
+        this.items = [];
+      }
+    }, {
+      key: "delete",
+      value: function _delete(value) {
+        var previousLength = this.items.length;
+        this.items = this.items.filter(function(item) {
+          return item !== value;
+        });
+        return previousLength !== this.items.length;
+      }
+    }, {
+      key: "forEach",
+      value: function forEach(callbackfn) {
+        var _this = this;
+        this.items.forEach(function(item) {
+          callbackfn(item, item, _this);
+        });
+      }
+    }, {
+      key: "has",
+      value: function has(value) {
+        return this.items.indexOf(value) !== -1;
+      }
+    }, {
+      key: "size",
+      get: function get() {
+        return this.items.length;
+      }
+    }]);
+  })();
+  var SetLike_default = typeof Set === "undefined" ? Set : SetLike;
+
+  // node_modules/dom-accessibility-api/dist/getRole.mjs
+  function getLocalName(element) {
+    var _element$localName;
+    return (
+      // eslint-disable-next-line no-restricted-properties -- actual guard for environments without localName
+      (_element$localName = element.localName) !== null && _element$localName !== void 0 ? _element$localName : (
+        // eslint-disable-next-line no-restricted-properties -- required for the fallback
+        element.tagName.toLowerCase()
+      )
+    );
+  }
+  var localNameToRoleMappings = {
+    article: "article",
+    aside: "complementary",
+    button: "button",
+    datalist: "listbox",
+    dd: "definition",
+    details: "group",
+    dialog: "dialog",
+    dt: "term",
+    fieldset: "group",
+    figure: "figure",
+    // WARNING: Only with an accessible name
+    form: "form",
+    footer: "contentinfo",
+    h1: "heading",
+    h2: "heading",
+    h3: "heading",
+    h4: "heading",
+    h5: "heading",
+    h6: "heading",
+    header: "banner",
+    hr: "separator",
+    html: "document",
+    legend: "legend",
+    li: "listitem",
+    math: "math",
+    main: "main",
+    menu: "list",
+    nav: "navigation",
+    ol: "list",
+    optgroup: "group",
+    // WARNING: Only in certain context
+    option: "option",
+    output: "status",
+    progress: "progressbar",
+    // WARNING: Only with an accessible name
+    section: "region",
+    summary: "button",
+    table: "table",
+    tbody: "rowgroup",
+    textarea: "textbox",
+    tfoot: "rowgroup",
+    // WARNING: Only in certain context
+    td: "cell",
+    th: "columnheader",
+    thead: "rowgroup",
+    tr: "row",
+    ul: "list"
+  };
+  var prohibitedAttributes = {
+    caption: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    code: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    deletion: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    emphasis: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    generic: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby", "aria-roledescription"]),
+    insertion: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    none: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    paragraph: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    presentation: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    strong: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    subscript: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"]),
+    superscript: /* @__PURE__ */ new Set(["aria-label", "aria-labelledby"])
+  };
+  function hasGlobalAriaAttributes(element, role) {
+    return [
+      "aria-atomic",
+      "aria-busy",
+      "aria-controls",
+      "aria-current",
+      "aria-description",
+      "aria-describedby",
+      "aria-details",
+      // "disabled",
+      "aria-dropeffect",
+      // "errormessage",
+      "aria-flowto",
+      "aria-grabbed",
+      // "haspopup",
+      "aria-hidden",
+      // "invalid",
+      "aria-keyshortcuts",
+      "aria-label",
+      "aria-labelledby",
+      "aria-live",
+      "aria-owns",
+      "aria-relevant",
+      "aria-roledescription"
+    ].some(function(attributeName) {
+      var _prohibitedAttributes;
+      return element.hasAttribute(attributeName) && !((_prohibitedAttributes = prohibitedAttributes[role]) !== null && _prohibitedAttributes !== void 0 && _prohibitedAttributes.has(attributeName));
+    });
+  }
+  function ignorePresentationalRole(element, implicitRole) {
+    return hasGlobalAriaAttributes(element, implicitRole);
+  }
+  function getRole(element) {
+    var explicitRole = getExplicitRole(element);
+    if (explicitRole === null || presentationRoles.indexOf(explicitRole) !== -1) {
+      var implicitRole = getImplicitRole(element);
+      if (presentationRoles.indexOf(explicitRole || "") === -1 || ignorePresentationalRole(element, implicitRole || "")) {
+        return implicitRole;
+      }
+    }
+    return explicitRole;
+  }
+  function getImplicitRole(element) {
+    var mappedByTag = localNameToRoleMappings[getLocalName(element)];
+    if (mappedByTag !== void 0) {
+      return mappedByTag;
+    }
+    switch (getLocalName(element)) {
+      case "a":
+      case "area":
+      case "link":
+        if (element.hasAttribute("href")) {
+          return "link";
+        }
+        break;
+      case "img":
+        if (element.getAttribute("alt") === "" && !ignorePresentationalRole(element, "img")) {
+          return "presentation";
+        }
+        return "img";
+      case "input": {
+        var _ref = element, type = _ref.type;
+        switch (type) {
+          case "button":
+          case "image":
+          case "reset":
+          case "submit":
+            return "button";
+          case "checkbox":
+          case "radio":
+            return type;
+          case "range":
+            return "slider";
+          case "email":
+          case "tel":
+          case "text":
+          case "url":
+            if (element.hasAttribute("list")) {
+              return "combobox";
+            }
+            return "textbox";
+          case "search":
+            if (element.hasAttribute("list")) {
+              return "combobox";
+            }
+            return "searchbox";
+          case "number":
+            return "spinbutton";
+          default:
+            return null;
+        }
+      }
+      case "select":
+        if (element.hasAttribute("multiple") || element.size > 1) {
+          return "listbox";
+        }
+        return "combobox";
+    }
+    return null;
+  }
+  function getExplicitRole(element) {
+    var role = element.getAttribute("role");
+    if (role !== null) {
+      var explicitRole = role.trim().split(" ")[0];
+      if (explicitRole.length > 0) {
+        return explicitRole;
+      }
+    }
+    return null;
+  }
+
+  // node_modules/dom-accessibility-api/dist/util.mjs
+  var presentationRoles = ["presentation", "none"];
+  function isElement2(node) {
+    return node !== null && node.nodeType === node.ELEMENT_NODE;
+  }
+  function isHTMLTableCaptionElement(node) {
+    return isElement2(node) && getLocalName(node) === "caption";
+  }
+  function isHTMLInputElement(node) {
+    return isElement2(node) && getLocalName(node) === "input";
+  }
+  function isHTMLOptGroupElement(node) {
+    return isElement2(node) && getLocalName(node) === "optgroup";
+  }
+  function isHTMLSelectElement(node) {
+    return isElement2(node) && getLocalName(node) === "select";
+  }
+  function isHTMLTableElement(node) {
+    return isElement2(node) && getLocalName(node) === "table";
+  }
+  function isHTMLTextAreaElement(node) {
+    return isElement2(node) && getLocalName(node) === "textarea";
+  }
+  function safeWindow(node) {
+    var _ref = node.ownerDocument === null ? node : node.ownerDocument, defaultView = _ref.defaultView;
+    if (defaultView === null) {
+      throw new TypeError("no window available");
+    }
+    return defaultView;
+  }
+  function isHTMLFieldSetElement(node) {
+    return isElement2(node) && getLocalName(node) === "fieldset";
+  }
+  function isHTMLLegendElement(node) {
+    return isElement2(node) && getLocalName(node) === "legend";
+  }
+  function isHTMLSlotElement(node) {
+    return isElement2(node) && getLocalName(node) === "slot";
+  }
+  function isSVGElement(node) {
+    return isElement2(node) && node.ownerSVGElement !== void 0;
+  }
+  function isSVGSVGElement(node) {
+    return isElement2(node) && getLocalName(node) === "svg";
+  }
+  function isSVGTitleElement(node) {
+    return isSVGElement(node) && getLocalName(node) === "title";
+  }
+  function queryIdRefs(node, attributeName) {
+    if (isElement2(node) && node.hasAttribute(attributeName)) {
+      var ids = node.getAttribute(attributeName).split(" ");
+      var root = node.getRootNode ? node.getRootNode() : node.ownerDocument;
+      return ids.map(function(id) {
+        return root.getElementById(id);
+      }).filter(
+        function(element) {
+          return element !== null;
+        }
+        // TODO: why does this not narrow?
+      );
+    }
+    return [];
+  }
+  function hasAnyConcreteRoles(node, roles) {
+    if (isElement2(node)) {
+      return roles.indexOf(getRole(node)) !== -1;
+    }
+    return false;
+  }
+
+  // node_modules/dom-accessibility-api/dist/accessible-name-and-description.mjs
+  function asFlatString(s) {
+    return s.trim().replace(/\s\s+/g, " ");
+  }
+  function isHidden(node, getComputedStyleImplementation) {
+    if (!isElement2(node)) {
+      return false;
+    }
+    if (node.hasAttribute("hidden") || node.getAttribute("aria-hidden") === "true") {
+      return true;
+    }
+    var style = getComputedStyleImplementation(node);
+    return style.getPropertyValue("display") === "none" || style.getPropertyValue("visibility") === "hidden";
+  }
+  function isControl(node) {
+    return hasAnyConcreteRoles(node, ["button", "combobox", "listbox", "textbox"]) || hasAbstractRole(node, "range");
+  }
+  function hasAbstractRole(node, role) {
+    if (!isElement2(node)) {
+      return false;
+    }
+    switch (role) {
+      case "range":
+        return hasAnyConcreteRoles(node, ["meter", "progressbar", "scrollbar", "slider", "spinbutton"]);
+      default:
+        throw new TypeError("No knowledge about abstract role '".concat(role, "'. This is likely a bug :("));
+    }
+  }
+  function querySelectorAllSubtree(element, selectors) {
+    var elements = arrayFrom(element.querySelectorAll(selectors));
+    queryIdRefs(element, "aria-owns").forEach(function(root) {
+      elements.push.apply(elements, arrayFrom(root.querySelectorAll(selectors)));
+    });
+    return elements;
+  }
+  function querySelectedOptions(listbox) {
+    if (isHTMLSelectElement(listbox)) {
+      return listbox.selectedOptions || querySelectorAllSubtree(listbox, "[selected]");
+    }
+    return querySelectorAllSubtree(listbox, '[aria-selected="true"]');
+  }
+  function isMarkedPresentational(node) {
+    return hasAnyConcreteRoles(node, presentationRoles);
+  }
+  function isNativeHostLanguageTextAlternativeElement(node) {
+    return isHTMLTableCaptionElement(node);
+  }
+  function allowsNameFromContent(node) {
+    return hasAnyConcreteRoles(node, ["button", "cell", "checkbox", "columnheader", "gridcell", "heading", "label", "legend", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "radio", "row", "rowheader", "switch", "tab", "tooltip", "treeitem"]);
+  }
+  function isDescendantOfNativeHostLanguageTextAlternativeElement(node) {
+    return false;
+  }
+  function getValueOfTextbox(element) {
+    if (isHTMLInputElement(element) || isHTMLTextAreaElement(element)) {
+      return element.value;
+    }
+    return element.textContent || "";
+  }
+  function getTextualContent(declaration) {
+    var content = declaration.getPropertyValue("content");
+    if (/^["'].*["']$/.test(content)) {
+      return content.slice(1, -1);
+    }
+    return "";
+  }
+  function isLabelableElement(element) {
+    var localName = getLocalName(element);
+    return localName === "button" || localName === "input" && element.getAttribute("type") !== "hidden" || localName === "meter" || localName === "output" || localName === "progress" || localName === "select" || localName === "textarea";
+  }
+  function findLabelableElement(element) {
+    if (isLabelableElement(element)) {
+      return element;
+    }
+    var labelableElement = null;
+    element.childNodes.forEach(function(childNode) {
+      if (labelableElement === null && isElement2(childNode)) {
+        var descendantLabelableElement = findLabelableElement(childNode);
+        if (descendantLabelableElement !== null) {
+          labelableElement = descendantLabelableElement;
+        }
+      }
+    });
+    return labelableElement;
+  }
+  function getControlOfLabel(label) {
+    if (label.control !== void 0) {
+      return label.control;
+    }
+    var htmlFor = label.getAttribute("for");
+    if (htmlFor !== null) {
+      return label.ownerDocument.getElementById(htmlFor);
+    }
+    return findLabelableElement(label);
+  }
+  function getLabels(element) {
+    var labelsProperty = element.labels;
+    if (labelsProperty === null) {
+      return labelsProperty;
+    }
+    if (labelsProperty !== void 0) {
+      return arrayFrom(labelsProperty);
+    }
+    if (!isLabelableElement(element)) {
+      return null;
+    }
+    var document2 = element.ownerDocument;
+    return arrayFrom(document2.querySelectorAll("label")).filter(function(label) {
+      return getControlOfLabel(label) === element;
+    });
+  }
+  function getSlotContents(slot) {
+    var assignedNodes = slot.assignedNodes();
+    if (assignedNodes.length === 0) {
+      return arrayFrom(slot.childNodes);
+    }
+    return assignedNodes;
+  }
+  function computeTextAlternative(root) {
+    var options = arguments.length > 1 && arguments[1] !== void 0 ? arguments[1] : {};
+    var consultedNodes = new SetLike_default();
+    var computedStyles2 = typeof Map === "undefined" ? void 0 : /* @__PURE__ */ new Map();
+    var window2 = safeWindow(root);
+    var _options$compute = options.compute, compute = _options$compute === void 0 ? "name" : _options$compute, _options$computedStyl = options.computedStyleSupportsPseudoElements, computedStyleSupportsPseudoElements = _options$computedStyl === void 0 ? options.getComputedStyle !== void 0 : _options$computedStyl, _options$getComputedS = options.getComputedStyle, uncachedGetComputedStyle = _options$getComputedS === void 0 ? window2.getComputedStyle.bind(window2) : _options$getComputedS, _options$hidden = options.hidden, hidden = _options$hidden === void 0 ? false : _options$hidden;
+    var getComputedStyle2 = function getComputedStyle3(el, pseudoElement) {
+      if (pseudoElement !== void 0) {
+        throw new Error("use uncachedGetComputedStyle directly for pseudo elements");
+      }
+      if (computedStyles2 === void 0) {
+        return uncachedGetComputedStyle(el);
+      }
+      var cachedStyles = computedStyles2.get(el);
+      if (cachedStyles) {
+        return cachedStyles;
+      }
+      var style = uncachedGetComputedStyle(el, pseudoElement);
+      computedStyles2.set(el, style);
+      return style;
+    };
+    function computeMiscTextAlternative(node, context) {
+      var accumulatedText = "";
+      if (isElement2(node) && computedStyleSupportsPseudoElements) {
+        var pseudoBefore = uncachedGetComputedStyle(node, "::before");
+        var beforeContent = getTextualContent(pseudoBefore);
+        accumulatedText = "".concat(beforeContent, " ").concat(accumulatedText);
+      }
+      var childNodes = isHTMLSlotElement(node) ? getSlotContents(node) : arrayFrom(node.childNodes).concat(queryIdRefs(node, "aria-owns"));
+      childNodes.forEach(function(child) {
+        var result = computeTextAlternative2(child, {
+          isEmbeddedInLabel: context.isEmbeddedInLabel,
+          isReferenced: false,
+          recursion: true
+        });
+        var display = isElement2(child) ? getComputedStyle2(child).getPropertyValue("display") : "inline";
+        var separator = display !== "inline" ? " " : "";
+        accumulatedText += "".concat(separator).concat(result).concat(separator);
+      });
+      if (isElement2(node) && computedStyleSupportsPseudoElements) {
+        var pseudoAfter = uncachedGetComputedStyle(node, "::after");
+        var afterContent = getTextualContent(pseudoAfter);
+        accumulatedText = "".concat(accumulatedText, " ").concat(afterContent);
+      }
+      return accumulatedText.trim();
+    }
+    function useAttribute(element, attributeName) {
+      var attribute2 = element.getAttributeNode(attributeName);
+      if (attribute2 !== null && !consultedNodes.has(attribute2) && attribute2.value.trim() !== "") {
+        consultedNodes.add(attribute2);
+        return attribute2.value;
+      }
+      return null;
+    }
+    function computeTooltipAttributeValue(node) {
+      if (!isElement2(node)) {
+        return null;
+      }
+      return useAttribute(node, "title");
+    }
+    function computeElementTextAlternative(node) {
+      if (!isElement2(node)) {
+        return null;
+      }
+      if (isHTMLFieldSetElement(node)) {
+        consultedNodes.add(node);
+        var children = arrayFrom(node.childNodes);
+        for (var i = 0; i < children.length; i += 1) {
+          var child = children[i];
+          if (isHTMLLegendElement(child)) {
+            return computeTextAlternative2(child, {
+              isEmbeddedInLabel: false,
+              isReferenced: false,
+              recursion: false
+            });
+          }
+        }
+      } else if (isHTMLTableElement(node)) {
+        consultedNodes.add(node);
+        var _children = arrayFrom(node.childNodes);
+        for (var _i = 0; _i < _children.length; _i += 1) {
+          var _child = _children[_i];
+          if (isHTMLTableCaptionElement(_child)) {
+            return computeTextAlternative2(_child, {
+              isEmbeddedInLabel: false,
+              isReferenced: false,
+              recursion: false
+            });
+          }
+        }
+      } else if (isSVGSVGElement(node)) {
+        consultedNodes.add(node);
+        var _children2 = arrayFrom(node.childNodes);
+        for (var _i2 = 0; _i2 < _children2.length; _i2 += 1) {
+          var _child2 = _children2[_i2];
+          if (isSVGTitleElement(_child2)) {
+            return _child2.textContent;
+          }
+        }
+        return null;
+      } else if (getLocalName(node) === "img" || getLocalName(node) === "area") {
+        var nameFromAlt = useAttribute(node, "alt");
+        if (nameFromAlt !== null) {
+          return nameFromAlt;
+        }
+      } else if (isHTMLOptGroupElement(node)) {
+        var nameFromLabel = useAttribute(node, "label");
+        if (nameFromLabel !== null) {
+          return nameFromLabel;
+        }
+      }
+      if (isHTMLInputElement(node) && (node.type === "button" || node.type === "submit" || node.type === "reset")) {
+        var nameFromValue = useAttribute(node, "value");
+        if (nameFromValue !== null) {
+          return nameFromValue;
+        }
+        if (node.type === "submit") {
+          return "Submit";
+        }
+        if (node.type === "reset") {
+          return "Reset";
+        }
+      }
+      var labels = getLabels(node);
+      if (labels !== null && labels.length !== 0) {
+        consultedNodes.add(node);
+        return arrayFrom(labels).map(function(element) {
+          return computeTextAlternative2(element, {
+            isEmbeddedInLabel: true,
+            isReferenced: false,
+            recursion: true
+          });
+        }).filter(function(label) {
+          return label.length > 0;
+        }).join(" ");
+      }
+      if (isHTMLInputElement(node) && node.type === "image") {
+        var _nameFromAlt = useAttribute(node, "alt");
+        if (_nameFromAlt !== null) {
+          return _nameFromAlt;
+        }
+        var nameFromTitle = useAttribute(node, "title");
+        if (nameFromTitle !== null) {
+          return nameFromTitle;
+        }
+        return "Submit Query";
+      }
+      if (hasAnyConcreteRoles(node, ["button"])) {
+        var nameFromSubTree = computeMiscTextAlternative(node, {
+          isEmbeddedInLabel: false,
+          isReferenced: false
+        });
+        if (nameFromSubTree !== "") {
+          return nameFromSubTree;
+        }
+      }
+      return null;
+    }
+    function computeTextAlternative2(current, context) {
+      if (consultedNodes.has(current)) {
+        return "";
+      }
+      if (!hidden && isHidden(current, getComputedStyle2) && !context.isReferenced) {
+        consultedNodes.add(current);
+        return "";
+      }
+      var labelAttributeNode = isElement2(current) ? current.getAttributeNode("aria-labelledby") : null;
+      var labelElements = labelAttributeNode !== null && !consultedNodes.has(labelAttributeNode) ? queryIdRefs(current, "aria-labelledby") : [];
+      if (compute === "name" && !context.isReferenced && labelElements.length > 0) {
+        consultedNodes.add(labelAttributeNode);
+        return labelElements.map(function(element) {
+          return computeTextAlternative2(element, {
+            isEmbeddedInLabel: context.isEmbeddedInLabel,
+            isReferenced: true,
+            // this isn't recursion as specified, otherwise we would skip
+            // `aria-label` in
+            // <input id="myself" aria-label="foo" aria-labelledby="myself"
+            recursion: false
+          });
+        }).join(" ");
+      }
+      var skipToStep2E = context.recursion && isControl(current) && compute === "name";
+      if (!skipToStep2E) {
+        var ariaLabel = (isElement2(current) && current.getAttribute("aria-label") || "").trim();
+        if (ariaLabel !== "" && compute === "name") {
+          consultedNodes.add(current);
+          return ariaLabel;
+        }
+        if (!isMarkedPresentational(current)) {
+          var elementTextAlternative = computeElementTextAlternative(current);
+          if (elementTextAlternative !== null) {
+            consultedNodes.add(current);
+            return elementTextAlternative;
+          }
+        }
+      }
+      if (hasAnyConcreteRoles(current, ["menu"])) {
+        consultedNodes.add(current);
+        return "";
+      }
+      if (skipToStep2E || context.isEmbeddedInLabel || context.isReferenced) {
+        if (hasAnyConcreteRoles(current, ["combobox", "listbox"])) {
+          consultedNodes.add(current);
+          var selectedOptions = querySelectedOptions(current);
+          if (selectedOptions.length === 0) {
+            return isHTMLInputElement(current) ? current.value : "";
+          }
+          return arrayFrom(selectedOptions).map(function(selectedOption) {
+            return computeTextAlternative2(selectedOption, {
+              isEmbeddedInLabel: context.isEmbeddedInLabel,
+              isReferenced: false,
+              recursion: true
+            });
+          }).join(" ");
+        }
+        if (hasAbstractRole(current, "range")) {
+          consultedNodes.add(current);
+          if (current.hasAttribute("aria-valuetext")) {
+            return current.getAttribute("aria-valuetext");
+          }
+          if (current.hasAttribute("aria-valuenow")) {
+            return current.getAttribute("aria-valuenow");
+          }
+          return current.getAttribute("value") || "";
+        }
+        if (hasAnyConcreteRoles(current, ["textbox"])) {
+          consultedNodes.add(current);
+          return getValueOfTextbox(current);
+        }
+      }
+      if (allowsNameFromContent(current) || isElement2(current) && context.isReferenced || isNativeHostLanguageTextAlternativeElement(current) || isDescendantOfNativeHostLanguageTextAlternativeElement(current)) {
+        var accumulatedText2F = computeMiscTextAlternative(current, {
+          isEmbeddedInLabel: context.isEmbeddedInLabel,
+          isReferenced: false
+        });
+        if (accumulatedText2F !== "") {
+          consultedNodes.add(current);
+          return accumulatedText2F;
+        }
+      }
+      if (current.nodeType === current.TEXT_NODE) {
+        consultedNodes.add(current);
+        return current.textContent || "";
+      }
+      if (context.recursion) {
+        consultedNodes.add(current);
+        return computeMiscTextAlternative(current, {
+          isEmbeddedInLabel: context.isEmbeddedInLabel,
+          isReferenced: false
+        });
+      }
+      var tooltipAttributeValue = computeTooltipAttributeValue(current);
+      if (tooltipAttributeValue !== null) {
+        consultedNodes.add(current);
+        return tooltipAttributeValue;
+      }
+      consultedNodes.add(current);
+      return "";
+    }
+    return asFlatString(computeTextAlternative2(root, {
+      isEmbeddedInLabel: false,
+      // by spec computeAccessibleDescription starts with the referenced elements as roots
+      isReferenced: compute === "description",
+      recursion: false
+    }));
+  }
+
+  // node_modules/dom-accessibility-api/dist/accessible-name.mjs
+  function prohibitsNaming(node) {
+    return hasAnyConcreteRoles(node, ["caption", "code", "deletion", "emphasis", "generic", "insertion", "none", "paragraph", "presentation", "strong", "subscript", "superscript"]);
+  }
+  function computeAccessibleName(root) {
+    var options = arguments.length > 1 && arguments[1] !== void 0 ? arguments[1] : {};
+    if (prohibitsNaming(root)) {
+      return "";
+    }
+    return computeTextAlternative(root, options);
   }
 
   // abe/page/clock.ts
@@ -366,6 +1161,133 @@
       startTimer(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), wait, false, {});
       return controller.signal;
     });
+  }
+
+  // abe/page/looks.ts
+  var ERROR_NAME = /error|danger|warn|fail|invalid|offline|negative|destructive/i;
+  var SUCCESS_NAME = /success|positive/i;
+  var LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
+  var LEAST_SPREAD_OF_A_TINT = 14;
+  var LEAST_SPREAD_OF_A_COLOUR = 50;
+  var unconditional = (classes) => classes.replace(/\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g, "");
+  var isNamedForAnError = (classes) => ERROR_NAME.test(unconditional(classes));
+  var isNamedForASuccess = (classes) => SUCCESS_NAME.test(unconditional(classes));
+  var isNamedForALoader = (name) => LOADER_NAME.test(unconditional(name));
+  function colourOf([red, green, blue, opacity], isBackground2) {
+    const most = Math.max(red, green, blue), least = Math.min(red, green, blue), spread = most - least;
+    if (opacity < 12 || spread < (isBackground2 && least > 200 ? LEAST_SPREAD_OF_A_TINT : LEAST_SPREAD_OF_A_COLOUR)) return "";
+    const sixth = most === red ? (green - blue) / spread : most === green ? 2 + (blue - red) / spread : 4 + (red - green) / spread;
+    const hue = (sixth * 60 + 360) % 360;
+    if (hue >= 335 || hue < 18) return "red";
+    return hue < 56 ? "amber" : hue >= 80 && hue < 165 ? "green" : "";
+  }
+  var channels = /* @__PURE__ */ new Map();
+  var canvas = null;
+  function channelsOf(colour) {
+    let found = channels.get(colour);
+    if (!found) {
+      canvas ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+      if (!canvas) return new Uint8ClampedArray(4);
+      canvas.clearRect(0, 0, 1, 1);
+      canvas.fillStyle = "transparent";
+      canvas.fillStyle = colour;
+      canvas.fillRect(0, 0, 1, 1);
+      found = canvas.getImageData(0, 0, 1, 1).data;
+      if (channels.size < 2e3) channels.set(colour, found);
+    }
+    return found;
+  }
+  var opacityOf = (colour) => channelsOf(colour)[3];
+
+  // abe/page/sight.ts
+  var viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  var overlap = (one, other) => ({
+    left: Math.max(one.left, other.left),
+    top: Math.max(one.top, other.top),
+    right: Math.min(one.right, other.right),
+    bottom: Math.min(one.bottom, other.bottom)
+  });
+  function blocker() {
+    const modal = queryAll("dialog:modal").at(-1);
+    if (modal) return modal;
+    const covers = (element) => {
+      const box = element.getBoundingClientRect();
+      return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
+    };
+    for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
+      const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
+      if (cover) return cover;
+    }
+    return null;
+  }
+  function layerOf(element) {
+    let layer = 0;
+    closest(element, (node) => {
+      layer = Number(getComputedStyle(node).zIndex) || layer;
+    });
+    return layer;
+  }
+  var isWithin = (inner, outer) => inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom;
+  function opacityOver(element, across, down) {
+    const hit = elementAt(across, down);
+    let opacity = 0;
+    if (hit && !contains(element, hit)) {
+      closest(hit, (node) => {
+        if (contains(node, element)) return true;
+        const style = getComputedStyle(node);
+        opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
+        return false;
+      });
+    }
+    return opacity;
+  }
+  function sightOf(element, box, clip, cover) {
+    const { left, top: top2, right, bottom } = overlap(box, clip);
+    if (left > right || top2 > bottom) return "scrolled away";
+    if (!cover || contains(cover, element)) return "seen";
+    if (cover.matches(":modal")) return closest(element, ":popover-open") ? "seen" : isWithin(box, cover.getBoundingClientRect()) ? "covered" : "dimmed";
+    if (getComputedStyle(element).pointerEvents === "none") return layerOf(element) >= layerOf(cover) ? "seen" : "dimmed";
+    const middle = (top2 + bottom) / 2, inCentre = opacityOver(element, (left + right) / 2, middle);
+    if (inCentre === 0) return "seen";
+    return inCentre < 255 || [left + 1, right - 1].some((across) => opacityOver(element, across, middle) < 255) ? "dimmed" : "covered";
+  }
+
+  // abe/page/sorts.ts
+  var SORTS = {
+    unseen: "script,style,noscript,template",
+    field: FIELDS,
+    control: `${CLICKABLE},${FIELDS}`,
+    slider: "[role=slider],[role=spinbutton]",
+    link: "a[href],[role=link]",
+    option: "[role=menuitem],[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=tab]",
+    picture: "img,svg,canvas,video,iframe,embed,object,[role=img]",
+    furniture: FURNITURE,
+    menu: "nav,aside,[role=navigation],[role=banner],[role=contentinfo]",
+    // which is furniture even inside a section
+    section: "main,article,section,form,li,dialog,[role=main],[role=dialog]",
+    row: "li,tr,[role=row],[role=listitem]",
+    overlay: `${DIALOGS},[role=menu],[role=listbox],[role=tooltip]`,
+    alert: "[role=alert],[role=alertdialog],[aria-live=assertive]",
+    status: "[role=status]",
+    literal: "pre,code,samp,kbd",
+    editable: "[contenteditable]",
+    folded: "details:not([open])",
+    busy: "progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]",
+    disabled: ":disabled,[aria-disabled=true]",
+    checked: ":checked,[aria-pressed=true],[aria-checked=true]",
+    selected: "[aria-selected=true]",
+    invalid: "[aria-invalid=true]"
+  };
+  var TELLING = new Map([...Object.values(SORTS).join().matchAll(/\[([\w-]+)(=?)/g)].map(([, name, equals]) => [name, equals]).sort());
+  var sortsOfLookAlikes = /* @__PURE__ */ new Map();
+  function sortsOf(element, tag) {
+    let key = tag;
+    for (const name of element.getAttributeNames()) {
+      if (TELLING.has(name)) key += TELLING.get(name) ? ` ${name}=${attribute(element, name)}` : ` ${name}`;
+    }
+    const canHaveState = "disabled" in element || tag.includes("-");
+    if (canHaveState) key += ` ${element.matches(":disabled")} ${element.matches(":checked")}`;
+    return remembered(sortsOfLookAlikes, key, () => Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, element.matches(css)])));
   }
 
   // abe/page/sockets.ts
@@ -681,17 +1603,20 @@
     }
   }
 
-  // abe/page/view.ts
+  // abe/page/screen.ts
+  var SMALL_PAGE = 400;
   var MOST_TEXTS = 1500;
-  var SPARE_TEXTS = 100;
+  var MOST_OTHER_NODES = 1500;
+  var MOST_NAMES = 200;
+  var SPARE_NODES = 100;
   var SPARE_ELEMENTS = 1e3;
   var LAST_CHILDREN = 24;
-  var LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
-  var ALERT_NAME = /error|alert|danger|warn|fail|invalid|toast|snack|notif|flash|offline/i;
-  var SEEN = { visibilityProperty: true };
-  var MOST_PLAIN_LOOK_ALIKES = 8;
-  var ALWAYS_READ_WHOLE = 400;
-  var ANIMATION_STAGES = 4;
+  var MOST_IN_A_MESSAGE = 30;
+  var MOST_IN_A_LOADER = 12;
+  var TALLEST_ROW = 240;
+  var LARGEST_ICON = 48;
+  var SMALL_PRINT = 0.87;
+  var LEAST_ROWS = 3;
   function storedText() {
     try {
       return [localStorage, sessionStorage].flatMap(Object.values).map((value) => String(value).slice(-2e3)).join("\n").slice(0, 2e4);
@@ -699,150 +1624,257 @@
       return "";
     }
   }
-  function digest(text) {
-    let sum = 0;
-    for (let index = 0; index < text.length; index++) sum = Math.imul(sum, 31) + text.charCodeAt(index) | 0;
+  function digest(text, start = 0) {
+    let sum = start;
+    for (let index = 0; index < text.length; index++) sum = Math.imul(sum ^ text.charCodeAt(index), 16777619) ^ sum >>> 15;
     return sum;
   }
   var bothEnds = (text) => text.length > 600 ? `${tidy(text, 300)} \u2026 ${tidy(text.slice(-200), 200)}` : tidy(text, 600);
-  function isLoader(element, style, classes) {
-    const picture = element.localName === "img" ? attribute(element, "src") : style.backgroundImage;
-    if (!picture.includes("data:") && LOADER_NAME.test(picture.split("/").at(-1) ?? "")) return true;
-    return LOADER_NAME.test(classes) && element.getElementsByTagName("*").length < 12;
+  var joined = (list, item) => list.includes(item) ? list : `${list}${item},`;
+  var holdsFewerThan = (element, count) => element.getElementsByTagName("*").length < count;
+  var names = /* @__PURE__ */ new WeakMap();
+  function nameOf(element) {
+    const source = `${element.textContent.slice(0, 200)}${attribute(element, "aria-label")}${attribute(element, "title")}${attribute(element, "alt")}`;
+    let known = names.get(element);
+    if (known?.[0] !== source) names.set(element, known = [source, tidy(computeAccessibleName(element, { computedStyleSupportsPseudoElements: false }) || attribute(element, "placeholder"))]);
+    return known[1];
   }
-  var lastLook = null;
-  var looksTaken = 0;
-  var forgetLook = () => {
-    lastLook = null;
-    changes.disconnect();
-  };
-  var changes = new MutationObserver(forgetLook);
-  function installView() {
-    for (const type of ["pointermove", "pointerdown", "keydown", "input", "focusin", "focusout", "scroll", "load", "error", "toggle", "transitionend", "animationend"]) {
-      for (const target of [window, document]) native.listen.call(target, type, forgetLook, { capture: true, passive: true });
+  function valueOf(element) {
+    if (element.matches("[type=checkbox],[type=radio],[type=file]")) return null;
+    if (element.matches("[type=password]")) return "";
+    if (element instanceof HTMLSelectElement) return tidy([...element.selectedOptions].map((option) => option.label).join(", "));
+    return bothEnds(element.value ?? element.textContent);
+  }
+  var iconOf = (icon) => digest(`${attribute(icon, "src")}${icon.localName === "svg" ? icon.innerHTML.slice(0, 400).replace(/(id|class|style)="[^"]*"/g, "") : attribute(icon, "class")}`);
+  function inkOf(picture) {
+    if (picture.localName === "svg") return Math.round(Math.log2(1 + picture.getElementsByTagName("*").length) / 2);
+    if (!(picture instanceof HTMLCanvasElement) || !picture.width || !picture.height) return 0;
+    const small = new OffscreenCanvas(16, 16).getContext("2d");
+    try {
+      small?.drawImage(picture, 0, 0, 16, 16);
+      return Number(small?.getImageData(0, 0, 16, 16).data.some(Boolean));
+    } catch {
+      return 1;
     }
   }
-  function viewIfChanged(known) {
-    const stage = (each) => isEndless(each) ? "endless" : Math.floor((each.effect?.getComputedTiming().progress ?? 0) * ANIMATION_STAGES);
-    const moving = document.getAnimations().filter((each) => each.playState === "running").slice(0, 200).map(stage);
-    const fields = queryAll("input,textarea,select").slice(0, 200).map((each) => `${each.value?.slice(-200)}${each.checked}`);
-    const state = `${location.href} ${painted} ${document.styleSheets.length} ${moving.join()} ${fields.join()} ${storedText()}`;
-    if (state === lastLook?.state && known === lastLook.name && !childFrames().length) return { name: known };
-    for (const root of roots()) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-    lastLook = { state, name: `${performance.timeOrigin} ${++looksTaken}` };
-    return { ...view(), name: lastLook.name };
+  function selectorOf(loader) {
+    const marks = ["role", "aria-busy"].filter((mark) => attribute(loader, mark)).map((mark) => `[${mark}=${quote(attribute(loader, mark))}]`);
+    return [loader.localName, ...stableClasses(loader).slice(0, 3)].join(".") + marks.join("");
   }
-  function hasYetToStart() {
-    if (!document.querySelector("script[src]") || document.getElementsByTagName("*").length > ALWAYS_READ_WHOLE) return false;
-    const seen = view();
-    return !seen.texts.length && !seen.pictures && !seen.controls;
+  function isOneOfAList(element) {
+    const isLike = (other) => other?.localName === element.localName && other.className === element.className;
+    let count = 1;
+    for (const side of ["previousElementSibling", "nextElementSibling"]) {
+      for (let other = element[side]; count < LEAST_ROWS && isLike(other); other = other[side]) count++;
+    }
+    return count >= LEAST_ROWS && !element.querySelector("input:not([type=checkbox]),textarea,select");
   }
-  function view() {
-    const shapes = /* @__PURE__ */ new Set();
-    const seen = { texts: [], loaders: [], values: [], controls: 0, fields: 0, ticked: 0, pictures: 0, asks_password: false, can_submit: false };
-    const endless = roots().flatMap((root) => root.getAnimations()).filter((each) => each.playState === "running" && isEndless(each));
-    for (const animation of endless) animation.playbackRate = 0;
-    const animated = new Set(endless.map((animation) => animation.effect.target));
-    const looks = /* @__PURE__ */ new Map(), scrolled = scrollY;
-    let left = MOST_ELEMENTS;
-    const say = (text, flags) => {
-      if (text && seen.texts.length < MOST_TEXTS + (flags.standsOut ? SPARE_TEXTS : 0)) seen.texts.push([text, flags.furniture, flags.alert, flags.literal, flags.link, flags.place]);
-    };
-    const noteControl = (element, is, flags) => {
-      seen.controls++;
-      if (is.field) seen.fields++;
-      if (element.form && submits(element) && !isDisabled(element) && !flags.furniture) seen.can_submit = true;
-      if (element.matches("input[type=password]")) seen.asks_password = true;
-      else if (element.matches("input[type=submit],input[type=button]")) say(tidy(element.value), flags);
-      else if (is.field && !element.matches("select,[type=checkbox],[type=radio]") && seen.values.length < 200) seen.values.push(bothEnds(element.value ?? element.textContent));
-    };
-    const note = (element, is, tag, classes, look, style, flags) => {
-      const states = is.stated ? STATES.filter((state) => element.matches(state)) : [];
-      const isOneOfMany = look.plain >= MOST_PLAIN_LOOK_ALIKES && left < MOST_ELEMENTS - ALWAYS_READ_WHOLE;
-      const isStyled = is.styled, mayDiffer = !isOneOfMany || isStyled || flags.alert || states.length > 0;
-      const turns = is.busy || animated.has(element) || tag === "progress" && Number(element.position) < 1;
-      const isLoading = turns || (mayDiffer || tag === "img") && isLoader(element, style, classes);
-      if (isLoading && !flags.loading && seen.loaders.length < 20) {
-        flags.loading = true;
-        const name = stableClasses(element).slice(0, 3).map((each) => `.${each}`).join("");
-        const marks = ["role", "aria-busy"].filter((mark) => attribute(element, mark)).map((mark) => `[${mark}=${quote(attribute(element, mark))}]`);
-        seen.loaders.push([tag + name + marks.join(""), tidy(element.textContent, 60), flags.place]);
+  var Reader = class {
+    nodes = [];
+    kinds = /* @__PURE__ */ new Set();
+    asksPassword = false;
+    elementsLeft = MOST_ELEMENTS;
+    texts = 0;
+    namesLeft = MOST_NAMES;
+    styles = /* @__PURE__ */ new Map();
+    cover = blocker();
+    usualSize = parseFloat(getComputedStyle(document.body ?? document.documentElement).fontSize);
+    frames = new Map(childFrames().map(({ element, abe }) => [element, abe]));
+    moving = /* @__PURE__ */ new Set();
+    constructor() {
+      for (const animation of roots().flatMap((root) => root.getAnimations())) {
+        if (animation.playState !== "running" || !isEndless(animation)) continue;
+        animation.playbackRate = 0;
+        this.moving.add(animation.effect.target);
       }
-      if (mayDiffer && /wait|progress/.test(style.cursor)) states.push(":waiting");
-      if (isStyled && element.style?.opacity) states.push(":faded");
-      if (is.ticked) {
-        states.push(":on");
-        seen.ticked++;
-      }
-      if (shapes.size < 2e3) shapes.add(`${flags.alert ? "!" : ""}${look.name}${states.join("")}`);
-      if (is.control) noteControl(element, is, flags);
-      const said = seen.texts.length;
-      for (const side of mayDiffer && (flags.alert || classes) && left > MOST_ELEMENTS - 1500 ? ["::before", "::after"] : []) {
-        const drawn = /^"(.{4,})"$/.exec(getComputedStyle(element, side).content);
-        if (drawn) say(tidy(drawn[1], 200), flags);
-      }
-      look.plain += isLoading || states.includes(":waiting") || seen.texts.length > said ? -Infinity : 1;
-    };
-    const descend = (element, outer, position) => {
-      if (left-- <= -SPARE_ELEMENTS) return;
-      const style = getComputedStyle(element), display = style.display;
-      if (display === "none") return;
-      const tag = element.localName, is = sortsOf(element, tag);
-      if (is.unseen) return;
-      if (style.opacity === "0" && !element.getAnimations().length && !is.field) return;
-      const { width, height, right, bottom } = element.getBoundingClientRect();
-      const tiny = width <= 1 || height <= 1;
-      if (tiny && style.overflow !== "visible" && display !== "contents" && element !== document.body) return;
-      const shown = display === "contents" || right > 0 && bottom + scrolled > 0 && element.checkVisibility(SEEN);
-      const classes = attribute(element, "class"), key = `${outer.classes}>${tag}.${classes}`;
-      const look = remembered(looks, key, () => ({ name: `${tag}.${tidy(classes, 120)}`, alerts: ALERT_NAME.test(classes), digest: digest(key), plain: 0 }));
-      const id = attribute(element, "id"), region = id ? digest(id) : outer.region;
-      const flags = {
-        classes,
-        region,
-        place: display.startsWith("inline") && !id ? outer.place : region + look.digest + (id || classes ? 0 : position),
-        furniture: outer.furniture || is.furniture,
-        alert: outer.alert || is.alert || look.alerts && element.getElementsByTagName("*").length < 30,
-        literal: outer.literal || is.literal || is.editable && element.isContentEditable === true,
-        link: outer.link || is.link,
-        loading: outer.loading
-      };
-      const isLate = left < 0 || seen.texts.length >= MOST_TEXTS;
-      flags.standsOut = flags.alert || outer.standsOut || isLate && (style.position === "fixed" || element.matches("dialog,[role=status]"));
-      if (left < 0 && !flags.standsOut && !tiny && style.position !== "absolute") return;
-      if (shown && (!tiny || animated.has(element))) {
-        note(element, is, tag, classes, look, style, flags);
-        if (is.picture && width * height > 1e4) seen.pictures++;
-      }
-      if (tag === "select" || tag === "textarea") return;
-      let sentence = "";
-      const children = childrenOf(element);
-      for (let index = 0; index < children.length; index++) {
-        if (left <= 0) index = Math.max(index, children.length - LAST_CHILDREN);
-        const child = children[index];
-        if (isText(child) && shown && !is.folded) sentence += child.data;
-        if (!isElement(child)) continue;
-        if (sentence) say(tidy(sentence, 200), flags);
+    }
+    readChildren(element, inner, say) {
+      const children = childrenOf(element), counts = /* @__PURE__ */ new Map();
+      let sentence = "", sentences = 0;
+      const endSentence = () => {
+        const text = sentence && tidy(sentence, 200);
+        if (text) say(text, sentences++);
         sentence = "";
-        descend(child, flags, index);
+      };
+      for (let index = 0; index < children.length; index++) {
+        if (this.elementsLeft <= 0) index = Math.max(index, children.length - LAST_CHILDREN);
+        const child = children[index];
+        if (isText(child)) sentence += child.data;
+        if (!isElement(child)) continue;
+        endSentence();
+        this.read(child, inner, counts);
       }
-      if (sentence) say(tidy(sentence, 200), flags);
-    };
-    for (const part of document.documentElement?.children ?? []) descend(part, { furniture: false, alert: false, literal: false, link: false, classes: "", region: 0, place: 0 }, 0);
-    const allShapes = [...shapes];
-    for (const child of childFrames()) {
-      const inner = child.abe.view();
-      seen.texts.push(...inner.texts);
-      seen.loaders.push(...inner.loaders);
-      allShapes.push(...inner.shapes);
-      seen.values.push(...inner.values);
-      seen.controls += inner.controls;
-      seen.ticked += inner.ticked;
-      seen.can_submit ||= inner.can_submit;
-      seen.asks_password ||= inner.asks_password;
+      endSentence();
     }
-    return { ...seen, shapes: allShapes, url: location.href, painted, stored: storedText() };
+    styleOf(element, computed, classes, outer) {
+      const work = () => {
+        const sides = classes && this.elementsLeft > MOST_ELEMENTS - 1500 ? ["::before", "::after"] : [];
+        const drawn = sides.flatMap((side) => /^"(.+)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? []);
+        const picture = computed.backgroundImage, hasBorder = computed.borderTopWidth !== "0px";
+        return {
+          kind: `${element.localName}.${tidy(classes, 120)}`,
+          error: isNamedForAnError(classes),
+          success: isNamedForASuccess(classes),
+          loader: isNamedForALoader(classes) || !picture.includes("data:") && isNamedForALoader(picture.split("/").at(-1) ?? ""),
+          colour: colourOf(channelsOf(computed.color), false),
+          tint: colourOf(channelsOf(computed.backgroundColor), true),
+          isPainted: opacityOf(computed.backgroundColor) > 0 || picture !== "none" || hasBorder || drawn.length > 0,
+          isSmall: parseFloat(computed.fontSize) < this.usualSize * SMALL_PRINT,
+          waits: /wait|progress/.test(computed.cursor),
+          drawnTexts: drawn.filter((text) => text.length >= 4)
+          // Shorter ones are icons and signs.
+        };
+      };
+      const isOnItsOwn = this.elementsLeft > MOST_ELEMENTS - SMALL_PAGE || outer.standsOut || element.hasAttribute("id");
+      const key = `${outer.classes}${outer.marks}>${element.localName}.${classes} ${attribute(element, "style").replace(/(?<!color.*)\d/g, "")}`;
+      return isOnItsOwn ? work() : remembered(this.styles, key, work);
+    }
+    contextOf(element, is, computed, style, box, outer, key) {
+      const position = computed.position, isOutOfFlow = position === "fixed" || position === "absolute";
+      const isInline = computed.display.startsWith("inline"), isSmallBox = box.height <= TALLEST_ROW;
+      const fillsTheWindow = box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8;
+      const isRaised = position === "fixed" || isOutOfFlow && Number(computed.zIndex) > 0;
+      const floats = isRaised && (!fillsTheWindow || opacityOf(computed.backgroundColor) % 255 > 0 || computed.pointerEvents === "none");
+      let { within, marks, clip } = outer;
+      if (is.menu || is.furniture && !outer.isSection) within = joined(within, "furniture");
+      if (is.overlay || floats) within = joined(within, "floating");
+      if (isSmallBox && (is.row || !isInline && !is.control && attribute(element, "class") && isOneOfAList(element))) within = joined(within, "row");
+      if (is.control) within = joined(within, "control");
+      if (is.link) within = joined(within, "link");
+      if (is.option) within = joined(within, "option");
+      if (is.literal || is.editable && element.isContentEditable) within = joined(within, "code");
+      if (is.alert) marks = joined(marks, "alert");
+      if (style.error && holdsFewerThan(element, MOST_IN_A_MESSAGE)) marks = joined(marks, "error");
+      if (style.success && holdsFewerThan(element, MOST_IN_A_MESSAGE)) marks = joined(marks, "success");
+      if (isOutOfFlow) clip = viewport();
+      if (computed.overflow !== "visible" && !isInline && !element.matches("html,body") && computed.display !== "contents") clip = overlap(clip, box);
+      const isLate = this.elementsLeft < 0 || this.texts >= MOST_TEXTS;
+      return {
+        key,
+        within,
+        marks,
+        clip,
+        parent: outer.parent,
+        block: isInline && !element.hasAttribute("id") ? outer.block : key,
+        classes: attribute(element, "class"),
+        tint: style.isPainted && (style.tint || !isSmallBox) ? isSmallBox ? style.tint : "" : outer.tint,
+        isSection: outer.isSection || is.section,
+        isLoading: outer.isLoading,
+        isDrawing: outer.isDrawing || element.localName === "svg",
+        standsOut: outer.standsOut || marks !== "" || isLate && (position === "fixed" || is.overlay || is.status)
+      };
+    }
+    read(element, outer, counts) {
+      if (this.elementsLeft-- <= -SPARE_ELEMENTS) return;
+      const computed = getComputedStyle(element), tag = element.localName, id = attribute(element, "id");
+      const sort = `${tag} ${id && isStable(id) && id || stableClasses(element)[0] || (computed.position === "fixed" ? "fixed" : "")}`;
+      const key = digest(`${sort} ${countIn(counts, sort)}`, outer.key);
+      if (computed.display === "none") return;
+      const is = sortsOf(element, tag);
+      if (is.unseen || computed.opacity === "0" && !element.getAnimations().length && !is.field) return;
+      const box = element.getBoundingClientRect(), hasNoBox = computed.display === "contents";
+      const isTiny = box.width <= 1 || box.height <= 1;
+      if (isTiny && computed.overflow !== "visible" && !hasNoBox && element !== document.body) return;
+      const style = this.styleOf(element, computed, attribute(element, "class"), outer);
+      const inner = this.contextOf(element, is, computed, style, box, outer, key);
+      if (this.elementsLeft < 0 && !inner.standsOut && !isTiny && computed.position !== "absolute") return;
+      const isShown = hasNoBox || box.right + scrollX > 0 && element.checkVisibility({ visibilityProperty: true });
+      const looks = `${inner.marks}${style.colour && `${style.colour},`}${inner.tint && `${inner.tint},`}${style.isSmall ? "small print," : ""}`;
+      const add = (nodeKey, role, text, more = {}) => {
+        const area = hasNoBox ? element.parentElement?.getBoundingClientRect() ?? box : box;
+        const clip = computed.position === "fixed" || computed.position === "absolute" ? viewport() : outer.clip;
+        this.nodes.push([
+          nodeKey,
+          role,
+          text,
+          more.value ?? null,
+          inner.parent,
+          inner.block,
+          more.state ?? "",
+          inner.within,
+          looks + (more.looks ?? ""),
+          Math.round(area.left),
+          Math.round(area.top),
+          Math.round(area.width),
+          Math.round(area.height),
+          sightOf(element, area, clip, this.cover),
+          more.drawing ?? 0,
+          more.selector ?? ""
+        ]);
+      };
+      const say = (text, number) => {
+        if (!isShown || is.folded || this.texts >= MOST_TEXTS + (inner.standsOut ? SPARE_NODES : 0)) return;
+        this.texts++;
+        add(digest(`text ${number}`, key), "text", text);
+      };
+      if (isShown && (!isTiny || this.moving.has(element))) {
+        if (this.kinds.size < 2e3) this.kinds.add(style.kind + (is.disabled && element.matches(":disabled") ? ":disabled" : ""));
+        const isMoving = this.moving.has(element) || tag === "svg" && Boolean(element.querySelector("[repeatCount=indefinite]"));
+        const isNamed2 = style.loader && holdsFewerThan(element, MOST_IN_A_LOADER) || tag === "img" && isNamedForALoader(attribute(element, "src").replace(/^data:.*|.*\//s, ""));
+        const isBusy = is.busy || tag === "progress" && Number(element.position) < 1 || style.waits;
+        const isLoader = (isMoving || isNamed2 || isBusy) && !outer.isLoading;
+        inner.isLoading ||= isLoader;
+        const isLeaf = !element.firstChild && !element.shadowRoot;
+        const isPicture2 = is.picture || isLeaf && style.isPainted && tag === "i";
+        const isBox = is.overlay || is.alert || inner.within.includes("row") && (is.row || !outer.within.includes("row"));
+        const isShape = isLoader || isLeaf && style.isPainted && !outer.isDrawing;
+        const hasRoom = this.nodes.length - this.texts < MOST_OTHER_NODES + (inner.standsOut || isLoader ? SPARE_NODES : 0);
+        if ((is.control || isPicture2 || isBox || isShape) && hasRoom) {
+          const role = is.control ? getRole(element) ?? (is.field ? "textbox" : "button") : isPicture2 ? "img" : isBox ? getRole(element) ?? "group" : "shape";
+          const isWorthAName = (is.control || isPicture2 || isLoader) && !(is.link && element.textContent.trim()) && this.namesLeft-- > 0;
+          add(key, role, isWorthAName ? nameOf(element) : "", {
+            value: is.field ? valueOf(element) : null,
+            state: ["disabled", "checked", "selected", "invalid"].filter((state) => is[state]).join() + (isLoader && isBusy ? ",busy" : ""),
+            looks: isLoader ? `${isMoving ? "moving," : ""}${isNamed2 ? "loader," : ""}` : "",
+            drawing: isPicture2 ? (Math.max(box.width, box.height) <= LARGEST_ICON ? iconOf : inkOf)(element) : 0,
+            selector: isLoader ? selectorOf(element) : ""
+          });
+          inner.parent = key;
+        }
+        this.asksPassword ||= is.field && element.matches("input[type=password]");
+        if (is.control && element.matches("input[type=submit],input[type=button]")) say(tidy(element.value), 0);
+        style.drawnTexts.forEach((text, number) => {
+          say(tidy(text, 200), -1 - number);
+        });
+        this.readFrame(element, inner, box);
+      }
+      if (!is.field || !isShown) this.readChildren(element, inner, tag === "textarea" ? () => void 0 : say);
+    }
+    readFrame(element, context, box) {
+      const screen = this.frames.get(element)?.readScreen();
+      if (!screen) return;
+      const sight = sightOf(element, box, context.clip, this.cover), own = (key) => digest(String(key), context.key);
+      for (const node of screen.nodes) {
+        [node[0], node[4], node[5]] = [own(node[0]), node[4] ? own(node[4]) : context.key, own(node[5])];
+        [node[9], node[10]] = [node[9] + Math.round(box.left), node[10] + Math.round(box.top)];
+        node[13] = sight === "seen" ? node[13] : sight;
+        this.nodes.push(node);
+      }
+      this.asksPassword ||= screen.asks_password;
+    }
+  };
+  function readScreen() {
+    const about = { url: location.href, painted, stored: storedText() };
+    if (!document.documentElement) return { nodes: [], kinds: [], asks_password: false, ...about };
+    const reader = new Reader();
+    const top2 = {
+      key: 1,
+      parent: 0,
+      block: 0,
+      classes: "",
+      within: "",
+      marks: "",
+      tint: "",
+      clip: viewport(),
+      isSection: false,
+      isLoading: false,
+      isDrawing: false,
+      standsOut: false
+    };
+    reader.readChildren(document.documentElement, top2, () => void 0);
+    return { nodes: reader.nodes, kinds: [...reader.kinds], asks_password: reader.asksPassword, ...about };
   }
+  var showsNothing = () => readScreen().nodes.every(([, role, , , , , , , , , , width, height]) => role === "shape" || role === "img" && width * height <= 1e4);
 
   // abe/page/controls.ts
   var COMPLAINTS = "[aria-invalid=true],:user-invalid,[role=alert],[class*=error],[class*=invalid],[class*=failed]";
@@ -909,19 +1941,6 @@
       }
     }
     return hosts;
-  }
-  function blocker() {
-    const modal = queryAll("dialog:modal").at(-1);
-    if (modal) return modal;
-    const covers = (element) => {
-      const box = element.getBoundingClientRect();
-      return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
-    };
-    for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
-      const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
-      if (cover) return cover;
-    }
-    return null;
   }
   function isBehind(cover, element) {
     if (!cover || contains(cover, element) || pointOn(element)) return false;
@@ -1057,11 +2076,11 @@
   var addressOf = (element) => element.matches("a[href],area[href]") ? attribute(element, "href") : "";
   var resolved = (address) => /^(#?$|#!$|javascript:)/i.test(address) ? "" : URL.parse(address, document.baseURI)?.href ?? "";
   function describeControl(element, kind, policy, cache = /* @__PURE__ */ new Map()) {
-    const names = kind === "scroll" ? [] : namesOf(element), href = kind === "click" ? resolved(addressOf(element)) : "";
+    const names2 = kind === "scroll" ? [] : namesOf(element), href = kind === "click" ? resolved(addressOf(element)) : "";
     const control = {
       kind: href ? "link" : kind,
-      label: names[0]?.slice(0, 60).trim() ?? "",
-      name: [...new Set(names)].join("\n"),
+      label: names2[0]?.slice(0, 60).trim() ?? "",
+      name: [...new Set(names2)].join("\n"),
       href,
       selector: "",
       hints: hintsOf(element),
@@ -1137,14 +2156,14 @@
   function survey(policy) {
     if (!document.documentElement) return null;
     const keys = [window, document, document.body].some((target) => target && handles(target, "keydown", "keyup"));
-    const controls = listControls(policy), seen = controls.length ? null : view();
+    const controls = listControls(policy);
     return {
       url: location.href,
       title: tidy(document.title),
       controls,
       listens_to_keys: keys,
       complains: queryAll(COMPLAINTS).slice(0, 50).some((each) => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
-      is_blank: seen !== null && !seen.texts.length && !seen.pictures,
+      is_blank: !controls.length && showsNothing(),
       is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS
     };
   }
@@ -1212,8 +2231,11 @@
     const { left, top: top2, width, height } = element.getBoundingClientRect();
     return [left, top2, width, height].map(Math.round);
   }
+  var lastClicked = null;
+  var clickedBefore = (step) => step.overlaps && lastClicked?.selector === step.selector && isVisible(lastClicked.element) ? lastClicked.element : null;
   function prepareOn(element, step) {
     const action = step.action_type;
+    if (action === "click") lastClicked = { selector: step.selector, element };
     if (action === "wait") {
       if (step.shows) reach(element);
       return { outcome: "done", box: boxOf(element) };
@@ -1261,7 +2283,7 @@
     if (window === top && !step.overlaps && step.action_type !== "wait") beginStep();
     let element;
     try {
-      element = find(frames[0] ?? step.selector, step.action_type === "upload", frames.length ? void 0 : step.label);
+      element = clickedBefore(step) ?? find(frames[0] ?? step.selector, step.action_type === "upload", frames.length ? void 0 : step.label);
     } catch (error) {
       if (error?.name !== "SyntaxError") throw error;
       return { outcome: "foreign" };
@@ -1279,6 +2301,33 @@
     }
     return result;
   }
+
+  // abe/page/looking.ts
+  var ANIMATION_STAGES = 4;
+  var lastLook = null;
+  var looksTaken = 0;
+  var forgetLook = () => {
+    lastLook = null;
+    changes.disconnect();
+  };
+  var changes = new MutationObserver(forgetLook);
+  function installLooking() {
+    for (const type of ["pointermove", "pointerdown", "keydown", "input", "focusin", "focusout", "scroll", "load", "error", "toggle", "transitionend", "animationend"]) {
+      for (const target of [window, document]) native.listen.call(target, type, forgetLook, { capture: true, passive: true });
+    }
+  }
+  function screenIfChanged(known) {
+    const stage = (each) => isEndless(each) ? "endless" : Math.floor((each.effect?.getComputedTiming().progress ?? 0) * ANIMATION_STAGES);
+    const moving = document.getAnimations().filter((each) => each.playState === "running").slice(0, 200).map(stage);
+    const fields = queryAll("input,textarea,select").slice(0, 200).map((each) => `${each.value?.slice(-200)}${each.checked}`);
+    const state = `${location.href} ${painted} ${document.styleSheets.length} ${moving.join()} ${fields.join()} ${storedText()}`;
+    if (state === lastLook?.state && known === lastLook.name && !childFrames().length) return { name: known };
+    for (const root of roots()) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    const name = `${performance.timeOrigin} ${++looksTaken}`;
+    lastLook = { state, name };
+    return { ...readScreen(), name };
+  }
+  var hasYetToStart = () => Boolean(document.querySelector("script[src]")) && document.getElementsByTagName("*").length <= SMALL_PAGE && showsNothing();
 
   // abe/page/vitals.ts
   var vitals = { lcp_ms: null, cls: 0 };
@@ -1361,8 +2410,8 @@ ${css2}}
       const styles = element.computedStyleMap();
       const shown = element.parentElement?.getClientRects().length !== 0 || element.getClientRects().length;
       const isPlainControl = element.matches("input, button") && /inset|outset/.test(String(styles.get("border-top-style")));
-      const names = COMPUTED_STYLES.filter((name) => !isPlainControl || !/^(border|background)/.test(name));
-      const css = (shown ? names : ["display"]).map((name) => `${name}:${String(styles.get(name))}`).join(";");
+      const names2 = COMPUTED_STYLES.filter((name) => !isPlainControl || !/^(border|background)/.test(name));
+      const css = (shown ? names2 : ["display"]).map((name) => `${name}:${String(styles.get(name))}`).join(";");
       if (!numbers.has(css)) numbers.set(css, numbers.size);
       twin.setAttribute("data-abe-style", String(numbers.get(css)));
     }
@@ -1379,11 +2428,11 @@ ${css2}}
       if (!width || !height || bottom < 0 || top2 > innerHeight || room < 1e3) continue;
       const { naturalWidth, naturalHeight } = picture;
       const scale = Math.sqrt(Math.min(width * height, room / 2) / (naturalWidth * naturalHeight));
-      const canvas = Object.assign(document.createElement("canvas"), { width: Math.ceil(naturalWidth * scale), height: Math.ceil(naturalHeight * scale) });
-      room -= canvas.width * canvas.height;
+      const canvas2 = Object.assign(document.createElement("canvas"), { width: Math.ceil(naturalWidth * scale), height: Math.ceil(naturalHeight * scale) });
+      room -= canvas2.width * canvas2.height;
       try {
-        canvas.getContext("2d")?.drawImage(picture, 0, 0, canvas.width, canvas.height);
-        twin.src = canvas.toDataURL("image/webp", 0.6);
+        canvas2.getContext("2d")?.drawImage(picture, 0, 0, canvas2.width, canvas2.height);
+        twin.src = canvas2.toDataURL("image/webp", 0.6);
         twin.removeAttribute("srcset");
       } catch {
       }
@@ -1470,8 +2519,8 @@ ${css2}}
     missedAim,
     listControls,
     survey,
-    view,
-    viewIfChanged,
+    readScreen,
+    screenIfChanged,
     hasYetToStart,
     cutNext,
     snapshot,
@@ -1491,7 +2540,7 @@ ${css2}}
     installElements();
     installActing();
     installVitals();
-    installView();
+    installLooking();
     Object.defineProperty(window, "__abe", { value: offered });
   }
 })();

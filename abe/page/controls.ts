@@ -1,14 +1,15 @@
 // Lists what a person could do on the screen.
 import {
-  type AnyElement, attribute, BUTTONS, childFrames, childrenOf, CLICKABLE, closest, contains, countIn, DIALOGS, elementAt,
+  type AnyElement, attribute, BUTTONS, childFrames, childrenOf, CLICKABLE, closest, contains, countIn, DIALOGS,
   FIELDS, FURNITURE, isDisabled, isElement, isVisible, labelOf, MOST_ELEMENTS, namesOf, parentOf, pointOn, queryAll, ROWS,
   submits, tidy,
 } from './elements';
 import { shapeOfIcon } from './icons';
 import { boxesOfOwnWords, selectorInOwnRecord } from './records';
+import { showsNothing } from './screen';
 import { type Cache, inside, linkSelector, remembered, selectorFor, stableClasses, textOf } from './selectors';
+import { blocker } from './sight';
 import { sortsOf } from './sorts';
-import { view } from './view';
 import { listeners } from './watch';
 
 declare global {
@@ -123,22 +124,6 @@ function hoverHosts(): Set<Element | null> {
     } catch { /* not a whole selector */ }
   }
   return hosts;
-}
-
-// The dialog or backdrop that keeps the rest of the page out of reach.
-export function blocker(): Element | null {
-  const modal = queryAll('dialog:modal').at(-1);
-  if (modal) return modal;
-  const covers = (element: Element) => {
-    const box = element.getBoundingClientRect();
-    return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches('html,body') &&
-      /fixed|absolute/.test(getComputedStyle(element).position);
-  };
-  for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
-    const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
-    if (cover) return cover;
-  }
-  return null;
 }
 
 export function isBehind(cover: Element | null, element: Element): boolean {
@@ -382,10 +367,10 @@ export function listControls(policy: Policy): Control[] {
 export function survey(policy: Policy): Survey | null {
   if (!document.documentElement) return null; // Its first bytes have yet to come.
   const keys = [window, document, document.body].some(target => target && handles(target, 'keydown', 'keyup'));
-  const controls = listControls(policy), seen = controls.length ? null : view();
+  const controls = listControls(policy);
   return {
     url: location.href, title: tidy(document.title), controls, listens_to_keys: keys,
     complains: queryAll(COMPLAINTS).slice(0, 50).some(each => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
-    is_blank: seen !== null && !seen.texts.length && !seen.pictures, is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS,
+    is_blank: !controls.length && showsNothing(), is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS,
   };
 }

@@ -3,11 +3,12 @@ import { installActing, missedAim, prepare, prepareOn } from './acting';
 import { installClock, moveClock } from './clock';
 import { listControls, survey } from './controls';
 import { installElements } from './elements';
+import { hasYetToStart, installLooking, screenIfChanged } from './looking';
 import { native } from './native';
+import { readScreen } from './screen';
 import { hideSecrets, showSecrets, snapshot } from './snapshot';
 import { closeSockets, installSockets } from './sockets';
 import { cutNext } from './streams';
-import { hasYetToStart, installView, view, viewIfChanged } from './view';
 import { installVitals } from './vitals';
 import {
   beginStep, forgetAddress, installWatch, nextChange, nextFrame, nextWork, serviceWorkerReady, settle, silence, skip,
@@ -15,7 +16,7 @@ import {
 
 const offered = {
   beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
-  missedAim, listControls, survey, view, viewIfChanged, hasYetToStart, cutNext, snapshot, closeSockets,
+  missedAim, listControls, survey, readScreen, screenIfChanged, hasYetToStart, cutNext, snapshot, closeSockets,
   serviceWorkerReady, hideSecrets, showSecrets,
   stringify: native.stringify,
   nextFrames: () => nextFrame().then(nextFrame),
@@ -36,6 +37,6 @@ if (!window.__abe) {
   installElements();
   installActing();
   installVitals();
-  installView();
+  installLooking();
   Object.defineProperty(window, '__abe', { value: offered });
 }

@@ -1,24 +1,30 @@
 // Tells which sorts an element belongs to.
-import { attribute, CLICKABLE, FIELDS, FURNITURE } from './elements';
+import { attribute, CLICKABLE, DIALOGS, FIELDS, FURNITURE } from './elements';
 import { remembered } from './selectors';
 
-export const STATES = [':disabled', '[aria-disabled=true]', '[aria-invalid=true]', '[aria-busy=true]'];
-export const SORTS = {
+const SORTS = {
   unseen: 'script,style,noscript,template',
   field: FIELDS,
   control: `${CLICKABLE},${FIELDS}`,
+  slider: '[role=slider],[role=spinbutton]',
+  link: 'a[href],[role=link]',
+  option: '[role=menuitem],[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=tab]',
+  picture: 'img,svg,canvas,video,iframe,embed,object,[role=img]',
   furniture: FURNITURE,
+  menu: 'nav,aside,[role=navigation],[role=banner],[role=contentinfo]', // which is furniture even inside a section
+  section: 'main,article,section,form,li,dialog,[role=main],[role=dialog]',
+  row: 'li,tr,[role=row],[role=listitem]',
+  overlay: `${DIALOGS},[role=menu],[role=listbox],[role=tooltip]`,
   alert: '[role=alert],[role=alertdialog],[aria-live=assertive]',
+  status: '[role=status]',
   literal: 'pre,code,samp,kbd',
   editable: '[contenteditable]',
-  link: 'a[href]',
-  busy: 'progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]',
-  stated: STATES.join(),
-  ticked: ':checked,[aria-pressed=true],[aria-checked=true]',
-  picture: 'img,svg,canvas,video,iframe,embed,object',
   folded: 'details:not([open])',
-  styled: '[style]',
-  slider: '[role=slider],[role=spinbutton]',
+  busy: 'progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]',
+  disabled: ':disabled,[aria-disabled=true]',
+  checked: ':checked,[aria-pressed=true],[aria-checked=true]',
+  selected: '[aria-selected=true]',
+  invalid: '[aria-invalid=true]',
 };
 export type Sorts = Record<keyof typeof SORTS, boolean>;
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 
-from abe.detect.judge import ABOUT
 from abe.faults import describe
+from abe.judge.about import ABOUT
 from abe.model.report import Anomaly, Report
 from abe.model.steps import Step
 from abe.model.summary import Summary

@@ -2,8 +2,8 @@
 
 from abe.browser.evaluating import ExpressionFailed
 from abe.browser.tab import Tab
+from abe.evidence.observations import FailedCheck, Observation
 from abe.model.errors import UsageError
-from abe.model.observations import FailedCheck, Observation
 from abe.runtime.runtime import Runtime
 
 

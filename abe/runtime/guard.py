@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from abe.browser.rules import Rules
 from abe.browser.tab import Tab
+from abe.evidence.observations import Outcome
 from abe.model.made_up_values import without_words
-from abe.model.observations import Outcome
-from abe.model.screens import Control
 from abe.model.steps import Step
+from abe.model.survey import Control
 from abe.runtime.safety import ACTS_ON_MANY, Safety
 
 _HIDDEN_PART = re.compile(r"\[redacted|\$\{")
@@ -30,7 +30,9 @@ class Guard:
         if reason:
             self._rules.note(f"“{control.label}”" if control.label else step.selector or "", reason)
             return "unsafe"
-        return "missing" if control.is_button and not self._is_recorded(step, control) else None
+        # A second click goes to the button of the first, whose words may have changed to "Saving…".
+        is_second_click = step.overlaps and step.selector == self._tab.previous.step.selector
+        return "missing" if control.is_button and not (is_second_click or self._is_recorded(step, control)) else None
 
     def _has_selected_many(self, control: Control) -> bool:
         """Rows that are ticked and not saved as such are a selection, and the next action is meant for them all."""

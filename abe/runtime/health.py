@@ -6,8 +6,8 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from abe.browser.address import Address
+from abe.evidence.observations import Exchange, Observation
 from abe.model.errors import CannotRun
-from abe.model.observations import Exchange, Observation
 from abe.runtime.budget import Budget
 
 _SILENCE_SECONDS = 8

@@ -5,16 +5,16 @@ import json
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from abe.browser.channel import clock
+from abe.browser.channel import PageCodeFailed, clock
 from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
 from abe.browser.storage import Storage
 from abe.browser.tab import Tab
 from abe.config.settings import Auth
+from abe.evidence.observations import Observation
 from abe.model.errors import CannotRun, UsageError
 from abe.model.forms import Form, field_of, forms_on
-from abe.model.observations import Observation
-from abe.model.screens import Screen
 from abe.model.steps import Step
+from abe.model.survey import Survey
 from abe.runtime.runtime import Runtime
 
 _FORM_PATIENCE_MS = 10_000
@@ -31,14 +31,14 @@ def has_login(runtime: Runtime) -> bool:
     return bool(auth and (auth.steps or auth.password is not None))
 
 
-def asks_login(runtime: Runtime, screen: Screen | None) -> bool:
+def asks_login(runtime: Runtime, screen: Survey | None) -> bool:
     """A login over two pages begins with no password field."""
     return bool(
         screen and (screen.asks_password or (runtime.login_door and _controls_of(screen) == runtime.login_door))
     )
 
 
-def _controls_of(screen: Screen | None) -> frozenset[str]:
+def _controls_of(screen: Survey | None) -> frozenset[str]:
     return frozenset(each.selector for each in (screen.controls if screen else ()) if each.kind in ("field", "click"))
 
 
@@ -65,6 +65,8 @@ async def log_in(runtime: Runtime) -> None:
         except LoginFailed as failure:
             failure.screenshot = (await tab.capture(runtime.redactor.secrets)).screenshot
             raise
+        except PageCodeFailed as failure:
+            raise CannotRun(f"{failure}.") from None
         except TabLost:
             raise LoginFailed("The login failed: the page froze or closed. Try it by hand in Chromium.") from None
     driver.storage, runtime.login_steps = storage, login.steps
@@ -91,7 +93,7 @@ def refusals_in(observation: Observation) -> set[str]:
     return {each.endpoint for each in observation.asked if each.own and not each.injected and each.status == 401}
 
 
-def check_first_page(runtime: Runtime, arrival: Observation, screen: Screen | None) -> None:
+def check_first_page(runtime: Runtime, arrival: Observation, screen: Survey | None) -> None:
     """A login that ABE was handed, and cannot renew, may have ended before the run."""
     if runtime.refused_at_start is not None:
         return
@@ -106,7 +108,7 @@ def check_first_page(runtime: Runtime, arrival: Observation, screen: Screen | No
             raise _lapsed("is not accepted by the start page")
 
 
-def _is_login_page(screen: Screen | None) -> bool:
+def _is_login_page(screen: Survey | None) -> bool:
     """A settings page may have a password field too, among much else."""
     return bool(screen and screen.asks_password and sum(each.kind == "field" for each in screen.controls) <= 4)
 
@@ -195,7 +197,7 @@ class _Login:
     async def _find_form(self, needs_password: bool) -> Form:
         started, opened = clock(), False
         while clock() - started < _FORM_PATIENCE_MS:
-            screen = await self._tab.survey() or Screen(url="")
+            screen = await self._tab.survey() or Survey(url="")
             forms = forms_on(screen)
             with_password = [form for form in forms if any(field_of(each).type == "password" for each in form.fields)]
             if with_password:

@@ -17,10 +17,10 @@ from abe.browser.launch import find_executable
 from abe.browser.rules import Rules
 from abe.browser.tab import Tab
 from abe.config.settings import Settings
+from abe.evidence.observations import Capture, Observation
 from abe.model.errors import CannotRun
 from abe.model.events import ActionExecuted, Listener, Pass, WarningIssued
 from abe.model.made_up_values import plain
-from abe.model.observations import Capture, Observation
 from abe.model.origins import Origins
 from abe.model.steps import Step
 from abe.redaction import Redactor

@@ -13,7 +13,7 @@ from abe.model.endpoints import API_PREFIX, fold_path, operation
 from abe.model.forms import Form, backs_out
 from abe.model.made_up_values import without_words
 from abe.model.patterns import matches, matches_narrowly
-from abe.model.screens import Control, Screen
+from abe.model.survey import Control, Survey
 
 LOGS_OUT = "would log out"
 CHANGES_PASSWORD = "would change or try a password"
@@ -139,7 +139,7 @@ def _harm_agreed_to(question: str) -> str | None:
     return harm or (ACTS_ON_MANY if _ASKS.search(asked) and (counts or _EVERYONE.search(_spaced(asked))) else None)
 
 
-def _looks_alarming(control: Control, screen: Screen) -> bool:
+def _looks_alarming(control: Control, screen: Survey) -> bool:
     """Where many controls are red, that is the app's colour or name."""
     is_red = _RED.search(control.hints) and sum(bool(_RED.search(each.hints)) for each in screen.controls) < _MANY
     return bool(is_red or _DANGEROUS.search(control.hints))
@@ -185,7 +185,7 @@ class Safety:
             or (self.refuses_request(control.method.upper() or "GET", href, "") if href else None)
         )
 
-    def refuses_on_account_page(self, control: Control, screen: Screen) -> str | None:
+    def refuses_on_account_page(self, control: Control, screen: Survey) -> str | None:
         """In any language, a red button or a bin beside the password form is for the account itself."""
         if not self._logged_in or control.kind not in ("click", "link") or control.allowed or control.in_row:
             return None
@@ -197,7 +197,7 @@ class Safety:
         """An option or a box does its harm by itself, or through the harmless button of its form."""
         return None if control.allowed else _harm_in(said)
 
-    def own_login_fields(self, screen: Screen) -> list[Control]:
+    def own_login_fields(self, screen: Survey) -> list[Control]:
         """Those that hold ABE's login name, and the choices beside them that could end its access."""
         fields = [(each, each.field) for each in screen.controls if each.field and not each.allowed]
         plain = [(each, field) for each, field in fields if field.takes_text and field.type != "password"]

@@ -6,23 +6,25 @@ from contextlib import asynccontextmanager
 
 from abe.browser.channel import attempt, clock, spawn
 from abe.browser.tab import Tab
-from abe.detect.no_feedback import PATIENCE_MS
-from abe.model.faults import Fault
-from abe.model.observations import Capture, Exchange, View
+from abe.evidence.observations import Capture, Exchange
+from abe.evidence.screen import Screen
+from abe.model.faults import PATIENCE_MS, Fault
 from abe.runtime.runtime import Runtime
 
 _BETWEEN_LOOKS_MS = 200
 _MOST_BETWEEN_LOOKS_MS = 800
-_MOST_VIEWS = 400
+_MOST_SCREENS = 400
+_LATE_IN_A_WAIT_MS = PATIENCE_MS - 1000
 
 
 class Watcher:
     def __init__(self, tab: Tab, runtime: Runtime, captures_wait: bool = False) -> None:
         self.during_wait: Capture | None = None
         self._tab, self._runtime, self._captures_wait = tab, runtime, captures_wait
-        self._views: list[View] = []
-        self._waiting: list[View] = []
+        self._screens: list[Screen] = []
+        self._waiting: list[Screen] = []
         self._holding: asyncio.Future[None] | None = None
+        self._rereading: asyncio.Future[None] | None = None
         self._previous = tab.current
         self._looked = 0.0
 
@@ -30,42 +32,44 @@ class Watcher:
     async def watching(self) -> AsyncIterator[None]:
         tab = self._tab
         self._previous = tab.current
-        tab.interceptor.hold, tab.waiter.around_skip = self._hold, self.glance
+        tab.interceptor.hold, tab.waiter.before_skip = self._hold, self.glance
         sampler = spawn(self._sample())
         try:
             yield
         finally:
             sampler.cancel()
-            tab.interceptor.hold = tab.waiter.around_skip = None
+            tab.interceptor.hold = tab.waiter.before_skip = None
 
-    async def glance(self) -> View | None:
-        return await self.look(in_passing=True)
+    async def glance(self) -> Screen | None:
+        tab, screen = self._tab, await self.look(in_passing=True)
+        is_late = tab.time.now() - tab.current.started > _LATE_IN_A_WAIT_MS
+        if screen and self._captures_wait and is_late and tab.traffic.pending(tab.current.started):
+            self._captures_wait = False
+            self.during_wait = await self.capture()
+        return screen
 
-    async def look(self, *, in_passing: bool = False) -> View | None:
+    async def look(self, *, in_passing: bool = False) -> Screen | None:
         observation = self._tab.current
         if observation is self._previous:
             return None
-        observation.views, observation.waiting = self._views, self._waiting
-        view = await self._tab.look(in_passing=in_passing)
-        if view is None or (observation.step.action_type == "navigate" and not observation.loaded):
+        observation.screens, observation.waiting = self._screens, self._waiting
+        screen = await self._tab.look(in_passing=in_passing)
+        if screen is None or (observation.step.action_type == "navigate" and not observation.loaded):
             return None
         self._looked = clock()
-        if len(self._views) >= _MOST_VIEWS:
-            self._views.pop()
-        self._views.append(view)
-        return view
+        if len(self._screens) >= _MOST_SCREENS:
+            self._screens.pop()
+        self._screens.append(screen)
+        return screen
 
     async def capture(self, html: bool = True) -> Capture:
-        return await self._runtime.capture(self._tab, not self._views or self._views[-1].painted, html)
+        return await self._runtime.capture(self._tab, not self._screens or self._screens[-1].painted, html)
 
     async def _sample(self) -> None:
         tab = self._tab
         while tab.usable:
             started = clock()
-            if await self.glance() and self._captures_wait and self.during_wait is None:
-                step = tab.current
-                if tab.traffic.pending(step.started) and tab.time.now() - step.started > PATIENCE_MS - 400:
-                    self.during_wait = await self.capture()
+            await self.glance()
             # A heavy page, or a busy machine, is looked at less often. A look for another reason counts too.
             pause, looked = min(max(_BETWEEN_LOOKS_MS, 4 * (clock() - started)), _MOST_BETWEEN_LOOKS_MS), clock()
             while (left := max(looked, self._looked) + pause - clock()) > 0:
@@ -77,6 +81,14 @@ class Watcher:
         if relevant and not exchange.background and (exchange.is_data or exchange.is_lazy_script):
             self._holding = self._holding or spawn(self._see_waiting(failure is not None))
             await asyncio.wait([self._holding])
+        elif exchange.is_data and any(each.writes and each.made_to_fail for each in self._tab.current.exchanges):
+            # Whether the page takes a change back by itself shows only before it has read the record again.
+            self._rereading = self._rereading or spawn(self._see_before_a_read())
+            await asyncio.wait([self._rereading])
+
+    async def _see_before_a_read(self) -> None:
+        await attempt(self._tab.waiter.next_frame(), 0.5)
+        await attempt(self.look(), 1.5)
 
     async def _see_waiting(self, after_the_others: bool) -> None:
         tab, deadline = self._tab, clock() + 1500
@@ -86,5 +98,5 @@ class Watcher:
             await tab.traffic.change(0.1)
         await attempt(tab.waiter.next_frame(), 0.5)
         # A synchronous request blocks the page, so this look may never be answered.
-        if view := await attempt(tab.look(), 1.5):
-            self._waiting.append(view)
+        if screen := await attempt(tab.look(), 1.5):
+            self._waiting.append(screen)

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from abe.config.settings import Changed
 from abe.model.errors import UsageError
-from abe.model.observations import Frame
+from abe.model.statements import Frame
 from abe.model.summary import Changes
 from abe.triage.source_maps import SourceMaps
 from abe.triage.source_paths import served_path

@@ -6,27 +6,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from abe.detect import causes
-from abe.detect.judge import judge_fault
-from abe.detect.pair import Pair
-from abe.detect.verdict import Verdict
+from abe.evidence.evidence import Evidence
+from abe.evidence.observations import Trial
+from abe.experiments import order
 from abe.experiments.plan import Experiment
-from abe.experiments.queue import Queue, Tier
+from abe.experiments.queue import Queue
 from abe.experiments.results import NOT_AGAIN, UNPROVED, Results
-from abe.experiments.trials import Trials
 from abe.explore.app_map import AppMap, Suspicion
 from abe.explore.sightings import Sighting
+from abe.gather import protocol
+from abe.gather.trials import Trials
+from abe.judge import causes
+from abe.judge.cell import Verdict, judge
 from abe.model.anomalies import Cause, Finding
 from abe.model.faults import Fault
-from abe.model.observations import Trial
 from abe.runtime.runtime import Runtime
 from abe.triage.breaking_saves import join_broken_by_saves, with_its_saves
-from abe.triage.early_proofs import EarlyProofs
 from abe.triage.findings import Entry, Findings
 from abe.triage.proof import Case, IsIt, attempt_after_saves, attempt_to_show, same_cause_as, show_without_fault
 from abe.triage.shrink import shrink
 
-_SHRINKING_ORDER = 4.5
 _MOST_PROOFS = 2
 _NOT_AGAIN = "it did not come back in a fresh context"
 
@@ -46,7 +45,6 @@ class Confirmer:
         self._findings = findings
         self._proofs = Trials(runtime, "confirm", proves=True)
         self._quick = Trials(runtime, "confirm", proves=False, find_ms=800)
-        self._early = EarlyProofs(runtime, queue)
         self._suspects: list[_Suspect] = []
         self._waiting: dict[Entry, list[_Suspect]] = {}  # behind a proof of the same cause that is under way
         self._proofs_tried: dict[tuple[Entry, tuple[int, int]], int] = defaultdict(int)
@@ -61,10 +59,8 @@ class Confirmer:
             plain = Cause("server error", suspicion.finding.symptom.endpoint or "")
             if cause.kind == "parameter" and plain in suspicions and not suspicions[plain].broken_by:
                 del suspicions[cause]
-            elif suspicion.finding.severity == "low":
-                self._queue.add((Tier.FURTHER, 1, True), partial(self._confirm, suspicion))
             else:
-                self._queue.add((Tier.PROOF, suspicion.finding.rank[0], True), partial(self._confirm, suspicion))
+                self._queue.add(order.of_a_proof(suspicion.finding, writes=False), partial(self._confirm, suspicion))
 
     async def _confirm(self, suspicion: Suspicion) -> None:
         finding, seen = suspicion.finding, _as_first_seen(suspicion)
@@ -87,18 +83,23 @@ class Confirmer:
                     break
             else:
                 self._findings.doubt(seen, _NOT_AGAIN)
+            if entry.case and finding.mend:
+                self._findings.join(entry, seen)
         del self._app_map.suspicions[finding.cause]
 
-    def suspect(self, findings: Sequence[Finding], pair: Pair, experiment: Experiment, sighting: Sighting) -> None:
-        cases = [Case(each, pair.trial, pair.twin, names=sighting.route.names, test=sighting.team) for each in findings]
+    def suspect(
+        self, findings: Sequence[Finding], evidence: Evidence, experiment: Experiment, sighting: Sighting
+    ) -> None:
+        cases = [
+            Case(each, evidence.faulted, evidence, names=sighting.route.names, test=sighting.team) for each in findings
+        ]
         suspect = _Suspect(cases, experiment, sighting)
         self._suspects.append(suspect)
         self._results.settle(experiment, sighting, UNPROVED)
-        self._early.consider(cases[0])
         self._enqueue(suspect)
 
     def _enqueue(self, suspect: _Suspect) -> None:
-        priority = (Tier.PROOF, suspect.cases[0].finding.rank[0], not suspect.sighting.exchange.writes)
+        priority = order.of_a_proof(suspect.cases[0].finding, suspect.sighting.exchange.writes)
         self._queue.add(priority, partial(self._prove_all, suspect), after_walk=True)
 
     async def _prove_all(self, suspect: _Suspect) -> None:
@@ -128,7 +129,7 @@ class Confirmer:
         finding, trial = case.finding, case.trial
         if entry.wants(finding) and self._proofs_tried[entry, finding.rank] < _MOST_PROOFS:
             writes = bool(case.twin and case.twin.writes)
-            again = await self._early.take(case) or await attempt_to_show(
+            again = await attempt_to_show(
                 self._proofs, trial.journey, trial.faults, same_cause_as(finding), writes, case.twin
             )
             if again.was_spent and writes:
@@ -140,7 +141,7 @@ class Confirmer:
                 return False
             proved = replace(again.case.finding, cause=finding.cause, suspects=finding.suspects)
             if entry.wants(proved):
-                self._report(entry, replace(case, finding=proved, trial=again.case.trial, twin=again.case.twin))
+                self._report(entry, replace(case, finding=proved, trial=again.case.trial, evidence=again.case.evidence))
         if entry.case is None or finding.rank in entry.ignored:
             return False
         self._findings.join(entry, case)
@@ -152,7 +153,7 @@ class Confirmer:
         )
         if entry.case and entry not in self._to_shrink:
             self._to_shrink.add(entry)
-            self._queue.add((Tier.FURTHER, _SHRINKING_ORDER, False), partial(self._shrink, entry))
+            self._queue.add(order.SHRINKING, partial(self._shrink, entry))
 
     async def _pin_down(self, case: Case) -> Case:
         """Where several requests failed at once, finds the one whose failure alone does harm."""
@@ -167,8 +168,7 @@ class Confirmer:
         for candidate in blamed:
             assert case.twin
             alone = Fault(kind="drop", endpoint=candidate.finding.cause.subject, from_step=trial.faults[0].from_step)
-            single = await self._quick.on_recording(case.twin.journey, [alone], case.twin)
-            found = judge_fault(single, case.twin, self._runtime.typed) if single.complete else []
+            found = judge(await protocol.on_recording(self._quick, case.twin.journey, [alone], case.twin)).findings
             if any(each.severity != "low" or finding.severity == "low" for each in found):
                 return candidate
         return blamed[0] if blamed else case
@@ -191,7 +191,7 @@ class Confirmer:
         for suspect in self._suspects:
             case = suspect.cases[0]
             entry = self._findings.entry_of(case)
-            if entry.case is None and case.finding.symptom.kind in ("exception", "status") and case.trial.capture:
+            if entry.case is None and case.finding.symptom.kind in ("exception", "status") and case.trial.captures:
                 self._findings.enter(entry, replace(case, confirmed=False))
             if entry.case:
                 self._findings.join(entry, case)
@@ -214,5 +214,5 @@ def _has_cause(cause: Cause) -> IsIt:
 
 
 def _as_first_seen(suspicion: Suspicion) -> Case:
-    trial = Trial(suspicion.trail, (), [suspicion.observation], None, suspicion.capture)
+    trial = Trial(suspicion.trail, (), [suspicion.observation], captures={"end": suspicion.capture})
     return Case(suspicion.finding, trial, names=suspicion.routes[0].names)

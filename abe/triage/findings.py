@@ -21,7 +21,7 @@ class Entry:
     ids: dict[str, str] = field(default_factory=dict)  # by the subject of each cause that has joined it
     aliases: set[str] = field(default_factory=set)
     endpoints: set[str] = field(default_factory=set)
-    screen: str = ""
+    mend: str = ""
     case: Case | None = None  # the worst that has been proved
     bundle: Bundle | None = None
     ignored: set[tuple[int, int]] = field(default_factory=set)  # the ranks of its symptoms that a rule drops
@@ -41,7 +41,7 @@ class Findings:
     def __init__(self, runtime: Runtime, app_map: AppMap, folder: ReportFolder, known: dict[str, KnownEntry]) -> None:
         self.known = known
         self._runtime, self._app_map, self._folder = runtime, app_map, folder
-        self._entries: dict[str, Entry] = {}  # by id and by screen
+        self._entries: dict[str, Entry] = {}  # by id, and by what has to be mended
 
     @property
     def reported(self) -> list[tuple[Case, Bundle]]:
@@ -58,10 +58,8 @@ class Findings:
 
     def entry_of(self, case: Case) -> Entry:
         identity = self._identify(case)
-        keys = [*sorted(identity.same), *filter(None, [identity.call, identity.screen])]
-        entry = next((self._entries[key] for key in keys if key in self._entries), None) or Entry(
-            screen=identity.screen
-        )
+        keys = [*sorted(identity.same), *filter(None, [identity.call, identity.mend])]
+        entry = next((self._entries[key] for key in keys if key in self._entries), None) or Entry(mend=identity.mend)
         for key in keys:
             self._entries.setdefault(key, entry)
         return entry
@@ -78,7 +76,7 @@ class Findings:
         before = (len(entry.ids), len(entry.aliases), len(entry.endpoints))
         entry.ids.setdefault(finding.cause.subject, identity.id)
         entry.aliases |= identity.same | identity.former
-        if case.trial.faults and " /" in finding.cause.subject and not finding.suspects:
+        if (case.trial.faults or finding.mend) and " /" in finding.cause.subject and not finding.suspects:
             entry.endpoints.add(finding.cause.subject)
         if entry.case is None:
             return
@@ -102,7 +100,7 @@ class Findings:
         report, anomaly = bundle.report, bundle.report.anomaly
         anomaly.aliases = sorted(entry.aliases - {anomaly.id})
         anomaly.endpoints = [self._runtime.redactor.text(each) for each in sorted(entry.endpoints)]
-        report.reproduction.screen_signature = entry.screen
+        report.reproduction.screen_signature = entry.mend
         if is_ignored(self._runtime.settings.ignore, report):
             entry.ignored.add(case.finding.rank)
             self.drop(case.finding, "an ignore rule matches it")

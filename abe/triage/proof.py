@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from abe.detect.judge import judge_fault, judge_step
-from abe.detect.pair import Pair
-from abe.detect.verdict import was_hit
-from abe.experiments.trials import Trials
+from abe.evidence.evidence import Evidence
+from abe.evidence.observations import Trial
 from abe.faults import kind_of
+from abe.gather import protocol
+from abe.gather.trials import Trials
+from abe.judge.cell import judge
+from abe.judge.step import judge_step
 from abe.model.anomalies import Finding
 from abe.model.faults import Fault
-from abe.model.observations import Trial
 from abe.model.steps import Journey, repeats_last_step, without_impatience
 
 IsIt = Callable[[Finding], bool]
@@ -22,11 +23,16 @@ class Case:
 
     finding: Finding
     trial: Trial
-    twin: Trial | None = None  # for a network finding: the same steps without the fault, and without the bug
+    evidence: Evidence | None = None  # of a network finding
     confirmed: bool = True
     saves: tuple[Journey, ...] = ()  # what has to be done first on fresh data
     names: frozenset[str] = frozenset()  # of records, as the screens of its journey list them
     test: str | None = None  # the team's journey that it was found on
+
+    @property
+    def twin(self) -> Trial | None:
+        """The same steps without the fault, and without the bug."""
+        return self.evidence.healthy if self.evidence else None
 
     @property
     def journey(self) -> Journey:
@@ -37,7 +43,7 @@ class Case:
 class Attempt:
     case: Case | None
     trial: Trial  # the one that got furthest
-    twin: Trial | None = None  # what that was compared with, if it had faults
+    evidence: Evidence | None = None  # if that had faults
     was_spent: bool = False  # The live app no longer offered the step.
 
 
@@ -49,7 +55,7 @@ async def show_without_fault(trials: Trials, journey: Journey, is_it: IsIt, writ
         if finding := next(filter(is_it, judge_step(observation, trials.runtime.typed)), None):
             if number < len(journey) and not (observation.hung or observation.crashed):
                 return await show_without_fault(trials, journey[:number], is_it, writes)  # for its screenshot
-            shown = Trial(trial.journey[:number], (), trial.observations, None, trial.capture, trial.capture_before)
+            shown = Trial(trial.journey[:number], (), trial.observations, captures=trial.captures)
             return Attempt(Case(finding, shown), trial)
     return Attempt(None, trial)
 
@@ -78,15 +84,16 @@ def _has_traffic(healthy: Trial, faults: Sequence[Fault]) -> bool:
 
 
 async def _against(trials: Trials, journey: Journey, faults: Sequence[Fault], is_it: IsIt, healthy: Trial) -> Attempt:
-    trial, twin = await trials.live(journey, faults, healthy)
-    is_spent = len(trial.observations) < len(journey) or not was_hit(Pair(trial, twin))
+    trial = await trials.live(journey, faults, healthy)
+    is_spent = len(trial.observations) < len(journey) or not Evidence(trial, healthy).was_hit
     is_spent = is_spent or (not trial.complete and not journey[-1].overlaps)
     needs_the_server = repeats_last_step(journey) or any(kind_of(fault).needs_the_server for fault in faults)
     if is_spent and not needs_the_server:
         # The step works once only, and the healthy half has used it up. Its recording still has the app as it was.
-        trial, twin = await trials.on_recording(journey, faults, healthy), healthy
-    finding = next(filter(is_it, judge_fault(trial, twin, trials.runtime.typed)), None) if trial.complete else None
-    return Attempt(Case(finding, trial, twin) if finding else None, trial, twin, is_spent)
+        trial = await trials.on_recording(journey, faults, healthy)
+    evidence = await protocol.evidence_for(trials, trial, healthy)
+    finding = next(filter(is_it, judge(evidence).findings), None)
+    return Attempt(Case(finding, trial, evidence) if finding else None, trial, evidence, is_spent)
 
 
 async def attempt_after_saves(trials: Trials, case: Case, saves: Iterable[Journey]) -> Attempt | None:

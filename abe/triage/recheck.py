@@ -4,8 +4,8 @@ import re
 from typing import Literal, NamedTuple, TypeVar
 
 from abe.config.settings import NamedJourney
-from abe.detect.check_failed import cause_of
-from abe.experiments.trials import Trials
+from abe.gather.trials import Trials
+from abe.judge.causes import of_check
 from abe.model.anomalies import Finding
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import UsageError
@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
 
 
 async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool = True) -> Verdict:
-    checked = {signature(cause_of(check.name)) for check in runtime.settings.checks}
+    checked = {signature(of_check(check.name)) for check in runtime.settings.checks}
     if reproduction.symptom and reproduction.symptom.kind == "check" and reproduction.signature not in checked:
         return Verdict("impossible", "the settings have no check of that name; give those that do with --config")
     journey = _moved(reproduction.journey, runtime)

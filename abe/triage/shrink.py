@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from abe.experiments.trials import Trials
+from abe.evidence.roles import carries
+from abe.gather.trials import Trials
 from abe.model.faults import Fault
 from abe.model.made_up_values import plain
-from abe.model.roles import carries
 from abe.model.steps import Journey, Step
 from abe.triage.proof import Case, attempt_to_show, same_bug_as
 
@@ -76,7 +76,9 @@ async def shrink(quick: Trials, proofs: Trials, case: Case) -> Case | None:
     shown = (await attempt_to_show(proofs, smallest.trial.journey, smallest.trial.faults, is_it, writes)).case
     if shown is None or shown.finding.severity != case.finding.severity:
         return None
-    return replace(case, finding=replace(shown.finding, cause=case.finding.cause), trial=shown.trial, twin=shown.twin)
+    return replace(
+        case, finding=replace(shown.finding, cause=case.finding.cause), trial=shown.trial, evidence=shown.evidence
+    )
 
 
 def _plain(candidate: Candidate) -> Candidate:

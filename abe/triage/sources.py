@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from abe.explore.app_map import AppMap
-from abe.model.observations import Frame
 from abe.model.report import SourceLocation
+from abe.model.statements import Frame
 from abe.triage.findings import Findings
 from abe.triage.proof import Case
 from abe.triage.source_maps import SourceMaps

@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 from urllib.parse import unquote_plus
 
 from abe import __version__
-from abe.detect.judge import ABOUT
-from abe.detect.pair import Pair
-from abe.detect.phrases import error_line, quoted
+from abe.evidence import evidence as gathered
+from abe.evidence.observations import Capture, Exchange, Observation, Trial
 from abe.faults import name_of
+from abe.judge.about import ABOUT
+from abe.judge.phrases import error_line, quoted
 from abe.model.endpoints import without_origin
 from abe.model.events import now_ms
 from abe.model.made_up_values import plain
-from abe.model.observations import Capture, Exchange, Observation, Trial
 from abe.model.report import Anomaly, Bundle, Environment, Evidence, HttpEntry, RecordedStep, Report, Reproduction
 from abe.model.steps import Step, repeats_last_step
 from abe.report.escaping import shorten
@@ -29,7 +29,7 @@ _MOST_REQUESTS = 100
 def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
     """Free of secrets, and with the app's address as the user gave it."""
     finding, trial, redactor = case.finding, case.trial, runtime.redactor
-    capture = trial.capture or Capture(b"")
+    capture = _telling_capture(case)
     anomaly = Anomaly(
         id=anomaly_id,
         type=finding.type,
@@ -41,7 +41,7 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         url=trial.last.url if trial.last.url.startswith("http") else trial.last.step.url or trial.last.url_before,
         severity_reason=finding.why,
         observed=_sentence(finding.seen),
-        expected=_healthy_outcome(Pair(trial, case.twin)) if case.twin else None,
+        expected=_healthy_outcome(case.evidence) if case.evidence else None,
         remedy=ABOUT[finding.type].remedy,
         other_symptoms=[_sentence(seen) for seen in finding.also],
     )
@@ -64,8 +64,8 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         secret_names=redactor.names,
         viewport=runtime.driver.setup.size,
     )
-    healthy = case.twin.capture.screenshot if case.twin and case.twin.capture else None
-    before, reloaded = (each.screenshot if each else None for each in (trial.capture_before, trial.capture_reloaded))
+    others = (case.twin and case.twin.captures.get("end"), trial.captures.get("before"), trial.captures.get("fresh"))
+    healthy, before, reloaded = (each.screenshot if each else None for each in others)
     evidence = Evidence(
         healthy_screenshot=HEALTHY_SCREENSHOT if healthy else None,
         control_box=next((step.control_box for step in trial.observations[-2:][::-1] if step.control_box), None),
@@ -84,6 +84,14 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
     )
     dom = redactor.text(inert_page(capture.html))
     return Bundle(redactor.model(report), capture.screenshot, dom, healthy, before, reloaded)
+
+
+def _telling_capture(case: Case) -> Capture:
+    """Of the moment that shows the symptom."""
+    symptom, captures, final = case.finding.symptom, case.trial.captures, case.trial.last.after
+    has_gone = symptom.kind == "false_success" and final and not set(symptom.texts) <= final.words
+    moment = captures.get("waiting") if symptom.kind == "no_feedback" else captures.get("early") if has_gone else None
+    return moment or captures.get("end") or Capture(b"")
 
 
 def _test_with(trial: Trial, runtime: Runtime) -> str | None:
@@ -152,14 +160,14 @@ def _what_was_done(trial: Trial) -> str:
     return f"{done} on {shorten(without_origin(page).partition('?')[0], 60)}"
 
 
-def _healthy_outcome(pair: Pair) -> str:
-    seconds = (
-        max(((each.ended or each.started) - pair.healthy.started for each in pair.healthy.asked), default=0) / 1000
-    )
-    result = [text for text in pair.answer or pair.result if text in pair.expected.content] or pair.result
-    if repeats_last_step(pair.trial.journey):
+def _healthy_outcome(evidence: gathered.Evidence) -> str:
+    healthy = evidence.healthy_step
+    seconds = max(((each.ended or each.started) - healthy.started for each in healthy.asked), default=0) / 1000
+    texts = [node for node in evidence.lost if node.is_text] or [node for node in evidence.result if node.is_text]
+    result = [node.text for node in texts if node.is_content] or [node.text for node in texts]
+    if repeats_last_step(evidence.faulted.journey):
         return f"The request is answered in {seconds:.1f} s, before a second click can come."
-    if not result or not pair.healthy.asked:
+    if not result or not healthy.asked:
         return "The same steps end without this problem."
     return f"The page shows {quoted(result, 3, 50)}; its requests take {seconds:.1f} s."
 

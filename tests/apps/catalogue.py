@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from abe.faults import name_of
+from abe.model.steps import repeats_last_step
 from tests.kit import Answer, data, moved, page, script
 
 SWEEP = {"networkChaos": {"enabled": True}}
@@ -14,6 +16,7 @@ SAY = '<p id="say"></p>'
 SPINNER = "<style>.a{width:20px;height:20px;background:teal;animation:b 1s steps(4) infinite}@keyframes b{to{rotate:1turn}}</style>"
 COMMENT = TOP + "<form><label>Comentario <textarea required></textarea></label><button>Publicar</button></form>" + SAY
 CASES = {}
+ON_A_BAD_NETWORK = []
 
 
 def only(*faults):
@@ -25,11 +28,22 @@ class Case:
     build: object
     type: str
     settings: dict
+    fault: str | None  # the kind of experiment that it is about, where its settings lead to several
+    endpoint: str
+
+    def is_about(self, evidence):
+        journey, fault = evidence.faulted.journey, evidence.faulted.faults[0]
+        race = "second click" if repeats_last_step(journey) else "overtaken"
+        name = race if journey[-1].overlaps else name_of(fault)
+        is_hit = not self.endpoint or any(self.endpoint in each.endpoint for each in evidence.hit)
+        return is_hit and (name == self.fault if self.fault else not journey[-1].overlaps)
 
 
-def case(kind, settings=None):
+def case(kind, settings=None, fault=None, endpoint=""):
     def register(build):
-        CASES[build.__name__] = Case(build, kind, settings or {})
+        CASES[build.__name__] = Case(build, kind, settings or {}, fault, endpoint)
+        if "networkChaos" in (settings or {}):
+            ON_A_BAD_NETWORK.append(build.__name__)
         return build
 
     return register
@@ -111,7 +125,7 @@ def lazy_chunk_offline(bug):
 @case("offline_handling_missing", OFFLINE)
 def offline_copy_is_missing(bug):
     """Neither sends a request once it knows that it is offline."""
-    copy = f"JSON.parse(localStorage.getItem('loans')){'' if bug else '?'}.text ?? 'No saved copy'"
+    copy = f"JSON.parse(localStorage.getItem('loans')){'' if bug else '?'}.text ?? 'Offline, with no saved copy'"
     return {"GET /": on_click(f"say(navigator.onLine ? await get('/api/loans') : {copy});"), **LOANS}
 
 
@@ -157,7 +171,7 @@ def spinner_outlives_gateway_error(bug):
     return {"GET /": on_click(f"{handler} get('/api/loans').then(say, () => {{ {failed} }});", SPINNER), **LOANS}
 
 
-@case("duplicate_submission", BRIEFLY_SLOW)
+@case("duplicate_submission", BRIEFLY_SLOW, "second click")
 def comment_posted_twice(bug):
     """The twin leaves its button enabled too, but sends an idempotency key."""
     key = "{}" if bug else "{'Idempotency-Key': window.key ??= String(Math.random())}"
@@ -166,7 +180,7 @@ def comment_posted_twice(bug):
     )
 
 
-@case("stale_response", BRIEFLY_SLOW)
+@case("stale_response", BRIEFLY_SLOW, "overtaken")
 def older_search_overwrites_newer(bug):
     current = "true" if bug else "asked === field.value"
     handler = f"""const field = one('input'); field.oninput = async () => {{ const asked = field.value; say('…');
@@ -177,7 +191,7 @@ def older_search_overwrites_newer(bug):
     }
 
 
-@case("stale_response", BRIEFLY_SLOW)
+@case("stale_response", BRIEFLY_SLOW, "overtaken")
 def late_page_is_mixed_into_the_newer(bug):
     handler = f"""for (const link of document.links) link.onclick = async event => {{
       event.preventDefault(); history.pushState(0, '', link.href); say('…');
@@ -352,7 +366,7 @@ def request_starts_after_a_schedulers_turns(bug):
     later = """const later = () => new Promise(done => { const {port1, port2} = new MessageChannel();
       port1.onmessage = done; port2.postMessage(0); }); const end = performance.now() + 45;
       while (performance.now() < end) await later();"""
-    fallback = "undefined" if bug else "'Not now'"
+    fallback = "undefined" if bug else "'unavailable'"
     return {"GET /": on_click(f"{later} say('Loans: ' + await get('/api/loans').catch(() => {fallback}));"), **LOANS}
 
 

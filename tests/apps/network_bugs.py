@@ -58,14 +58,14 @@ def sign_in_page_is_taken_for_a_yes(bug):
 
 @case("silent_failure", only("cut body"))
 def half_an_answer_is_shown_as_whole(bug):
-    handler = f"""say(''); const reader = (await fetch('/api/summary')).body.pipeThrough(new TextDecoderStream()).getReader();
+    handler = f"""say(''); one('[role=alert]').textContent = ''; const reader = (await fetch('/api/summary')).body.pipeThrough(new TextDecoderStream()).getReader();
       try {{ for (let part; !(part = await reader.read()).done;) one('#say').textContent += part.value; }}
       catch {{ {"" if bug else "one('[role=alert]').textContent = 'La respuesta se cortó.';"} }}"""
     words = "Emma thinks well of herself, makes poor matches for her friends and at last a good one for herself."
     return {"GET /": on_click(handler, WARN), "GET /api/summary": Answer(words, kind="text/plain")}
 
 
-@case("stale_response", only("overtaken"))
+@case("stale_response", only("overtaken"), "overtaken")
 def older_autosave_arrives_last(bug):
     kept = ["Renew Emma"]
     send = "fetch('/api/notes', {method: 'PUT', body: text}).then(() => say('Guardado'))"
@@ -77,7 +77,7 @@ def older_autosave_arrives_last(bug):
     }
 
 
-@case("input_lost", only("overtaken"))
+@case("input_lost", only("overtaken"), "overtaken")
 def slow_answer_overwrites_the_typing(bug):
     source = f"""const box = one('input'); box.oninput = async () => {{ const asked = box.value;
       const found = await get('/api/find?q=' + asked); {"box.value = asked;" if bug else ""}
@@ -85,7 +85,7 @@ def slow_answer_overwrites_the_typing(bug):
     return {"GET /": page(f'{TOP}<input type="search">{SAY}', source), "GET /api/find": data("Nothing found")}
 
 
-@case("silent_failure", only("503", "failed poll"))
+@case("silent_failure", only("503", "failed poll"), "failed poll")
 def one_failed_poll_ends_the_polling(bug):
     numbers = count()
     source = f"""const poll = async () => {{

@@ -9,10 +9,9 @@ import pytest
 
 from abe.browser import traffic
 from abe.config.loading import settings_from
-from abe.detect.judge import judge_fault
-from abe.detect.pair import Pair
-from abe.detect.verdict import verdict_on
-from abe.experiments.trials import Trials
+from abe.gather import protocol
+from abe.gather.trials import Trials
+from abe.judge.cell import judge
 from abe.model.faults import Fault
 from abe.model.steps import Step
 from abe.redaction import Redactor
@@ -45,13 +44,6 @@ def in_a_tab(app, work, *, skips=True):
             return await work(tab, do)
 
     return asyncio.run(run())
-
-
-def test_reads_that_the_screen_does_without_share_their_trials(serve, tmp_path):
-    app = serve({"GET /": page(SAY, LOADS_HINTS), "GET /hints/*": data([])})
-    _, cells, trials = sweep(app, tmp_path, "503", "drop", "delay")
-    assert list(cells.values()) == ["handled"] * 15
-    assert trials == 4  # the first read alone, and then one for each fault
 
 
 def test_a_read_that_is_missed_is_not_excused_by_its_neighbours(serve, tmp_path):
@@ -88,11 +80,18 @@ def shelves(asked):
     [f"for (const name of {HINTS}) load(name)", f"(async () => {{ for (const name of {HINTS}) await load(name) }})()"],
     ids=["side by side", "one after the other"],
 )
-def test_delays_with_signs_of_their_own_share_one_trial(script, serve, tmp_path):
+def test_each_delay_is_judged_by_its_own_sign_of_work(script, serve, tmp_path):
     app = serve({"GET /": page(panels(*HINTS), f"{LOAD};{script}"), "GET /api/*": shelves})
-    result, cells, trials = sweep(app, tmp_path, "delay")
-    assert (list(cells.values()), trials) == (["handled"] * 5, 1)
-    assert {each.note for each in result.summary.experiments} == {"it showed that it was working"}
+    result, cells, _ = sweep(app, tmp_path, "delay")
+    assert list(cells.values()) == ["handled"] * 5
+    assert all(f"“Fetching {each.endpoint[9:]}”" in each.note for each in result.summary.experiments)
+
+
+def test_the_delay_of_a_request_is_also_its_pending_evidence(serve, tmp_path):
+    source = "say('Loading'); get('/api/seats').then(say, () => say('That failed.'))"
+    app = serve({"GET /": page(SAY, source), "GET /api/seats": data("Nine seats are free")})
+    _, cells, trials = sweep(app, tmp_path, "503", "drop", "delay")
+    assert (list(cells.values()), trials) == (["handled"] * 3, 4)  # one each, and the second healthy try
 
 
 @pytest.mark.parametrize("order", [["maps", "hours"], ["hours", "maps"]], ids=["asked last", "asked first"])
@@ -118,7 +117,7 @@ def test_a_loader_that_goes_with_another_reads_answer_excuses_no_wait(serve, tmp
     assert sweep(app, tmp_path, "delay")[1]["GET /api/hours", "delay"] == "failed"
 
 
-def test_shared_delays_still_show_that_one_answer_must_come_before_another(serve, tmp_path):
+def test_a_delay_shows_that_one_answer_must_come_before_another(serve, tmp_path):
     script = f"""{LOAD}; let rooms; load('poems');
         load('maps').then(() => {{ rooms = []; get('/seen') }}); load('music').then(() => rooms.length)"""
     maps_have_come = threading.Event()
@@ -166,8 +165,9 @@ def without_shortcuts(app, kind, endpoint):
         async with open_runtime(settings, Budget(120), Redactor(settings)) as runtime:
             trials, journey = Trials(runtime, "confirm", proves=True), (Step.navigate(app.url),)
             fault = Fault(kind=kind, endpoint=endpoint, delay_ms=1000)
-            halves = await trials.live(journey, [fault], await trials.healthy(journey, writes=False))
-            return [each.type for each in judge_fault(*halves, ())] or verdict_on(Pair(*halves)).note
+            healthy = await trials.healthy(journey, writes=False)
+            judgement = judge(await protocol.live(trials, journey, [fault], healthy))
+            return [each.type for each in judgement.findings] or judgement.verdict.note
 
     return asyncio.run(run())
 
@@ -203,16 +203,14 @@ def test_one_trial_takes_all_the_requests_of_a_step_offline(serve, tmp_path):
     asks = "Promise.all(['/api/seats', '/api/hours'].map(each => get(each))).then(say, () => say('That failed.'))"
     app = serve({"GET /": page(f'{SAY}<button onclick="{asks}">Show</button>'), "GET /api/*": data("Nine")})
     _, cells, trials = sweep(app, tmp_path, "offline")
-    assert (list(cells.values()), trials) == (["handled"] * 2, 1)
+    assert (list(cells.values()), trials) == (["handled"] * 2, 3)  # with the second healthy try, and the pending one
 
 
-@pytest.mark.parametrize(("paths", "first"), [(["seats", "hours"], "offline"), (["seats"], "delay")])
-def test_a_trial_that_fills_several_cells_goes_first(paths, first, serve, tmp_path):
-    asks = f"say('Loading'); Promise.all({paths}.map(each => get('/api/' + each))).then(say, () => say('That failed.'))"
+def test_offline_gives_no_verdict_to_a_request_that_the_step_never_got_to(serve, tmp_path):
+    asks = "get('/api/seats').then(() => get('/api/hours')).then(say, () => say('That failed.'))"
     app = serve({"GET /": page(f'{SAY}<button onclick="{asks}">Show</button>'), "GET /api/*": data("Nine")})
-    sweep(app, tmp_path, "503", "delay", "offline")
-    ended = [each["result"]["fault"] for each in events_in(tmp_path) if each["event"] == "experiment_finished"]
-    assert ended[len(paths)] == first
+    cells = sweep(app, tmp_path, "offline")[1]
+    assert cells == {("GET /api/seats", "offline"): "handled", ("GET /api/hours", "offline"): "not_sent"}
 
 
 def test_a_way_that_leads_nowhere_is_tried_once(serve, tmp_path):
@@ -225,21 +223,19 @@ def test_a_way_that_leads_nowhere_is_tried_once(serve, tmp_path):
     assert (list(cells.values()), opened.count(f"{app.url}/desk")) == (["handled"] * 3, 1)
 
 
-def test_a_held_script_that_stops_the_parser_is_not_waited_for(serve):
+def test_a_held_script_that_stops_the_parser_is_waited_out_with_a_skipped_clock(serve):
     app = serve({
         "GET /": page(SAY),
         "GET /editor": page(SAY, "document.write('<script src=/editor.js></' + 'script>')"),
         "GET /editor.js": script("say('Ready')"),
     })  # fmt: skip
 
-    async def load(tab, _):
-        await tab.interceptor.apply([Fault(kind="delay", endpoint="GET /editor.js", delay_ms=60_000)])
-        await tab.act(Step.navigate(f"{app.url}/editor"), 0)
-        while not any(each.held for each in tab.current.exchanges):
-            await tab.traffic.change(0.05)
-        return await tab.waiter.settle(8000, but_for_held=True)
+    async def load(tab, do):
+        await tab.interceptor.apply([Fault(kind="delay", endpoint="GET /editor.js", delay_ms=6000)])
+        await do(Step.navigate(f"{app.url}/editor"))
+        return (await tab.look()).words
 
-    assert in_a_tab(app, load)
+    assert "Ready" in in_a_tab(app, load)
 
 
 def test_look_alikes_are_told_apart_by_their_state(serve):
@@ -251,9 +247,15 @@ def test_look_alikes_are_told_apart_by_their_state(serve):
         await do(Step(action_type="check", selector="input"))
         return await tab.look()
 
-    view = in_a_tab(app, read)
-    assert (view.ticked, [each.text for each in view.texts if each.alert]) == (1, ["Late"])
-    assert {"button.", "button.:disabled"} <= view.shapes
+    screen = in_a_tab(app, read)
+    assert [(node.role, *node.state) for node in screen.controls] == [
+        ("button",),
+        ("button", "disabled"),
+        ("checkbox", "checked"),
+        ("checkbox",),
+        ("checkbox",),
+    ]
+    assert [node.text for node in screen.texts if "alert" in node.looks] == ["Late"]
 
 
 def test_a_look_alike_that_the_step_takes_away_cannot_overtake_it(serve, tmp_path):
@@ -276,14 +278,14 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_view_is_given_again_only_while_nothing_changes(name, serve):
+def test_a_screen_is_given_again_only_while_nothing_changes(name, serve):
     async def looks(tab, do):
         first, second = await tab.look(), await tab.look()
         await do(Step(action_type=CHANGES[name][1], selector="p"))
         return first, second, await tab.look()
 
     first, second, third = in_a_tab(serve({"GET /": page(f'<div style="height:50px"></div>{CHANGES[name][0]}')}), looks)
-    assert second.shapes is first.shapes
+    assert second.nodes is first.nodes
     assert ("Failed" in second.words, "Failed" in third.words) == (False, True)
 
 
@@ -333,38 +335,6 @@ def test_a_chart_is_read_by_a_few_of_its_like_shapes_and_all_of_its_words(serve)
     view, screen = in_a_tab(app, read)
     assert {"aaaa", "jjjj", "Renew"} <= view.words
     assert not screen.is_cut
-
-
-@pytest.mark.parametrize(
-    ("changes", "opening"),
-    [(False, ""), (True, ""), (False, "fetch('/api/layout', {method: 'PUT', body: '[]'});")],
-    ids=["as on the recording", "mended meanwhile", "on a page that saves as it opens"],
-)
-def test_a_proof_that_is_mostly_waiting_starts_during_the_walk(changes, opening, serve, tmp_path):
-    proof_has_begun, walks = threading.Event(), []
-
-    def hours(_):
-        """The walk's last request, which keeps it going."""
-        walks.append(proof_has_begun.wait(7))
-        return data("Until eight")
-
-    def listen(event):
-        if getattr(event, "pass_", None) == "confirm":
-            proof_has_begun.set()
-
-    def first_page(_):
-        sign = "say('Loading');" if changes and proof_has_begun.is_set() else ""
-        return page(f'{SAY}<a href="/hours">Hours</a>', f"{sign} {opening} get('/api/loans').then(say)")
-
-    app = serve({
-        "GET /": first_page,
-        "GET /hours": lambda asked: hours(asked) and page("<h1>Hours</h1>"),
-        "GET /api/loans": data("Three volumes are due back on the first of May"),
-        "PUT /api/layout": data({}),
-    })  # fmt: skip
-    result = explore(app, tmp_path, [listen], networkChaos={"sweep": True, "faults": ["delay"]})
-    assert walks[0]
-    assert types_of(result) == ([] if changes else ["slow_network_no_feedback"])
 
 
 @pytest.mark.parametrize(("says", "found"), [("", ["silent_failure"]), ("The loans could not be loaded.", [])])

@@ -89,8 +89,13 @@ def test_error_that_does_not_come_back_fails_nothing(serve, tmp_path):
 
 def test_shrinks_to_the_steps_and_the_fault_that_matter(serve, tmp_path):
     fields = "".join(f'<input name="{name}">' for name in ("first", "second", "third"))
-    handler = "one('form').onsubmit = e => { e.preventDefault(); one('[name=second]').value && fetch('/api/a').then(r => r.json()); };"
-    app = serve({"GET /": page(f"<form>{fields}<button>Go</button></form>", handler), "GET /api/a": data(1)})
+    handler = "one('form').onsubmit = e => { e.preventDefault(); one('[name=second]').value && fetch('/api/a').then(r => r.json()).then(say); };"
+    app = serve(
+        {
+            "GET /": page(f"<form>{fields}<button>Go</button></form><p id=say></p>", handler),
+            "GET /api/a": data("Two books"),
+        }
+    )
     chaos = {**DOWN["networkChaos"], "profile": "fast-3g"}
     [report] = explore(app, tmp_path, maxActions=5, networkChaos=chaos).reports
     assert [step.selector for step in report.reproduction.steps] == [
@@ -226,3 +231,43 @@ def test_pages_whose_scripts_fail_offline_without_a_word_are_one_bug(serve, tmp_
     app = serve({"GET /": page(f'{menu}<p id="say"></p>', source), "GET /visits/*": data(1), **routes})
     [report] = explore(app, tmp_path, networkChaos={"sweep": True, "faults": ["offline"]}).reports
     assert report.anomaly.endpoints == [f"GET /assets/{room}.js" for room in rooms]
+
+
+def test_one_statement_that_throws_for_several_pages_is_one_report(serve, tmp_path):
+    helper = script(
+        "window.load = async path => (await fetch(path)).json().then(rows => rows, error => { throw new RangeError(error.name); });"
+    )
+    menu = '<nav><a href="/maps">Maps</a> <a href="/music">Music</a></nav>'
+
+    def room(asked):
+        return page(
+            f'{menu}<h1>{asked.path}</h1><p id="say"></p><script src="/api.js"></script>',
+            f"load('/api{asked.path}').then(say)",
+        )
+
+    app = serve({"GET /": page(menu), "GET /api.js": helper, **SHELVES, "GET /m*": room})
+    [anomaly] = explore(app, tmp_path, **OUTAGES).summary.anomalies
+    assert (anomaly.severity, anomaly.endpoints) == ("high", ["GET /api/maps", "GET /api/music"])
+
+
+def test_one_server_fault_behind_several_reads_is_one_report(serve, tmp_path):
+    home = page("<h1>Library</h1>", "for (const name of ['maps', 'music', 'poems']) fetch('/api/' + name)")
+    [anomaly] = explore(serve({"GET /": home, "GET /api/*": data("Broken", 500)}), tmp_path).summary.anomalies
+    assert (anomaly.type, len(anomaly.endpoints), len(anomaly.aliases)) == ("http_error", 3, 2)
+
+
+def test_a_missing_main_bundle_a_501_and_a_version_label_fail_no_build(serve, tmp_path):
+    main = """document.body.innerHTML = '<h1>Library</h1><p>We are open until eight.</p><button>Map</button><footer></footer>';
+      fetch('/api/version').then(r => r.json()).then(name => { one('footer').textContent = name; }); fetch('/api/extras').catch(() => {});"""
+    app = serve({
+        "GET /": page("", "import('/main.js')"),
+        "GET /main.js": script(main),
+        "GET /api/version": data("v2.1.0"),
+        "GET /api/extras": data("", 501),
+    })  # fmt: skip
+    summary = explore(app, tmp_path, failOn="medium", **OUTAGES).summary
+    assert sorted(each.type for each in summary.anomalies) == ["external_service_crash", "http_error"]
+    assert (summary.exit_code, [each.outcome for each in summary.experiments if "version" in each.endpoint]) == (
+        0,
+        ["handled"],
+    )

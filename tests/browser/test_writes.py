@@ -188,16 +188,6 @@ def test_a_socket_that_finds_the_recording_old_does_not_speak_for_the_app(failed
     assert (cell.outcome == "handled") == is_handled
 
 
-def test_a_step_is_recorded_anew_once_for_all_its_faults(serve, tmp_path):
-    live_reads = []
-    for faults in (["503"], ["503", "drop"]):
-        app = app_whose_socket_finds_the_first_load_old(serve, "That failed.")
-        cells = explore(app, tmp_path, workers=1, **only(*faults)).summary.experiments
-        assert [each.outcome for each in cells] == ["handled"] * len(faults)
-        live_reads.append(sum(each.path == "/api/seats" for each in app.asked))
-    assert live_reads[0] == live_reads[1]
-
-
 def test_a_checkout_that_is_used_up_is_proved_after_the_save_that_brings_it_back(serve, tmp_path):
     basket = []
     order = """one('form').onsubmit = event => { event.preventDefault(); post('/api/orders', {to: one('input').value}).then(() => say('Thanks')); };"""

@@ -9,10 +9,10 @@ import yaml
 
 from abe.config.loading import load_settings
 from abe.config.settings import Settings
-from abe.detect import causes
+from abe.evidence.observations import PageError
+from abe.judge import causes
 from abe.model.anomalies import Cause
 from abe.model.endpoints import endpoint_name
-from abe.model.observations import PageError
 from abe.model.statements import fingerprint
 from abe.report.reading import read_report, read_summary
 from abe.triage.identity import anomaly_id

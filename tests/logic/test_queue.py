@@ -22,26 +22,6 @@ def queue_with(seconds_left=300, is_last=True):
     return queue
 
 
-@pytest.mark.parametrize(("goes_on_alone", "beside"), [(False, "other"), (True, "like")])
-def test_no_worker_is_spent_on_waiting_for_a_shared_trial(goes_on_alone, beside):
-    queue, started, has_company = queue_with(), [], asyncio.Event()
-
-    async def first():
-        if goes_on_alone:
-            queue.stop_sharing()
-        queue.add(FURTHER, lambda: later("like"), shares="a step")
-        queue.add(FURTHER, lambda: later("other"), shares="another step")
-        await has_company.wait()
-
-    async def later(name):
-        started.append(name)
-        has_company.set()
-
-    queue.add(FURTHER, first, shares="a step")
-    asyncio.run(queue.run())
-    assert (started[0], sorted(started)) == (beside, ["like", "other"])
-
-
 @pytest.mark.parametrize(
     ("seconds_left", "is_last", "expected"),
     [

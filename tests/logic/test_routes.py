@@ -1,5 +1,5 @@
+from abe.evidence.observations import Observation
 from abe.explore.routes import Route
-from abe.model.observations import Observation
 from abe.model.steps import Step
 
 HOME = Step.navigate("http://app/")

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 
 from abe.config.loading import settings_from
 from abe.config.settings import Shard
+from abe.evidence.observations import Exchange
 from abe.experiments.plan import belongs_to
 from abe.explore.regex_samples import sample_matching
 from abe.explore.routes import Route
 from abe.explore.sightings import Sighting
 from abe.explore.values import file_name, odd_values, valid_value
 from abe.model.endpoints import endpoint_name
-from abe.model.observations import Exchange
 from abe.model.patterns import matches
-from abe.model.screens import Control, FormField, Screen
+from abe.model.survey import Control, FormField, Survey
 from abe.redaction import Redactor
 from abe.runtime.safety import Safety
 
@@ -91,7 +91,7 @@ def test_an_address_is_repeated_exactly(seed):
 def test_red_warns_only_where_it_stands_out(others, is_left):
     red = Control(kind="click", selector="#one", label="Futa", hints="red-theme-button")
     password = Control(kind="field", selector="input", field=FormField(type="password"))
-    screen = Screen(url="", controls=[red, password, *[Control(kind="click", selector="b", hints=others)] * 9])
+    screen = Survey(url="", controls=[red, password, *[Control(kind="click", selector="b", hints=others)] * 9])
     assert bool(SAFETY.refuses_on_account_page(red, screen)) == is_left
 
 

@@ -1,81 +1,148 @@
-"""Judgement, on trials that a real browser recorded: each bug shows, and its healthy twin is handled."""
+"""Judgement, on evidence that a real browser gathered: each bug shows, and its healthy twin is handled."""
 
 from dataclasses import replace
 
 import pytest
 
-from abe.detect.judge import judge_fault
-from abe.detect.verdict import healthy_trouble, verdict_on
-from abe.experiments.saving import load_pair
-from abe.model.observations import Loader, Text
-from tests.apps.catalogue import CASES
-from tests.kit import ROOT
-
-NAMES = [name for name, case in CASES.items() if "networkChaos" in case.settings]
+from abe.evidence.screen import Node, Screen
+from abe.judge.cell import healthy_trouble, judge
+from tests.apps.catalogue import CASES, ON_A_BAD_NETWORK
+from tests.logic.saved import end_with, outcome_of, saved, text, types_in, with_nodes
 
 
-def saved(name, half):
-    return load_pair((ROOT / "tests" / "trials" / f"{name}.{half}.json").read_text())
-
-
-def findings(pair):
-    return judge_fault(pair.trial, pair.twin, ()) if pair.trial.complete else []
-
-
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ON_A_BAD_NETWORK)
 def test_the_bug_shows(name):
-    assert [each.type for each in findings(saved(name, "bug"))] == [CASES[name].type]
+    assert types_in(saved(name, "bug")) == [CASES[name].type]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ON_A_BAD_NETWORK)
 def test_the_twin_is_handled(name):
-    pair = saved(name, "twin")
-    assert (findings(pair), verdict_on(pair).reason) == ([], None)
+    assert outcome_of(saved(name, "twin")) == "handled"
 
 
-@pytest.mark.parametrize("name", ["sign_in_page_is_taken_for_a_yes", "half_an_answer_is_shown_as_whole"])
-def test_a_rare_fault_gives_medium_at_most(name):
-    assert findings(saved(name, "bug"))[0].severity == "medium"
+@pytest.mark.parametrize(
+    ("name", "severity"),
+    [
+        ("sign_in_page_is_taken_for_a_yes", "medium"),  # a rare fault
+        ("half_an_answer_is_shown_as_whole", "medium"),
+        ("change_stays_beside_an_error", "medium"),
+        ("form_gives_way_to_a_test_that_is_not_running", "high"),
+    ],
+)
+def test_severity(name, severity):
+    assert judge(saved(name, "bug")).findings[0].severity == severity
 
 
-def test_a_healthy_half_that_was_refused_is_no_standard():
-    healthy = saved("save_fails_silently", "twin").healthy
+@pytest.mark.parametrize(
+    "refusal",
+    [{"status": 409}, {"answer_start": '{"errors": [{"message": "Taken"}]}'}, {"answer_start": '{"ok": false}'}],
+)
+def test_a_healthy_half_that_was_refused_is_no_standard(refusal):
+    healthy = saved("save_fails_silently", "twin").healthy_step
     [write] = [each for each in healthy.asked if each.writes]
+    write.answer_start = '{"errors": [], "error": null, "ok": true}'
     assert healthy_trouble(healthy, write.endpoint) is None
-    write.status = 409
+    for name, value in refusal.items():
+        setattr(write, name, value)
     assert healthy_trouble(healthy, write.endpoint).reason == "unclear"
 
 
-def test_an_app_that_is_still_trying_has_no_verdict():
-    pair = saved("fourth_try_ends_in_an_empty_list", "twin")
-    pair.step.retry_to_come = True
-    assert (findings(pair), verdict_on(pair).reason) == ([], "unclear")
+def test_a_healthy_half_whose_page_complains_is_no_standard():
+    evidence = saved("save_fails_silently", "bug")
+    complaint = text("The name could not be used", looks=frozenset({"red"}))
+    evidence.healthy_step.screens[-1] = with_nodes(evidence.expected, complaint)
+    assert outcome_of(evidence) == "unclear"
+
+
+def test_a_healthy_half_that_was_still_loading_is_no_standard():
+    evidence = saved("progress_bar_stops", "bug")
+    whole = evidence.expected
+    evidence.healthy_step.screens[-1] = evidence.final
+    assert outcome_of(replace(evidence, later=(whole,))) == "unclear"
+
+
+def test_an_app_that_is_still_trying_is_not_accused():
+    evidence = saved("save_fails_silently", "bug")
+    evidence.step.retry_to_come = True
+    assert outcome_of(evidence) == "unclear"
+
+
+@pytest.mark.parametrize(("retry_ends", "outcome"), [(-1, "failed"), (1000, "unclear"), (None, "unclear")])
+def test_a_loader_is_not_stuck_while_a_retry_is_on_its_way(retry_ends, outcome):
+    evidence = saved("progress_bar_stops", "bug")
+    ended = retry_ends and evidence.final.at + retry_ends
+    evidence.step.exchanges.append(replace(evidence.broken[0], answered=None, ended=ended))
+    assert outcome_of(evidence) == outcome
+
+
+@pytest.mark.parametrize(
+    ("node", "outcome"),
+    [
+        (text("Das Speichern ist fehlgeschlagen"), "handled"),
+        (text("Не удалось сохранить"), "handled"),
+        (text("Theip air", looks=frozenset({"red"})), "handled"),
+        (text("Theip air", looks=frozenset({"alert"})), "handled"),
+        (Node(1, "img", looks=frozenset({"error"})), "handled"),
+        (text("Theip air"), "unclear"),
+        (text("Ben has joined", looks=frozenset({"alert", "green"})), "unclear"),
+        (text("Error log", within=frozenset({"option", "control"})), "unclear"),
+        (text("Remove", within=frozenset({"control"}), looks=frozenset({"red"})), "unclear"),
+        (text("Saving failed", sight="covered"), "failed"),
+        (text("Saving failed", sight="scrolled away"), "failed"),
+    ],
+    ids=lambda each: f"{each.text} {sorted(each.looks)} {each.sight}" if isinstance(each, Node) else each,
+)
+def test_a_message_can_be_seen_and_means_trouble(node, outcome):
+    assert outcome_of(end_with(saved("save_fails_silently", "bug"), node)) == outcome
+
+
+def test_the_toast_of_another_request_tells_nothing_of_this_one():
+    evidence = end_with(saved("save_fails_silently", "bug"), text("The weather could not be loaded"))
+    other = replace(
+        evidence.broken[0], endpoint="GET /weather", url="/weather", status=500, injected=None, refused=False
+    )
+    evidence.step.exchanges.append(other)
+    assert outcome_of(evidence) != "handled"
 
 
 def test_untranslated_keys_are_no_message():
-    pair = saved("fourth_try_ends_in_an_empty_list", "twin")
-    pair.step.views = [replace(pair.final, texts=tuple(Text(f"loans.{key}") for key in "abcde"))]
-    assert verdict_on(pair).reason == "unclear"
+    keys = [text(f"errors.{name}", key) for key, name in enumerate("abcdefgh", 1)]
+    assert outcome_of(end_with(saved("list_of_files_stays_empty", "bug"), *keys)) != "handled"
 
 
-@pytest.mark.parametrize(("loaders", "reason"), [((Loader("progress"),), "unclear"), ((), None)])
-def test_words_that_come_and_go_with_a_loader_are_no_message(loaders, reason):
-    pair = saved("fourth_try_ends_in_an_empty_list", "twin")
-    end = replace(pair.final, texts=(), shapes=frozenset())
-    pair.step.views = [replace(end, texts=(Text("Noch keine Antwort"),), loaders=loaders), end]
-    assert verdict_on(pair).reason == reason
+def test_a_page_that_never_asked_twice_is_not_said_to_have_tried_again():
+    evidence = saved("third_party_script_blocked", "twin")
+    failed = evidence.broken[0]
+    works = replace(failed, started=failed.started + 1, status=200, error=None, injected=None)
+    notes = []
+    for url in (f"{failed.url}?other", failed.url):
+        evidence.step.exchanges.append(replace(works, url=url))
+        notes.append(judge(replace(evidence)).verdict.note)
+    assert ["tried again" in note for note in notes] == [False, True]
 
 
-def test_a_save_that_the_server_has_after_all_is_not_called_lost():
-    pair = saved("graphql_error_is_thanked", "bug")
-    pair.trial.reloaded = replace(pair.trial.reloaded, texts=(Text(pair.typed[0]),))
-    assert findings(pair) == []
+@pytest.mark.parametrize("saved_by", ["this step", "the healthy half", "an earlier step"])
+def test_only_what_the_faulted_step_typed_shows_that_the_server_has_it(saved_by):
+    evidence = saved("graphql_error_is_thanked", "bug")
+    evidence.faulted.fresh = Screen(0, nodes=(text(evidence.typed[0]),))
+    if saved_by == "the healthy half":
+        evidence.healthy.journey = evidence.faulted.journey
+    if saved_by == "an earlier step":
+        evidence.faulted.observations[0].exchanges.append(replace(evidence.broken[0], injected=None, refused=False))
+    assert types_in(evidence) == ([] if saved_by == "this step" else ["false_success"])
 
 
 @pytest.mark.parametrize(("healthy_id", "types"), [("1", ["duplicate_submission"]), ("2", [])])
 def test_only_an_id_that_the_page_made_up_keeps_a_repeat_safe(healthy_id, types):
-    pair = saved("comment_posted_twice", "bug")
-    for trial, digit in ((pair.trial, "1"), (pair.twin, healthy_id)):
+    evidence = saved("comment_posted_twice", "bug")
+    for trial, digit in ((evidence.faulted, "1"), (evidence.healthy, healthy_id)):
         for exchange in (each for step in trial.observations for each in step.exchanges if each.writes):
             exchange.body += f" {digit * 8}-0000-4000-8000-000000000000"
-    assert [each.type for each in findings(pair)] == types
+    assert types_in(evidence) == types
+
+
+def test_a_page_of_new_links_is_not_blank_but_a_lone_menu_is():
+    evidence = saved("only_an_unmarked_menu_is_left", "bug")
+    links = [text(name, key, within=frozenset({"link", "control"})) for key, name in enumerate(("Novels", "Poetry"), 1)]
+    evidence.healthy_step.screens[-1] = with_nodes(evidence.expected, *links)
+    assert "offline_handling_missing" not in types_in(end_with(evidence, *links))

@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
+from abe.evidence.observations import Observation, Trial
 from abe.model.faults import Fault
-from abe.model.observations import Observation, Trial
 from abe.model.steps import Step
 from abe.triage.proof import Case
 from abe.triage.shrink import smaller

@@ -1,7 +1,6 @@
 import pytest
 
 from abe.config.loading import settings_from
-from abe.experiments import workers as counting
 from abe.experiments.workers import Workers, change_for
 
 
@@ -24,11 +23,3 @@ def test_the_walk_counts_as_a_worker(workers, wanted):
     assert (
         Workers(settings_from({"url": "http://localhost", "workers": workers})).beside_the_walk(may_grow=True) == wanted
     )
-
-
-@pytest.mark.parametrize(("written", "beside"), [({}, [1, 2]), ({"workers": 2}, [1, 1])])
-def test_a_waiting_proof_leaves_room_for_a_trial_within_the_settings(written, beside, monkeypatch):
-    monkeypatch.setattr(counting, "core_count", lambda: 2)
-    monkeypatch.setattr(counting, "_MEMORY_PER_WORKER", 1)
-    workers = Workers(settings_from({"url": "http://localhost", **written}))
-    assert [workers.beside_the_walk(may_grow=False, one_waits=each) for each in (False, True)] == beside

@@ -2,10 +2,10 @@
 
 import base64
 
+from abe.evidence.observations import Exchange
 from abe.faults import kind_of
 from abe.faults.kind import Effect
 from abe.model.faults import THROTTLES, Fault
-from abe.model.observations import Exchange
 from abe.model.patterns import glob_expression
 from abe.model.report import Observed
 from abe.report.repro.lines import Line, address_of, line

@@ -1,0 +1,37 @@
+"""The order of all work but the walk.
+
+Proofs go first, the gravest first. Then come the faults that the settings name, and then one verdict for each endpoint.
+Further faults come last, the likeliest to find a bug first. Among equals, a write goes before a read.
+"""
+
+from abe.experiments.queue import Priority, Tier
+from abe.explore.sightings import Sighting
+from abe.faults.kind import Kind
+from abe.model.anomalies import Finding
+
+# Places among the further faults, whose kinds have their own from 0 to 12.
+_BACKGROUND = 2  # A poll or a beacon gets its first verdict after the likeliest faults of what people ask for.
+_SECOND_OPINION = 4  # is added for another way to a read whose cell is taken, and for a request that has shown a bug
+_OF_THE_TEAM = -2  # is added for the team's own journeys, and for changed code
+SEARCH_FOR_POLLS: Priority = (Tier.FURTHER, 3.5, True)
+SHRINKING: Priority = (Tier.FURTHER, 4.5, False)
+WORTH_ENDING_THE_WALK: Priority = (Tier.FURTHER, 3, True)  # Exploring stops early to make room for all up to this.
+
+
+def of_a_proof(finding: Finding, writes: bool) -> Priority:
+    """A low finding fails no build by default, so every endpoint gets its verdict before that is proved."""
+    return (Tier.FURTHER, 0, not writes) if finding.severity == "low" else (Tier.PROOF, finding.rank[0], not writes)
+
+
+def of_a_named_fault(*, is_a_page: bool, is_the_first: bool, is_combined: bool, writes: bool) -> Priority:
+    """The first page's load, then what people do, and then further pages and all the faults together."""
+    return Tier.NAMED, 0 if is_a_page and is_the_first else 1 + is_a_page + is_combined, not writes
+
+
+def of_a_fault(kind: Kind, sighting: Sighting, *, is_first: bool, is_second_opinion: bool) -> Priority:
+    """It `is_first` if it is to give its endpoint, or a Save button, the first verdict."""
+    reads, is_preferred = not sighting.exchange.writes, sighting.team is not None or sighting.in_focus
+    if is_first and not sighting.exchange.background:
+        return Tier.FIRST_VERDICT, not is_preferred, reads
+    place = kind.order[reads] + _BACKGROUND * sighting.exchange.background + _SECOND_OPINION * is_second_opinion
+    return Tier.FURTHER, place + _OF_THE_TEAM * is_preferred, reads

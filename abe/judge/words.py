@@ -1,0 +1,82 @@
+"""Every word that the judge knows. Text in another language is known by its markup or colour, or else not at all."""
+
+import re
+
+
+def _any_of(*languages: str) -> re.Pattern[str]:
+    return re.compile("|".join(languages), re.IGNORECASE)
+
+
+# That something went wrong. A bare "no" or "not found" is left out: an empty list says that too.
+TROUBLE = _any_of(
+    r"error|\bfail|\b(could|can|did|was|were|has|have)n['’]?t\b|\bcannot\b|\b(could|can|did|was|were) not\b"
+    r"|\bunable\b|unavailable|unreachable|went wrong|\btry(ing)? (it )?(again|later)|\bretry|\boff-?line\b"
+    r"|\bproblem|\btrouble\b"
+    r"|\bno (network|connection|internet)|\bnot (been )?(saved|sent|loaded|delivered|connected|available|responding)"
+    r"|timed? ?out|\bdenied\b|\brefused\b|\brejected\b|unauthori[sz]ed|forbidden|too many requests|disconnected"
+    r"|reconnecting|connection (is |was )?lost|lost (the )?connection|\boops\b|\bsorry\b|\bexpired\b|unexpected"
+    r"|bad gateway|(signed|logged) out",
+    r"no se (pud|pued|ha podido|ha guardado|guard)|\bfall[oó]|ha ido mal|salió mal|sin (conexión|red)|no disponible"
+    r"|int[eé]nt\w+ (de nuevo|más tarde)|reintent|demasiadas",  # Spanish
+    r"\berro\b|\bfalh|não foi possível|sem (rede|conexão|ligação|internet)|indisponível"
+    r"|tente novamente",  # Portuguese
+    r"erreur|échec|échou|impossible|n['’]a pas pu|hors ligne|indisponible|réessa|problème",  # French
+    r"fehler|fehlgeschlagen|konnten? .*nicht|nicht (verfügbar|erreichbar|gespeichert|möglich|geladen)|ging schief"
+    r"|schiefge|keine verbindung|erneut versuchen|versuche\w* .*(erneut|später)",  # German
+    r"impossibile|non (è stato possibile|riuscit|disponibil)|fallit|riprova|nessuna connessione",  # Italian
+    r"\bfout|mislukt|\bkon(den)? .*niet|niet (beschikbaar|gelukt|opgeslagen)|geen verbinding"
+    r"|opnieuw prob|probeer",  # Dutch
+    r"misslyck|mislyk|kun(de|ne) (inte|ikke)|gick (inte|fel)|\bfe[ij]l\b|försök igen|prøv igj?en",  # Scandinavian
+    r"virhe|epäonnis|ei voitu|yritä uudelleen",  # Finnish
+    r"błąd|błęd|nie (udało|można)|niedostępn|brak połączenia|spróbuj ponownie",  # Polish
+    r"chyba|nepodařilo|nepodarilo|selhal|nelze|zkuste",  # Czech and Slovak
+    r"\bhiba|nem sikerült|sikertelen",  # Hungarian
+    r"eroare|nu s-a putut|eșuat",  # Romanian
+    r"\bhata|başarısız|[ae]m[ae]d[ıi]\b|tekrar dene|bağlantı yok",  # Turkish
+    r"ошибк|не удал|не удаёт|невозможно|недоступ|нет (сети|соединения|подключения)|повторит"
+    r"|помилк|не вдало",  # Russian and Ukrainian
+    r"σφάλμα|απέτυχε|αποτυχία|δεν ήταν δυνατ",  # Greek
+    r"خطأ|خطا|فشل|تعذ[ّ]?ر|غير متصل|ناموفق|שגיאה|נכשל|לא ניתן",  # Arabic, Persian and Hebrew
+    r"त्रुटि|विफल|नहीं (हो|किया जा) सक",  # Hindi
+    r"gagal|kesalahan|tidak (dapat|bisa)|coba lagi|\blỗi|thất bại|không thể|thử lại",  # Indonesian and Vietnamese
+    r"ผิดพลาด|ล้มเหลว|ไม่สามารถ|ไม่สำเร็จ",  # Thai
+    r"错误|錯誤|失败|失敗|无法|無法|出错|异常|重试|重試|离线|離線",
+    r"エラー|できません|オフライン|再試行|오류|실패|수 없|못했",
+)
+
+# That the app is at work.
+WORK = _any_of(
+    r"^.{0,60}(…|\.\.\.)$",
+    r"^\W*(loading|saving|sending|fetching|searching|working|processing|submitting|updating|uploading|deleting)\b",
+    r"please wait|one moment|^moment\b",
+    r"cargando|guardando|enviando|carregando|salvando|aguarde|chargement|en cours|patientez|caricamento|attendere",
+    r"wird ge\w+|\blädt\b|^laden\b|bitte warten|bezig met|laddar|laster|indlæser|ladataan|ładowanie|načítání|betöltés",
+    r"yükleniyor|загрузка|сохранение|подождите|завантаження|φόρτωση|جار[ٍي]? ال|טוען|लोड हो|memuat|đang tải|กำลัง",
+    r"加载中|載入中|正在|请稍|読み込み中|保存中|送信中|로딩|불러오는 중|저장 중",
+)
+
+# A programmer's values, and raw markup. No word boundaries: a unit often touches the value, as in "RpNaN".
+GARBLED = re.compile(r"undefined|NaN|\[object \w+\]|^Invalid Date$|<!DOCTYPE|</?(?:html|head|body|h1|title)>")
+SERVERS_ERROR_PAGE = _any_of(r"^\W*(error\W*)?5\d\d(?![\da-z])|internal server error|application error")
+VERSION = _any_of(r"\bv\d+\.\d|\b\d+\.\d+\.\d+|\bversion\b")
+
+# In the names of endpoints. These are hints, for what a request's behaviour leaves open.
+CREATES = _any_of(r"(?<![a-z])(add|create|new|append|insert)")
+SETS = _any_of(
+    r"(?<![a-z])(search|query|filter|find|preview|validate|check(?!out)|calc|convert|render|format|log_?in|sign_?in"
+    r"|token|update|edit|settings|config|preferences|profile)"
+)
+REMEMBERS_THE_VIEW = _any_of(
+    r"(?<![a-z])(prefs?|state|seen|view(ed|s)?|read|dismiss|collapse|expand|layout|events?)(?![a-z])"
+)
+PAGING = _any_of(r"page|offset|skip|start|from|^p$")
+
+# In the bodies of requests and answers
+KEY_OF_A_REQUEST = _any_of(r"idempot|nonce|(request|client|submission)\w{0,8}(id|key|token)")
+RANDOM_ID = _any_of(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f-]{21}")
+REFUSAL = _any_of(r'^\s*\{[^{\[]*("errors?"\s*:\s*(\[\s*[^\]\s]|\{\s*"|"[^"]|true)|"(ok|success)"\s*:\s*false)')
+
+# In errors and addresses
+NO_ANSWER = _any_of(r"Failed to fetch|Network ?Error|Load failed|Loading (CSS )?chunk")
+BROWSERS_NOTICE = re.compile(r"aborted a request|ResizeObserver loop")  # which an app's error handler passes on
+BROKEN_ADDRESS = re.compile(r"[/=](undefined|null|NaN|\[object Object\])(?=$|[/?&.])")

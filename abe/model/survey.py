@@ -1,0 +1,82 @@
+"""What a person could do on a screen, as the page describes it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from abe.model.steps import ActionType, Step
+
+
+class FormField(BaseModel):
+    type: str = "text"  # the element's own, or "editor", or "picker" for one that is set by clicking
+    value: str = ""
+    name: str = ""
+    id: str = ""
+    placeholder: str = ""
+    pattern: str = ""
+    min: str = ""
+    max: str = ""
+    step: str = ""
+    autocomplete: str = ""
+    inputmode: str = ""
+    accept: str = ""
+    required: bool = False
+    checked: bool = False
+    invalid: bool = False
+    is_code: bool = False
+    suggests: bool = False  # it offers a list to pick from
+    min_length: int = 0
+    max_length: int | None = None
+    options: list[str] = []
+    option_labels: list[str] = []
+    given: str | None = None  # the key of the `fields` setting that selects it
+
+    @property
+    def takes_text(self) -> bool:
+        return self.type not in ("checkbox", "radio", "file", "select-one", "select-multiple", "picker")
+
+
+class Control(BaseModel):
+    kind: Literal["link", "click", "dblclick", "hover", "scroll", "keys", "field"]
+    selector: str
+    frame: str | None = None
+    label: str = ""
+    name: str = ""  # all that it is called, at any length, one name a line
+    signature: str = ""  # the same for controls that one template made
+    href: str = ""  # where a link or a form leads
+    method: str = ""
+    hints: str = ""  # ids, classes and icon names
+    question: str = ""  # the words of the confirmation that it belongs to
+    disabled: bool = False
+    furniture: bool = False
+    in_dialog: bool = False
+    in_row: bool = False
+    in_form: bool = False
+    is_option: bool = False
+    is_button: bool = False
+    ticked_rows: int = 0  # on the whole screen, as it is about to be used
+    excluded: bool = False  # by the settings
+    allowed: bool = False
+    group: int = -1  # fields and buttons that belong together share a number
+    submits: bool = False
+    validates: bool = False  # the browser checks the form before it is sent
+    field: FormField | None = None
+
+    def step(self, action: ActionType, value: str | None = None) -> Step:
+        return Step(action_type=action, selector=self.selector, frame=self.frame, value=value, label=self.label or None)
+
+
+class Survey(BaseModel):
+    url: str
+    title: str = ""
+    controls: list[Control] = []
+    listens_to_keys: bool = False
+    complains: bool = False  # A field is marked as wrong.
+    is_blank: bool = False
+    is_cut: bool = False  # It has more elements or controls than ABE reads.
+
+    @property
+    def asks_password(self) -> bool:
+        """A form with several password fields sets a new one."""
+        groups = [each.group for each in self.controls if each.field and each.field.type == "password"]
+        return any(group < 0 or groups.count(group) == 1 for group in groups)
