@@ -41,7 +41,8 @@ class Emptier:
         if not self._changed:
             self._changed = True
             await self._watch_for_throws(channel)
-        return replace(usual, body=body)
+        headers = tuple((name, "0" if _COUNTS.search(name) else value) for name, value in usual.headers)
+        return replace(usual, body=body, headers=headers)
 
     async def close(self) -> None:
         channel, self._channel = self._channel, None

@@ -16,7 +16,8 @@ _OF_THE_WIRE = re.compile(r"content-(length|encoding)|transfer-encoding|connecti
 
 
 def request_line(exchange: Exchange) -> str:
-    return f"{exchange.method} {exchange.url} {exchange.body}"
+    """One address may give a whole page to the tab, and only a part of it to a script."""
+    return f"{exchange.method} {exchange.url} {exchange.body}{' as a page' * (exchange.kind == 'document')}"
 
 
 class Recorder:

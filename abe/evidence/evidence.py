@@ -13,7 +13,7 @@ from abe.evidence.screen import NOTHING, Node, Screen, distinct
 from abe.model.faults import THROTTLES
 
 _TIMERS_DIFFER_MS = 1500  # between two trials, in each of which the clock is moved on in strides
-_ANSWER_IS_TOLD_MS = 50  # ABE may hear of an answer a little later than the page does
+ANSWER_IS_TOLD_MS = 50  # ABE may hear of an answer a little later than the page does
 
 
 class Appearance(NamedTuple):
@@ -94,10 +94,11 @@ class Evidence:
 
     def made_good(self, failed: Exchange) -> Exchange | None:
         """The app's own later try that worked. Another call of the endpoint, as for another record, is none."""
-        later = (each for each in self.step.exchanges if each.succeeded and each.started > failed.started)
-        return next(
-            (each for each in later if each.url == failed.url and (each.writes or each.body == failed.body)), None
-        )
+        for each in (each for each in self.step.exchanges if each.succeeded and each.started > failed.started):
+            is_the_same = each.url == failed.url and (each.writes or each.body == failed.body)
+            if is_the_same or (each.top_level and each.endpoint == failed.endpoint):  # by loading the whole page
+                return each
+        return None
 
     @cached_property
     def unsent(self) -> list[Exchange]:
@@ -152,6 +153,11 @@ class Evidence:
 
     # Screens
 
+    def is_on_a_new_page(self, screen: Screen) -> bool:
+        """A step that ends in a new document may do its waiting on the old one."""
+        document = self.step.document
+        return self.is_load and not (document and screen.at < document.started)
+
     @cached_property
     def noise(self) -> Noise:
         if not self.again:
@@ -159,11 +165,12 @@ class Evidence:
         first, second = self.healthy_step, self.again
         pairs = [(first.before, second.before), (first.after, second.after)]
         pairs += [(second.after, screen) for screen in distinct(self.later)]
-        # Such as a notice that a live socket has brought, beside the recording.
-        notices = [
-            node for node in without((second.after or NOTHING).texts, self.expected.texts) if "alert" in node.looks
-        ]
-        return Noise.between(((one, other) for one, other in pairs if one and other), (node.block for node in notices))
+        # A notice that a live socket has brought beside the recording, and what comes as time passes.
+        at_rest = (second.after or NOTHING).texts
+        unasked = [node for node in without(at_rest, self.expected.texts) if "alert" in node.looks]
+        taken = {node.block for node in at_rest}
+        unasked += [node for screen in distinct(self.later) for node in screen.texts if node.block not in taken]
+        return Noise.between(((one, other) for one, other in pairs if one and other), (node.block for node in unasked))
 
     @cached_property
     def healthy_change(self) -> Difference:
@@ -252,4 +259,4 @@ class Evidence:
 
 def screens_while_held(step: Observation) -> list[Screen]:
     ends = [each.answered or each.ended or math.inf for each in step.exchanges if each.injected]
-    return [screen for screen in step.screens if screen.at < min(ends, default=math.inf) - _ANSWER_IS_TOLD_MS]
+    return [screen for screen in step.screens if screen.at < min(ends, default=math.inf) - ANSWER_IS_TOLD_MS]

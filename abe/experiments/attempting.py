@@ -12,7 +12,7 @@ from abe.explore.app_map import AppMap
 from abe.explore.sightings import Sighting
 from abe.gather import protocol
 from abe.gather.trials import Trials
-from abe.judge.cell import Judgement, Verdict, healthy_trouble, judge
+from abe.judge.cell import UNFINISHED, Judgement, Verdict, healthy_trouble, judge
 from abe.model.faults import Fault
 from abe.model.steps import Journey, without_impatience
 
@@ -32,6 +32,7 @@ class Ways:
 
     broken: set[Journey] = field(default_factory=set)  # for which a longer one has stood in
     dead_end: Verdict | None = None  # No way leads to it any more.
+    unfinished: Trial | None = None  # the walk's healthy half, if that has turned out to have ended too early
 
 
 class Attempts:
@@ -45,7 +46,7 @@ class Attempts:
 
     async def attempt(self, experiment: Experiment, sighting: Sighting, ways: Ways, is_walking: bool) -> Outcome:
         verdict = Verdict("its controls were gone when ABE came back", "unreachable")
-        stored = sighting.healthy if sighting.exchange.succeeded else None
+        stored = sighting.healthy if sighting.exchange.succeeded and sighting.healthy is not ways.unfinished else None
         left = [each for each in sighting.route.journeys(self._app_map.prelude) if each not in ways.broken]
         for number, way in enumerate([sighting.route.short] if stored else left):
             is_a_detour = way != sighting.route.short and self._app_map.writes_on(way)
@@ -70,7 +71,11 @@ class Attempts:
             evidence = await self._gather(
                 as_recorded.on(healthy.journey[: len(way)])[0], faults, healthy, sighting, is_walking
             )
-            return Outcome(self._judge(evidence, experiment, sighting), evidence)
+            judgement = self._judge(evidence, experiment, sighting)
+            if judgement.verdict == UNFINISHED and healthy is stored and not healthy.writes:
+                ways.unfinished = stored
+                return await self.attempt(experiment, sighting, ways, is_walking)
+            return Outcome(judgement, evidence)
         if not experiment.next_step:
             ways.dead_end = verdict
             self._app_map.journeys_skipped += verdict.reason == "unreachable"

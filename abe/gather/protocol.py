@@ -49,7 +49,7 @@ async def _shared_trial(trials: Trials, faults: tuple[Fault, ...], healthy: Tria
 async def evidence_for(trials: Trials, faulted: Trial, healthy: Trial) -> Evidence:
     evidence = Evidence(faulted, healthy)
     if faulted.complete and faulted.last.after and healthy.recording and evidence.was_hit:
-        if _differs(evidence):
+        if _differs(evidence) or trials.keeps_in:  # What is kept needs the healthy picture.
             again, later = await _again(trials, evidence)
             evidence = replace(evidence, again=again, later=later)
         evidence = replace(evidence, pending=await _pending(trials, evidence))

@@ -206,6 +206,8 @@ class TrialRun:
                     await self._play_out(observation)
             if self._twin and observation.outcome == "done":
                 await self._watch_the_outcome(self._twin)
+            elif self._twin and self._terms.captures and step.overlaps:
+                trial.captures["end"] = await watcher.capture(html=False)
         if not await self._went_well(observation):
             return
         if observation.needless and self._is_live:

@@ -30,6 +30,9 @@ class Verdict(NamedTuple):
     reason: Reason | None = None  # None where there is a verdict
 
 
+UNFINISHED = Verdict("the page had not finished loading on a healthy network either", "unclear")
+
+
 @dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
@@ -82,7 +85,7 @@ def _obstacle(evidence: Evidence) -> str | None:
     if step.rate_limited or not step.after or step.after.is_browser_error or document_failed:
         return "the page that followed did not load"
     if standard.is_unfinished(evidence):
-        return "the page had not finished loading on a healthy network either"
+        return UNFINISHED.note
     if step.held_back:
         return f"the app then sent {step.held_back[0]}, which ABE kept from the server" if not evidence.broken else None
     refusals = (standard.refusal(evidence.healthy_step, each.endpoint) for each in evidence.lacking)
@@ -90,7 +93,7 @@ def _obstacle(evidence: Evidence) -> str | None:
 
 
 def _fair_to_the_app(reading: Reading, answer: Answer) -> Answer:
-    """A rare fault may accuse only of some things, and not as gravely. What it may not report is no pass either."""
+    """A rare fault may accuse only of some things, and not as gravely. Harm that it may not report is no pass."""
     if not isinstance(answer, Violated):
         return answer
     kind = reading.kind
@@ -99,6 +102,8 @@ def _fair_to_the_app(reading: Reading, answer: Answer) -> Answer:
         return violated(*(replace(each, severity="low", why=why, mend="the start") for each in answer.findings))
     fair = [each for each in answer.findings if each.type in (kind.only_shows or ANOMALY_TYPES)]
     milder = (replace(each, severity=min(each.severity, kind.worst, key=SEVERITIES.index)) for each in fair)
+    if not fair and all(each.severity == "low" for each in answer.findings):
+        return Holds()
     return violated(*milder) or CannotTell(f"{answer.findings[0].seen}, which this fault does not report")
 
 

@@ -96,10 +96,10 @@ def _of_a_read(reading: Reading) -> Answer:
 
 def _whole(reading: Reading) -> Holds:
     evidence = reading.evidence
+    if retry := next(filter(None, map(evidence.made_good, evidence.broken)), None):
+        return Holds("it tried again, and that worked", retry)
     if reading.loss.extent == "a detail":
         return Holds(f"it did without a detail, {reading.loss.named}", reading.loss.nodes[0])
-    if retry := next(filter(None, map(evidence.made_good, evidence.broken)), None):
-        return Holds("it tried again, and the screen is whole", retry)
     return Holds("the screen is as whole as the healthy one")
 
 
@@ -198,11 +198,13 @@ def _purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
     if typed and (write.method != "POST" or not reading.is_incidental or reading.confirmations):
         is_also_sent = all(any(each.writes and carries(each, value) for each in others) for value in typed)
         return CannotTell("another request saved what was typed") if is_also_sent else None
+    is_a_switch = any("checked" in old.state ^ new.state for old, new in evidence.healthy_change.changed)
+    is_deliberate = is_a_switch or seems_to_commit(control_of(step.step)) or step.step.action_type == "select"
     is_beside_the_point = (
         step.step.action_type in ("navigate", "scroll")
         or (step.on_link and write.method != "DELETE" and step.url != step.url_before and not evidence.lost)
         or reading.is_incidental
-        or (words.REMEMBERS_THE_VIEW.search(write.endpoint) and not seems_to_commit(control_of(step.step)))
+        or (words.REMEMBERS_THE_VIEW.search(write.endpoint) and not is_deliberate)
         or (any(each.writes for each in others) and not evidence.lost)
     )
     return (

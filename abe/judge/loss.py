@@ -58,7 +58,12 @@ def loss_on(evidence: Evidence, screen: Screen) -> Loss:
     def counts(node: Node) -> bool:
         return node.sight in ("seen", "scrolled away") and weight([node]) > 0 and meaning_of(node) != "work"
 
-    lost = list(filter(counts, evidence.lost_on(screen)))
+    def has_only_another_name(control: Node) -> bool:
+        """A person reads the texts inside a control, which are nodes of their own."""
+        other = screen.by_key.get(control.key)
+        return bool(control.is_control and other and (other.state, other.value) == (control.state, control.value))
+
+    lost = [node for node in evidence.lost_on(screen) if counts(node) and not has_only_another_name(node)]
     if evidence.later and any(each.writes and each.succeeded for each in evidence.step.asked):
         # A toast that thanks for the write is no part of what a read was to bring.
         passing = set(without(evidence.expected.nodes, evidence.later[-1].nodes, but_for_figures))

@@ -35,7 +35,7 @@ def judge(reading: Reading) -> Answer:
 def _of_a_repeat(reading: Reading, first: Exchange, second: Exchange, clicked_twice: bool) -> Answer:
     evidence = reading.evidence
     typed = [value for value in evidence.typed if carries(first, value)]
-    if first.aborted or not (first.succeeded or first.taken) or not second.status:
+    if not (first.succeeded or first.taken) or not second.status:
         return CannotTell("the request was sent again, and one of the two got no answer")
     if not second.succeeded:
         return Holds("the server refused the second request", second)

@@ -143,7 +143,7 @@ class Reading:
         """The loaders, and the words to that effect, that came with the step and go once it is done."""
         evidence = self.evidence
         at_work = [node for node in evidence.noise.steady(screen.nodes) if meaning_of(node) == "work"]
-        at_rest = (evidence.expected,) if evidence.is_load else (evidence.expected, evidence.before)
+        at_rest = (evidence.expected,) if evidence.is_on_a_new_page(screen) else (evidence.expected, evidence.before)
         for still in at_rest:
             at_work = without(at_work, still.nodes, but_for_figures)
         # A box whose class says "loading" may by now hold the message.

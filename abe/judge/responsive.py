@@ -1,9 +1,9 @@
 """responsive: a wait shows, and then ends."""
 
 from abe.evidence.difference import but_for_figures, without
-from abe.evidence.evidence import screens_while_held
+from abe.evidence.evidence import ANSWER_IS_TOLD_MS
 from abe.evidence.observations import Exchange, Observation
-from abe.evidence.screen import Node, Screen
+from abe.evidence.screen import Node, Screen, distinct
 from abe.judge import causes
 from abe.judge.answers import Answer, CannotTell, Holds, Violated, violated
 from abe.judge.loss import loss_on
@@ -37,18 +37,16 @@ def _shows(reading: Reading) -> Answer:
     if evidence.is_load and (seconds := _empty_seconds(step)) and not _empty_seconds(evidence.healthy_step):
         cause = causes.of_wait(min(each.endpoint for each in held) if held else "first load")
         seen = f"the page stayed empty for at least {int(seconds)} s, with no sign that it was loading"
-        return violated(_no_feedback(reading, cause, seen, mend="the empty page"))
+        return violated(_no_feedback(cause, seen, is_load=True, mend="the empty page"))
     awaited = [
         each for each in (step.asked if throttled else held) if each.is_data or each.is_lazy_script or each.injected
     ]
-    longest = max(awaited, key=lambda each: _waited(each, step), default=None)
-    if longest is None or (throttled and _waited(longest, step) <= PATIENCE_MS):
+    long = next((each for each in awaited if _waited(each, step) > PATIENCE_MS), None)
+    if not (request := long or (None if throttled else next(iter(awaited), None))):
         return Holds("the page came without a long blank wait")
-    until = longest.started + min(_waited(longest, step), PATIENCE_MS)
-    during = [
-        each for each in (step.screens if throttled else screens_while_held(step)) if longest.started < each.at < until
-    ]
-    return _during(reading, longest, during[-1]) if during else CannotTell("ABE did not see the screen during the wait")
+    until = request.started + min(_waited(request, step) - ANSWER_IS_TOLD_MS, PATIENCE_MS)
+    during = [screen for screen in step.screens if request.started < screen.at < until]
+    return _during(reading, request, during[-1]) if during else CannotTell("ABE did not see the screen during the wait")
 
 
 def _waited(exchange: Exchange, step: Observation) -> float:
@@ -63,11 +61,11 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
         return Holds(f"it showed that it was working, with {_named(sign)}", sign)
     loss = loss_on(evidence, screen)
     # A deletion brings nothing. The person waits for the row to go.
-    went = [node for node in evidence.healthy_change.removed if node.is_text and not evidence.is_load]
+    went = [node for node in evidence.healthy_change.removed if node.is_text and not evidence.is_on_a_new_page(screen)]
     stays = len(went) - len(without(went, evidence.noise.difference(evidence.expected, screen).added)) > 0
     if loss.is_harmless and not stays:
         return Holds("the screen did not have to wait for it")
-    if said := [node.text for node in passing if meaning_of(node) in ("unknown", "trouble")]:
+    if said := [node.text for node in passing if node.has_words]:
         return CannotTell(f"ABE cannot tell whether {quoted(said, 1)} speaks of the wait")
     waited, is_awaited = _waited(request, evidence.step), loss.extent == "most" or (stays and request.writes)
     is_slow_anyway = evidence.healthy_step.ended - evidence.healthy_step.started > 3 * PATIENCE_MS
@@ -76,14 +74,19 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
     if not is_awaited or reading.is_incidental or is_slow_anyway:
         return CannotTell(f"{loss.named} came late with no sign of work, which is too little for a report")
     seen = f"nothing on screen showed that the app was working during the {waited / 1000:.0f} s"
-    return violated(_no_feedback(reading, causes.of_wait(request.endpoint), f"{seen} that {request.endpoint} took"))
+    cause, is_load = causes.of_wait(request.endpoint), evidence.is_on_a_new_page(screen)
+    return violated(_no_feedback(cause, f"{seen} that {request.endpoint} took", is_load))
 
 
 def _passing(reading: Reading, screen: Screen) -> list[Node]:
     """What came with the wait and went with it, and is not what the app shows when there is nothing."""
     evidence = reading.evidence
     nodes = list(evidence.noise.difference(evidence.expected, screen).added)
-    for other in (evidence.expected, *([] if evidence.is_load else [evidence.before]), *filter(None, [evidence.empty])):
+    for other in (
+        evidence.expected,
+        *([] if evidence.is_on_a_new_page(screen) else [evidence.before]),
+        *filter(None, [evidence.empty]),
+    ):
         rest = without(screen.nodes, other.nodes, but_for_figures)
         nodes = [node for node in nodes if node in rest]
     return [node for node in nodes if node.sight != "scrolled away"]
@@ -91,7 +94,7 @@ def _passing(reading: Reading, screen: Screen) -> list[Node]:
 
 def _signs_of_work(reading: Reading, screen: Screen, passing: list[Node]) -> list[Node]:
     evidence = reading.evidence
-    changed = [] if evidence.is_load else evidence.noise.difference(evidence.before, screen).changed
+    changed = [] if evidence.is_on_a_new_page(screen) else evidence.noise.difference(evidence.before, screen).changed
     disabled = [new for old, new in changed if "disabled" in new.state - old.state and new.sight == "seen"]
     # A skeleton or a bar needs no name: it is drawn for the wait, and for nothing else.
     drawn = [node for node in passing if node.role in ("shape", "img") and node.key not in evidence.before.by_key]
@@ -124,8 +127,7 @@ def _empty_seconds(step: Observation) -> float:
     return waited / 1000 if waited > PATIENCE_MS else 0
 
 
-def _no_feedback(reading: Reading, cause: Cause, seen: str, mend: str = "") -> Finding:
-    is_load = reading.evidence.is_load
+def _no_feedback(cause: Cause, seen: str, is_load: bool, mend: str = "") -> Finding:
     severity: Severity = "low" if is_load else "medium"
     why = "People leave a page that seems dead." if is_load else "The person thinks that nothing happened."
     symptom = Symptom(kind="no_feedback", endpoint=cause.subject if " /" in cause.subject else None)
@@ -157,10 +159,11 @@ def _ends_after_failure(reading: Reading) -> Answer:
         return None if reading.told else CannotTell("it still seemed to be at work when ABE stopped watching")
     texts = [node.text for node in stuck if node.is_text][:1]
     is_told = any(node.text in evidence.final.words for node in reading.messages)
-    # What is drawn around a page's one loader, or said in it, only tells how far the app had come.
-    loader = next((node for node in stuck if node.selector), stuck[0])
-    step = evidence.step
-    place = f"{page_family(step.url)} {step.step.label if step.url == step.url_before else ''} {loader.key}"
+    marked = sorted((node for node in stuck if node.selector), key=lambda node: node.sight != "seen")
+    loader, step = (marked or stuck)[0], evidence.step
+    place = (
+        f"{page_family(step.url)} {step.step.label if step.url == step.url_before else ''} {_which(reading, loader)}"
+    )
     return violated(
         reading.finding(
             "stuck_loading",
@@ -173,3 +176,11 @@ def _ends_after_failure(reading: Reading) -> Answer:
             mend="" if evidence.failed_write else place,
         )
     )
+
+
+def _which(reading: Reading, loader: Node) -> str:
+    """What is drawn around a page's one loader only tells how far the app had come. Namesakes go by their place."""
+    steps = (reading.evidence.step, reading.evidence.healthy_step)
+    screens = distinct(screen for step in steps for screen in (*step.waiting, *step.screens))
+    has_namesakes = any(sum(node.selector == loader.selector for node in each.nodes) > 1 for each in screens)
+    return str(loader.key) if has_namesakes else loader.selector

@@ -44,5 +44,5 @@ def is_unfinished(evidence: Evidence) -> bool:
     at_rest = evidence.later[-1] if evidence.later else evidence.again and evidence.again.after
     if not (loaders and at_rest and without(loaders, at_rest.nodes, but_for_figures)):
         return False
-    late = weight(node for node in evidence.noise.difference(expected, at_rest).added if node.is_content)
+    late = weight(node for node in without(at_rest.nodes, expected.nodes, but_for_figures) if node.is_content)
     return late > max(content * limits.MOST_OF_IT, limits.LEAST_WEIGHT_OF_A_PAGE)

@@ -67,7 +67,7 @@ SETS = _any_of(
     r"|token|update|edit|settings|config|preferences|profile)"
 )
 REMEMBERS_THE_VIEW = _any_of(
-    r"(?<![a-z])(prefs?|state|seen|view(ed|s)?|read|dismiss|collapse|expand|layout|events?)(?![a-z])"
+    r"(?<![a-z])(prefs?|preferences|settings|state|seen|view(ed|s)?|read|dismiss|collapse|expand|layout|events?)(?![a-z])"
 )
 PAGING = _any_of(r"page|offset|skip|start|from|^p$")
 

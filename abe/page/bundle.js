@@ -1227,15 +1227,15 @@
     });
     return layer;
   }
-  var isWithin = (inner, outer) => inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom;
   function opacityOver(element, across, down) {
     const hit = elementAt(across, down);
     let opacity = 0;
     if (hit && !contains(element, hit)) {
       closest(hit, (node) => {
         if (contains(node, element)) return true;
-        const style = getComputedStyle(node);
-        opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
+        const style = getComputedStyle(node), box = node.getBoundingClientRect();
+        const isThere = across >= box.left && across <= box.right && down >= box.top && down <= box.bottom;
+        if (isThere) opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
         return false;
       });
     }
@@ -1245,10 +1245,11 @@
     const { left, top: top2, right, bottom } = overlap(box, clip);
     if (left > right || top2 > bottom) return "scrolled away";
     if (!cover || contains(cover, element)) return "seen";
-    if (cover.matches(":modal")) return closest(element, ":popover-open") ? "seen" : isWithin(box, cover.getBoundingClientRect()) ? "covered" : "dimmed";
-    if (getComputedStyle(element).pointerEvents === "none") return layerOf(element) >= layerOf(cover) ? "seen" : "dimmed";
+    const isUnderAModal = cover.matches(":modal");
+    if (isUnderAModal && closest(element, ":popover-open")) return "seen";
+    if (!isUnderAModal && getComputedStyle(element).pointerEvents === "none") return layerOf(element) >= layerOf(cover) ? "seen" : "dimmed";
     const middle = (top2 + bottom) / 2, inCentre = opacityOver(element, (left + right) / 2, middle);
-    if (inCentre === 0) return "seen";
+    if (inCentre === 0 && !isUnderAModal) return "seen";
     return inCentre < 255 || [left + 1, right - 1].some((across) => opacityOver(element, across, middle) < 255) ? "dimmed" : "covered";
   }
 

@@ -34,9 +34,6 @@ function layerOf(element: Element): number {
   return layer;
 }
 
-const isWithin = (inner: Area, outer: Area) =>
-  inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom;
-
 // Of what lies over the element at that point, from 0 to 255. What only catches a click beside a menu has none.
 function opacityOver(element: Element, across: number, down: number): number {
   const hit = elementAt(across, down);
@@ -44,8 +41,10 @@ function opacityOver(element: Element, across: number, down: number): number {
   if (hit && !contains(element, hit)) {
     closest(hit, node => {
       if (contains(node, element)) return true;
-      const style = getComputedStyle(node);
-      opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
+      // A modal is also hit on its backdrop.
+      const style = getComputedStyle(node), box = node.getBoundingClientRect();
+      const isThere = across >= box.left && across <= box.right && down >= box.top && down <= box.bottom;
+      if (isThere) opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
       return false;
     });
   }
@@ -57,10 +56,11 @@ export function sightOf(element: Element, box: Area, clip: Area, cover: Element 
   const { left, top, right, bottom } = overlap(box, clip);
   if (left > right || top > bottom) return 'scrolled away';
   if (!cover || contains(cover, element)) return 'seen';
-  // Under a modal, nothing can be hit, even a toast that is on top. One that lets clicks through never can.
-  if (cover.matches(':modal')) return closest(element, ':popover-open') ? 'seen' : isWithin(box, cover.getBoundingClientRect()) ? 'covered' : 'dimmed';
-  if (getComputedStyle(element).pointerEvents === 'none') return layerOf(element) >= layerOf(cover) ? 'seen' : 'dimmed';
+  // A toast cannot be hit under a modal, even where it is on top. One that lets clicks through never can.
+  const isUnderAModal = cover.matches(':modal');
+  if (isUnderAModal && closest(element, ':popover-open')) return 'seen';
+  if (!isUnderAModal && getComputedStyle(element).pointerEvents === 'none') return layerOf(element) >= layerOf(cover) ? 'seen' : 'dimmed';
   const middle = (top + bottom) / 2, inCentre = opacityOver(element, (left + right) / 2, middle);
-  if (inCentre === 0) return 'seen';
+  if (inCentre === 0 && !isUnderAModal) return 'seen';
   return inCentre < 255 || [left + 1, right - 1].some(across => opacityOver(element, across, middle) < 255) ? 'dimmed' : 'covered';
 }

@@ -51,6 +51,8 @@ def _broken_screen(case: Case) -> list[str]:
     if evidence is None or finding.cause.kind not in ("failure", "wait") or any(each.writes for each in evidence.hit):
         return []
     kind, step = finding.symptom.kind, case.trial.journey[-1]
+    if kind == "blank" and evidence.is_load:
+        return [page_family(step.url or evidence.step.url)]
     blamed = [each for each in evidence.healthy_step.exchanges if each.endpoint == finding.cause.subject]
     if kind in ("silent", "no_feedback", "blank", "exception") and any(
         each.is_lazy_script and each.own for each in blamed
@@ -60,8 +62,6 @@ def _broken_screen(case: Case) -> list[str]:
         next(iter(screens_while_held(evidence.step)[-1:]), evidence.final) if kind == "no_feedback" else evidence.final
     )
     texts = sorted({without_words(without_figures(node.text)) for node in evidence.noise.steady(left.texts)})
-    if kind == "blank" and evidence.is_load:
-        return ["a load", *texts]
     page, has_moved = (
         page_family(evidence.healthy_step.url),
         evidence.healthy_step.url != evidence.healthy_step.url_before,

@@ -1,7 +1,10 @@
 """More apps for the catalogue, whose screens could pass for whole, for told, or for at work."""
 
+import json
+from itertools import count
+
 from tests.apps.catalogue import BUSY, LOANS, SAY, TOLD, TOP, case, comment_form, on_click, only
-from tests.kit import data, page
+from tests.kit import Answer, data, page
 
 DOWN = only("503")
 ABOUT = (
@@ -52,9 +55,11 @@ def list_of_files_stays_empty(bug):
 
 @case("silent_failure", DOWN)
 def side_panel_says_that_there_is_nothing(bug):
-    show = f"const show = rows => {{ {ROWS}; say(rows.length ? '' : 'There are no holds yet.'); }};"
-    source = f"{show} get('/api/holds').then(found => show(found.rows), () => {{ {'show([])' if bug else SORRY} }});"
-    return {"GET /": on_load(f"{ABOUT}<ul></ul>", source), "GET /api/holds": data({"rows": TITLES[:2]})}
+    show = f"const show = (rows, total) => {{ {ROWS}; say(total ? '' : 'There are no holds yet.'); }};"
+    read = "async answer => show(await answer.json(), +answer.headers.get('X-Total-Count'))"
+    source = f"{show} fetch('/api/holds').then({read}).catch(() => {{ {'show([], 0)' if bug else SORRY} }});"
+    holds = Answer(json.dumps(TITLES[:2]), kind="application/json", headers={"X-Total-Count": "2"})
+    return {"GET /": on_load(f"{ABOUT}<ul></ul>", source), "GET /api/holds": holds}
 
 
 @case("silent_failure", DOWN)
@@ -183,3 +188,28 @@ def tick_goes_only_with_the_next_read(bug):
         "GET /api/loans/*": lambda _: data(loan),
         "POST /api/loans/*": lambda asked: loan.update(done=asked.body == b"true") or data(1),
     }
+
+
+@case("slow_network_no_feedback", only("delay"))
+def save_that_ends_in_a_reload_shows_no_work(bug):
+    return comment_form(
+        f"{'' if bug else BUSY} post('/api/comments', {{text}}).then(() => {{ location = '/done'; }});"
+    ) | {"GET /done": page(f"{TOP}<p>Your comment is published.</p>")}
+
+
+@case("silent_failure", DOWN)
+def router_gives_up_on_a_page(bug):
+    """The twin falls back on loading the whole page, which by then has other figures."""
+    visits = count(1)
+    source = f"""one('a').onclick = event => {{ event.preventDefault(); fetch('/shelf', {{headers: {{Part: 1}}}})
+      .then(answer => answer.ok ? answer.text().then(say) : {"0" if bug else "location.assign('/shelf')"}); }};"""
+
+    def shelf(asked):
+        books = "Two books are on the shelf"
+        return (
+            Answer(books)
+            if "part" in asked.headers
+            else page(f"{TOP}<a href=/>Shelf</a><p>{books}</p><small>{next(visits)}</small>")
+        )
+
+    return {"GET /": on_load('<a href="/shelf">Shelf</a>', source), "GET /shelf": shelf}

@@ -146,3 +146,14 @@ def test_a_page_of_new_links_is_not_blank_but_a_lone_menu_is():
     links = [text(name, key, within=frozenset({"link", "control"})) for key, name in enumerate(("Novels", "Poetry"), 1)]
     evidence.healthy_step.screens[-1] = with_nodes(evidence.expected, *links)
     assert "offline_handling_missing" not in types_in(end_with(evidence, *links))
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"), [("optimistic_click_is_never_taken_back", "unclear"), ("ticked_box_is_not_saved", "failed")]
+)
+def test_a_write_that_may_only_remember_the_view_is_reported_if_a_switch_was_for_it(name, outcome):
+    evidence = saved(name, "bug")
+    for step in (evidence.step, evidence.healthy_step):
+        for exchange in (each for each in step.exchanges if each.writes):
+            exchange.endpoint = "POST /api/settings"
+    assert outcome_of(evidence) == outcome
