@@ -36,13 +36,13 @@ class Emptier:
 
     async def answer(self, channel: Channel, usual: Answer) -> Answer:
         body = _emptied_body(usual)
-        if body is None:
+        headers = tuple((name, "0" if _COUNTS.search(name) else value) for name, value in usual.headers)
+        if body is None and headers == usual.headers:
             return usual
         if not self._changed:
             self._changed = True
             await self._watch_for_throws(channel)
-        headers = tuple((name, "0" if _COUNTS.search(name) else value) for name, value in usual.headers)
-        return replace(usual, body=body, headers=headers)
+        return replace(usual, body=body or usual.body, headers=headers)
 
     async def close(self) -> None:
         channel, self._channel = self._channel, None

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from abe.evidence.observations import Exchange, Observation, PageError
 from abe.model.anomalies import Cause
-from abe.model.endpoints import page_family
+from abe.model.endpoints import page_family, without_origin
 from abe.model.odd_values import is_odd
 from abe.model.steps import Step
 
@@ -66,3 +66,8 @@ def of_wait(endpoint: str) -> Cause:
 
 def of_check(name: str) -> Cause:
     return Cause("check", name)
+
+
+def sender(request: Exchange) -> str:
+    """The same for requests that one handler sends. It lasts for one build, and is no part of an id."""
+    return " ".join(f"{without_origin(frame.url)}:{frame.line}:{frame.column}" for frame in request.stack)

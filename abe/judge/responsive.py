@@ -57,13 +57,18 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
     """`screen` is from late in the wait. By then, the loaders of other requests have gone with their answers."""
     evidence = reading.evidence
     passing = _passing(reading, screen)
-    if sign := next(iter(_signs_of_work(reading, screen, passing)), None):
-        return Holds(f"it showed that it was working, with {_named(sign)}", sign)
-    loss = loss_on(evidence, screen)
+    loss, signs = loss_on(evidence, screen), _signs_of_work(reading, screen, passing)
+    if loss.is_harmless:
+        signs = without(signs, evidence.expected.nodes)  # A button that rests once all is done is waiting for nothing.
+    if signs:
+        return Holds(f"it showed that it was working, with {_named(signs[0])}", signs[0])
     # A deletion brings nothing. The person waits for the row to go.
     went = [node for node in evidence.healthy_change.removed if node.is_text and not evidence.is_on_a_new_page(screen)]
     stays = len(went) - len(without(went, evidence.noise.difference(evidence.expected, screen).added)) > 0
     if loss.is_harmless and not stays:
+        late = without(evidence.change.added, screen.nodes, but_for_figures) if request.writes else []
+        if said := [node.text for node in late if node.has_words]:
+            return CannotTell(f"{quoted(said, 1)} came only with the answer, and not on a healthy network")
         return Holds("the screen did not have to wait for it")
     if said := [node.text for node in passing if node.has_words]:
         return CannotTell(f"ABE cannot tell whether {quoted(said, 1)} speaks of the wait")
@@ -74,8 +79,9 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
     if not is_awaited or reading.is_incidental or is_slow_anyway:
         return CannotTell(f"{loss.named} came late with no sign of work, which is too little for a report")
     seen = f"nothing on screen showed that the app was working during the {waited / 1000:.0f} s"
+    mend = causes.sender(request) if request.writes else ""
     cause, is_load = causes.of_wait(request.endpoint), evidence.is_on_a_new_page(screen)
-    return violated(_no_feedback(cause, f"{seen} that {request.endpoint} took", is_load))
+    return violated(_no_feedback(cause, f"{seen} that {request.endpoint} took", is_load, mend))
 
 
 def _passing(reading: Reading, screen: Screen) -> list[Node]:

@@ -124,6 +124,7 @@ def _uncaught(reading: Reading) -> Finding | None:
     error = _left_unexplained(reading)
     if error is None or reading.unknown:
         return None
+    request = reading.evidence.lacking[0]
     return reading.finding(
         _type(reading),
         "high",
@@ -131,7 +132,7 @@ def _uncaught(reading: Reading) -> Finding | None:
         "The failure is not caught, so the person gets neither the result nor an explanation.",
         Symptom(kind="exception", texts=[error.message]),
         # Whatever is thrown from one statement, one handler can catch.
-        mend=f"{error.name} {error.site}" if error.site else "",
+        mend=f"{error.name} {error.site}" if error.site else causes.sender(request) if request.is_data else "",
     )
 
 

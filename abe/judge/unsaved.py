@@ -64,6 +64,8 @@ def _switched(change: Difference) -> list[Node]:
 def _rows_gone(change: Difference) -> list[Node]:
     """Not what has only changed its figures, or has gone with a menu or a dialog."""
     gone = without(change.removed, change.added, but_for_figures)
+    if any(node.value and "row" not in node.within for node in gone):
+        return []  # A form has closed.
     return [node for node in gone if node.is_text and "row" in node.within and not node.within & {"floating", "option"}]
 
 
