@@ -74,6 +74,11 @@ class Evidence:
         own = [value for value in self.typed if value not in typed_values(self.healthy.journey)]
         return [value for value in own if not any(carries(each, value) for each in saves)]
 
+    def is_of_the_healthy_half(self, node: Node) -> bool:
+        """A proof finds the record as the healthy half left it. Those words are the old ones now."""
+        is_new = any(value in node.shown for value in self.typed)
+        return not is_new and any(value in node.shown for value in typed_values(self.healthy.journey))
+
     # Requests
 
     @cached_property

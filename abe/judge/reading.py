@@ -168,6 +168,7 @@ class Reading:
         thanks = likenesses(screen for screen in healthy.screens if screen.at > answered) - unconfirmed
         shown = (node for screen in evidence.step.screens for node in evidence.noise.steady(screen.texts))
         said = [node for node in shown if but_for_figures(node) in thanks and not words.TROUBLE.search(node.text)]
+        said = [node for node in said if not evidence.is_of_the_healthy_half(node)]
         dialogs = [text for text in evidence.step.dialogs if text in healthy.dialogs[-1:] and not text.endswith("?")]
         said += [Node(0, "text", text, looks=frozenset({"alert"})) for text in dialogs]
         return list({node.text: node for node in said if node.has_words and meaning_of(node) != "work"}.values())

@@ -25,7 +25,7 @@ def unsaved_change(evidence: Evidence, screen: Screen) -> Sign | None:
     change, healthy = evidence.noise.difference(evidence.before, screen), evidence.healthy_change
     usual = {but_for_figures(node) for node in healthy.added} - evidence.brought_by_time
     added = [node for node in change.added if node.is_text and but_for_figures(node) in usual]
-    added = [node for node in added if meaning_of(node) != "work"]
+    added = [node for node in added if meaning_of(node) != "work" and not evidence.is_of_the_healthy_half(node)]
     earlier = {
         value: len([node for node in evidence.before.mentions(value) if node.is_text]) for value in evidence.typed
     }

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from abe.evidence.roles import typed_values
 from abe.evidence.screen import Node, Screen
 from abe.judge.cell import healthy_trouble, judge
 from tests.apps.catalogue import CASES, ON_A_BAD_NETWORK
@@ -157,3 +158,11 @@ def test_a_write_that_may_only_remember_the_view_is_reported_if_a_switch_was_for
         for exchange in (each for each in step.exchanges if each.writes):
             exchange.endpoint = "POST /api/settings"
     assert outcome_of(evidence) == outcome
+
+
+@pytest.mark.parametrize(("typed_by", "looks_saved"), [("healthy", False), ("faulted", True)])
+def test_a_record_as_the_healthy_half_left_it_does_not_make_a_failed_edit_look_saved(typed_by, looks_saved):
+    evidence = saved("save_that_shows_nothing_fails_silently", "bug")
+    [record] = [text(value) for value in typed_values(getattr(evidence, typed_by).journey)]
+    evidence.healthy_step.screens[-1] = with_nodes(evidence.before, record)
+    assert ("false_success" in types_in(end_with(evidence, record))) == looks_saved
