@@ -6,16 +6,16 @@ from abe.evidence.difference import but_for_figures
 from abe.evidence.observations import Exchange
 from abe.evidence.roles import carries
 from abe.evidence.screen import Node
-from abe.judge import causes, words
+from abe.judge import causes
 from abe.judge.answers import Answer, CannotTell, Holds, violated
 from abe.judge.loss import is_minor
 from abe.judge.meaning import meaning_of
 from abe.judge.phrases import quoted
+from abe.judge.purpose import purpose_in_doubt
 from abe.judge.reading import Reading
 from abe.judge.unsaved import Sign, moved_on, unsaved_change
 from abe.model.anomalies import Finding, Symptom
 from abe.model.faults import PATIENCE_MS
-from abe.model.forms import control_of, seems_to_commit
 
 _UNTOLD = "The person cannot tell that it failed, or why."
 _TAKEN_FOR_AN_ANSWER = "The person takes the failure for an answer."
@@ -149,7 +149,7 @@ def _of_a_write(reading: Reading, write: Exchange) -> Answer:
     change = unsaved_change(evidence, evidence.final)
     if told := reading.told:
         return _beside_a_message(reading, change) if change and not _is_marked(reading, change) else told
-    if doubt := _purpose_in_doubt(reading, write):
+    if doubt := purpose_in_doubt(reading, write):
         return doubt
     if reading.is_in_storage:
         return CannotTell("it said nothing, and kept the text in the browser, perhaps to send it later")
@@ -188,28 +188,6 @@ def _of_a_change_that_went(reading: Reading, write: Exchange, undone: Sign) -> A
     seen = f"{undone.seen} until the page read its data again, and no message said why"
     why = "The change undoes itself, which a person who has looked away never learns."
     return violated(reading.finding("silent_failure", "low", seen, why, reading.symptom("silent")))
-
-
-def _purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
-    """A write may only count a click or remember the view. Then the person has lost nothing that they asked for."""
-    evidence, step = reading.evidence, reading.evidence.step
-    others = [each for each in step.asked if each.is_data and each.succeeded and each.endpoint != write.endpoint]
-    typed = [value for value in evidence.typed if carries(write, value)]
-    if typed and (write.method != "POST" or not reading.is_incidental or reading.confirmations):
-        is_also_sent = all(any(each.writes and carries(each, value) for each in others) for value in typed)
-        return CannotTell("another request saved what was typed") if is_also_sent else None
-    is_a_switch = any("checked" in old.state ^ new.state for old, new in evidence.healthy_change.changed)
-    is_deliberate = is_a_switch or seems_to_commit(control_of(step.step)) or step.step.action_type == "select"
-    is_beside_the_point = (
-        step.step.action_type in ("navigate", "scroll")
-        or (step.on_link and write.method != "DELETE" and step.url != step.url_before and not evidence.lost)
-        or reading.is_incidental
-        or (words.REMEMBERS_THE_VIEW.search(write.endpoint) and not is_deliberate)
-        or (any(each.writes for each in others) and not evidence.lost)
-    )
-    return (
-        CannotTell("it failed without a word, but the step may not have been for it") if is_beside_the_point else None
-    )
 
 
 def _is_marked(reading: Reading, change: Sign) -> bool:

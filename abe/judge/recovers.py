@@ -11,6 +11,7 @@ from abe.evidence.roles import carries
 from abe.judge import causes, limits, words
 from abe.judge.answers import Answer, Holds, violated
 from abe.judge.phrases import quoted
+from abe.judge.purpose import purpose_in_doubt
 from abe.judge.reading import Reading
 from abe.model.anomalies import Cause, Finding, Symptom
 from abe.model.steps import enters_data
@@ -121,7 +122,9 @@ def _of_the_retry(reading: Reading, retried: Retry) -> Finding | None:
 def _has_another_way(reading: Reading, retried: Retry) -> bool:
     """Doing it again sent nothing, and that may be right."""
     evidence, screen = reading.evidence, retried.screen
-    if screen is None or not (evidence.failed_write or not reading.loss.is_harmless):
+    write = evidence.failed_write
+    is_needed = (reading.told or not purpose_in_doubt(reading, write)) if write else not reading.loss.is_harmless
+    if screen is None or not is_needed:
         return True
     if retried.outcome == "missing":
         return any("disabled" not in node.state for node in screen.controls)

@@ -1,0 +1,30 @@
+"""Whether the person did the step for the sake of a write."""
+
+from abe.evidence.observations import Exchange
+from abe.evidence.roles import carries
+from abe.judge import words
+from abe.judge.answers import CannotTell
+from abe.judge.reading import Reading
+from abe.model.forms import control_of, seems_to_commit
+
+
+def purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
+    """A write may only count a click or remember the view. Then the person has lost nothing that they asked for."""
+    evidence, step = reading.evidence, reading.evidence.step
+    others = [each for each in step.asked if each.is_data and each.succeeded and each.endpoint != write.endpoint]
+    typed = [value for value in evidence.typed if carries(write, value)]
+    if typed and (write.method != "POST" or not reading.is_incidental or reading.confirmations):
+        is_also_sent = all(any(each.writes and carries(each, value) for each in others) for value in typed)
+        return CannotTell("another request saved what was typed") if is_also_sent else None
+    is_a_switch = any("checked" in old.state ^ new.state for old, new in evidence.healthy_change.changed)
+    is_deliberate = is_a_switch or seems_to_commit(control_of(step.step)) or step.step.action_type == "select"
+    is_beside_the_point = (
+        step.step.action_type in ("navigate", "scroll")
+        or (step.on_link and write.method != "DELETE" and step.url != step.url_before and not evidence.lost)
+        or reading.is_incidental
+        or (words.REMEMBERS_THE_VIEW.search(write.endpoint) and not is_deliberate)
+        or (any(each.writes for each in others) and not evidence.lost)
+    )
+    return (
+        CannotTell("it failed without a word, but the step may not have been for it") if is_beside_the_point else None
+    )
