@@ -167,9 +167,8 @@ def _ends_after_failure(reading: Reading) -> Answer:
     is_told = any(node.text in evidence.final.words for node in reading.messages)
     marked = sorted((node for node in stuck if node.selector), key=lambda node: node.sight != "seen")
     loader, step = (marked or stuck)[0], evidence.step
-    place = (
-        f"{page_family(step.url)} {step.step.label if step.url == step.url_before else ''} {_which(reading, loader)}"
-    )
+    control = step.step.label if step.url == step.url_before else None
+    place = f"{page_family(step.url)} {control or ''} {_which(reading, loader)}"
     return violated(
         reading.finding(
             "stuck_loading",

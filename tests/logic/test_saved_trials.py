@@ -166,3 +166,13 @@ def test_a_record_as_the_healthy_half_left_it_does_not_make_a_failed_edit_look_s
     [record] = [text(value) for value in typed_values(getattr(evidence, typed_by).journey)]
     evidence.healthy_step.screens[-1] = with_nodes(evidence.before, record)
     assert ("false_success" in types_in(end_with(evidence, record))) == looks_saved
+
+
+def test_a_loader_is_one_thing_to_mend_whichever_page_the_tab_came_from():
+    places = set()
+    for is_a_reload in (True, False):
+        evidence = saved("progress_bar_stops", "bug")
+        evidence.step.step = evidence.faulted.journey[0]
+        evidence.step.url_before = evidence.step.url if is_a_reload else "about:blank"
+        places.add(judge(evidence).findings[0].mend)
+    assert len(places) == 1
