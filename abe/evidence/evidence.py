@@ -55,6 +55,10 @@ class Evidence:
         return self.healthy_step.after or NOTHING
 
     @property
+    def expected_again(self) -> Screen | None:
+        return self.again.after if self.again else None
+
+    @property
     def is_load(self) -> bool:
         return self.step.loaded
 
@@ -66,18 +70,22 @@ class Evidence:
     def typed(self) -> list[str]:
         return typed_values(self.faulted.journey)
 
+    @cached_property
+    def _typed_when_healthy(self) -> list[str]:
+        return typed_values(self.healthy.journey)
+
     @property
     def typed_only_here(self) -> list[str]:
         """The server has any other word from the healthy half or an earlier step, whatever became of this one."""
         earlier = self.faulted.observations[: -2 if self.step.step.overlaps else -1]
         saves = [each for step in earlier for each in step.exchanges if each.writes and each.succeeded]
-        own = [value for value in self.typed if value not in typed_values(self.healthy.journey)]
+        own = [value for value in self.typed if value not in self._typed_when_healthy]
         return [value for value in own if not any(carries(each, value) for each in saves)]
 
     def is_of_the_healthy_half(self, node: Node) -> bool:
         """A proof finds the record as the healthy half left it. Those words are the old ones now."""
         is_new = any(value in node.shown for value in self.typed)
-        return not is_new and any(value in node.shown for value in typed_values(self.healthy.journey))
+        return not is_new and any(value in node.shown for value in self._typed_when_healthy)
 
     # Requests
 
@@ -197,9 +205,9 @@ class Evidence:
         )
 
     def _in_both_tries(self, nodes: list[Node]) -> list[Node]:
-        if not (self.again and self.again.after):
+        if not self.expected_again:
             return nodes
-        once_only = set(without(self.expected.nodes, self.again.after.nodes, but_for_figures))
+        once_only = set(without(self.expected.nodes, self.expected_again.nodes, but_for_figures))
         return [node for node in nodes if node not in once_only]
 
     def lost_on(self, screen: Screen) -> list[Node]:
@@ -217,9 +225,7 @@ class Evidence:
     @cached_property
     def extra(self) -> list[Node]:
         """What the last screen has and no healthy one ends with."""
-        at_rest = likenesses([*self.later, *(self.again.screens[-1:] if self.again else [])]) - likenesses(
-            [self.expected]
-        )
+        at_rest = likenesses([*self.later, self.expected_again or NOTHING]) - likenesses([self.expected])
         added = self.noise.difference(self.expected, self.final).added
         return [node for node in added if but_for_figures(node) not in at_rest]
 

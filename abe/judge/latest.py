@@ -78,7 +78,7 @@ def _of_two_saves(reading: Reading, slow: Exchange) -> Answer:
     if told := reading.told:
         return told
     took_the_newer = any(each.succeeded and carries(each, newer.strip()) for each in evidence.step.exchanges)
-    if not (fresh and took_the_newer and fresh.mentions(older)) or fresh.mentions(newer) or reading.unknown:
+    if not (fresh and took_the_newer and fresh.mentions(older)) or reading.unknown:
         return CannotTell("loaded afresh, the page does not show which of the two saves the server kept")
     return violated(
         Finding(

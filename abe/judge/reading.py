@@ -6,7 +6,7 @@ from functools import cached_property
 
 from abe.evidence.difference import but_for_figures, likenesses, without
 from abe.evidence.evidence import Appearance, Evidence
-from abe.evidence.screen import Node, Screen
+from abe.evidence.screen import NOTHING, Node, Screen
 from abe.faults import kind_of
 from abe.faults.kind import Kind
 from abe.judge import causes, limits, words
@@ -42,10 +42,8 @@ class Reading:
         """Without what has another explanation than the failure."""
         evidence = self.evidence
         # Where the words change by themselves, only markup can set a message apart.
-        second = [*(evidence.again.screens[-1:] if evidence.again else ())]
-        marked = {
-            node.block for each in (evidence.expected, *second) for node in each.nodes if is_marked_as_trouble(node)
-        }
+        healthy = (evidence.expected, evidence.expected_again or NOTHING)
+        marked = {node.block for each in healthy for node in each.nodes if is_marked_as_trouble(node)}
         wholes = [node.text for node in evidence.lost] if self.was_cut else []
         return [
             Appearance(node, screen)

@@ -41,7 +41,7 @@ def is_unfinished(evidence: Evidence) -> bool:
     content = weight(node for node in came if node.is_content and node not in loaders)
     if expected.is_empty or (loaders and not content):
         return True
-    at_rest = evidence.later[-1] if evidence.later else evidence.again and evidence.again.after
+    at_rest = evidence.later[-1] if evidence.later else evidence.expected_again
     if not (loaders and at_rest and without(loaders, at_rest.nodes, but_for_figures)):
         return False
     late = weight(node for node in without(at_rest.nodes, expected.nodes, but_for_figures) if node.is_content)
