@@ -39,4 +39,4 @@ class Aim:
             return False
         if fault.pattern:
             return matches(fault.pattern, self._to_user(exchange.url))
-        return fault.endpoint in (exchange.endpoint, exchange.first_name)
+        return fault.endpoint == exchange.endpoint

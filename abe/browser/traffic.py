@@ -12,7 +12,7 @@ from abe.browser.rules import Rules
 from abe.browser.scripts import BACKGROUND_MARK, SCRIPT_NAME
 from abe.browser.tab_clock import TabClock
 from abe.evidence.observations import Exchange, Observation
-from abe.model.endpoints import endpoint_name, first_endpoint_name, operation
+from abe.model.endpoints import endpoint_name, operation
 from abe.model.made_up_values import without_words
 from abe.model.statements import Frame
 
@@ -235,7 +235,6 @@ class Traffic:
             method=method,
             kind=kind,
             endpoint=endpoint_name(method, url, body, control),
-            first_name=first_endpoint_name(method, url, body),
             call=call,
             started=self._time.now(),
             own=self._rules.origins.owns(url),

@@ -44,7 +44,6 @@ class Exchange:
     refused: bool = False  # ABE gave a made-up answer
     taken: bool = False  # the server took it, though the page never heard so
     held: bool = False  # ABE is making it wait
-    first_name: str = ""  # its endpoint in ABE 0.1
     call: str = ""  # what tells it from other calls to the same address, in this build of the app
     answered: float | None = None
     answer_shape: AnswerShape = "unknown"

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.roles import carries, typed_values
 from abe.explore.routes import Route
-from abe.model.endpoints import endpoint_name, first_endpoint_name, fold_names
+from abe.model.endpoints import endpoint_name, fold_names
 from abe.model.forms import control_of, opens_a_task, seems_to_commit
 from abe.model.made_up_values import without_words
 from abe.model.steps import Step
@@ -60,11 +60,11 @@ class Sightings:
         self.no_writes: set[str] = set()  # endpoints other than GET that only read, or run in the background
         self.hard_to_repeat: Counter[str] = Counter()  # writes that were held back, and did not come again
         self._triggers: Counter[tuple[str, str]] = Counter()
-        self._first_names: dict[str, str] = {}
+        self._first_met: dict[str, str] = {}
 
     def occasion(self, exchange: Exchange, observation: Observation, route: Route) -> Occasion:
         # Records of one kind, and the calls of one action, go by the first that was met.
-        endpoint = self._first_names.setdefault(
+        endpoint = self._first_met.setdefault(
             exchange.call or fold_names(exchange.endpoint, route.names), exchange.endpoint
         )
         if exchange.top_level:
@@ -123,5 +123,4 @@ def _trigger(step: Step) -> str:
 
 
 def socket_exchange(url: str) -> Exchange:
-    name = endpoint_name("WS", url)
-    return Exchange(url, "WS", "websocket", name, 0, status=101, first_name=first_endpoint_name("WS", url))
+    return Exchange(url, "WS", "websocket", endpoint_name("WS", url), 0, status=101)

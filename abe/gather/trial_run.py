@@ -17,7 +17,7 @@ from abe.faults import kind_of
 from abe.gather.lingering import linger
 from abe.gather.retrying import Retrier
 from abe.gather.undoing import undoing_step
-from abe.model.endpoints import endpoint_name, first_endpoint_name
+from abe.model.endpoints import endpoint_name
 from abe.model.events import Pass
 from abe.model.recording import Playback
 from abe.model.steps import Step, repeats_last_step
@@ -307,9 +307,7 @@ class TrialRun:
         await watcher.look()
         if cut := {fault.endpoint for fault in faults if fault.kind == "socket_close"}:
             del observation.screens[:-1]
-            await tab.cut_sockets(
-                [url for url in observation.sockets if {endpoint_name("WS", url), first_endpoint_name("WS", url)} & cut]
-            )
+            await tab.cut_sockets([url for url in observation.sockets if endpoint_name("WS", url) in cut])
 
     def _was_hit_late(self) -> bool:
         return any(each.injected and each.background for each in self._trial.last.exchanges)

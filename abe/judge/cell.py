@@ -46,7 +46,7 @@ class Judgement:
 
 def healthy_trouble(healthy: Observation, endpoint: str) -> Verdict | None:
     """Why no fault on the endpoint could be judged by this healthy half."""
-    if not any(endpoint in (each.endpoint, each.first_name) for each in healthy.exchanges):
+    if not any(each.endpoint == endpoint for each in healthy.exchanges):
         return Verdict("the step did not send the request again", "not_sent")
     return Verdict(why, "unclear") if (why := standard.refusal(healthy, endpoint)) else None
 
@@ -66,7 +66,7 @@ def judge(evidence: Evidence, endpoint: str | None = None) -> Judgement:
         return _by_the_rule(evidence, {"survives": answer})
     if not evidence.was_hit:
         return Judgement(Verdict("the fault hit no request", "not_sent"))
-    met = {name for each in (*evidence.hit, *evidence.unsent) for name in (each.endpoint, each.first_name)}
+    met = {each.endpoint for each in (*evidence.hit, *evidence.unsent)}
     if evidence.is_offline and endpoint and endpoint not in met:
         return Judgement(Verdict("offline, the step did not get as far as this request", "not_sent"))
     if step.guarded:
@@ -117,7 +117,7 @@ def _own_checks(evidence: Evidence) -> Answer:
 
 def _by_the_rule(evidence: Evidence, answers: Mapping[str, Answer]) -> Judgement:
     found = [finding for each in answers.values() if isinstance(each, Violated) for finding in each.findings]
-    if findings := one_per_cause(found, [*evidence.faulted.observations, evidence.healthy_step]):
+    if findings := one_per_cause(found):
         return Judgement(Verdict(findings[0].seen), findings, answers)
     doubt = next((each.reason for each in answers.values() if isinstance(each, CannotTell)), None)
     note = next((each.note for each in answers.values() if isinstance(each, Holds) and each.note), None)

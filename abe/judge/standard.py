@@ -12,7 +12,7 @@ from abe.judge.phrases import quoted
 
 def refusal(healthy: Observation, endpoint: str) -> str | None:
     """How the server turned the request down, with no fault at all."""
-    own = [each for each in healthy.exchanges if endpoint in (each.endpoint, each.first_name)]
+    own = [each for each in healthy.exchanges if each.endpoint == endpoint]
     if not own:
         return None
     if not any(each.succeeded for each in own):

@@ -19,7 +19,7 @@ def judge_step(observation: Observation, typed: Collection[str]) -> list[Finding
         *script_errors.inspect(observation, typed),
         *failed_checks(observation),
     ]
-    return one_per_cause(found, [observation])
+    return one_per_cause(found)
 
 
 def frozen(observation: Observation) -> Iterator[Finding]:
@@ -45,12 +45,10 @@ def failed_checks(observation: Observation) -> Iterator[Finding]:
         )
 
 
-def one_per_cause(findings: Iterable[Finding], steps: Iterable[Observation]) -> list[Finding]:
+def one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
     kept: dict[Cause, Finding] = {}
     for finding in sorted(findings, key=lambda each: each.rank):
         first = kept.setdefault(finding.cause, finding)
         if finding.symptom.kind != first.symptom.kind and finding.seen not in first.also:
             kept[finding.cause] = dataclasses.replace(first, also=(*first.also, finding.seen))
-    exchanges = (each for step in steps for each in step.exchanges if kept and each.first_name != each.endpoint)
-    first_names = tuple({each.endpoint: each.first_name for each in exchanges if each.first_name}.items())
-    return [dataclasses.replace(each, first_names=first_names) for each in kept.values()]
+    return list(kept.values())

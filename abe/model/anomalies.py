@@ -89,7 +89,6 @@ class Finding:
     symptom: Symptom
     hard_fact: bool = False  # worth a report even if it does not come back
     suspects: tuple[str, ...] = ()  # the endpoints that failed together, when the cause may be any of them
-    first_names: tuple[tuple[str, str], ...] = ()  # of the step's endpoints that ABE 0.1 named otherwise
     also: tuple[str, ...] = ()  # lesser symptoms of the same cause
     mend: str = ""  # the statement or the part of the page to be mended, where other causes may share it
 

@@ -110,12 +110,6 @@ def operation(url: str, body: str) -> tuple[str, bool | None]:
     return "", None
 
 
-def first_endpoint_name(method: str, url: str, body: str = "") -> str:
-    """The name that ABE 0.1 gave. Stored faults and ids still go by it."""
-    name = operation(url, body)[0]
-    return f"{method} {fold_path(urlsplit(url).path)}" + (f"#{name}" if name else "")
-
-
 def endpoint_name(method: str, url: str, body: str = "", control: str = "") -> str:
     """`POST /api/orders/*`, or `POST /graphql#AddItem`. `control` names a call that has no lasting name of its own."""
     fields = _json_object(body)

@@ -75,7 +75,7 @@ class Findings:
         identity, finding = self._identify(case), case.finding
         before = (len(entry.ids), len(entry.aliases), len(entry.endpoints))
         entry.ids.setdefault(finding.cause.subject, identity.id)
-        entry.aliases |= identity.same | identity.former
+        entry.aliases |= identity.same
         if (case.trial.faults or finding.mend) and " /" in finding.cause.subject and not finding.suspects:
             entry.endpoints.add(finding.cause.subject)
         if entry.case is None:

@@ -21,14 +21,9 @@ def signature(cause: Cause) -> str:
     return hashlib.sha256(f"{cause.kind}\n{cause.subject}".encode()).hexdigest()[:16]
 
 
-def _first_named(cause: Cause, finding: Finding) -> Cause:
-    endpoint, mark, parameter = cause.subject.partition("?")
-    return Cause(cause.kind, dict(finding.first_names).get(endpoint, endpoint) + mark + parameter)
-
-
 def signatures(finding: Finding) -> set[str]:
     possible = (finding.cause, *map(causes.of_failure, finding.suspects))
-    return {signature(each) for cause in possible for each in (cause, _first_named(cause, finding))}
+    return set(map(signature, possible))
 
 
 def anomaly_id(cause: Cause, record_names: Collection[str] = ()) -> str:
@@ -74,18 +69,16 @@ def _broken_screen(case: Case) -> list[str]:
 class Identity:
     id: str  # from the finding's own journey alone
     same: frozenset[str]  # ids that this run takes for the same cause
-    former: frozenset[str]  # ids that ABE 0.1 may have given it; other bugs may have had them too
     mend: str
     call: str  # One action of the server may be named for several controls.
 
 
 def identify(case: Case, all_names: Collection[str]) -> Identity:
-    cause, first = case.finding.cause, _first_named(case.finding.cause, case.finding)
+    cause = case.finding.cause
     calls = (each.call for step in case.trial.observations for each in step.exchanges if each.endpoint == cause.subject)
     return Identity(
         anomaly_id(cause, case.names),
         frozenset(anomaly_id(cause, names) for names in (case.names, all_names)),
-        frozenset(anomaly_id(each, names) for each in (cause, first) for names in ((), case.names, all_names)),
         mend_signature(case),
         next((f"{cause.kind} {call}" for call in calls if call), ""),
     )
