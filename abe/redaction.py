@@ -2,7 +2,7 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import TypeVar
 from urllib.parse import unquote
@@ -99,6 +99,15 @@ class Redactor:
         """Takes the tokens from a `Set-Cookie` header, or from several with one on each line."""
         cookies = (line.partition(";")[0].partition("=") for line in header.splitlines())
         self.learn((name.strip(), value.strip().strip('"'), True) for name, _, value in cookies)
+
+    def learn_request(self, url: str, headers: Mapping[str, str], body: str) -> None:
+        for name, value in headers.items():
+            if name.lower() == "authorization" and len(token := value.rpartition(" ")[2]) >= 12:
+                self._add_token(token)
+
+    def learn_answer(self, body: str) -> None:
+        for token in _INNER_TOKEN.findall(body):
+            self._add_token(token)
 
     def _add_token(self, token: str) -> None:
         if token in self._tokens:

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import re
 import sys
+from collections.abc import Callable
 
 from abe.browser.channel import Channel, Message, attempt, spawn
 from abe.evidence.observations import Exchange
@@ -21,7 +22,8 @@ def request_line(exchange: Exchange) -> str:
 
 
 class Recorder:
-    def __init__(self) -> None:
+    def __init__(self, on_answer: Callable[[str], None]) -> None:
+        self._on_answer = on_answer
         self.recording: Recording | None = None
         self._step = 0
         self._called: frozenset[str] = frozenset()
@@ -93,8 +95,9 @@ class Recorder:
         is_text = not (body or {}).get("base64Encoded")
         text = (body or {}).get("body", "")
         content = text.encode(errors="replace") if is_text else base64.b64decode(text)
+        said = content[:200_000].decode(errors="replace")
+        self._on_answer(said)
         if exchange.method != "GET" and body:
-            said = content[:200_000].decode(errors="replace")
             exchange.answer_shape, exchange.answer_start = shape_of(said), said[:2000]
         if entry and (body or exchange.method != "GET" or head["status"] == 204):
             headers = tuple(

@@ -1,7 +1,8 @@
 """What the browser may send, and to whom. The explorer supplies the judgement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from abe.browser.channel import Message
 from abe.model.endpoints import origin
@@ -11,6 +12,14 @@ EXCLUDED = "is excluded by the settings"
 OTHER_ORIGIN = "leads to another origin"
 
 
+class Eavesdropper(Protocol):
+    """Hears the traffic, to learn which values are secrets."""
+
+    def learn_request(self, url: str, headers: Mapping[str, str], body: str) -> None: ...
+    def learn_set_cookie(self, header: str) -> None: ...
+    def learn_answer(self, body: str) -> None: ...
+
+
 @dataclass
 class Rules:
     origins: Origins
@@ -18,7 +27,7 @@ class Rules:
     headers: dict[str, str]
     refuses_request: Callable[[str, str, str], str | None]  # method, URL, body: the reason, if any
     refuses_dialog: Callable[[str], str | None]
-    on_cookie: Callable[[str], None] = lambda _: None  # hears each Set-Cookie header
+    eavesdropper: Eavesdropper
     refused: dict[str, str] = field(default_factory=dict)
 
     @property

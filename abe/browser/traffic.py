@@ -73,7 +73,7 @@ class Traffic:
         self.sockets: set[str] = set()
         self.socket_words: frozenset[int] = frozenset()  # what they have said, as digests
         self.unplaced = 0  # requests that the network has told of, and the page not yet
-        self.recorder = Recorder()
+        self.recorder = Recorder(rules.eavesdropper.learn_answer)
         self.call_names: dict[str, str] = {}
         self._silent_sockets: dict[str, str] = {}
         self._rules, self._time, self._current, self._long_polls = rules, time, current, long_polls
@@ -200,6 +200,7 @@ class Traffic:
             return
         if len(self._open) >= _MOST_OPEN:
             self.close(next(iter(self._open)))
+        self._rules.eavesdropper.learn_request(request["url"], request["headers"], body_of(request))
         exchange = self._exchange_of(message)
         # A retry comes from a timer, and is still what the person asked for.
         exchange.background &= not any(each.made_to_fail and each.url == exchange.url for each in self._current().asked)
@@ -267,7 +268,7 @@ class Traffic:
     def _note_cookies(self, message: Message) -> None:
         for name, value in message["headers"].items():
             if name.lower() == "set-cookie":
-                self._rules.on_cookie(value)
+                self._rules.eavesdropper.learn_set_cookie(value)
 
     def _received(self, message: Message) -> None:
         if heard := self._heard.get(message["requestId"]):

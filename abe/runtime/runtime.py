@@ -56,7 +56,7 @@ class Runtime:
             self.headers,
             self.safety.refuses_request,
             self.safety.refuses_dialog,
-            redactor.learn_set_cookie,
+            redactor,
         )
         self.health = Health(address, budget)
         self.driver = Driver(settings, address, self.rules, executable)
