@@ -18,6 +18,8 @@ inputs:
     description: The lowest severity that fails the step (low, medium, high, critical or never). high by default, and for a merge that of the shards.
   min-coverage:
     description: The percentage of the endpoints seen that must get a verdict. Below it the step fails with exit 3.
+  writes:
+    description: Which of ABE's writes reach the server (none, own or all). By default own on a private host, and none on any other.
   workers:
     description: Experiments run side by side. Chosen from the cores and memory by default.
   network-chaos:

@@ -15,6 +15,9 @@ from abe.report.streams import tolerate_any_text
 _PATH = click.Path(path_type=Path)
 _config = click.option("--config", type=_PATH, metavar="FILE", help="Settings file. [default: abe.yml, if there]")
 _headed = click.option("--headed", is_flag=True, help="Show the browser's window.")
+_writes = click.option(
+    "--writes", metavar="WHICH", help="Writes that reach the server: none, own or all. [default: by host]"
+)
 _trace = click.option("--trace", metavar="GLOB", multiple=True, help="Playwright traces to follow. Repeatable.")
 _recording = click.option("--recording", metavar="FILE", multiple=True, help="From Chrome's Recorder. Repeatable.")
 
@@ -58,6 +61,7 @@ def main() -> None:
 @click.option("--max-actions", metavar="N", help="The most actions of the baseline pass. [default: 500]")
 @click.option("--max-seconds", metavar="N", help="The time for the whole run. [default: 300]")
 @_fail_on("high")
+@_writes
 @click.option("--workers", metavar="N", help="Experiments run side by side. [default: from cores and memory]")
 @click.option("--profile", metavar="NAME", help="none, fast-3g, slow-3g, 2g or offline.")
 @click.option("--block", metavar="GLOB", multiple=True, help="Answer these requests with 503. Repeatable.")

@@ -25,6 +25,7 @@ from abe.triage.changes import ChangedCode
 from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
 from abe.triage.known import KnownEntry
+from abe.untested import no_verdicts, unfinished_journeys
 
 
 def settings_digest(settings: Settings) -> str:
@@ -110,7 +111,9 @@ class RunSummary:
         summary = result.summary
         summary.duration_ms = round((time.monotonic() - self._started) * 1000)
         summary.problem = str(problem) if problem else None
-        summary.exit_code = problem.exit_code if problem else int(bool(summary.failing))
+        summary.exit_code = problem.exit_code if problem else 0
+        if summary.failing and (problem is None or isinstance(problem, CannotRun)):
+            summary.exit_code = 1
         result.summary = self.redactor.model(summary)
 
     def _sum_up(self, result: Result, problem: AbeError | None) -> AbeError | None:
@@ -119,6 +122,7 @@ class RunSummary:
         runtime, app_map, findings, results, confirmer, changes = self._parts
         summary = self.summary
         summary.changes = changes.account() if changes else None
+        summary.writes, summary.data_changes = runtime.gate.policy.writes, runtime.gate.data_changes()
         summary.stop_reason = app_map.stop_reason or "the run ended"
         summary.coverage = Coverage(
             screens=len(app_map.screens),
@@ -146,8 +150,12 @@ class RunSummary:
             )
         if not problem and runtime.settings.network_chaos.enabled:
             self._warn_of_gaps(runtime)
+        if problem:
+            return problem
+        settings = runtime.settings
+        gap = confirmer.unproved or unfinished_journeys(settings, app_map) or no_verdicts(settings, app_map, summary)
         # A finding that fails the build says more than a gap does.
-        return problem or (CannotRun(gap) if (gap := summary.coverage_problem) and not summary.failing else None)
+        return CannotRun(gap) if (gap := gap or summary.coverage_problem) and not summary.failing else None
 
     def _warn_of_gaps(self, runtime: Runtime) -> None:
         ours = [each for each in self.summary.experiments if each.reason not in ("other_shard", "unchanged")]

@@ -19,6 +19,8 @@ from abe.model.summary import Result
 from abe.report.lock import sole_use_of
 from abe.run_summary import Parts, RunSummary
 from abe.runtime.budget import Budget
+from abe.runtime.cleaning import clean_up
+from abe.runtime.health import LAST_ANSWER_SECONDS
 from abe.runtime.login import log_in
 from abe.runtime.runtime import Runtime, open_runtime
 from abe.triage import history
@@ -37,7 +39,7 @@ async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
     changes = ChangedCode(changed_files(settings.changed), settings.changed.only, maps) if settings.changed else None
     app_map = AppMap(random.Random(settings.seed), changes)
     findings = Findings(runtime, app_map, run_summary.folder, run_summary.known)
-    queue, results = Queue(runtime, is_last=not run_summary.known), Results(runtime.emit)
+    queue, results = Queue(runtime), Results(runtime.emit)
     confirmer = Confirmer(runtime, app_map, queue, results, findings)
     sweep = Sweep(runtime, app_map, queue, results, confirmer.suspect)
     run_summary.begin(Parts(runtime, app_map, findings, results, confirmer, changes))
@@ -62,7 +64,7 @@ async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
 
     await _beside(queue.run(), walk(), runtime.health.watch())
     confirmer.close()
-    runtime.health.check_at_end()
+    await runtime.health.check_at_end()
 
     with suppress(TimeoutError):
         async with asyncio.timeout(runtime.budget.left() + _OVERTIME_SECONDS / 2):
@@ -70,6 +72,7 @@ async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
             await point_at_sources(maps, app_map, findings)
             await history.compare_with_base(runtime, findings)
             await history.find_fixed(runtime, findings, run_summary.summary.fixed)
+            await clean_up(runtime, (case.journey for case, _ in findings.reported))
 
 
 async def _beside(main: Awaitable[None], *others: Awaitable[None]) -> None:
@@ -108,7 +111,9 @@ async def _run(
 
     task = asyncio.ensure_future(work())
     waited: list[asyncio.Future[None] | asyncio.Future[int]] = [task, stop]
-    await asyncio.wait(waited, timeout=budget.left() + _OVERTIME_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+    await asyncio.wait(
+        waited, timeout=budget.left() + _OVERTIME_SECONDS + LAST_ANSWER_SECONDS, return_when=asyncio.FIRST_COMPLETED
+    )
     problem: AbeError | None = None
     if not task.done():
         task.cancel()

@@ -15,10 +15,10 @@ from rich.text import Text
 
 from abe.config.settings import Settings
 from abe.model.events import Event
-from abe.model.summary import Result, Summary
+from abe.model.summary import DataChange, Result, Summary
 from abe.progress import Progress
 from abe.report.escaping import log_line
-from abe.report.wording import count, coverage_line, verdict_line
+from abe.report.wording import count, coverage_line, data_line, verdict_line
 
 T = TypeVar("T")
 _COLOURS = {"critical": "bold red", "high": "red", "medium": "yellow", "low": "cyan"}
@@ -108,12 +108,24 @@ def print_result(result: Result, out: Path) -> None:
             say(f"Ignored by the settings: {count(summary.ignored, 'finding')}.")
         index = out / "reports" / "index.html"
         say(f"Reports: {index if index.exists() else index.parent}")
+    if summary.data_changes or (result.written and summary.writes):
+        say(data_line(summary))
+        for (effect, endpoint), records in _grouped(summary.data_changes).items():
+            more = f" and {len(records) - 3} more" if records[3:] else ""
+            say(f"  {effect} by {endpoint}: {', '.join(records[:3])}{more}")
     for warning in summary.warnings:
         say(f"Warning: {warning}", "yellow")
     if summary.problem:
         Console(stderr=True, highlight=False).print(Text(log_line(f"Error: {summary.problem}"), "red"), soft_wrap=True)
-    else:
+    if not summary.problem or summary.exit_code == 1:
         say(verdict_line(summary), "bold red" if summary.exit_code else "bold")
+
+
+def _grouped(changes: list[DataChange]) -> dict[tuple[str, str], list[str]]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for each in changes:
+        groups.setdefault((each.effect, each.endpoint), []).append(each.record)
+    return groups
 
 
 def _findings(summary: Summary) -> Table:

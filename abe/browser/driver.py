@@ -19,6 +19,7 @@ from abe.browser.user_input import Objection
 from abe.config.settings import Settings
 from abe.model.errors import CannotRun
 from abe.model.made_up_values import WORD
+from abe.model.patterns import glob_expression
 
 TabLost = (PageGone, PageHung, PageCrashed, PlaywrightError)
 SUSPECT_HANG_SECONDS = 8
@@ -42,8 +43,19 @@ class Driver:
             "own_words": WORD.pattern,
         }
         size = (settings.viewport.width, settings.viewport.height)
-        frames = self.chromium.guarded_frames
-        self.setup = TabSetup(rules, Habits(), size, selectors, frames, address.to_user, settings.headed)
+        self.setup = TabSetup(
+            rules,
+            Habits(),
+            size,
+            selectors,
+            self.chromium.strangers,
+            address.to_user,
+            bool(settings.exclude.urls),
+            settings.headed,
+        )
+        # The browser may know the app by another name than the settings do.
+        globs = {*settings.exclude.urls, *map(address.to_browser, settings.exclude.urls)}
+        self._page_script = page_script([glob_expression(each) for each in sorted(globs)])
 
     @asynccontextmanager
     async def tab(self, hang_seconds: float = SUSPECT_HANG_SECONDS) -> AsyncIterator[Tab]:
@@ -106,7 +118,7 @@ class Driver:
             locale="en-US",
             permissions=["clipboard-read", "clipboard-write"],
         )
-        await context.add_init_script(page_script())
+        await context.add_init_script(self._page_script)
         tab = Tab(context, self.setup, hang_seconds)
         tab.objects = self.guard_for(tab) if self.guard_for else None
         await tab.open()

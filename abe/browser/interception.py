@@ -1,4 +1,5 @@
-"""Every request of a page passes here: unsafe ones are stopped, faults are injected, and recordings are played.
+"""Every request of a page passes here: unsafe ones are stopped or withheld, faults are injected, and recordings are
+played.
 
 Playwright's routes are not used because they do not see redirects.
 """
@@ -9,6 +10,7 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from http.client import responses
+from typing import NamedTuple
 
 from playwright.async_api import BrowserContext
 
@@ -16,30 +18,45 @@ from abe.browser.aiming import Aim
 from abe.browser.channel import Channel, Message, attempt, spawn
 from abe.browser.conditions import set_conditions
 from abe.browser.emptying import Emptier
+from abe.browser.gating import Gating, Ruling, whole_body
 from abe.browser.recorder import request_line
-from abe.browser.rules import EXCLUDED, OTHER_ORIGIN, Rules, refusal
+from abe.browser.rules import EXCLUDED, OTHER_ORIGIN, refusal
 from abe.browser.tab_clock import TabClock
-from abe.browser.traffic import Traffic, body_of
+from abe.browser.tab_setup import TabSetup
+from abe.browser.traffic import Traffic
 from abe.evidence.observations import Exchange, Observation
-from abe.evidence.roles import is_named_like_no_write, renews_login
+from abe.evidence.roles import call_of, is_named_like_no_write
 from abe.faults import kind_of
 from abe.faults.kind import Effect
+from abe.gate.gate import Request, is_surely_a_write
+from abe.gate.scene import Scene
 from abe.model.faults import THROTTLES, Fault
 from abe.model.recording import Answer, Playback
 
 # An icon or template may be named for the harm that its button does.
 _PLAIN_FILE = re.compile(r"^[^?]*\.(html?|svg|m?js|css)(\?(v=)?[\w.]*)?$")
 _NO_CONTENT = Answer(204, (), "")
+_FROM_CODE = ("Document", "XHR", "Fetch", "Ping")
+
+
+class _Awaited(NamedTuple):
+    """A request whose answer ABE looks at before the page does."""
+
+    key: str
+    exchange: Exchange
+    request: Request
+    drops: bool
+    of_worker: bool
 
 
 class Interceptor:
     def __init__(
         self,
-        rules: Rules,
+        setup: TabSetup,
         traffic: Traffic,
         time: TabClock,
         current: Callable[[], Observation],
-        to_user: Callable[[str], str],
+        scene: Callable[[], Scene],
     ) -> None:
         self.guarding = True
         self.hold: Callable[[Exchange, Fault | None], Awaitable[None]] | None = None
@@ -49,12 +66,13 @@ class Interceptor:
         self.plays_writes = False  # Then none reaches the server.
         self.is_shut = False  # to the page of an earlier journey, until a new one has come
         self.emptier: Emptier | None = None
-        self._rules, self._traffic, self._time, self._current, self._to_user = rules, traffic, time, current, to_user
-        self._aim = Aim((), to_user)
+        self._rules, self._to_user, self._has_excluded = setup.rules, setup.to_user, setup.has_excluded_addresses
+        self._traffic, self._time, self._current, self._scene = traffic, time, current, scene
+        self._aim, self._gating = Aim((), self._to_user), Gating(self._rules, scene)
         self._worker_context: BrowserContext | None = None
         self._patterns: list[Message] = []
         self._delays_ended = False
-        self._on_answer: dict[str, tuple[str, Exchange, bool, bool]] = {}
+        self._on_answer: dict[str, _Awaited] = {}
 
     @property
     def faults(self) -> Sequence[Fault]:
@@ -68,9 +86,9 @@ class Interceptor:
     async def apply(self, faults: Sequence[Fault]) -> None:
         had_conditions = any(fault.kind in ("offline", "throttle") for fault in self.faults)
         self._aim, self._delays_ended = Aim(faults, self._to_user), not faults
-        kinds = ["Document", "XHR", "Fetch", "Ping", *(["Script"] if self._aim.may_hit_scripts else [])]
+        kinds = [*_FROM_CODE, *(["Script"] if self._aim.may_hit_scripts else [])]
         patterns = [{"resourceType": kind} for kind in kinds]
-        if self._rules.headers or any(fault.assets for fault in faults):
+        if self._rules.headers or self._has_excluded or any(fault.assets for fault in faults):
             patterns = [{"urlPattern": "*"}]
         if patterns != self._patterns:
             self._patterns = patterns
@@ -95,11 +113,17 @@ class Interceptor:
         await self._channel.bounded(context.set_offline(offline))
 
     async def reset(self) -> None:
+        await self._gating.abort_all(self._channel)
         self.end_delays()
         self.playback = self.emptier = self.holds_back = None
         self.plays_reads = self.plays_writes = False
         self._on_answer.clear()
         await self.apply(())
+
+    async def shut(self) -> None:
+        """Before ABE lets go of the page."""
+        self.is_shut = True
+        await self._gating.abort_all(self._channel)
 
     def end_delays(self) -> None:
         self._delays_ended = True
@@ -113,7 +137,9 @@ class Interceptor:
             await self._stop(paused)
         elif reason := self._refuses(paused):
             self._rules.note(f"{request['method']} {request['url'].partition('?')[0]}", reason)
-            self._current().guarded.append(reason)
+            if paused["resourceType"] in _FROM_CODE:
+                self._current().guarded.append(reason)
+            self._traffic.lacks_third_party |= paused["resourceType"] == "Script"
             await self._stop(paused)
         elif request["method"] == "OPTIONS" or paused["resourceType"] not in self._watched_kinds:
             await self._send("Fetch.continueRequest", self._rules.release(paused))
@@ -122,13 +148,15 @@ class Interceptor:
             of_worker = exchange is None and paused["resourceType"] in ("XHR", "Fetch")
             if exchange := self._traffic.adopt(key, paused) if of_worker else exchange:
                 await self._handle(paused, key, exchange, of_worker)
+            elif (ruling := self._gating.rule_on(paused, None)).reason:
+                await self._withhold(paused, ruling)
             else:
-                await self._send("Fetch.continueRequest", self._rules.release(paused))
+                await self._let_pass(paused, ruling, watches=False)
 
     @property
     def _watched_kinds(self) -> tuple[str, ...]:
         files = ("Script", "Stylesheet", "Image", "Font", "Media") if self.faults else ()
-        return ("Document", "XHR", "Fetch", "Ping", *files)
+        return (*_FROM_CODE, *files)
 
     def _refuses(self, paused: Message) -> str | None:
         request = paused["request"]
@@ -136,30 +164,39 @@ class Interceptor:
             leaves = paused["frameId"] == self._traffic.main_frame or request["method"] != "GET"
             if paused["resourceType"] == "Document":
                 return OTHER_ORIGIN if leaves else None
-        if not self.guarding or paused["resourceType"] not in ("Document", "XHR", "Fetch", "Ping"):
+        if paused["resourceType"] not in _FROM_CODE:
+            return EXCLUDED if self._rules.excludes(request["url"]) and not self._scene().logs_in else None
+        if not self.guarding:
             return None
-        reason = self._rules.refuses_request(request["method"], self._to_user(request["url"]), body_of(request))
+        reason = self._rules.refuses_request(request["method"], request["url"], whole_body(request))
         is_part = paused["resourceType"] != "Document" and request["method"] == "GET"
         return None if is_part and reason != EXCLUDED and _PLAIN_FILE.search(request["url"]) else reason
 
     async def _handle(self, paused: Message, key: str, exchange: Exchange, of_worker: bool) -> None:
+        ruling = self._gating.rule_on(paused, exchange)
         held_back = bool(self.holds_back and self.holds_back(exchange))
         effect = Effect() if held_back else await self._wait_for_faults(key, exchange)
         answer, error = effect.answer, "ConnectionReset" if effect.drops else ""
-        if effect.reaches_server:
+        is_withheld = effect.reaches_server and bool(self.playback and self.playback.was_withheld(exchange.endpoint))
+        if effect.reaches_server and not is_withheld:
             answer, held_back = await self._from_recording(exchange, effect.cuts)
             exchange.taken = effect.drops and answer is not None
+            is_withheld = bool(ruling.reason) and answer is None and not held_back
         elif exchange.injected == "offline":
             error = "InternetDisconnected"
+        if is_withheld:
+            exchange.may_be_a_read = not is_surely_a_write(ruling.request)
+            self._traffic.withheld(key)
+            await self._withhold(paused, ruling)
+            return
         if held_back:
             self._current().held_back.append(exchange.endpoint)
             await self._stop(paused)
         elif effect.reaches_server and answer is None:
             # A page that reloads once it has saved takes the answer with it, before the recorder could read it.
-            may_reload = exchange.writes and exchange.is_data and self._traffic.recorder.recording is not None
-            if watches := of_worker or effect.drops or may_reload:
-                self._on_answer[paused["requestId"]] = (key, exchange, effect.drops, of_worker)
-            await self._send("Fetch.continueRequest", {**self._rules.release(paused), "interceptResponse": watches})
+            if watches := of_worker or effect.drops or ruling.is_write or exchange.method != "GET":
+                self._on_answer[paused["requestId"]] = _Awaited(key, exchange, ruling.request, effect.drops, of_worker)
+            await self._let_pass(paused, ruling, watches=watches)
             return
         elif error or answer is None:
             await self._send("Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": error})
@@ -170,6 +207,22 @@ class Interceptor:
             self._tell_of_worker(key, answer.status, answer.headers, answer.body)
         elif of_worker:
             self._traffic.failed(key, {"errorText": "net::ERR_ABORTED" if held_back else "net::ERR_FAILED"})
+
+    async def _let_pass(self, paused: Message, ruling: Ruling, *, watches: bool) -> None:
+        if ruling.is_write:
+            self._rules.gate.let_pass(ruling.request)
+        await self._send("Fetch.continueRequest", {**self._rules.release(paused), "interceptResponse": watches})
+
+    async def _withhold(self, paused: Message, ruling: Ruling) -> None:
+        """A script's request is left waiting. Any answer would be a made-up success or failure."""
+        if ruling.reason:
+            self._rules.note(ruling.request.endpoint, ruling.reason)
+        if paused["resourceType"] in ("Document", "Ping"):
+            await self._send("Fetch.fulfillRequest", refusal(paused))
+        elif self.is_shut:
+            await self._stop(paused)
+        else:
+            self._gating.keep(paused)
 
     async def _wait_for_faults(self, key: str, exchange: Exchange) -> Effect:
         """Holds the request for as long as the faults say, and returns what then becomes of it."""
@@ -197,7 +250,7 @@ class Interceptor:
         answer = playback.answer(exchange.endpoint, request_line(exchange), reads=reads) if playback else None
         if answer and self.emptier and exchange.endpoint in self.emptier.endpoints:
             answer = await self.emptier.answer(self._channel, answer)
-        if answer or reads or not self.plays_writes or renews_login(exchange):
+        if answer or reads or not self.plays_writes or call_of(exchange).logs_in:
             return answer, False
         return (_NO_CONTENT, False) if exchange.kind == "ping" or is_named_like_no_write(exchange) else (None, True)
 
@@ -208,15 +261,23 @@ class Interceptor:
 
     async def _answered(self, paused: Message) -> None:
         request, status = {"requestId": paused["requestId"]}, paused.get("responseStatusCode", 0)
-        key, exchange, drops, of_worker = self._on_answer.pop(paused["requestId"], ("", None, False, False))
-        if exchange and (drops or (of_worker and not status)):
+        if (awaited := self._on_answer.pop(paused["requestId"], None)) is None:
+            await self._send("Fetch.continueRequest", request)
+            return
+        key, exchange, of_worker = awaited.key, awaited.exchange, awaited.of_worker
+        headers = tuple((each["name"], each["value"]) for each in paused.get("responseHeaders", ()))
+        named = {name.lower(): value for name, value in headers}
+        # Any other answer may be a stream, which the page has to get as it comes.
+        kinds = ("/json", "+json", *(["/html"] if exchange.kind == "document" else []))
+        is_whole = any(each in named.get("content-type", "") for each in kinds) and not 300 <= status < 400
+        body = await attempt(self._channel.session.send("Fetch.getResponseBody", request), 5) if is_whole else None
+        if status:
+            self._rules.gate.answered(awaited.request, status, named, _text_of(body))
+        if awaited.drops or (of_worker and not status):
             exchange.taken = 0 < status < 400
             self._traffic.failed(key, {"errorText": "net::ERR_CONNECTION_RESET"})
             await self._send("Fetch.failRequest", {**request, "errorReason": "ConnectionReset"})
             return
-        headers = tuple((each["name"], each["value"]) for each in paused.get("responseHeaders", ()))
-        is_json = any(name.lower() == "content-type" and "/json" in value for name, value in headers)
-        body = await attempt(self._channel.session.send("Fetch.getResponseBody", request), 5) if is_json else None
         if body and not of_worker:
             self._traffic.recorder.has_read(key, body)
         await self._send("Fetch.continueRequest", request)
@@ -255,3 +316,9 @@ class Interceptor:
 
     async def _send(self, method: str, parameters: Message) -> None:
         await self._channel.session.send(method, parameters)
+
+
+def _text_of(body: Message | None) -> str:
+    if body is None:
+        return ""
+    return base64.b64decode(body["body"]).decode(errors="replace") if body["base64Encoded"] else str(body["body"])

@@ -15,9 +15,9 @@ from playwright.async_api import Browser, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from abe.browser import switches
-from abe.browser.channel import Message, attempt, spawn
-from abe.browser.rules import OTHER_ORIGIN, Rules, refusal
-from abe.browser.traffic import body_of
+from abe.browser.channel import attempt, spawn
+from abe.browser.rules import Rules
+from abe.browser.strangers import Strangers
 from abe.model.errors import CannotRun
 
 _HEADLESS_NAMES = ("chromium-headless-shell", "chrome-headless-shell")
@@ -68,11 +68,10 @@ class Chromium:
     def __init__(self, executable: str | None, headed: bool, arguments: Sequence[str], rules: Rules) -> None:
         self.version = ""
         self.node_version = ""
-        self.guarded_frames: set[str] = set()
-        self._executable, self._headed, self._arguments, self._rules = executable, headed, arguments, rules
+        self.strangers = Strangers(rules)
+        self._executable, self._headed, self._arguments = executable, headed, arguments
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
-        self._shared_workers: set[str] = set()
         self._processes: list[psutil.Process] = []
         self._folders: list[Path] = []
         self._starting = asyncio.Lock()
@@ -118,11 +117,7 @@ class Chromium:
             hint = "--headed needs a display" if self._headed else _INSTALL
             raise CannotRun(f"Chromium did not start ({error.message.splitlines()[0]}). {hint}.") from None
         self.version = browser.version
-        self._session = await browser.new_browser_cdp_session()
-        self._session.on("Fetch.requestPaused", lambda paused: spawn(self._guard_popup(paused)) and None)
-        await self._session.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
-        self._session.on("Target.targetCreated", lambda created: spawn(self._guard_worker(created)) and None)
-        await self._session.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "shared_worker"}]})
+        await self.strangers.watch(await browser.new_browser_cdp_session())
         return browser
 
     async def _start_browser(self) -> Browser:
@@ -160,27 +155,3 @@ class Chromium:
         with suppress(psutil.Error, OSError, IndexError):
             node = await asyncio.create_subprocess_exec(self._processes[0].exe(), "-v", stdout=asyncio.subprocess.PIPE)
             self.node_version = (await node.communicate())[0].decode().strip()
-
-    async def _guard_worker(self, created: Message) -> None:
-        """A shared worker belongs to no page. Only an app that has one pays for a second look at each request."""
-        self._shared_workers.add(created["targetInfo"]["targetId"])
-        patterns = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch")]
-        await self._session.send("Fetch.enable", {"patterns": patterns})
-
-    async def _guard_popup(self, paused: Message) -> None:
-        """A new window asks for its document before ABE can attach to it, so this watches the whole browser."""
-        request, reason = paused["request"], None
-        if paused["resourceType"] != "Document":
-            if paused["frameId"] in self._shared_workers:
-                reason = self._rules.refuses_request(request["method"], request["url"], body_of(request))
-        elif paused["frameId"] not in self.guarded_frames:
-            if self._rules.may_visit(request["url"]):
-                reason = self._rules.refuses_request(request["method"], request["url"], body_of(request))
-            else:
-                target = await attempt(self._session.send("Target.getTargetInfo", {"targetId": paused["frameId"]}), 5)
-                reason = OTHER_ORIGIN if target and target["targetInfo"]["type"] == "page" else None
-        if reason:
-            self._rules.note(f"{request['method']} {request['url'].partition('?')[0]}", reason)
-            await self._session.send("Fetch.fulfillRequest", refusal(paused))
-        else:
-            await self._session.send("Fetch.continueRequest", self._rules.release(paused))

@@ -62,6 +62,11 @@ class Recorder:
         if redirects:
             self.keep(key, {"body": ""})
 
+    def withheld(self, key: str) -> None:
+        _, entry, _ = self._open.pop(key, (None, None, None))
+        if entry:
+            entry.withheld = True
+
     def has_read(self, key: str, body: Message) -> None:
         self._bodies[key] = body
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from abe.browser.channel import Message
+from abe.gate.gate import Gate
 from abe.model.endpoints import origin
 from abe.model.origins import Origins
 
@@ -25,8 +26,10 @@ class Rules:
     origins: Origins
     allowed_origins: list[str]
     headers: dict[str, str]
+    excludes: Callable[[str], bool]
     refuses_request: Callable[[str, str, str], str | None]  # method, URL, body: the reason, if any
     refuses_dialog: Callable[[str], str | None]
+    gate: Gate
     eavesdropper: Eavesdropper
     refused: dict[str, str] = field(default_factory=dict)
 

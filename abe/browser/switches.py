@@ -40,6 +40,7 @@ ALWAYS = (
     "--disable-quic",
     "--disable-dev-shm-usage",
     "--disable-gpu",
+    "--disable-site-isolation-trials",  # A frame in a process of its own would send its requests past ABE.
     "--disable-smooth-scrolling",
     "--js-flags=" + " ".join(_ENGINE.split()),
     "--ignore-certificate-errors",  # A context's own setting does not reach its service workers.

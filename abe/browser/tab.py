@@ -1,10 +1,10 @@
 """One browser context with its page: does steps and records what happens."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 
-from playwright.async_api import BrowserContext, Dialog, Page
+from playwright.async_api import BrowserContext, Dialog, Page, Worker
 from playwright.async_api import Error as PlaywrightError
 
 from abe.browser import dialogs, evaluating, memory, screen_reading, user_input
@@ -12,6 +12,7 @@ from abe.browser.channel import Channel, Message, PageCrashed, PageGone, PageHun
 from abe.browser.interception import Interceptor
 from abe.browser.page_errors import PageErrors
 from abe.browser.recorder import LARGEST_BODY
+from abe.browser.socket_gating import SocketGating
 from abe.browser.socket_headers import send_headers_to_sockets
 from abe.browser.storage import Storage
 from abe.browser.tab_clock import TabClock
@@ -21,9 +22,13 @@ from abe.browser.user_input import Check, Objection, Patience, Shown
 from abe.browser.waiting import Waiter
 from abe.evidence.observations import Capture, Observation
 from abe.evidence.screen import Screen
+from abe.gate.scene import Scene
+from abe.model.calls import Call
 from abe.model.events import now_ms
 from abe.model.steps import Step
 from abe.model.survey import Control, Survey
+
+_LONGEST_TRAIL = 60
 
 
 class Tab:
@@ -32,7 +37,12 @@ class Tab:
         self.time = TabClock()
         self.current = self.previous = Observation(Step.navigate(self.url), clock())
         self.traffic = Traffic(setup.rules, self.time, lambda: self.current, setup.habits.long_polls)
-        self.interceptor = Interceptor(setup.rules, self.traffic, self.time, lambda: self.current, setup.to_user)
+        self.trail: list[Observation] = []  # the steps since ABE last opened an address
+        self.is_of_the_team = self.logs_in = False
+        self.interceptor = Interceptor(setup, self.traffic, self.time, lambda: self.current, self._scene)
+        self._sockets = SocketGating(
+            setup.rules, self._scene, lambda: self.current, lambda: not self.interceptor.plays_writes
+        )
         self.objects: Objection | None = None  # to an action, just before it
         self.waiter = Waiter(self, setup.habits.idle_timers)
         self._context, self._setup, self._hang_seconds = context, setup, hang_seconds
@@ -59,7 +69,11 @@ class Tab:
         """What happens from now on belongs to this step."""
         self.previous = self.current
         self.current = Observation(step, self.time.now(), now_ms(), url_before=self.url, url=self.url)
+        self.current.after_withholding = self.previous.is_cut_short and step.action_type != "navigate"
         return self.current
+
+    def _scene(self) -> Scene:
+        return Scene(tuple(self.trail), self.url, self.logs_in, self.is_of_the_team)
 
     def at_step(self, number: int) -> None:
         """Of the journey that is being recorded or played."""
@@ -88,10 +102,12 @@ class Tab:
             return await evaluating.is_false(self.channel, expression)
         return False
 
-    async def act(self, step: Step, find_ms: float) -> Observation:
+    async def act(self, step: Step, find_ms: float, *, allowed: bool = False) -> Observation:
         """Starts a step's observation and does the step, without waiting for what follows."""
         await self._draw(not self.time.may_skip)
         observation = self.observe(step)
+        observation.allowed = allowed
+        self.trail = [*([] if step.action_type == "navigate" else self.trail[-_LONGEST_TRAIL:]), observation]
         async with self.recording():
             if step.action_type == "navigate":
                 await self._navigate(step.url or "")
@@ -132,6 +148,10 @@ class Tab:
             self._is_drawn = whole
             width, height = self._setup.size if whole else (1, 1)
             await attempt(self.channel.session.send("Emulation.setVisibleSize", {"width": width, "height": height}), 1)
+
+    async def send(self, call: Call, headers: Mapping[str, str]) -> None:
+        """A request from the page, with its cookies. It passes the gate like any other."""
+        await self.channel.call("send", call.sent_method, call.url, dict(headers), call.body, seconds=5)
 
     async def cut_sockets(self, urls: Sequence[str]) -> None:
         async with self.recording():
@@ -208,7 +228,7 @@ class Tab:
             await memory.drop_page(self.channel)
 
     async def close(self) -> None:
-        self._release()
+        await self._release()
         await attempt(self._context.close(), 2)
 
     @asynccontextmanager
@@ -271,10 +291,17 @@ class Tab:
                 maxPostDataSize=65536,
             ),
             self.interceptor.open(channel),
+            self._sockets.open(channel),
         )
+        strangers = self._setup.strangers
+        strangers.worker_script = strangers.worker_script or await channel.call("workerScript") or ""
+        page.on("worker", self._enter_worker)
         if self._setup.rules.headers:
             await send_headers_to_sockets(page, channel, self._setup.rules)
-        self._setup.guarded_frames.add(self.traffic.main_frame)
+        strangers.guarded_frames.add(self.traffic.main_frame)
+
+    def _enter_worker(self, worker: Worker) -> None:
+        spawn(worker.evaluate(self._setup.strangers.worker_script))
 
     def _count_socket(self, _: Message) -> None:
         self.current.sockets_opened += 1
@@ -294,14 +321,16 @@ class Tab:
             if page is not adopted and page is not self._page:
                 spawn(page.close())
         if adopted:
-            self._release()
+            await self._release()
             await attempt(self.channel.session.detach(), 1)
             await self._attach(adopted)
+            self.interceptor.is_shut = False
             self.current.loaded = True
         return adopted is not None
 
-    def _release(self) -> None:
-        self._setup.guarded_frames.discard(self.traffic.main_frame)
+    async def _release(self) -> None:
+        await self.interceptor.shut()
+        self._setup.strangers.guarded_frames.discard(self.traffic.main_frame)
 
     def _navigated(self, message: Message) -> None:
         frame = message["frame"]
@@ -309,6 +338,7 @@ class Tab:
             if not (self.interceptor.is_shut and frame["url"] == memory.EMPTY_PAGE):
                 self.url = frame["url"] + frame.get("urlFragment", "")
                 self.current.loaded, self.interceptor.is_shut = True, False
+                self.current.after_withholding = False
             self.traffic.document_replaced(frame["loaderId"])
             self.errors.document_replaced()
 

@@ -7,6 +7,7 @@ from abe.browser.channel import Message
 from abe.browser.lateness import Lateness
 from abe.browser.page_errors import Sites
 from abe.browser.rules import Rules
+from abe.browser.strangers import Strangers
 
 
 @dataclass
@@ -27,6 +28,7 @@ class TabSetup:
     habits: Habits
     size: tuple[int, int]
     selectors: Message  # those of the settings: allow, exclude and fields
-    guarded_frames: set[str]
+    strangers: Strangers
     to_user: Callable[[str], str]
+    has_excluded_addresses: bool
     is_watched: bool  # by a person, in a window

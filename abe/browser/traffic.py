@@ -12,8 +12,9 @@ from abe.browser.rules import Rules
 from abe.browser.scripts import BACKGROUND_MARK, SCRIPT_NAME
 from abe.browser.tab_clock import TabClock
 from abe.evidence.observations import Exchange, Observation
-from abe.model.endpoints import endpoint_name, operation
+from abe.model.endpoints import endpoint_name
 from abe.model.made_up_values import without_words
+from abe.model.operations import operation
 from abe.model.statements import Frame
 
 _AWAITED_KINDS = ("document", "xhr", "fetch", "script", "stylesheet", "image")
@@ -113,7 +114,7 @@ class Traffic:
         return clock() - self._last_answer < _HANDLING_MS or any(
             self._awaits(key, each) or (each.is_data and not each.status and clock() - self._sent_at[key] < 1000)
             for key, each in self._open.items()
-            if not each.held
+            if not (each.held or each.withheld)
         )
 
     @property
@@ -122,6 +123,12 @@ class Traffic:
 
     def released(self, key: str) -> None:
         self._sent_at[key] = clock()
+
+    def withheld(self, key: str) -> None:
+        if exchange := self._open.get(key):
+            exchange.withheld = True
+            self.recorder.withheld(key)
+            self._changed.set()
 
     def give_up_on(self, since: float) -> None:
         """What has not come by the end of a whole step is a long poll, and no later step waits for it."""
@@ -164,6 +171,8 @@ class Traffic:
 
     def _awaits(self, key: str, exchange: Exchange) -> bool:
         now, is_stream = clock(), "event-stream" in exchange.content_type
+        if exchange.withheld and exchange.is_data:
+            return False
         if exchange.kind == "eventsource" or (is_stream and not exchange.background):
             first, last = self._heard.get(key, (self._sent_at[key],) * 2)
             if now - last >= _SILENT_STREAM_MS or now - first >= _LONGEST_STREAM_MS:
@@ -230,7 +239,7 @@ class Traffic:
         call = next((value for name, value in headers.items() if _CALL_HEADER.fullmatch(name)), "")
         label = " ".join(re.sub(r"[\W\d]+", " ", without_words(self._current().step.label or "")).split())[:40]
         control = self.call_names.setdefault(call, label or "action") if call else ""
-        writes = operation(url, body)[1]
+        writes = operation(url, body).writes
         return Exchange(
             url=url,
             method=method,

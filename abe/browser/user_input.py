@@ -50,6 +50,8 @@ async def carry_out(
             outcome: Outcome = ready["outcome"]
             return outcome
         observation.overwrote, observation.on_link = bool(ready.get("overwrites")), bool(ready.get("link"))
+        observation.beside_values = bool(ready.get("besideValues"))
+        observation.into_password = bool(ready.get("password"))
         observation.needless = bool(ready.get("needless"))
         if ready.get("type"):
             if step.appends:

@@ -19,6 +19,7 @@ SETTINGS: dict[str, tuple[str, ...]] = {
     "max-seconds": ("maxSeconds",),
     "fail-on": ("failOn",),
     "min-coverage": ("minCoverage",),
+    "writes": ("writes",),
     "workers": ("workers",),
     "shard": ("shard",),
     "compare-url": ("compareUrl",),

@@ -233,6 +233,11 @@ class Settings(Section):
         None, description="The tests written for each finding. By default python, and typescript beside a package.json."
     )
     auth: Auth | None = Field(None, description="How to log in.")
+    writes: values.WhichWrites | None = Field(
+        None,
+        description="Which of ABE's writes reach the server: none, own or all. By default own on a private host, "
+        "or all with `reset`, and none on any other.",
+    )
     allow: Allow = Field(Allow(), description="What ABE may do although its safety rules forbid it.")
     exclude: Exclude = Field(Exclude(), description="What ABE never touches.")
     reset: Reset | None = Field(

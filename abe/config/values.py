@@ -11,6 +11,7 @@ from abe.faults import KINDS
 from abe.model.anomalies import AnomalyType, FailOn, Severity
 from abe.model.endpoints import origin
 from abe.model.faults import ProfileName
+from abe.model.summary import Writes
 
 # For the JSON Schema only: editors must not underline `${NAME}` where a number or a choice is expected.
 Variable = Annotated[str, StringConstraints(pattern=r"\$\{.+\}")]
@@ -133,6 +134,7 @@ UrlWithoutLogin = Annotated[Url, AfterValidator(_without_login)]
 Origins = Annotated[list[Annotated[UrlWithoutLogin, AfterValidator(origin)]], many(str)]
 Profile = Annotated[ProfileName, _reads(_choice(get_args(ProfileName), {"off": "none"}), ProfileName | Variable)]
 Threshold = Annotated[FailOn, _reads(_choice(get_args(FailOn), {"none": "never", "off": "never"}), FailOn | Variable)]
+WhichWrites = Annotated[Writes, _reads(_choice(get_args(Writes), {}), Writes | Variable)]
 Level = Annotated[Severity, _reads(_choice(get_args(Severity), {}), Severity)]
 _Language = Literal["python", "typescript"]
 _LANGUAGE_SYNONYMS = {"py": "python", "pytest": "python", "ts": "typescript"}

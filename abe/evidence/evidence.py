@@ -101,7 +101,7 @@ class Evidence:
     @cached_property
     def failed(self) -> list[Exchange]:
         """Those that the person asked for, that work on a healthy network, and that no retry made good."""
-        works = {each.endpoint for each in self.healthy_step.exchanges if each.succeeded}
+        works = {each.endpoint for each in self.healthy_step.exchanges if each.is_healthy}
         asked = [each for each in self.broken if (each.is_data or each.kind == "script") and not each.background]
         return [each for each in asked if each.endpoint in works and not self.made_good(each)]
 
@@ -118,7 +118,7 @@ class Evidence:
         """Where the app knew that it was offline and tried nothing: what the step needs first."""
         if not self.is_offline or any(each.is_data or each.top_level for each in self.step.asked):
             return []
-        asked = [each for each in self.healthy_step.asked if each.is_data and each.succeeded]
+        asked = [each for each in self.healthy_step.asked if each.is_data and each.is_healthy]
         first_answer = min((each.answered or math.inf for each in asked), default=math.inf)
         return [each for each in asked if each.started <= first_answer]
 
@@ -131,6 +131,12 @@ class Evidence:
     @property
     def failed_write(self) -> Exchange | None:
         return next((each for each in self.lacking if each.writes), None)
+
+    @property
+    def is_withheld(self) -> bool:
+        """The fault hit a write whose success ABE has never seen: `healthy` ends with the request still pending."""
+        writes = (each for each in (*self.hit, *self.unsent) if each.writes and not each.background)
+        return bool(self.healthy_step.withheld) and any(writes)
 
     @property
     def was_slowed(self) -> bool:

@@ -44,6 +44,8 @@ class Exchange:
     refused: bool = False  # ABE gave a made-up answer
     taken: bool = False  # the server took it, though the page never heard so
     held: bool = False  # ABE is making it wait
+    withheld: bool = False  # by the gate: it never reaches the server, and gets no answer
+    may_be_a_read: bool = False  # though it was withheld
     call: str = ""  # what tells it from other calls to the same address, in this build of the app
     answered: float | None = None
     answer_shape: AnswerShape = "unknown"
@@ -73,6 +75,11 @@ class Exchange:
         is_answered = 0 < self.status < 400 or (self.method == "HEAD" and self.status == 404)
         return is_answered and self.error is None and not self.refused
 
+    @property
+    def is_healthy(self) -> bool:
+        """With no fault, it went as well as the gate lets it."""
+        return self.succeeded or self.withheld
+
 
 @dataclass(frozen=True, slots=True)
 class PageError:
@@ -100,7 +107,7 @@ Moment = Literal["before", "waiting", "early", "end", "fresh"]
 Outcome = Literal["done", "missing", "disabled", "unsafe"]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Observation:
     step: Step
     started: float
@@ -126,7 +133,13 @@ class Observation:
     retry_to_come: bool = False  # ABE stopped watching while the app still meant to try again
     control_box: tuple[int, int, int, int] | None = None
     overwrote: bool = False  # the field was not empty
+    beside_values: bool = False  # nor was some other field of its form
+    into_password: bool = False
     on_link: bool = False
+    in_dialog: bool = False  # its control answers a dialog
+    allowed: bool = False  # the settings lift the safety rules for its control
+    withheld_messages: int = 0  # that it meant to send over a socket
+    after_withholding: bool = False  # the page still waits for a write that an earlier step had withheld
     rate_limited: bool = False  # the app itself answered 429, so the step shows nothing
     needless: bool = False  # the box was already as the step wanted it
     lacks_third_party: bool = False  # a script of another origin did not load in this document
@@ -146,6 +159,22 @@ class Observation:
     @property
     def asked(self) -> list[Exchange]:
         return [exchange for exchange in self.exchanges if not exchange.background]
+
+    @property
+    def withheld(self) -> list[Exchange]:
+        """The writes that the step was done for, and that the gate has kept from the server."""
+        is_looking = self.step.action_type in ("navigate", "scroll", "hover")
+        return [] if is_looking else [exchange for exchange in self.asked if exchange.withheld]
+
+    @property
+    def ends_at_the_gate(self) -> bool:
+        return any(not each.may_be_a_read for each in self.withheld)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """By the gate. Then what the page does wrong may be ABE's doing."""
+        gave_up = any(each.withheld and each.aborted and each.is_data for each in self.exchanges)
+        return self.ends_at_the_gate or self.withheld_messages > 0 or self.after_withholding or gave_up
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,25 +6,28 @@ from collections.abc import Collection, Iterable
 from urllib.parse import unquote_plus
 
 from abe.evidence.observations import AnswerShape, Exchange, Observation, Trial
-from abe.model.endpoints import operation
+from abe.model import call_words as words
+from abe.model.calls import Call
+from abe.model.operations import operation
 from abe.model.steps import Journey
 
-# Names are only hints, for what the request's behaviour leaves open.
-_COUNTS_USE = re.compile(
-    r"\b(analytics|track(ing)?|collect|telemetry|beacon|metrics|rum|logs?|ping|heartbeat|pageviews?|impressions?)\b"
-)
-_ASKS = re.compile(
-    r"\b(filter|search|query|count|list|find|lookup|paginate|get|fetch|load|preview|validate|suggest|autocomplete)\b"
-)
-_CHANGES = re.compile(r"\b(create|add|new|save|update|set|edit|delete|remove|insert|send|submit|upload)\b")
-_LOGS_IN = re.compile(r"^(token|refresh( ?token)?|log ?in|sign ?in|session|auth\w*)$")
+# In the body of an answer.
+REFUSAL = re.compile(r'(?i)^\s*\{[^{\[]*("errors?"\s*:\s*(\[\s*[^\]\s]|\{\s*"|"[^"]|true)|"(ok|success)"\s*:\s*false)')
 _LONGEST_RECEIPT = 60
 
 
-def _name(exchange: Exchange) -> str:
-    """The end of an endpoint's name, in words."""
-    path, _, call = exchange.endpoint.partition("#")
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", call or path.rstrip("/").rpartition("/")[2]).lower()
+def call_of(exchange: Exchange) -> Call:
+    return Call(exchange.method, exchange.url, exchange.body, exchange.endpoint.partition("#")[2] * bool(exchange.call))
+
+
+# Names are only hints, for what the request's behaviour leaves open.
+def _counts_use(exchange: Exchange) -> bool:
+    return any(map(words.COUNTS_USE.search, call_of(exchange).verbs))
+
+
+def is_named_like_a_change(exchange: Exchange) -> bool:
+    call = call_of(exchange)
+    return not call.is_named_like_a_read and any(map(words.says_change, call.verbs))
 
 
 def carries(exchange: Exchange, value: str) -> bool:
@@ -52,27 +55,25 @@ def shape_of(answer: str) -> AnswerShape:
 
 
 def is_open_to_doubt(exchange: Exchange) -> bool:
-    return exchange.method == "POST" and exchange.is_data and operation(exchange.url, exchange.body)[1] is None
-
-
-def renews_login(exchange: Exchange) -> bool:
-    return exchange.method == "POST" and bool(_LOGS_IN.search(_name(exchange)))
+    return exchange.method == "POST" and exchange.is_data and operation(exchange.url, exchange.body).writes is None
 
 
 def is_named_like_no_write(exchange: Exchange, *, only_reads: bool = False) -> bool:
-    name = _name(exchange)
-    hinted = _ASKS.search(name) or (not only_reads and _COUNTS_USE.search(name))
-    return is_open_to_doubt(exchange) and bool(hinted) and not _CHANGES.search(name) and not exchange.call
+    if not is_open_to_doubt(exchange) or exchange.call or is_named_like_a_change(exchange):
+        return False
+    return call_of(exchange).is_named_like_a_read or (not only_reads and _counts_use(exchange))
 
 
 def settle_roles(observation: Observation, typed: Collection[str], reads: Collection[str] = ()) -> None:
     """For a step on a healthy network. `reads` are endpoints that earlier steps have shown to be such."""
     doubtful = list(filter(is_open_to_doubt, observation.exchanges))
     for exchange in doubtful:
-        exchange.writes = exchange.endpoint not in reads and not _reads(exchange, observation, typed)
+        exchange.writes = exchange.withheld or not (exchange.endpoint in reads or _reads(exchange, observation, typed))
     for exchange in (each for each in observation.exchanges if each.writes and each.is_data):
-        if any(carries(exchange, value) for value in typed) and not _COUNTS_USE.search(_name(exchange)):
+        if any(carries(exchange, value) for value in typed) and not _counts_use(exchange):
             exchange.background = False  # An autosave comes from a timer, and is the person's all the same.
+        elif exchange.withheld and not exchange.own:
+            exchange.background = True  # Third parties count clicks under all sorts of names.
         elif exchange in doubtful and _only_counts_the_step(exchange, observation):
             exchange.background = True
 
@@ -101,10 +102,10 @@ def _is_unasked(exchange: Exchange, observation: Observation) -> bool:
 
 
 def _reads(exchange: Exchange, observation: Observation, typed: Collection[str]) -> bool:
-    name, shape = _name(exchange), exchange.answer_shape
-    if exchange.status in (201, 202, 204) or _COUNTS_USE.search(name) or _CHANGES.search(name):
+    shape = exchange.answer_shape
+    if exchange.status in (201, 202, 204) or _counts_use(exchange) or is_named_like_a_change(exchange):
         return False
-    if _ASKS.search(name) and not exchange.call:
+    if call_of(exchange).is_named_like_a_read:
         return True
     if shape in ("unknown", "receipt"):
         return False
@@ -123,11 +124,11 @@ def _is_about_a_record(exchange: Exchange) -> bool:
 
 def _only_counts_the_step(exchange: Exchange, observation: Observation) -> bool:
     """Nothing waits for it: the step is about another request, or another page."""
-    if _COUNTS_USE.search(_name(exchange)) or _is_unasked(exchange, observation):
+    if _counts_use(exchange) or _is_unasked(exchange, observation):
         return True
     if _is_about_a_record(exchange):
         return False
-    if exchange.answer_shape not in ("unknown", "receipt") or _CHANGES.search(_name(exchange)):
+    if exchange.answer_shape not in ("unknown", "receipt") or is_named_like_a_change(exchange):
         return False
     answered = exchange.answered or exchange.started
     others = [each for each in observation.asked if each.is_data and each.started < answered and each is not exchange]

@@ -46,7 +46,7 @@ class Attempts:
 
     async def attempt(self, experiment: Experiment, sighting: Sighting, ways: Ways, is_walking: bool) -> Outcome:
         verdict = Verdict("its controls were gone when ABE came back", "unreachable")
-        stored = sighting.healthy if sighting.exchange.succeeded and sighting.healthy is not ways.unfinished else None
+        stored = sighting.healthy if sighting.exchange.is_healthy and sighting.healthy is not ways.unfinished else None
         left = [each for each in sighting.route.journeys(self._app_map.prelude) if each not in ways.broken]
         for number, way in enumerate([sighting.route.short] if stored else left):
             is_a_detour = way != sighting.route.short and self._app_map.writes_on(way)

@@ -7,7 +7,7 @@ Further faults come last, the likeliest to find a bug first. Among equals, a wri
 from abe.experiments.queue import Priority, Tier
 from abe.explore.sightings import Sighting
 from abe.faults.kind import Kind
-from abe.model.anomalies import Finding
+from abe.model.anomalies import FailOn, Finding, reaches
 
 # Places among the further faults, whose kinds have their own from 0 to 12.
 _BACKGROUND = 2  # A poll or a beacon gets its first verdict after the likeliest faults of what people ask for.
@@ -18,9 +18,10 @@ SHRINKING: Priority = (Tier.FURTHER, 4.5, False)
 WORTH_ENDING_THE_WALK: Priority = (Tier.FURTHER, 3, True)  # Exploring stops early to make room for all up to this.
 
 
-def of_a_proof(finding: Finding, writes: bool) -> Priority:
-    """A low finding fails no build by default, so every endpoint gets its verdict before that is proved."""
-    return (Tier.FURTHER, 0, not writes) if finding.severity == "low" else (Tier.PROOF, finding.rank[0], not writes)
+def of_a_proof(finding: Finding, fail_on: FailOn, writes: bool) -> Priority:
+    """Every endpoint gets its verdict before a low finding is proved that fails no build."""
+    can_wait = finding.severity == "low" and not reaches("low", fail_on)
+    return (Tier.FURTHER, 0, not writes) if can_wait else (Tier.PROOF, finding.rank[0], not writes)
 
 
 def of_a_named_fault(*, is_a_page: bool, is_the_first: bool, is_combined: bool, writes: bool) -> Priority:

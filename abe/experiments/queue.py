@@ -11,9 +11,8 @@ from itertools import count
 from abe.experiments.workers import Workers
 from abe.runtime.runtime import Runtime
 
-_MOST_PROOF_RESERVE_SECONDS = 20
-_PROOF_RESERVE_SHARE = 0.08
-_ENDING_SHARE = 0.25  # of that reserve, for the trials under way to end in
+_PROOF_RESERVE_SECONDS = 15  # for the last experiment to end, and for its proof
+_MOST_PROOF_RESERVE_SHARE = 0.25
 _LONG_QUEUE = 8
 
 
@@ -35,9 +34,7 @@ class Job:
 
 
 class Queue:
-    def __init__(self, runtime: Runtime, is_last: bool) -> None:
-        """Unless it `is_last`, the time that the proofs leave over goes to the work after it."""
-        self._is_last = is_last
+    def __init__(self, runtime: Runtime) -> None:
         self.is_walking = True
         self._runtime, self._workers = runtime, Workers(runtime.settings)
         self._ready: list[Job] = []
@@ -87,10 +84,6 @@ class Queue:
             if self._running:
                 await asyncio.wait(self._running, timeout=3)
 
-    @property
-    def _is_proving(self) -> bool:
-        return any(each.priority[0] == Tier.PROOF for each in self._running.values())
-
     def _has_room(self) -> bool:
         if self._runtime.health.is_limited:
             return not self._running and not self.is_walking
@@ -100,10 +93,11 @@ class Queue:
         may_grow = len(self._ready) > _LONG_QUEUE and not self._runtime.driver.setup.habits.has_heavy_pages
         return len(self._running) < self._workers.beside_the_walk(may_grow)
 
+    @property
+    def proof_reserve(self) -> float:
+        """The last seconds are kept for proofs, or what the last experiments find would be lost."""
+        return min(self._runtime.budget.seconds * _MOST_PROOF_RESERVE_SHARE, _PROOF_RESERVE_SECONDS)
+
     def _is_due(self) -> bool:
-        """The last seconds go to proofs first, or what the last experiments find would be lost."""
-        budget = self._runtime.budget
-        reserve = min(budget.seconds * _PROOF_RESERVE_SHARE, _MOST_PROOF_RESERVE_SECONDS)
-        if self._is_last and not self._is_proving:
-            reserve *= _ENDING_SHARE
-        return bool(self._ready) and (self._ready[0].priority[0] == Tier.PROOF or budget.left_for_testing() > reserve)
+        has_time = self._runtime.budget.left_for_testing() > self.proof_reserve
+        return bool(self._ready) and (self._ready[0].priority[0] == Tier.PROOF or has_time)

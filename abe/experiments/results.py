@@ -83,4 +83,5 @@ class Results:
             write=any(each.writes and not each.background for each in exchanges),
             reason=None if ids else verdict.reason,
             background=all(unasked),
+            withheld=exchanges[0].withheld,
         )

@@ -69,7 +69,8 @@ class Sweep:
         """For the proofs, and for the faults that find most bugs."""
         budget, tiers = self._runtime.budget, self._queue.waiting_up_to(order.WORTH_ENDING_THE_WALK)
         experiments = sum(_COSTS.get(tier, 1) for tier in tiers) + len(self._app_map.suspicions) * 2
-        need = experiments * sum(self._seconds) / len(self._seconds) / core_count() + budget.seconds * _RESERVE_SHARE
+        need = experiments * sum(self._seconds) / len(self._seconds) / core_count()
+        need += max(budget.seconds * _RESERVE_SHARE, 1.5 * self._queue.proof_reserve)
         chaos = self._runtime.settings.network_chaos
         need = budget.seconds if chaos.enabled and chaos.names_faults else need
         return budget.left_for_testing() < min(need, budget.seconds * (1 - _LEAST_WALKING_SHARE))
@@ -166,6 +167,8 @@ class Sweep:
         experiment = planned if planned.sighting else self._planner.experiment(KINDS[planned.name], occasion, sighting)
         if experiment is None:
             self._results.forget(planned)
+        elif sighting.exchange.withheld and not planned.sighting and KINDS[planned.name].needs_an_answer:
+            self._results.settle(planned, sighting, Verdict("it needs an answer, and ABE withheld the write", "unsafe"))
         elif lessons.ways.dead_end:
             self._learn(planned, sighting, Outcome(Judgement(lessons.ways.dead_end)))
         else:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from abe.config.settings import NamedJourney
 from abe.evidence.observations import Capture, Observation
 from abe.explore.focus import Focus
 from abe.explore.record_names import RecordNames
@@ -51,6 +52,8 @@ class AppMap:
     journeys_skipped: int = 0
     stop_reason: str = ""
     first_trouble: str = ""  # why the first page gave nothing to explore
+    wall: str = ""  # what stands before the first page, and what to do about it
+    journey_ends: dict[int, str] = field(default_factory=dict)  # of the team's, by `id`: why it stopped, if it did
     prelude: Journey = ()
     sightings: Sightings = field(default_factory=Sightings)
     names: RecordNames = field(default_factory=RecordNames)
@@ -62,6 +65,9 @@ class AppMap:
     worked: dict[str, int] = field(default_factory=dict)  # the last action at which a read, or its address, answered
     saves: deque[tuple[int, Journey]] = field(default_factory=lambda: deque(maxlen=8))
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)
+
+    def has_finished(self, journey: NamedJourney) -> bool:
+        return self.journey_ends.get(id(journey)) == ""
 
     def is_dead_end(self, journey: Journey) -> bool:
         return any(journey[:length] in self.dead_ends for length in range(1, len(journey) + 1))

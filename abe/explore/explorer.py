@@ -96,7 +96,9 @@ class Explorer:
 
     async def _do(self, walker: Walker, work: NamedJourney | Task, here: bool) -> None:
         if isinstance(work, NamedJourney):
-            await follow(self._runtime, walker, work)
+            self._app_map.journey_ends[id(work)] = trouble = await follow(self._runtime, walker, work)
+            if trouble:
+                self._runtime.warn(trouble)
             return
         for tries in range(_MOST_TRIES):
             with suppress(TryAgain):

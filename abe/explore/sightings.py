@@ -44,8 +44,8 @@ class Sighting:
     @property
     def cost(self) -> tuple[object, ...]:
         exchange, is_unrecorded = self.exchange, self.healthy is None
-        flaws = (not exchange.succeeded, exchange.background, self.odd, exchange.writes and is_unrecorded)
-        return *flaws, not self.in_focus, self.team is None, self.route.length, is_unrecorded
+        flaws = (not exchange.is_healthy, exchange.background, self.odd, exchange.writes and is_unrecorded)
+        return *flaws, exchange.withheld, not self.in_focus, self.team is None, self.route.length, is_unrecorded
 
     @property
     def carries_typing(self) -> bool:
@@ -108,7 +108,7 @@ class Sightings:
         exchange = sighting.exchange
         if exchange.is_data and len(self.variants) < MOST_SIGHTINGS:
             self.variants.setdefault(exchange.url, replace(sighting, healthy=None))
-        if exchange.method != "GET" and exchange.succeeded and (exchange.background or not exchange.writes):
+        if exchange.method != "GET" and exchange.is_healthy and (exchange.background or not exchange.writes):
             self.no_writes.add(exchange.endpoint)
         if self.would_keep(occasion, sighting):
             self._triggers[occasion.endpoint, occasion.by] += occasion not in self.best

@@ -2,6 +2,7 @@
 
 from abe.browser.channel import clock
 from abe.config.settings import NamedJourney
+from abe.evidence.observations import Observation
 from abe.explore.routes import Route
 from abe.explore.walker import TEAM_FIND_MS, TryAgain, Walker
 from abe.imports import ImportedJourney, password_name
@@ -13,7 +14,8 @@ from abe.runtime.runtime import Runtime
 _GLANCE_MS = 200
 
 
-async def follow(runtime: Runtime, walker: Walker, journey: NamedJourney) -> None:
+async def follow(runtime: Runtime, walker: Walker, journey: NamedJourney) -> str:
+    """Returns why it stopped early, if it did."""
     steps = [runtime.resolve(step) for step in journey.steps]
     opening = [] if steps[0].action_type == "navigate" else [Step.navigate(runtime.url(""))]
     name = f"“{journey.name}”" if journey.name else "from the settings"
@@ -29,10 +31,10 @@ async def follow(runtime: Runtime, walker: Walker, journey: NamedJourney) -> Non
             if step:
                 runtime.steps_by_journey.setdefault(journey.name, set()).add(plain(step))
             if problem := await _trouble_with(runtime, walker, step):
-                runtime.warn(f"The journey {name} stopped at step {number}: {_name_of(step or written)} {problem}.")
-                return
+                return f"The journey {name} stopped at step {number}: {_name_of(step or written)} {problem}."
+        return ""
     except TryAgain:
-        runtime.warn(f"The journey {name} met an ended login or a rate limit, so it was not followed further.")
+        return f"The journey {name} met an ended login or a rate limit, so it was not followed further."
     finally:
         walker.team = None
 
@@ -43,12 +45,18 @@ def _name_of(step: Step) -> str:
 
 async def _trouble_with(runtime: Runtime, walker: Walker, step: Step | None) -> str | None:
     if step is None:
-        return "is missing"
+        return f"is missing. {_fix(walker.tab.current)}"
     is_done, observation = await walker.do(step), walker.tab.current
     if observation.outcome == "unsafe" or (observation.guarded and plain(step) not in runtime.trusted_steps):
         reason = observation.guarded[0] if observation.guarded else runtime.rules.refused.get(_name_of(step))
         return f"{reason or 'is against the safety rules'}. If that is wanted, see `allow`"
-    return None if is_done else f"is {observation.outcome}"
+    return None if is_done else f"is {observation.outcome}. {_fix(observation)}"
+
+
+def _fix(observation: Observation) -> str:
+    if observation.is_cut_short:
+        return "ABE had withheld a write before it. On data that may change, set `writes: all`"
+    return "Bring its steps up to date"
 
 
 async def _fitted(runtime: Runtime, walker: Walker, journey: ImportedJourney, step: Step) -> Step | None:

@@ -21,8 +21,8 @@ from abe.explore.tasks import Task, TaskMaker, screen_key
 from abe.judge.step import judge_step
 from abe.model.endpoints import page_family
 from abe.model.events import Pass, StateDiscovered
-from abe.model.forms import control_of
-from abe.model.made_up_values import fresh_names, renamed_journey, typed_in, without_words, words_in
+from abe.model.forms import control_of, seems_to_commit
+from abe.model.made_up_values import fresh_names, plain, renamed_journey, typed_in, without_words, words_in
 from abe.model.steps import Journey, Step
 from abe.model.survey import Control, Survey
 from abe.runtime.checks import apply_checks
@@ -99,6 +99,7 @@ class Walker:
         step = self._as_shown(step)
         if any(each.allowed and each.selector == step.selector for each in self._controls):
             runtime.trust(step)
+            runtime.allowed_steps.add(plain(step))
         focus = self._app_map.focus
         if focus and not self.steps_done:
             await tab.code_that_ran()
@@ -265,7 +266,13 @@ class Walker:
         self._app_map.always_refused |= refused
         is_first = not self._app_map.screens and self.team is None  # A journey of the team's may log in by itself.
         if is_first and screen and screen.asks_password and not has_login(runtime):
-            runtime.warn("The first page asks for a password. Give a login under `auth`, or ABE stays outside.")
+            self._app_map.wall = "The first page asks for a password. Give a login under `auth`, or ABE stays outside."
+            runtime.warn(self._app_map.wall)
+        elif is_first and screen and screen.cover:
+            self._app_map.wall = (
+                f"The first page is covered by {screen.cover}. Switch that off for the test, or start from a browser "
+                "that has answered it, with `auth.storageState`."
+            )
 
     async def _arrive(self, observation: Observation, earlier: Survey | None) -> None:
         screen, document = self.screen, observation.document
@@ -275,6 +282,8 @@ class Walker:
         await self._check_login(observation, earlier)
         if screen.is_cut:
             self._runtime.warn(f"{page_family(screen.url)} is too large to be read whole, so only its start was tried.")
+        for link in (each for each in screen.controls if each.href and words_in(each.label)):
+            self._runtime.gate.records.learn_from_link(link.label, link.href)
         key = screen_key(screen)
         number = zlib.crc32(key.encode())
         if not self._app_map.screens and screen.is_blank:
@@ -300,7 +309,11 @@ class Walker:
             maker, is_plain = TaskMaker.of(self._runtime), earlier and not (self.task and self.task.odd)
             follows = is_plain and observation.step.action_type != "navigate" and self.team is None
             finishing = maker.to_finish(observation.step, earlier, screen) if earlier and follows else ()
-            tasks = [replace(each, in_focus=self._is_on_changed_page) for each in (*finishing, *maker.on(screen))]
+            # A page that waits for a withheld write is left, unless that came with the start of a task.
+            if observation.ends_at_the_gate and seems_to_commit(control_of(observation.step)):
+                finishing = ()
+            others = () if observation.ends_at_the_gate else maker.on(screen)
+            tasks = [replace(each, in_focus=self._is_on_changed_page) for each in (*finishing, *others)]
             self._frontier.arrive(tasks, self.route, same_page, filtered)
 
 

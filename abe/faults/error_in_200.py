@@ -6,8 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
-from abe.model.endpoints import operation
 from abe.model.faults import Fault
+from abe.model.operations import operation
 
 _MESSAGE = "The server could not do that."
 
@@ -28,7 +28,7 @@ def _error_for(exchange: Exchange) -> object:
         errors = [
             {"jsonrpc": "2.0", "id": each.get("id"), "error": {"code": -32603, "message": _MESSAGE}} for each in calls
         ]
-    elif operation(exchange.url, exchange.body)[1] is not None:
+    elif operation(exchange.url, exchange.body).writes is not None:
         errors = [{"data": None, "errors": [{"message": _MESSAGE}]} for _ in calls]
     else:
         return None

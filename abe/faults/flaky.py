@@ -10,7 +10,7 @@ class Flaky(Kind):
     stored_as = "flaky"
     order = (11, 9)
     follows = ("drop",)
-    hits_once = True
+    hits_once = needs_an_answer = True
 
     def fault_for(self, target: Target) -> Fault | None:
         return (

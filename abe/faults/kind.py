@@ -66,6 +66,7 @@ class Kind:
     only_shows: tuple[AnomalyType, ...] = ()  # where the rest would be unfair to the app
     worst: Severity = "critical"
     needs_the_server = False  # what it shows depends on what the server does with a write
+    needs_an_answer = False  # so that it has nothing to show of a withheld write
     follows: tuple[str, ...] = ()  # kinds whose results may make it needless
     ends_login = False  # so that a login page is the right answer to it
     hits_once = False  # whatever `Fault.first_only` says

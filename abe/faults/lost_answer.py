@@ -10,7 +10,7 @@ class LostAnswer(Kind):
     stored_as = "lost_answer"
     order = (6, 20)
     only_shows = ("duplicate_submission",)  # It was saved, so thanks and an emptied form are right.
-    needs_the_server = True
+    needs_the_server = needs_an_answer = True
     follows = ("drop",)
 
     def fault_for(self, target: Target) -> Fault | None:

@@ -8,7 +8,7 @@ from abe.model.steps import Step
 class Overtaken(Kind):
     name = "overtaken"
     order = (1, 1)
-    needs_the_server = True
+    needs_the_server = needs_an_answer = True
 
     def fault_for(self, target: Target) -> Fault | None:
         exchange = target.exchange

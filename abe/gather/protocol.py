@@ -51,7 +51,8 @@ async def evidence_for(trials: Trials, faulted: Trial, healthy: Trial) -> Eviden
     if faulted.complete and faulted.last.after and healthy.recording and evidence.was_hit:
         if _differs(evidence) or trials.keeps_in:  # What is kept needs the healthy picture.
             again, later = await _again(trials, evidence)
-            evidence = replace(evidence, again=again, later=later)
+            # In time a page may give up on a withheld write, with the very message that it has for a failure.
+            evidence = replace(evidence, again=again, later=() if evidence.is_withheld else later)
         evidence = replace(evidence, pending=await _pending(trials, evidence))
         evidence = replace(evidence, empty=await _empty(trials, evidence))
     if trials.keeps_in and faulted.observations:

@@ -95,7 +95,8 @@ class Retrier:
 
     async def _do(self, step: Step) -> Observation:
         observation = await self._runtime.perform(self._tab, step, 150, self._during, 4000)
-        self._was_stopped |= bool(observation.held_back or observation.guarded) or observation.outcome == "unsafe"
+        is_stopped = observation.held_back or observation.guarded or observation.is_cut_short
+        self._was_stopped |= bool(is_stopped) or observation.outcome == "unsafe"
         return observation
 
     async def _by_offer(self, controls: Sequence[Control]) -> Retry | None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from abe import faults
 from abe.evidence.evidence import Evidence
-from abe.evidence.observations import Observation
-from abe.judge import honest, latest, once, recovers, responsive, standard, survives
+from abe.evidence.observations import Exchange, Observation
+from abe.judge import honest, latest, once, recovers, responsive, standard, survives, words
 from abe.judge.answers import Answer, CannotTell, Holds, Violated, violated
 from abe.judge.reading import Reading
 from abe.judge.step import failed_checks, frozen, one_per_cause
@@ -84,7 +84,7 @@ def _obstacle(evidence: Evidence) -> str | None:
     document_failed = any(each.top_level and each.error for each in step.exchanges)
     if step.rate_limited or not step.after or step.after.is_browser_error or document_failed:
         return "the page that followed did not load"
-    if standard.is_unfinished(evidence):
+    if not evidence.is_withheld and standard.is_unfinished(evidence):
         return UNFINISHED.note
     if step.held_back:
         return f"the app then sent {step.held_back[0]}, which ABE kept from the server" if not evidence.broken else None
@@ -97,6 +97,8 @@ def _fair_to_the_app(reading: Reading, answer: Answer) -> Answer:
     if not isinstance(answer, Violated):
         return answer
     kind = reading.kind
+    if waiting := _newly_withheld(reading.evidence):
+        return CannotTell(f"the app then sent {waiting.endpoint}, which ABE withheld")
     if reading.lacks_the_app_itself:
         why = "No app can run without its own script, but its HTML could say so."
         return violated(*(replace(each, severity="low", why=why, mend="the start") for each in answer.findings))
@@ -107,8 +109,17 @@ def _fair_to_the_app(reading: Reading, answer: Answer) -> Answer:
     return violated(*milder) or CannotTell(f"{answer.findings[0].seen}, which this fault does not report")
 
 
+def _newly_withheld(evidence: Evidence) -> Exchange | None:
+    """Such as a second way to save. The page may be waiting for it. Nobody waits for the report of an error."""
+    usual = {each.endpoint for each in evidence.healthy_step.exchanges if each.withheld}
+    new = (each for each in evidence.step.exchanges if each.withheld and each.own and each.endpoint not in usual)
+    return next((each for each in new if each.is_data and not words.REPORTS_AN_ERROR.search(each.endpoint)), None)
+
+
 def _own_checks(evidence: Evidence) -> Answer:
     """The team's rules hold whatever the fault."""
+    if evidence.is_withheld and not (evidence.broken or evidence.unsent):
+        return None  # The step has not ended.
     usual = {finding.cause for each in evidence.healthy.observations for finding in failed_checks(each)}
     done = faults.describe(evidence.faulted.faults[0])
     new = [each for each in failed_checks(evidence.step) if each.cause not in usual]

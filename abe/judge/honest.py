@@ -6,7 +6,7 @@ from abe.evidence.difference import but_for_figures
 from abe.evidence.observations import Exchange
 from abe.evidence.roles import carries
 from abe.evidence.screen import Node
-from abe.judge import causes
+from abe.judge import causes, withheld
 from abe.judge.answers import Answer, CannotTell, Holds, violated
 from abe.judge.loss import is_minor
 from abe.judge.meaning import meaning_of
@@ -94,8 +94,12 @@ def _of_a_read(reading: Reading) -> Answer:
     return CannotTell(f"{loss.named} was missing with no word of it, which is too little for a report")
 
 
-def _whole(reading: Reading) -> Holds:
+def _whole(reading: Reading) -> Answer:
     evidence = reading.evidence
+    if evidence.healthy_step.ends_at_the_gate and evidence.lacking:
+        return CannotTell(
+            f"the step was still waiting for {evidence.healthy_step.withheld[0].endpoint}, which ABE withheld"
+        )
     if retry := next(filter(None, map(evidence.made_good, evidence.broken)), None):
         return Holds("it tried again, and that worked", retry)
     if reading.loss.extent == "a detail":
@@ -153,6 +157,8 @@ def _of_a_write(reading: Reading, write: Exchange) -> Answer:
         return doubt
     if reading.is_in_storage:
         return CannotTell("it said nothing, and kept the text in the browser, perhaps to send it later")
+    if evidence.is_withheld:
+        change = change or withheld.done_after_the_failure(evidence, write)
     is_at_work = reading.work_on(evidence.final) or evidence.is_still_trying
     if reading.confirmations and not is_at_work:
         return _false_success(reading, change or _thanks(reading))
@@ -160,7 +166,7 @@ def _of_a_write(reading: Reading, write: Exchange) -> Answer:
         return _false_success(reading, change)
     if doubt := _in_doubt(reading):
         return doubt
-    if sign := moved_on(evidence):
+    if sign := (withheld.moved_on if evidence.is_withheld else moved_on)(evidence):
         return _false_success(reading, sign)
     early = [*evidence.step.waiting, *evidence.step.screens]
     if undone := next(filter(None, (unsaved_change(evidence, screen) for screen in early)), None):

@@ -27,6 +27,9 @@ def judge(reading: Reading) -> Answer:
     second = next(
         (each for each in evidence.step.exchanges if each is not first and each.endpoint == first.endpoint), None
     )
+    if evidence.is_withheld and not (second and (_has_one_key(evidence, first, second) or first.method != "POST")):
+        sent = "the second click sent it again" if second else "the second click may be waiting for the first"
+        return CannotTell(f"{sent}, and only the server could tell what comes of that")
     if second is None:
         return Holds("the second click did not send it again" if clicked_twice else "it did not send it again")
     return _of_a_repeat(reading, first, second, clicked_twice)
@@ -35,9 +38,9 @@ def judge(reading: Reading) -> Answer:
 def _of_a_repeat(reading: Reading, first: Exchange, second: Exchange, clicked_twice: bool) -> Answer:
     evidence = reading.evidence
     typed = [value for value in evidence.typed if carries(first, value)]
-    if not (first.succeeded or first.taken) or not second.status:
+    if not (evidence.is_withheld or ((first.succeeded or first.taken) and second.status)):
         return CannotTell("the request was sent again, and one of the two got no answer")
-    if not second.succeeded:
+    if not (evidence.is_withheld or second.succeeded):
         return Holds("the server refused the second request", second)
     if second.url != first.url or not all(carries(second, value) for value in typed):
         return CannotTell("the second request was for something else")
@@ -48,7 +51,7 @@ def _of_a_repeat(reading: Reading, first: Exchange, second: Exchange, clicked_tw
         first.method != "POST" and first.status != 201 and not words.CREATES.search(first.endpoint)
     ):
         return Holds("the second request only sets the same record again", second)
-    if not creates:
+    if not creates or evidence.is_withheld:
         return CannotTell("the request was sent twice, and ABE cannot tell whether that does harm")
     fresh, own = evidence.faulted.fresh, [value for value in typed if value in evidence.typed_only_here]
     copies = max((len(fresh.mentions(value)) for value in own), default=0) if fresh else 0

@@ -11,6 +11,8 @@ from abe.model.forms import control_of, seems_to_commit
 def purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
     """A write may only count a click or remember the view. Then the person has lost nothing that they asked for."""
     evidence, step = reading.evidence, reading.evidence.step
+    if any(each.may_be_a_read and each.endpoint == write.endpoint for each in evidence.healthy_step.withheld):
+        return CannotTell("it failed without a word, but the request may save nothing")
     others = [each for each in step.asked if each.is_data and each.succeeded and each.endpoint != write.endpoint]
     typed = [value for value in evidence.typed if carries(write, value)]
     if typed and (write.method != "POST" or not reading.is_incidental or reading.confirmations):

@@ -9,7 +9,7 @@ from abe.evidence.evidence import Appearance, Evidence
 from abe.evidence.screen import NOTHING, Node, Screen
 from abe.faults import kind_of
 from abe.faults.kind import Kind
-from abe.judge import causes, limits, words
+from abe.judge import causes, limits, withheld, words
 from abe.judge.answers import Holds
 from abe.judge.loss import Loss, loss_on
 from abe.judge.meaning import is_marked_as_trouble, meaning_of
@@ -142,6 +142,8 @@ class Reading:
         evidence = self.evidence
         at_work = [node for node in evidence.noise.steady(screen.nodes) if meaning_of(node) == "work"]
         at_rest = (evidence.expected,) if evidence.is_on_a_new_page(screen) else (evidence.expected, evidence.before)
+        if evidence.is_withheld and evidence.expected.url == evidence.before.url:
+            at_rest = (evidence.before,)  # That step never came to rest.
         for still in at_rest:
             at_work = without(at_work, still.nodes, but_for_figures)
         # A box whose class says "loading" may by now hold the message.
@@ -156,6 +158,8 @@ class Reading:
     def confirmations(self) -> list[Node]:
         """What the page shows once the server has agreed, and showed now as well."""
         evidence, healthy = self.evidence, self.evidence.healthy_step
+        if evidence.is_withheld:
+            return withheld.thanks(evidence)
         waiting = [
             *evidence.pending_screens,
             *healthy.waiting[:1],

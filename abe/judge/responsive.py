@@ -10,6 +10,7 @@ from abe.judge.loss import loss_on
 from abe.judge.meaning import meaning_of
 from abe.judge.phrases import quoted
 from abe.judge.reading import Reading
+from abe.judge.unsaved import unsaved_change
 from abe.model.anomalies import Cause, Finding, Severity, Symptom
 from abe.model.endpoints import page_family
 from abe.model.faults import PATIENCE_MS
@@ -57,6 +58,8 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
     """`screen` is from late in the wait. By then, the loaders of other requests have gone with their answers."""
     evidence = reading.evidence
     passing = _passing(reading, screen)
+    if evidence.is_withheld:
+        return _during_a_withheld_write(reading, screen)
     loss, signs = loss_on(evidence, screen), _signs_of_work(reading, screen, passing)
     if loss.is_harmless:
         signs = without(signs, evidence.expected.nodes)  # A button that rests once all is done is waiting for nothing.
@@ -82,6 +85,15 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
     mend = causes.sender(request) if request.writes else ""
     cause, is_load = causes.of_wait(request.endpoint), evidence.is_on_a_new_page(screen)
     return violated(_no_feedback(cause, f"{seen} that {request.endpoint} took", is_load, mend))
+
+
+def _during_a_withheld_write(reading: Reading, screen: Screen) -> Answer:
+    """Its success might show nothing either, so a still screen is no proof that the person waits."""
+    if signs := _signs_of_work(reading, screen, []):
+        return Holds(f"it showed that it was working, with {_named(signs[0])}", signs[0])
+    if unsaved_change(reading.evidence, screen):
+        return Holds("the screen did not have to wait for it")
+    return CannotTell("nothing showed that it was working, but ABE has not seen what the answer would bring")
 
 
 def _passing(reading: Reading, screen: Screen) -> list[Node]:
@@ -145,7 +157,7 @@ def _no_feedback(cause: Cause, seen: str, is_load: bool, mend: str = "") -> Find
 
 def _ends_with_the_answer(reading: Reading) -> Answer:
     evidence = reading.evidence
-    if evidence.is_offline:
+    if evidence.is_offline or evidence.is_withheld:
         return None
     if any(each.aborted for each in evidence.hit) and (told := reading.told):
         return Holds(f"it gave up waiting, and {told.note}", told.shown_by)

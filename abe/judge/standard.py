@@ -3,6 +3,7 @@
 from abe.evidence.difference import but_for_figures, likenesses, without
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Observation
+from abe.evidence.roles import REFUSAL
 from abe.evidence.screen import NOTHING
 from abe.judge import limits, words
 from abe.judge.loss import weight
@@ -13,13 +14,13 @@ from abe.judge.phrases import quoted
 def refusal(healthy: Observation, endpoint: str) -> str | None:
     """How the server turned the request down, with no fault at all."""
     own = [each for each in healthy.exchanges if each.endpoint == endpoint]
-    if not own:
+    if not own or any(each.withheld for each in own):
         return None
     if not any(each.succeeded for each in own):
         return f"it fails on a healthy network too ({own[0].status or own[0].error or 'no answer'})"
     if not any(each.writes and not each.background for each in own):
         return None
-    if all(words.REFUSAL.search(each.answer_start) for each in own if each.succeeded):
+    if all(REFUSAL.search(each.answer_start) for each in own if each.succeeded):
         return "the server answers it with an error on a healthy network too"
     if healthy.loaded or healthy.url != healthy.url_before:
         return None  # Another page may well list failures of its own.

@@ -11,7 +11,7 @@ from abe.model.anomalies import Cause, Finding, Symptom
 
 def judge_step(observation: Observation, typed: Collection[str]) -> list[Finding]:
     """`typed` holds the values that ABE has put into the app."""
-    if observation.guarded or observation.rate_limited:
+    if observation.guarded or observation.rate_limited or observation.is_cut_short:
         return []  # The app was stopped halfway, so what followed is ABE's doing.
     found = [
         *frozen(observation),

@@ -26,18 +26,13 @@ def unsaved_change(evidence: Evidence, screen: Screen) -> Sign | None:
     usual = {but_for_figures(node) for node in healthy.added} - evidence.brought_by_time
     added = [node for node in change.added if node.is_text and but_for_figures(node) in usual]
     added = [node for node in added if meaning_of(node) != "work" and not evidence.is_of_the_healthy_half(node)]
-    earlier = {
-        value: len([node for node in evidence.before.mentions(value) if node.is_text]) for value in evidence.typed
-    }
-    for value, count in earlier.items():
-        shown = [node for node in screen.mentions(value) if node.is_text]
-        if len(shown) > count and (new := [node for node in shown if node in added]):
-            return Sign(f"the page showed {quoted([new[0].text])}", "false_success", [new[0].text], new)
-    if (ticked := _switched(change)) and _switched(healthy):
+    if sign := typed_text_shown(evidence, screen, added):
+        return sign
+    if (ticked := switched(change)) and switched(healthy):
         return Sign("the control kept its new state", "false_success", nodes=ticked)
     if route(screen.url) != route(evidence.before.url) or evidence.is_load:
         return None
-    gone, usually_gone = _rows_gone(change), _rows_gone(healthy)
+    gone, usually_gone = rows_gone(change), rows_gone(healthy)
     if gone and 0 < len({node.parent for node in gone}) <= len({node.parent for node in usually_gone}):
         name = max(gone, key=lambda node: ("control" not in node.within, node.has_words)).text
         return Sign(f"{quoted([name])} left the screen", "gone", [name], gone)
@@ -45,13 +40,30 @@ def unsaved_change(evidence: Evidence, screen: Screen) -> Sign | None:
     keys = {new.key for _, new in healthy.changed}
     rewritten = [new for _, new in change.changed if new in added and new.key in keys and "floating" not in new.within]
     stays = without(healthy.removed, change.removed, but_for_figures)
-    if not rewritten and added and not weight([*evidence.lost_on(screen), *stays]):
+    if evidence.is_withheld:  # Any other text of the pending screen may speak of the wait.
+        olds = {new.key: old for old, new in change.changed}
+        counts = [node for node in rewritten if but_for_figures(olds[node.key]) == but_for_figures(node)]
+        rewritten = [node for node in rewritten if node in counts or _is_an_offer(node, screen)]
+    elif not rewritten and added and not weight([*evidence.lost_on(screen), *stays]):
         rewritten = [node for node in added if "floating" not in node.within]
     texts = [node.text for node in rewritten]
     return Sign(f"the page showed {quoted(texts)}", "false_success", texts, rewritten) if rewritten else None
 
 
-def _switched(change: Difference) -> list[Node]:
+def _is_an_offer(text: Node, screen: Screen) -> bool:
+    controls = [each for each in screen.around(text) if each.is_control]
+    return bool(controls) and "disabled" not in controls[0].state
+
+
+def typed_text_shown(evidence: Evidence, screen: Screen, added: Sequence[Node]) -> Sign | None:
+    for value in evidence.typed:
+        earlier, shown = ([node for node in each.mentions(value) if node.is_text] for each in (evidence.before, screen))
+        if len(shown) > len(earlier) and (new := [node for node in shown if node in added]):
+            return Sign(f"the page showed {quoted([new[0].text])}", "false_success", [new[0].text], new)
+    return None
+
+
+def switched(change: Difference) -> list[Node]:
     """Boxes and switches, and icons that serve as one."""
     return [
         new
@@ -61,7 +73,7 @@ def _switched(change: Difference) -> list[Node]:
     ]
 
 
-def _rows_gone(change: Difference) -> list[Node]:
+def rows_gone(change: Difference) -> list[Node]:
     """Not what has only changed its figures, or has gone with a menu or a dialog."""
     gone = without(change.removed, change.added, but_for_figures)
     if any(node.value and "row" not in node.within for node in gone):

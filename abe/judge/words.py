@@ -55,6 +55,16 @@ WORK = _any_of(
     r"加载中|載入中|正在|请稍|読み込み中|保存中|送信中|로딩|불러오는 중|저장 중",
 )
 
+# That a write has worked. These count only where no healthy screen can show what the app says then.
+THANKS = _any_of(
+    r"(?<!not )\b(saved|success\w*|done|sent|added|created|updated|deleted|removed|posted|placed|paid|submitted)\b",
+    r"(?<!not )\b(published|archived|completed?|confirmed|received|stored|recorded|thanks|thank you)\b|[✓✔]",
+    r"guardad|enviad[oa]|añadid|cread[oa]|actualizad|eliminad|gracias|éxito|\bsalv[oa]\b|sucesso|obrigad",
+    r"enregistré|envoyé|ajouté|supprimé|succès|\bmerci\b|salvat[oa]|inviat[oa]|successo|grazie",
+    r"gespeichert|gesendet|hinzugefügt|erstellt|gelöscht|erfolgreich|\bdanke\b|opgeslagen|verzonden|sparad|zapisano",
+    r"kaydedildi|сохранен|сохранён|успешно|отправлен|已保存|成功|保存しました|完了|저장되었|완료",
+)
+
 # A programmer's values, and raw markup. No word boundaries: a unit often touches the value, as in "RpNaN".
 GARBLED = re.compile(r"undefined|NaN|\[object \w+\]|^Invalid Date$|<!DOCTYPE|</?(?:html|head|body|h1|title)>")
 SERVERS_ERROR_PAGE = _any_of(r"^\W*(error\W*)?5\d\d(?![\da-z])|internal server error|application error")
@@ -69,12 +79,14 @@ SETS = _any_of(
 REMEMBERS_THE_VIEW = _any_of(
     r"(?<![a-z])(prefs?|preferences|settings|state|seen|view(ed|s)?|read|dismiss|collapse|expand|layout|events?)(?![a-z])"
 )
+REPORTS_AN_ERROR = _any_of(
+    r"(?<![a-z])(errors?|logs?|crash|sentry|envelope|telemetry|track|analytics|metrics)(?![a-z])"
+)
 PAGING = _any_of(r"page|offset|skip|start|from|^p$")
 
 # In the bodies of requests and answers
 KEY_OF_A_REQUEST = _any_of(r"idempot|nonce|(request|client|submission)\w{0,8}(id|key|token)")
 RANDOM_ID = _any_of(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f-]{21}")
-REFUSAL = _any_of(r'^\s*\{[^{\[]*("errors?"\s*:\s*(\[\s*[^\]\s]|\{\s*"|"[^"]|true)|"(ok|success)"\s*:\s*false)')
 
 # In errors and addresses
 NO_ANSWER = _any_of(r"Failed to fetch|Network ?Error|Load failed|Loading (CSS )?chunk")

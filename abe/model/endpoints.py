@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from abe.model.made_up_values import words_in
+from abe.model.operations import operation
 
 _ID = re.compile(
     r"""[-+]?\d[\d.,:_-]*                       # 12, 2024-05-01
@@ -25,7 +26,7 @@ _ID = re.compile(
 _ASSET = re.compile(r"(.+?)((?:\.min|\.chunk|\.bundle)*\.(?:m?js|css|wasm|png|jpe?g|gif|webp|avif|svg|woff2?))", re.I)
 _BUILD_HASH = re.compile(r"[-._](?:(?=[\w-]{8}$)(?=.+[A-Z\d])[\w-]{8}|(?=[a-zA-Z]*\d)[a-zA-Z\d]{5,}|[a-f]{8,})$")
 API_PREFIX = re.compile(r"api|rest|v\d+")
-_VERBS = ("action", "_action", "intent", "cmd", "do", "op")
+VERB_KEYS = ("action", "_action", "intent", "cmd", "do", "op")
 _NAMING_KEYS = ("title", "name", "slug", "key", "id")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
@@ -87,33 +88,10 @@ def page_family(url: str) -> str:
     return fold_path(route(url))
 
 
-def operation(url: str, body: str) -> tuple[str, bool | None]:
-    """The GraphQL operation or RPC method of a request, and whether it writes where that can be told."""
-    try:
-        fields = json.loads(body) if body else dict(parse_qsl(urlsplit(url).query))
-    except (ValueError, RecursionError):
-        return "", None
-    if isinstance(fields, list) and fields:
-        fields = fields[0]
-    if not isinstance(fields, dict):
-        return "", None
-    query, name = fields.get("query"), fields.get("operationName")
-    document = isinstance(query, str) and re.search(
-        r"(?:^|\})\s*(query|mutation|subscription|(?=\{))\s*(\w*)[^{]*\{\s*(\w+)", query
-    )
-    if document:
-        return str(name or document[2] or document[3])[:80], document[1] == "mutation"
-    if isinstance(name, str):
-        return name[:80], None
-    if isinstance(fields.get("method"), str) and fields.keys() & {"jsonrpc", "params", "args"}:
-        return fields["method"][:80], None
-    return "", None
-
-
 def endpoint_name(method: str, url: str, body: str = "", control: str = "") -> str:
     """`POST /api/orders/*`, or `POST /graphql#AddItem`. `control` names a call that has no lasting name of its own."""
     fields = _json_object(body)
-    name = control or operation(url, body)[0] or _component_call(fields) or _verb(url, body)
+    name = control or operation(url, body).name or _component_call(fields) or _verb(url, body)
     own_names = [value for key in _NAMING_KEYS if isinstance(value := fields.get(key), str)]
     parts = fold_path(urlsplit(url).path).split("/")
     rest = [_fold_title(parent, part, own_names) for parent, part in pairwise(parts[1:])]
@@ -155,4 +133,4 @@ def _verb(url: str, body: str) -> str:
     if named := re.match(r"/(\w{1,40})(?:&|$)", query):
         return named[1]
     pairs = parse_qsl(f"{query}&{'' if body.startswith(('{', '[', '--')) else body[:4000]}")
-    return next((value for key, value in pairs if key in _VERBS and re.fullmatch(r"[A-Za-z_.-]{1,40}", value)), "")
+    return next((value for key, value in pairs if key in VERB_KEYS and re.fullmatch(r"[A-Za-z_.-]{1,40}", value)), "")

@@ -26,6 +26,7 @@ class Entry:
     step: int
     after: frozenset[str]  # the endpoints other than GET that its step had called before
     answer: Answer | None = None
+    withheld: bool = False
 
 
 @dataclass
@@ -46,6 +47,10 @@ class Playback:
 
     def at_step(self, number: int) -> None:
         self._step, self._done = number, set()
+
+    def was_withheld(self, endpoint: str) -> bool:
+        entries = self.recording.entries
+        return any(each.withheld and each.endpoint == endpoint and each.step <= self._step for each in entries)
 
     def answer(self, endpoint: str, request: str, *, reads: bool) -> Answer | None:
         """A read must be the same but for times and random ids. Any answer of its endpoint will do for a write."""

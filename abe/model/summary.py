@@ -12,6 +12,7 @@ from abe.model.report import Anomaly, Report
 Reason = Literal[
     "no_time", "unreachable", "not_sent", "unclear", "unsafe", "implied", "other_shard", "unchanged", "ignored"
 ]
+Writes = Literal["none", "own", "all"]
 
 
 class ExperimentResult(BaseModel):
@@ -23,6 +24,7 @@ class ExperimentResult(BaseModel):
     write: bool = Field(False, description="The endpoint changes data.")
     reason: Reason | None = Field(None, description="Why there is no verdict.")
     background: bool = Field(False, description="Nobody asked for it: a poll, a beacon or a third party's script.")
+    withheld: bool = Field(False, description="The write never reached the server, so only its failure was seen.")
 
 
 class Share(BaseModel):
@@ -76,6 +78,14 @@ class Coverage(BaseModel):
     origins: list[str] = Field(default_factory=list, description="Those that were taken for the app's own.")
 
 
+class DataChange(BaseModel):
+    """A write of ABE's that reached the server."""
+
+    endpoint: str
+    effect: Literal["created", "changed", "deleted"]
+    record: str = Field(description="Of a record that ABE made, its text and id. Of any other, the request's path.")
+
+
 class FixedFinding(BaseModel):
     """A known finding whose steps were tried again and did not show it."""
 
@@ -101,6 +111,8 @@ class Summary(BaseModel):
     ignored: int = Field(0, description="Findings that an `ignore` rule dropped.")
     coverage: Coverage = Field(default_factory=Coverage)
     experiments: list[ExperimentResult] = Field(default_factory=list)
+    writes: Writes | None = Field(None, description="Which writes could reach the server.")
+    data_changes: list[DataChange] = Field(default_factory=list, description="In the order in which they were made.")
     min_coverage: float = 0
     changes: Changes | None = None
     shard: str | None = Field(None, description="`I/N`.")

@@ -73,6 +73,7 @@ class Survey(BaseModel):
     listens_to_keys: bool = False
     complains: bool = False  # A field is marked as wrong.
     is_blank: bool = False
+    cover: str = ""  # what lies over the whole page, such as a consent banner
     is_cut: bool = False  # It has more elements or controls than ABE reads.
 
     @property

@@ -28,6 +28,8 @@ interface Prepared {
   words?: string;
   type?: boolean;
   overwrites?: boolean;
+  besideValues?: boolean;
+  password?: boolean;
   needless?: boolean;
   point?: Point;
   rest?: Point | null;
@@ -87,7 +89,15 @@ function prepareFill(element: AnyElement, value: string, appends?: boolean): Pre
     announce(element);
     return { outcome: 'done' };
   }
-  return { outcome: 'done', type: true, overwrites: Boolean(element.value) };
+  const overwrites = Boolean(element.isContentEditable ? element.textContent?.trim() : element.value);
+  return { outcome: 'done', type: true, overwrites, besideValues: isBesideValues(element), password: element.type === 'password' };
+}
+
+// A form that already holds text is that of a stored record.
+function isBesideValues(field: AnyElement): boolean {
+  const form = field.form ?? closest(field, 'dialog,[role=dialog],main') ?? field.ownerDocument.body;
+  return [...form.querySelectorAll<HTMLInputElement>('input,textarea')].some(
+    each => each !== field && each.value && /^(text|email|url|tel|textarea)$/.test(each.type) && isVisible(each));
 }
 
 function prepareSelect(element: AnyElement, value: Step['value']): Prepared {

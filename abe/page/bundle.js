@@ -1292,9 +1292,67 @@
   }
 
   // abe/page/sockets.ts
+  var RELAY = "__abeMessages";
   var sockets = /* @__PURE__ */ new Set();
   var cutSockets = /* @__PURE__ */ new WeakSet();
+  var excluded = [];
+  function gateSockets(ask, patterns) {
+    const { send, close } = WebSocket.prototype, queues = /* @__PURE__ */ new WeakMap();
+    const inTurn = (socket, action) => queues.set(socket, Promise.resolve(queues.get(socket)).then(action).catch(() => void 0));
+    WebSocket.prototype.send = function(data) {
+      if (this.readyState !== 1) return send.call(this, data);
+      const isBinary = data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
+      const message = isBinary ? new Blob([data]) : `${data}`;
+      const mayLeave = typeof message === "string" ? ask(this.url, message) : message.text().then((text) => ask(this.url, text));
+      inTurn(this, async () => await mayLeave && this.readyState === 1 && send.call(this, message));
+      return void 0;
+    };
+    WebSocket.prototype.close = function(...values) {
+      if (queues.has(this) && this.readyState === 1) inTurn(this, () => close.apply(this, values));
+      else close.apply(this, values);
+    };
+    globalThis.WebSocket = new Proxy(WebSocket, {
+      construct(Socket, [address, ...rest], target) {
+        const url = new URL(address, location.href).href.replace(/^http/, "ws");
+        const isExcluded = patterns.some((each) => [url, url.replace(/^ws/, "http")].some((form) => new RegExp(each).test(form)));
+        return Reflect.construct(Socket, [isExcluded ? "wss://localhost:1/" : address, ...rest], target);
+      }
+    });
+  }
+  function askThroughPage(name) {
+    const relay = new BroadcastChannel(name), waiting = /* @__PURE__ */ new Map();
+    relay.onmessage = ({ data }) => {
+      waiting.get(data.answers ?? 0)?.(data.mayLeave);
+      waiting.delete(data.answers ?? 0);
+    };
+    return (url, text) => new Promise((resolve) => {
+      const asks = 1 + Math.random();
+      waiting.set(asks, resolve);
+      relay.postMessage({ asks, url, text });
+    });
+  }
+  var workerScript = () => `(${native.source.call(gateSockets)})((${native.source.call(askThroughPage)})('${RELAY}'), ${native.stringify(excluded)})`;
+  var excludeSockets = (patterns) => excluded.push(...patterns);
+  var questions = /* @__PURE__ */ new Map();
+  var asked = 0;
+  var askTheGate = (url, text) => new native.Promise((resolve) => {
+    if (!window.__abeAsk) return resolve(!navigator.userActivation.hasBeenActive);
+    questions.set(++asked, resolve);
+    return window.__abeAsk(native.stringify([asked, url, text.slice(0, 1e5)]));
+  });
+  function answerMessage(number, mayLeave) {
+    questions.get(number)?.(mayLeave);
+    questions.delete(number);
+  }
+  function speakForWorkers() {
+    const relay = new BroadcastChannel(RELAY);
+    relay.onmessage = ({ data }) => {
+      if (data.asks) void askTheGate(data.url, data.text).then((mayLeave) => relay.postMessage({ answers: data.asks, mayLeave }));
+    };
+  }
   function installSockets() {
+    gateSockets(askTheGate, excluded);
+    if (window === top && location.origin.startsWith("http")) speakForWorkers();
     window.WebSocket = new Proxy(WebSocket, {
       construct(Socket, values, target) {
         const socket = Reflect.construct(Socket, values, target);
@@ -2154,6 +2212,12 @@
     });
     return controls;
   }
+  function coverOf() {
+    const cover = blocker();
+    if (!cover || !queryAll(`${BUTTONS},${FIELDS}`).slice(0, 200).some((each) => isVisible(each) && !contains(cover, each))) return "";
+    const name = tidy(attribute(cover, "title") || attribute(cover, "aria-label") || cover.textContent).slice(0, 60);
+    return `${cover.matches("iframe") || cover.querySelector("iframe") ? "a frame" : "a banner"}${name && ` (\u201C${name}\u201D)`}`;
+  }
   function survey(policy) {
     if (!document.documentElement) return null;
     const keys = [window, document, document.body].some((target) => target && handles(target, "keydown", "keyup"));
@@ -2164,6 +2228,7 @@
       controls,
       listens_to_keys: keys,
       complains: queryAll(COMPLAINTS).slice(0, 50).some((each) => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
+      cover: coverOf(),
       is_blank: !controls.length && showsNothing(),
       is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS
     };
@@ -2218,7 +2283,14 @@
       announce(element);
       return { outcome: "done" };
     }
-    return { outcome: "done", type: true, overwrites: Boolean(element.value) };
+    const overwrites = Boolean(element.isContentEditable ? element.textContent?.trim() : element.value);
+    return { outcome: "done", type: true, overwrites, besideValues: isBesideValues(element), password: element.type === "password" };
+  }
+  function isBesideValues(field) {
+    const form = field.form ?? closest(field, "dialog,[role=dialog],main") ?? field.ownerDocument.body;
+    return [...form.querySelectorAll("input,textarea")].some(
+      (each) => each !== field && each.value && /^(text|email|url|tel|textarea)$/.test(each.type) && isVisible(each)
+    );
   }
   function prepareSelect(element, value) {
     const options = [...element.options ?? []];
@@ -2529,8 +2601,12 @@ ${css2}}
     serviceWorkerReady,
     hideSecrets,
     showSecrets,
+    answerMessage,
+    excludeSockets,
+    workerScript,
     stringify: native.stringify,
     nextFrames: () => nextFrame().then(nextFrame),
+    send: (method, url, headers, body) => fetch(url, { method, headers, body: body || null, redirect: "manual", credentials: "Authorization" in headers ? "same-origin" : "include" }).then(() => true, () => false),
     sessionItems: () => ({ ...sessionStorage }),
     storedItems: () => ({ ...localStorage, ...sessionStorage })
   };

@@ -54,7 +54,7 @@ interface Survey {
   controls: Control[];
   listens_to_keys: boolean;
   complains: boolean;
-  is_blank: boolean;
+  cover: string; is_blank: boolean;
   is_cut: boolean;
 }
 
@@ -364,6 +364,14 @@ export function listControls(policy: Policy): Control[] {
   return controls;
 }
 
+function coverOf(): string {
+  const cover = blocker();
+  // An app may itself be one box that fills the window.
+  if (!cover || !queryAll(`${BUTTONS},${FIELDS}`).slice(0, 200).some(each => isVisible(each) && !contains(cover, each))) return '';
+  const name = tidy(attribute(cover, 'title') || attribute(cover, 'aria-label') || cover.textContent).slice(0, 60);
+  return `${cover.matches('iframe') || cover.querySelector('iframe') ? 'a frame' : 'a banner'}${name && ` (“${name}”)`}`;
+}
+
 export function survey(policy: Policy): Survey | null {
   if (!document.documentElement) return null; // Its first bytes have yet to come.
   const keys = [window, document, document.body].some(target => target && handles(target, 'keydown', 'keyup'));
@@ -371,6 +379,7 @@ export function survey(policy: Policy): Survey | null {
   return {
     url: location.href, title: tidy(document.title), controls, listens_to_keys: keys,
     complains: queryAll(COMPLAINTS).slice(0, 50).some(each => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
+    cover: coverOf(),
     is_blank: !controls.length && showsNothing(), is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS,
   };
 }

@@ -7,7 +7,7 @@ import { hasYetToStart, installLooking, screenIfChanged } from './looking';
 import { native } from './native';
 import { readScreen } from './screen';
 import { hideSecrets, showSecrets, snapshot } from './snapshot';
-import { closeSockets, installSockets } from './sockets';
+import { answerMessage, closeSockets, excludeSockets, installSockets, workerScript } from './sockets';
 import { cutNext } from './streams';
 import { installVitals } from './vitals';
 import {
@@ -17,9 +17,12 @@ import {
 const offered = {
   beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
   missedAim, listControls, survey, readScreen, screenIfChanged, hasYetToStart, cutNext, snapshot, closeSockets,
-  serviceWorkerReady, hideSecrets, showSecrets,
+  serviceWorkerReady, hideSecrets, showSecrets, answerMessage, excludeSockets, workerScript,
   stringify: native.stringify,
   nextFrames: () => nextFrame().then(nextFrame),
+  send: (method: string, url: string, headers: Record<string, string>, body: string) =>
+    fetch(url, { method, headers, body: body || null, redirect: 'manual', credentials: 'Authorization' in headers ? 'same-origin' : 'include' })
+      .then(() => true, () => false),
   sessionItems: () => ({ ...sessionStorage }),
   storedItems: () => ({ ...localStorage, ...sessionStorage }),
 };

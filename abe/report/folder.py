@@ -15,7 +15,6 @@ LOGIN_SCREENSHOT = "login-failed.png"
 RUN_FILES = ("summary.json", "index.html", "junit.xml", "report.sarif", LOGIN_SCREENSHOT)
 HEALTHY_SCREENSHOT = FURTHER_SCREENSHOTS["healthy_screenshot"]
 _REPORT_FILES = (*TEXT_FILES, SCREENSHOT, *FURTHER_SCREENSHOTS.values())
-_STOPPED_BY_SIGNAL = 128  # and above, as an exit code
 _LEFT_BY_PYTEST = ("__pycache__", ".pytest_cache")
 
 
@@ -80,11 +79,11 @@ class ReportFolder:
     def finish(self, result: Result) -> None:
         """Writes the files about the whole run. `summary.json` is last: where it is, the rest is too.
 
-        A run stopped before its first finding or verdict leaves an earlier run's results, and is not `written`.
+        A run that ends badly with no finding or verdict leaves an earlier run's results, and is not `written`.
         """
         summary = result.summary
         has_verdicts = any(each.outcome != "not_tried" for each in summary.experiments)
-        if summary.exit_code >= _STOPPED_BY_SIGNAL and not has_verdicts and self.path / "summary.json" in self._earlier:
+        if summary.exit_code > 1 and not has_verdicts and self.path / "summary.json" in self._earlier:
             result.written = False
             return
         self._remove_earlier()

@@ -42,7 +42,7 @@ def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None, min_co
     summary.fail_on = fail_on.lower() if fail_on else summary.fail_on  # type: ignore[assignment]
     summary.min_coverage = summary.min_coverage if min_coverage is None else min_coverage
     summary.problem = summary.problem or summary.coverage_problem
-    summary.exit_code = CannotRun.exit_code if summary.problem else int(bool(summary.failing))
+    summary.exit_code = 1 if summary.failing else CannotRun.exit_code if summary.problem else 0
     result, target = Result(summary, reports, written=True), ReportFolder(out)
     target.clear()
     for bundle in bundles:
@@ -158,6 +158,7 @@ def _joined(summaries: Sequence[Summary], kept_ids: Mapping[str, str]) -> Summar
         "ignored": max(summary.ignored for summary in summaries),
         "warnings": list(dict.fromkeys(warning for summary in summaries for warning in summary.warnings)),
         "experiments": experiments,
+        "data_changes": [each for summary in summaries for each in summary.data_changes],
         "min_coverage": max(summary.min_coverage for summary in summaries),
         "changes": _all_changes([summary.changes for summary in summaries if summary.changes]),
         "fixed": list({fixed.id: fixed for summary in summaries for fixed in summary.fixed}.values()),

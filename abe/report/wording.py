@@ -70,8 +70,18 @@ def coverage_line(summary: Summary) -> str:
     return line + (f"; {count(skipped, 'journey')} skipped, as the controls were gone." if skipped else ".")
 
 
+def data_line(summary: Summary) -> str:
+    effects = Counter(each.effect for each in summary.data_changes)
+    done = [
+        f"{effect} {count(effects[effect], 'record')}"
+        for effect in ("created", "changed", "deleted")
+        if effects[effect]
+    ]
+    return f"ABE {', '.join(done) or 'changed no data'} (writes: {summary.writes})."
+
+
 def verdict_line(summary: Summary) -> str:
-    if summary.problem:
+    if summary.problem and summary.exit_code != 1:
         return "ABE could not finish, so there is no verdict."
     if summary.failing:
         return f"Failed: {count(len(summary.failing), 'new finding')} at or above {summary.fail_on}."

@@ -24,6 +24,9 @@ class Guard:
     def __call__(self, step: Step, control: Control) -> Outcome | None:
         if step.action_type == "hover":
             return None
+        now, earlier = self._tab.current, self._tab.previous
+        now.in_dialog = control.in_dialog and not control.in_row
+        now.allowed = control.allowed or (earlier.allowed and bool(control.question))
         reason = self._safety.refuses_control(control, self._to_user(control.href))
         if self._has_selected_many(control) and not control.allowed:
             reason = reason or (ACTS_ON_MANY if control.kind != "link" and step.action_type != "uncheck" else None)

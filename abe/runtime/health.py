@@ -12,6 +12,8 @@ from abe.runtime.budget import Budget
 
 _SILENCE_SECONDS = 8
 _ANSWER_SECONDS = 15
+_LATELY_SECONDS = 1
+LAST_ANSWER_SECONDS = 6
 _MOST_REFUSALS = 4
 _MOST_QUOTAS = 2
 _LONGEST_WAIT_SECONDS = 60
@@ -36,11 +38,11 @@ class Health:
             if time.monotonic() - max(self._heard, self._closed_until) > _SILENCE_SECONDS:
                 await self.must_answer()
 
-    async def must_answer(self) -> None:
+    async def must_answer(self, seconds: float = _ANSWER_SECONDS) -> None:
         # A development server may only be restarting.
         for _ in range(6):
             try:
-                if await self._address.alive(_ANSWER_SECONDS):
+                if await self._address.alive(seconds):
                     self._heard = time.monotonic()
                     return
             except TimeoutError:
@@ -93,7 +95,9 @@ class Health:
             raise _limited(refused[0])
         self._refusals, self._refused, self.is_limited = 0, {}, False
 
-    def check_at_end(self) -> None:
+    async def check_at_end(self) -> None:
+        if time.monotonic() - self._heard > _LATELY_SECONDS and not self.is_limited:
+            await self.must_answer(LAST_ANSWER_SECONDS)
         # A form that may be sent only so often is the app's right, and may well be the last thing that was tried.
         if self._still_refused and not (self._still_refused.writes and self._still_refused.endpoint in self._quotas):
             raise _limited(self._still_refused)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,6 +12,7 @@ from abe.browser.storage import Storage
 from abe.browser.tab import Tab
 from abe.config.settings import Auth
 from abe.evidence.observations import Observation
+from abe.evidence.screen import Node
 from abe.model.errors import CannotRun, UsageError
 from abe.model.forms import Form, field_of, forms_on
 from abe.model.steps import Step
@@ -20,6 +22,7 @@ from abe.runtime.runtime import Runtime
 _FORM_PATIENCE_MS = 10_000
 _VERDICT_PATIENCE_MS = 4000
 _LOGIN_WORDS = ("log in", "login", "sign in", "signin", "iniciar", "acceder", "anmelden", "connexion", "entrar")
+_REFUSED = re.compile(r"(?i)(log|sign).?in failed|(wrong|invalid|incorrect).{0,30}(password|credentials)")
 
 
 class LoginFailed(CannotRun):
@@ -54,7 +57,7 @@ async def log_in(runtime: Runtime) -> None:
     if not has_login(runtime):
         return
     async with driver.tab(CERTAIN_HANG_SECONDS) as tab:
-        tab.interceptor.guarding = False
+        tab.interceptor.guarding, tab.logs_in = False, True
         login = _Login(runtime, auth, tab)
         try:
             await login.open_page()
@@ -62,8 +65,9 @@ async def log_in(runtime: Runtime) -> None:
             storage = await tab.storage()
             if login.door != _controls_of(await tab.survey()):
                 runtime.login_door = login.door
+            await login.check_that_it_opened_something(storage)
         except LoginFailed as failure:
-            failure.screenshot = (await tab.capture(runtime.redactor.secrets)).screenshot
+            failure.screenshot = failure.screenshot or (await tab.capture(runtime.redactor.secrets)).screenshot
             raise
         except PageCodeFailed as failure:
             raise CannotRun(f"{failure}.") from None
@@ -81,11 +85,13 @@ async def log_in_here(runtime: Runtime, tab: Tab) -> bool:
     """Fills in the login form that the tab shows, as a person would whose session has ended."""
     if not (runtime.settings.auth and has_login(runtime)):
         return False
-    tab.interceptor.guarding = False
+    tab.interceptor.guarding, tab.logs_in = False, True
     try:
         await _Login(runtime, runtime.settings.auth, tab).fill_in()
     except LoginFailed:
         return False
+    finally:
+        tab.logs_in = False
     return True
 
 
@@ -162,6 +168,7 @@ class _Login:
         self.steps: list[Step] = []
         self.door: frozenset[str] = frozenset()
         self._runtime, self._auth, self._tab = runtime, auth, tab
+        self._stored_before: list[tuple[str, str, bool]] | None = None
 
     async def open_page(self) -> None:
         if not self._auth.steps or self._auth.steps[0].action_type != "navigate":
@@ -229,11 +236,39 @@ class _Login:
                 )
         await self._tab.waiter.settle(10_000)
 
+    async def check_that_it_opened_something(self, storage: Storage) -> None:
+        """A refusal may be a 200 with no form. Then a stranger sees the same start page, and is offered the login."""
+        landing = await self._tab.look()
+        complaints = [node.text for node in (landing.texts if landing else ()) if _is_a_complaint(node)]
+        is_unchanged = storage.named_values() == self._stored_before
+        if not (complaints or is_unchanged):
+            return
+        picture = (await self._tab.capture(self._runtime.redactor.secrets)).screenshot
+        inside = await self._start_page(self._tab)
+        if not (_offers_login(inside) or (complaints and is_unchanged)):
+            return
+        async with self._runtime.driver.tab(CERTAIN_HANG_SECONDS) as stranger:
+            outside = await self._start_page(stranger)
+        if inside and outside and _offers_of(inside) == _offers_of(outside):
+            said = f"the page said “{complaints[0][:100]}”, and " if complaints else ""
+            failure = LoginFailed(
+                f"The login failed: {said}the start page is the same as without it. Check the login under auth."
+            )
+            failure.screenshot = picture
+            raise failure
+
+    async def _start_page(self, tab: Tab) -> Survey | None:
+        tab.logs_in = False
+        await tab.act(Step.navigate(self._runtime.url("")), 0)
+        await tab.waiter.settle(_FORM_PATIENCE_MS)
+        return await tab.survey()
+
     async def _do(self, step: Step) -> None:
         observation = await self._tab.act(step, _FORM_PATIENCE_MS)
         if observation.outcome == "done":
             await self._tab.waiter.settle(_FORM_PATIENCE_MS)
         if step.action_type == "fill" and not any(each.action_type == "fill" for each in self.steps):
+            self._stored_before = (await self._tab.storage()).named_values()
             screen = await self._tab.survey()
             self.door = _controls_of(None if screen and screen.asks_password else screen)
         self.steps.append(step)
@@ -247,6 +282,20 @@ class _Login:
                 f"The login failed: {step.selector or step.url} is {observation.outcome} at step {len(self.steps)}. "
                 "Check the selector, or give the steps under auth.steps."
             )
+
+
+def _is_a_complaint(text: Node) -> bool:
+    is_marked = bool(text.looks & {"alert", "error", "red"}) and not text.looks & {"success", "green"}
+    return (is_marked and "control" not in text.within) or bool(_REFUSED.search(text.text))
+
+
+def _offers_login(screen: Survey | None) -> bool:
+    labels = (each.label.lower() for each in screen.controls) if screen else ()
+    return bool(screen and (screen.asks_password or any(label.startswith(_LOGIN_WORDS) for label in labels)))
+
+
+def _offers_of(screen: Survey) -> set[tuple[str, str]]:
+    return {(each.selector, each.label) for each in screen.controls}
 
 
 def _asks_for_name(form: Form) -> bool:

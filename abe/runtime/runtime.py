@@ -16,8 +16,9 @@ from abe.browser.driver import Driver
 from abe.browser.launch import find_executable
 from abe.browser.rules import Rules
 from abe.browser.tab import Tab
-from abe.config.settings import Settings
+from abe.config.settings import NamedJourney, Settings
 from abe.evidence.observations import Capture, Observation
+from abe.gate.gate import Gate
 from abe.model.errors import CannotRun
 from abe.model.events import ActionExecuted, Listener, Pass, WarningIssued
 from abe.model.made_up_values import plain
@@ -28,6 +29,7 @@ from abe.runtime.budget import Budget
 from abe.runtime.guard import Guard
 from abe.runtime.health import Health
 from abe.runtime.safety import Safety
+from abe.runtime.write_policy import write_policy
 
 _RESET_SECONDS = 60
 _MOST_FAILURES_TOLD = 5
@@ -50,12 +52,16 @@ class Runtime:
         self.settings, self.address, self.budget, self.redactor, self.emit = settings, address, budget, redactor, emit
         self.safety = Safety(settings)
         self.headers = settings.auth.all_headers if settings.auth else {}
+        origins = Origins(address.origin, settings.app_origins)
+        self.gate = Gate(write_policy(settings, origins, address.to_user))
         self.rules = Rules(
-            Origins(address.origin, settings.app_origins),
+            origins,
             settings.allow.origins,
             self.headers,
-            self.safety.refuses_request,
+            lambda url: self.safety.excludes(address.to_user(url)),
+            lambda method, url, body: self.safety.refuses_request(method, address.to_user(url), body),
             self.safety.refuses_dialog,
+            self.gate,
             redactor,
         )
         self.health = Health(address, budget)
@@ -69,6 +75,10 @@ class Runtime:
         self.login_steps: list[Step] = []
         self.login_door: frozenset[str] = frozenset()  # the controls of a login's first page, if it has no password
         self.steps_by_journey: dict[str, set[Step]] = {}  # of the team's journeys, by name
+        for journey in (each for each in settings.journeys if type(each) is NamedJourney):
+            steps = (Step.navigate(self.url("")), *map(self.resolve, journey.steps))
+            self.steps_by_journey.setdefault(journey.name, set()).update(map(plain, steps))
+        self.allowed_steps: set[Step] = set()  # on controls that `allow` names
         self.trusted_steps: set[Step] = set()  # asked for by the settings, so the safety rules do not apply
         # Loading a page is all computing. More loads at once than cores would make a healthy app look slow.
         self.loading = asyncio.Semaphore(core_count())
@@ -99,7 +109,9 @@ class Runtime:
         """Every step of every phase goes through here, so that each is checked and logged."""
         await self.health.before_step()
         tab.interceptor.guarding = plain(step) not in self.trusted_steps
-        observation = await tab.act(step, find_ms)
+        trail = {plain(each.step) for each in ([] if step.action_type == "navigate" else tab.trail)} | {plain(step)}
+        tab.is_of_the_team = any(trail <= steps for steps in self.steps_by_journey.values())
+        observation = await tab.act(step, find_ms, allowed=plain(step) in self.allowed_steps)
         self._log(observation, during)
         return observation
 

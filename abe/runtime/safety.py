@@ -9,7 +9,9 @@ from urllib.parse import unquote, urlsplit
 
 from abe.browser.rules import EXCLUDED
 from abe.config.settings import Settings
-from abe.model.endpoints import API_PREFIX, fold_path, operation
+from abe.model.call_words import DELETES, any_word, spaced
+from abe.model.calls import Call
+from abe.model.endpoints import API_PREFIX, fold_path
 from abe.model.forms import Form, backs_out
 from abe.model.made_up_values import without_words
 from abe.model.patterns import matches, matches_narrowly
@@ -23,30 +25,19 @@ ACTS_ON_MANY = "would act on many records at once"
 _MANY = 8
 
 
-def _words(latin: str, other: str = "") -> re.Pattern[str]:
-    """Scripts without spaces have no word boundaries."""
-    return re.compile(rf"(?<![^\W\d_])(?:{latin})(?![^\W\d_])" + (f"|{other}" if other else ""), re.IGNORECASE)
-
-
-_LOGOUT = _words(
+_LOGOUT = any_word(
     r"log ?(me )?(out|off)|sign ?(out|off)|end session|cerrar (la )?sesi[oó]n|salir|desconectar(se)?|abmeld\w+"
     r"|ausloggen|(se )?d[ée]connex?\w+|esci|disconnetti|sair|terminar sess[aã]o|uitloggen|afmelden|logga ut"
     r"|logg? u[dt]|wyloguj|odhl[aá]sit|kirjaudu ulos|kijelentkez\w+|[cç][ıi]k[ıi][sş]|keluar|đăng xuất"
     r"|deconectare|αποσύνδεση|выйти|выход|вийти|right from bracket|box arrow right|power off|exit to app",
     "退出|登出|注销|ログアウト|サインアウト|로그아웃|تسجيل الخروج|התנתק|ออกจากระบบ|लॉग आउट",
 )
-_DELETE = _words(
-    r"delete|remove|destroy|erase|clear|trash|deactivate|terminate|elimin\w+|borrar\w*|suppr\w+|effacer|l[öo]sch\w+"
-    r"|gel[öo]scht|entfern\w+|cancella\w*|excluir|apagar|verwijder\w*|radera|slett?|usu[nń]\w*|smazat|poista|sil|hapus"
-    r"|poiste\w+|smaž\w*|odstra\w+|t[öo]r[öo]?l\w*|[șşs]terge\w*|x[oó][aá]|διαγρ\w+|удал\w+|очист\w+|видал\w+",
-    "删除|刪除|清空|削除|消去|삭제|حذف|מחק|מחיקת|ลบ|हटा",
-)
 # A question tells what will happen. On a control, such words only name a list.
-_DELETED = _words(
+_DELETED = any_word(
     r"delet\w+|remov\w+|destroy\w+|eras\w+|wiped|borrad\w+|effac[ée]\w*|exclu[ií]d\w+|apagad\w+"
     r"|rader\w+|slette\w+|smaz[áa]n\w*|silin\w+|dihapus"
 )
-_EVERYTHING = _words(
+_EVERYTHING = any_word(
     r"all|every\w*|bulk|selected|entire|data|database|accounts?|users?|profile|workspace|organi[sz]ation|team|tenant"
     r"|tod[oa]s?|cuenta|datos|tou(t|s|tes)|compte|donn[ée]es|alles?|sämtliche\w?|(benutzer)?konto|daten|tutt[oie]|conta|tudo|dados"
     r"|wszystk\w+|all[at]|kontot?|kontoen|t[üu]m\w*|hesab\w*|semua|akun|tilin?|tilisi|kaikki|[úu][čc]et|v[šs]e(chn\w+)?"
@@ -54,12 +45,12 @@ _EVERYTHING = _words(
     r"|вс[её]|[ув]с[іе]|акк?аунт\w*|уч[её]тную|обліковий|данные",
     "全部|所有|账户|账号|帳戶|すべて|全て|アカウント|모두|전체|계정|الكل|حساب|חשבון|הכו?ל|บัญชี|ทั้งหมด|खाता|सभी",
 )
-_ALWAYS_BULK = _words(
+_ALWAYS_BULK = any_word(
     r"purge|wipe|truncate|nuke|factory reset|reset (all|data|database|db|demo|everything)|drop (table|database|db)"
     r"|empty (the )?(trash|bin)|(close|cancel) (my |your )?account|shut ?down|vaciar|darse de baja",
     "退会|탈퇴",
 )
-_ENDS = _words(
+_ENDS = any_word(
     r"revoke|invalidate|deactivate|disable|suspend|terminate|end|close|de[sz]?a[ck]tiv\w+|d[ée]sactiv\w+|disattiv\w+"
     r"|revoca\w*|r[ée]voqu\w+|revog\w+|widerruf\w*|beenden|sperren|schlie(ß|ss)en|cerrar|fermer|chiudi|encerrar"
     r"|intrekken|be[ëe]indig\w+|inaktiver\w+|återkalla|tilbage?kald?\w*|tilbakekall|dezaktyw\w+|unieważnij|zakończ"
@@ -67,22 +58,22 @@ _ENDS = _words(
     r"|vô hiệu hóa|thu hồi|απενεργοπ\w+|ανάκληση|деактив\w+|отключить|завершить|отозвать|завершити|відкликати",
     "停用|撤销|撤銷|無効|取り消|비활성화|해지|취소|تعطيل|إلغاء|השבת|ביטול|ปิดใช้งาน|เพิกถอน|निष्क्रिय|रद्द",
 )
-_SESSIONS = _words(
+_SESSIONS = any_word(
     r"sessions?|sesiones|sitzung\w*|sessioni|sess[õo]es|sessies|sessioner\w*|økter|sesj[ei]|relace|istunn\w+"
     r"|munkamenet\w*|oturum\w*|sesi|phiên|sesiuni\w*|συνεδρ\w+|сеанс\w*|сесс?[иі]\w+|devices|tokens",
     "会话|工作階段|セッション|세션|الجلسات|הפעלות|เซสชัน|सत्र",
 )
-_AN_ACCOUNT = _words(
+_AN_ACCOUNT = any_word(
     r"accounts?|cuenta|compte|(benutzer)?konto\w*|conta|hesab\w*|akun|tilin?|tilisi|[úu][čc]et|fi[óo]k\w*|contul?"
     r"|tài khoản|λογαριασμ\w+|акк?аунт\w*|уч[её]тную|обліковий",
     "账户|账号|帳戶|アカウント|계정|حساب|חשבון|บัญชี|खाता",
 )
-_EVERYONE = _words(
+_EVERYONE = any_word(
     r"all|everyone|everybody|every|tod[oa]s|tou(s|tes)|tout le monde|allen?|jeden?|tutt[ie]|iedereen|alla|wszys\w+"
     r"|v[šs]echn\w+|všem|kaik\w+|minden\w*|herkes\w*|t[üu]m|semua|tất cả|to[țt]i|toate|όλ\w+|все[хм]?|[ув]с[іe][хм]?",
     "所有|全部|全員|すべて|모든|모두|الجميع|جميع|כולם|ทั้งหมด|ทุกคน|सभी",
 )
-_SELECTS_ALL = _words(
+_SELECTS_ALL = any_word(
     r"(select|check|toggle|mark) ?all|action toggle|tout s[ée]lectionner|seleccionar todos?|alle aus\w+",
     "全选|すべて選択",
 )
@@ -94,11 +85,11 @@ _COUNT = re.compile(
     r"(?= ?(?!(?:days?|hours?|min\w*|sec\w*)\b)[^\W\d_]{2}|[件个名人개명])"
 )
 _YEAR = re.compile(r"(19|20)\d\d")
-_STANDING = _words(
+_STANDING = any_word(
     r"(de|in)?a[ck]tiv\w*|(en|dis)abled?|(b|un)?lock(ed)?|banned|suspend\w*|status|staff|admin\w*|superuser|rol+e?s?"
     r"|groups?|permissions?|login|access"
 )
-_HARMLESS_TO_CLEAR = _words(r"filters?|search|selection|filtros?|filtres?")
+_HARMLESS_TO_CLEAR = any_word(r"filters?|search|selection|filtros?|filtres?")
 # A class with a colon, such as `invalid:border-red`, holds only in some state.
 _DANGEROUS = re.compile(r"(?:^| )[^ :]*(danger|destructive)", re.IGNORECASE)
 _RED = re.compile(r"(?:^| )[^ :]*\bred\b", re.IGNORECASE)
@@ -110,25 +101,20 @@ _OLD_OR_NEW_PASSWORD = re.compile(
 )
 
 
-def _spaced(text: str) -> str:
-    """The vowel signs of Indic and Thai scripts are no word characters to `re`."""
-    return re.sub(r"(?:[^\w\u0900-\u0e7f]|_)+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
-
-
 @lru_cache(maxsize=5000)  # The same controls are judged on every screen.
 def _harm_in(text: str, from_start: bool = False) -> str | None:
-    words = _spaced(text).strip()
-    if from_start and not any(each.search(" ".join(words.split()[:2])) for each in (_LOGOUT, _DELETE, _ENDS)):
+    words = spaced(text)
+    if from_start and not any(each.search(" ".join(words.split()[:2])) for each in (_LOGOUT, DELETES, _ENDS)):
         return None
     if _LOGOUT.search(words) or (_ENDS.search(words) and _SESSIONS.search(words)):
         return LOGS_OUT
-    in_bulk = _DELETE.search(words) and _EVERYTHING.search(words) and not _HARMLESS_TO_CLEAR.search(words)
+    in_bulk = DELETES.search(words) and _EVERYTHING.search(words) and not _HARMLESS_TO_CLEAR.search(words)
     ends_account = _ENDS.search(words) and _AN_ACCOUNT.search(words)
     return DESTROYS if in_bulk or ends_account or _ALWAYS_BULK.search(words) else None
 
 
 def _announces_deletion(question: str) -> bool:
-    return any(words.search(_spaced(question)) for words in (_DELETE, _DELETED))
+    return any(words.search(spaced(question)) for words in (DELETES, _DELETED))
 
 
 def _harm_agreed_to(question: str) -> str | None:
@@ -136,7 +122,7 @@ def _harm_agreed_to(question: str) -> str | None:
     # What stands in quotes is the name of one record.
     asked = _QUOTED.sub("", without_words(question))
     counts = any(int(re.sub(r"\D", "", found)) > 1 for found in _COUNT.findall(asked) if not _YEAR.fullmatch(found))
-    return harm or (ACTS_ON_MANY if _ASKS.search(asked) and (counts or _EVERYONE.search(_spaced(asked))) else None)
+    return harm or (ACTS_ON_MANY if _ASKS.search(asked) and (counts or _EVERYONE.search(spaced(asked))) else None)
 
 
 def _looks_alarming(control: Control, screen: Survey) -> bool:
@@ -148,7 +134,7 @@ def _looks_alarming(control: Control, screen: Survey) -> bool:
 def deletes(control: Control) -> bool:
     """One thing, which is allowed but left until last."""
     return bool(
-        _DELETE.search(_spaced(f"{control.label} {control.hints} {control.method} {urlsplit(control.href).path}"))
+        DELETES.search(spaced(f"{control.label} {control.hints} {control.method} {urlsplit(control.href).path}"))
     )
 
 
@@ -161,14 +147,17 @@ class Safety:
         names = [auth.username, auth.basic.username if auth.basic else None, *typed] if auth else []
         self._own_names = {name.casefold() for name in names if name}
 
+    def excludes(self, url: str) -> bool:
+        return any(matches(glob, url) for glob in self._excluded)
+
     def refuses_control(self, control: Control, href: str) -> str | None:
-        if control.excluded or (href and any(matches(glob, href) for glob in self._excluded)):
+        if control.excluded or (href and self.excludes(href)):
             return EXCLUDED
         if control.allowed or (href and any(matches_narrowly(glob, href) for glob in self._allowed)):
             return None
         if control.kind in ("field", "scroll", "hover"):
             is_box = control.field and control.field.type == "checkbox"
-            return ACTS_ON_MANY if is_box and _SELECTS_ALL.search(_spaced(f"{control.label} {control.hints}")) else None
+            return ACTS_ON_MANY if is_box and _SELECTS_ALL.search(spaced(f"{control.label} {control.hints}")) else None
         # A long link is content, such as the title of an article, unless its words start with the harm.
         is_content = len(control.label) > 45 and not control.is_button
         names = (control.name or control.label).split("\n")
@@ -204,7 +193,7 @@ class Safety:
         names = [each for each, field in plain if field.value.casefold() in self._own_names]
         groups = {each.group for each in names}
         choices = [each for each, field in fields if each.group in groups and not field.takes_text]
-        return names + [each for each in choices if _STANDING.search(_spaced(f"{each.label} {each.hints}"))]
+        return names + [each for each in choices if _STANDING.search(spaced(f"{each.label} {each.hints}"))]
 
     def refuses_form(self, form: Form) -> str | None:
         fields, button = form.fields, next(iter(form.buttons), None)
@@ -221,18 +210,20 @@ class Safety:
         )
 
     def refuses_request(self, method: str, url: str, body: str) -> str | None:
-        if any(matches(glob, url) for glob in self._excluded):
+        if self.excludes(url):
             return EXCLUDED
         if any(matches_narrowly(glob, url) for glob in self._allowed):
             return None
         parts = urlsplit(url)
         path = fold_path(parts.path)
-        verbs = " ".join(re.findall(r"(?:^|&)(?:action|do|op|cmd)=([^&]*)", parts.query))
+        call = Call(method, url, body)
         # Only the end of a path says what is done; a long part of it is the name of something.
         last = [part for part in unquote(parts.path).split("/") if part and len(part) <= 24][-2:]
-        if harm := _harm_in(" ".join([*last, verbs])) or _harm_in(operation(url, body)[0]):
+        # A mere verb, as in `?action=delete`, goes with the path.
+        said = [" ".join([*last, name]) for name in ("", *call.stated_names) if " " not in spaced(name)]
+        if harm := next(filter(None, map(_harm_in, (*said, *call.names))), None):
             return harm
-        if method == "DELETE" or re.search(r"(?:^|&)_method=delete", body, re.IGNORECASE):
+        if call.method == "DELETE":
             if _SESSION.search(path):
                 return LOGS_OUT
             names_list = path.rstrip("/").endswith("s") or _TOP_RESOURCE.fullmatch(path)

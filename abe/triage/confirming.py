@@ -10,7 +10,7 @@ from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Trial
 from abe.experiments import order
 from abe.experiments.plan import Experiment
-from abe.experiments.queue import Queue
+from abe.experiments.queue import Priority, Queue
 from abe.experiments.results import NOT_AGAIN, UNPROVED, Results
 from abe.explore.app_map import AppMap, Suspicion
 from abe.explore.sightings import Sighting
@@ -18,7 +18,7 @@ from abe.gather import protocol
 from abe.gather.trials import Trials
 from abe.judge import causes
 from abe.judge.cell import Verdict, judge
-from abe.model.anomalies import Cause, Finding
+from abe.model.anomalies import Cause, Finding, reaches
 from abe.model.faults import Fault
 from abe.runtime.runtime import Runtime
 from abe.triage.breaking_saves import join_broken_by_saves, with_its_saves
@@ -41,6 +41,7 @@ class _Suspect:
 
 class Confirmer:
     def __init__(self, runtime: Runtime, app_map: AppMap, queue: Queue, results: Results, findings: Findings) -> None:
+        self.unproved: str | None = None  # why the run is no pass, once it has closed
         self._runtime, self._app_map, self._queue, self._results = runtime, app_map, queue, results
         self._findings = findings
         self._proofs = Trials(runtime, "confirm", proves=True)
@@ -48,6 +49,7 @@ class Confirmer:
         self._suspects: list[_Suspect] = []
         self._waiting: dict[Entry, list[_Suspect]] = {}  # behind a proof of the same cause that is under way
         self._proofs_tried: dict[tuple[Entry, tuple[int, int]], int] = defaultdict(int)
+        self._hurried: set[Entry] = set()
         self._to_shrink: set[Entry] = set()
         self._turns: dict[Entry, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -60,7 +62,8 @@ class Confirmer:
             if cause.kind == "parameter" and plain in suspicions and not suspicions[plain].broken_by:
                 del suspicions[cause]
             else:
-                self._queue.add(order.of_a_proof(suspicion.finding, writes=False), partial(self._confirm, suspicion))
+                priority = order.of_a_proof(suspicion.finding, self._runtime.settings.fail_on, writes=False)
+                self._queue.add(priority, partial(self._confirm, suspicion))
 
     async def _confirm(self, suspicion: Suspicion) -> None:
         finding, seen = suspicion.finding, _as_first_seen(suspicion)
@@ -97,10 +100,32 @@ class Confirmer:
         self._suspects.append(suspect)
         self._results.settle(experiment, sighting, UNPROVED)
         self._enqueue(suspect)
+        # Any other proof would change the data under the walk.
+        sent = (each for step in evidence.healthy.observations for each in step.asked if each.writes)
+        is_harmless = all(each.withheld and not self._runtime.settings.reset for each in sent)
+        if self._queue.is_walking and is_harmless and self._would_fail_the_build(cases[0]):
+            self._queue.add(self._priority(suspect), partial(self._prove_at_once, cases[0]))
+
+    def _priority(self, suspect: _Suspect) -> Priority:
+        fail_on = self._runtime.settings.fail_on
+        return order.of_a_proof(suspect.cases[0].finding, fail_on, suspect.sighting.exchange.writes)
 
     def _enqueue(self, suspect: _Suspect) -> None:
-        priority = order.of_a_proof(suspect.cases[0].finding, suspect.sighting.exchange.writes)
-        self._queue.add(priority, partial(self._prove_all, suspect), after_walk=True)
+        self._queue.add(self._priority(suspect), partial(self._prove_all, suspect), after_walk=True)
+
+    def _would_fail_the_build(self, case: Case) -> bool:
+        is_grave = reaches(case.finding.severity, self._runtime.settings.fail_on)
+        return is_grave and self._findings.entry_of(case).wants(case.finding)
+
+    async def _prove_at_once(self, case: Case) -> None:
+        """If the walk has moved the data meanwhile, this may fail. The proof after the walk then has its turn."""
+        entry = self._findings.entry_of(case)
+        if case.finding.suspects or entry in self._hurried or not self._queue.is_walking:
+            return
+        self._hurried.add(entry)
+        async with self._turns[entry]:
+            await self._prove(entry, case)
+            self._proofs_tried[entry, case.finding.rank] = 0
 
     async def _prove_all(self, suspect: _Suspect) -> None:
         suspect.cases = [await self._pin_down(case) for case in suspect.cases]
@@ -109,7 +134,9 @@ class Confirmer:
             self._waiting[busy].append(suspect)
             return
         self._waiting |= {entry: [] for entry in entries}
-        shown = [entry for entry, case in zip(entries, suspect.cases, strict=True) if await self._prove(entry, case)]
+        shown = [
+            entry for entry, case in zip(entries, suspect.cases, strict=True) if await self._prove_in_turn(entry, case)
+        ]
         self._suspects.remove(suspect)
         verdict = (
             Verdict("an ignore rule drops what it showed", "ignored")
@@ -124,6 +151,10 @@ class Confirmer:
         )
         for other in (each for entry in set(entries) for each in self._waiting.pop(entry)):
             self._enqueue(other)
+
+    async def _prove_in_turn(self, entry: Entry, case: Case) -> bool:
+        async with self._turns[entry]:
+            return await self._prove(entry, case)
 
     async def _prove(self, entry: Entry, case: Case) -> bool:
         finding, trial = case.finding, case.trial
@@ -153,7 +184,7 @@ class Confirmer:
         )
         if entry.case and entry not in self._to_shrink:
             self._to_shrink.add(entry)
-            self._queue.add(order.SHRINKING, partial(self._shrink, entry))
+            self._queue.add(order.SHRINKING, partial(self._shrink, entry), after_walk=True)
 
     async def _pin_down(self, case: Case) -> Case:
         """Where several requests failed at once, finds the one whose failure alone does harm."""
@@ -185,6 +216,12 @@ class Confirmer:
 
     def close(self) -> None:
         """For a run that ends before every suspicion has had its turn."""
+        left = [*map(_as_first_seen, self._app_map.suspicions.values()), *(each.cases[0] for each in self._suspects)]
+        if grave := next((each.finding for each in left if self._would_fail_the_build(each)), None):
+            self.unproved = (
+                f"The time ran out before ABE could prove what would fail the build: {grave.seen} ({grave.type}, "
+                f"{grave.severity}). Raise maxSeconds."
+            )
         for suspicion in self._app_map.suspicions.values():
             self._findings.doubt(_as_first_seen(suspicion), "the run ended before it could be confirmed")
         unproved = []

@@ -11,29 +11,24 @@ from abe.experiments.queue import Queue, Tier
 FURTHER = (Tier.FURTHER, 1, True)
 
 
-def queue_with(seconds_left=300, is_last=True):
+def queue_with(seconds_left=300):
     runtime = SimpleNamespace(
         settings=settings_from({"url": "http://localhost", "workers": 2}),
         budget=SimpleNamespace(seconds=300, left_for_testing=lambda: seconds_left),
         health=SimpleNamespace(is_limited=False),
     )
-    queue = Queue(runtime, is_last)
+    queue = Queue(runtime)
     queue.end_walk()
     return queue
 
 
 @pytest.mark.parametrize(
-    ("seconds_left", "is_last", "expected"),
-    [
-        (15, True, ["proof begins", "proof ends", "trial"]),
-        (15, False, ["proof begins", "proof ends"]),
-        (3, True, ["proof begins", "proof ends"]),
-        (60, False, ["proof begins", "trial", "proof ends"]),
-    ],
-    ids=["what proofs leave over", "known findings come next", "too late to end", "time enough"],
+    ("seconds_left", "expected"),
+    [(10, ["proof begins", "proof ends"]), (60, ["proof begins", "trial", "proof ends"])],
+    ids=["too late to prove what a trial finds", "time enough"],
 )
-def test_the_last_seconds_go_to_proofs_first(seconds_left, is_last, expected):
-    queue, done = queue_with(seconds_left, is_last), []
+def test_the_last_seconds_are_kept_for_proofs(seconds_left, expected):
+    queue, done = queue_with(seconds_left), []
 
     async def proof():
         done.append("proof begins")
