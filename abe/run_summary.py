@@ -148,19 +148,20 @@ class RunSummary:
             return CannotRun(
                 f"Nothing was explored: {app_map.first_trouble or 'the time ran out first. Raise maxSeconds'}."
             )
-        if not problem and runtime.settings.network_chaos.enabled:
-            self._warn_of_gaps(runtime)
         if problem:
             return problem
         settings = runtime.settings
         gap = confirmer.unproved or unfinished_journeys(settings, app_map) or no_verdicts(settings, app_map, summary)
+        if settings.network_chaos.enabled:
+            self._warn_of_gaps(runtime, is_told=bool(gap))
         # A finding that fails the build says more than a gap does.
         return CannotRun(gap) if (gap := gap or summary.coverage_problem) and not summary.failing else None
 
-    def _warn_of_gaps(self, runtime: Runtime) -> None:
+    def _warn_of_gaps(self, runtime: Runtime, *, is_told: bool) -> None:
         ours = [each for each in self.summary.experiments if each.reason not in ("other_shard", "unchanged")]
         late = sum(each.reason == "no_time" for each in ours)
+        is_idle = not is_told and all(each.outcome == "not_tried" for each in ours)
         if late:
             runtime.warn(f"{late} of {len(ours)} experiments were not reached in time. Raise maxSeconds, or shard.")
-        elif all(each.outcome == "not_tried" for each in ours) and (ours or not self.summary.experiments):
+        elif is_idle and (ours or not self.summary.experiments):
             runtime.warn("The faults hit no request, so this run says nothing about a bad network.")

@@ -87,7 +87,9 @@ class _Handler(BaseHTTPRequestHandler):
         accept = base64.b64encode(hashlib.sha1(f"{key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11".encode()).digest()).decode()
         head = f"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: {accept}\r\n\r\n"
         self.wfile.write(head.encode() + bytes([0x81, len(text)]) + text.encode())
-        self.rfile.read(2)
+        while (head := self.rfile.read(2)) and head[0] & 0xF != 8:  # until it is closed; messages are short
+            mask, masked = self.rfile.read(4), self.rfile.read(head[1] & 0x7F)
+            self.server.messages.append(bytes(each ^ mask[at % 4] for at, each in enumerate(masked)).decode())
         self.wfile.write(b"\x88\x00")
 
     def handle(self):
@@ -109,13 +111,17 @@ class App(ThreadingHTTPServer):
 
     def __init__(self, routes, host="127.0.0.1", port=0):
         super().__init__((host, port), _Handler)
-        self.routes, self.asked = routes, []
+        self.routes, self.asked, self.messages = routes, [], []
         self.url = f"http://{host}:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     @property
     def calls(self):
         return {f"{each.method} {each.path}" for each in self.asked}
+
+    @property
+    def writes(self):
+        return [f"{each.method} {each.path}" for each in self.asked if each.method not in ("GET", "HEAD")]
 
     def stop(self):
         self.shutdown()

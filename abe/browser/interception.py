@@ -137,10 +137,7 @@ class Interceptor:
             await self._stop(paused)
         elif reason := self._refuses(paused):
             self._rules.note(f"{request['method']} {request['url'].partition('?')[0]}", reason)
-            if paused["resourceType"] in _FROM_CODE:
-                self._current().guarded.append(reason)
-            self._traffic.lacks_third_party |= paused["resourceType"] == "Script"
-            await self._stop(paused)
+            await self._refuse(paused, reason)
         elif request["method"] == "OPTIONS" or paused["resourceType"] not in self._watched_kinds:
             await self._send("Fetch.continueRequest", self._rules.release(paused))
         else:
@@ -171,6 +168,20 @@ class Interceptor:
         reason = self._rules.refuses_request(request["method"], request["url"], whole_body(request))
         is_part = paused["resourceType"] != "Document" and request["method"] == "GET"
         return None if is_part and reason != EXCLUDED and _PLAIN_FILE.search(request["url"]) else reason
+
+    async def _refuse(self, paused: Message, reason: str) -> None:
+        kind = paused["resourceType"]
+        if reason == EXCLUDED and kind in ("XHR", "Fetch"):
+            self._gating.keep(paused)
+            key, exchange = await self._traffic.find(paused)
+            if self._scene().is_untouched or (exchange and exchange.background):
+                # Nobody asked for it. Left waiting, it brings no error, and the rest of the page can be tested.
+                self._traffic.forget(key)
+                return
+        if kind in ("Document", "XHR", "Fetch"):
+            self._current().guarded.append(reason)
+        self._traffic.lacks_third_party |= kind == "Script"
+        await self._stop(paused)
 
     async def _handle(self, paused: Message, key: str, exchange: Exchange, of_worker: bool) -> None:
         ruling = self._gating.rule_on(paused, exchange)

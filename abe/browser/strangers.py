@@ -26,6 +26,7 @@ class Strangers:
         self._session, self._sees_data = session, False
         session.on("Fetch.requestPaused", lambda paused: spawn(self._paused(paused)) and None)
         session.on("Target.targetCreated", lambda created: spawn(self._created(created["targetInfo"])) and None)
+        session.on("Target.receivedMessageFromTarget", lambda heard: spawn(self._heard(heard)) and None)
         await self._intercept(*_ALWAYS)
         await session.send(
             "Target.setDiscoverTargets", {"discover": True, "filter": [{"type": each} for each in _TARGETS]}
@@ -45,8 +46,16 @@ class Strangers:
         if target["type"] != "page":
             await self._see_data()
             attached = await self._session.send("Target.attachToTarget", {"targetId": target["targetId"]})
-            order = {"id": 1, "method": "Runtime.evaluate", "params": {"expression": self.worker_script}}
-            await self._session.send("Target.sendMessageToTarget", {**attached, "message": json.dumps(order)})
+            await self._tell(attached["sessionId"], "Runtime.enable")
+
+    async def _heard(self, heard: Message) -> None:
+        """A script that is run in a worker before it has a context takes the page down."""
+        if json.loads(heard["message"]).get("method") == "Runtime.executionContextCreated":
+            await self._tell(heard["sessionId"], "Runtime.evaluate", expression=self.worker_script)
+
+    async def _tell(self, worker: str, method: str, **parameters: object) -> None:
+        message = json.dumps({"id": 1, "method": method, "params": parameters})
+        await self._session.send("Target.sendMessageToTarget", {"sessionId": worker, "message": message})
 
     async def _paused(self, paused: Message) -> None:
         request, frame = paused["request"], paused["frameId"]

@@ -130,6 +130,11 @@ class Traffic:
             self.recorder.withheld(key)
             self._changed.set()
 
+    def forget(self, key: str) -> None:
+        exchange, step = self._open.get(key), self._current()
+        step.exchanges = [each for each in step.exchanges if each is not exchange]
+        self.close(key)
+
     def give_up_on(self, since: float) -> None:
         """What has not come by the end of a whole step is a long poll, and no later step waits for it."""
         self._long_polls.update(

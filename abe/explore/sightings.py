@@ -44,7 +44,9 @@ class Sighting:
     @property
     def cost(self) -> tuple[object, ...]:
         exchange, is_unrecorded = self.exchange, self.healthy is None
-        flaws = (not exchange.is_healthy, exchange.background, self.odd, exchange.writes and is_unrecorded)
+        # An odd value may be withheld where the server has refused the plain one.
+        is_no_standard = not (exchange.succeeded or (exchange.withheld and not self.odd))
+        flaws = (is_no_standard, exchange.background, self.odd, exchange.writes and is_unrecorded)
         return *flaws, exchange.withheld, not self.in_focus, self.team is None, self.route.length, is_unrecorded
 
     @property

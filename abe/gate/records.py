@@ -70,7 +70,9 @@ class Records:
             is_told_apart = status == 201 and _holds(each, record.words)
             record.ids += [name for name in names if is_told_apart or name.casefold() not in earlier]
         stated = {**(answer if isinstance(answer, dict) else {}), **headers}
-        for address in (stated[key] for key in _ADDRESS_KEYS if isinstance(stated.get(key), str)):
+        # With no made-up word in it, the write may have found a record that was there.
+        is_new = bool(record.words) or status == 201
+        for address in (stated[key] for key in _ADDRESS_KEYS if is_new and isinstance(stated.get(key), str)):
             with suppress(ValueError):
                 self._learn_address(record, urljoin(call.url, address.partition(";")[0]), earlier)
 

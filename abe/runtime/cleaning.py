@@ -17,7 +17,7 @@ async def clean_up(runtime: Runtime, reported: Iterable[Journey]) -> None:
     """A record that the steps of a report open stays, or that report could not be replayed."""
     gate, journeys = runtime.gate, list(reported)
     # The newest first, since it may belong to an older one.
-    left = [each for each in reversed(gate.records.all) if not each.is_deleted and each.words]
+    left = [each for each in reversed(gate.records.all) if not each.is_deleted]
     left = [each for each in left if not any(_is_needed(each, journey) for journey in journeys)]
     removals = [(each, removal) for each in left if (removal := removal_of(each, gate.deletions.values()))]
     if not removals:
