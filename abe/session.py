@@ -12,7 +12,7 @@ from abe.experiments.results import Results
 from abe.experiments.sweep import Sweep
 from abe.explore.app_map import AppMap
 from abe.explore.explorer import Explorer
-from abe.imports import with_imports
+from abe.imports.stoppable import with_imports_until
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Listener, PhaseStarted
 from abe.model.summary import Result
@@ -94,7 +94,7 @@ async def run(
 ) -> Result:
     """Always ends with a closed log and whole files. `stop` cancels the run, and its result is the exit code."""
     with sole_use_of(out):
-        return await _run(with_imports(settings), out, listeners, stop)
+        return await _run(await with_imports_until(stop, settings), out, listeners, stop)
 
 
 async def _run(
