@@ -1,5 +1,6 @@
 """Builds the settings from a file and from what wins over it: flags, action inputs or the form."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -82,9 +83,10 @@ def _build(config: Path | None, overrides: Mapping[str, object], default_url: st
     if settings.tests is None:
         has_node = ((config.parent if config else Path()) / "package.json").is_file()
         settings.tests = ["python", "typescript"] if has_node else ["python"]
-    if settings.auth and settings.auth.storage_state and not settings.auth.storage_state.is_file():
+    state = settings.auth and settings.auth.storage_state
+    if state and not os.path.isfile(state):  # noqa: PTH113 (a Path raises where the name is too long)
         path = ("auth", "storageState")
-        _refuse([Problem(path, f"names {settings.auth.storage_state}, which is not a file", keys.place(path))])
+        _refuse([Problem(path, f"names {str(state)[:300]}, which is not a file", keys.place(path))])
     settings.secrets.update(variables.secrets)
     settings.warnings.extend(variables.warnings + _chaos_warnings(settings))
     return settings

@@ -12,6 +12,7 @@ from abe.model.saved_text import decode
 MOST_BYTES = 256 * 1024
 _MOST_DEPTH = 20
 _MOST_VALUES = 10_000
+MOST_CHARACTERS = 500_000
 _STANDARD_TAG = "tag:yaml.org,2002:"
 
 
@@ -138,7 +139,7 @@ def _explain(error: yaml.MarkedYAMLError, path: Path, text: str) -> str:
 class _Converter:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._values = 0
+        self._values = self._characters = 0
 
     def convert(self, node: yaml.Node, depth: int) -> object:
         # Counted here because aliases make a small file unfold into a huge or endless one.
@@ -173,6 +174,9 @@ class _Converter:
 
     def _scalar(self, node: yaml.Node) -> Scalar:
         text: str = node.value
+        self._characters += len(text)
+        if self._characters > MOST_CHARACTERS:
+            raise _TooMuch(f"unfolds to more than {MOST_CHARACTERS:,} characters")
         # Word processors and chat programs curl the quotes.
         if isinstance(node, yaml.ScalarNode) and not node.style and re.fullmatch("[“„].*[”“]|‘.*’", text):
             text = text[1:-1]

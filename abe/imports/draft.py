@@ -11,6 +11,8 @@ from abe.model.errors import UsageError
 from abe.model.steps import Step
 
 MOST_STEPS = 1000
+_LONGEST_TARGET = 10_000
+_LONGEST_VALUE = 100_000
 State = dict[str, list[dict[str, Any]]]  # Playwright's storage state
 _MODIFIER = re.compile(r"(ControlOrMeta|Control|Alt|Meta|Shift)(?:Left|Right)?")
 _NAMES_A_PASSWORD = re.compile(
@@ -22,6 +24,11 @@ _NAMES_A_PASSWORD = re.compile(
 
 class CannotTake(Exception):
     """Its message names the action, and never holds what was typed."""
+
+
+def _check_length(step: Step) -> None:
+    if len(step.url or step.selector or "") > _LONGEST_TARGET or len(step.value or "") > _LONGEST_VALUE:
+        raise CannotTake(f"a {step.action_type} with so long an address, selector or text")
 
 
 @dataclass
@@ -38,12 +45,15 @@ class Draft:
     left_out: list[str] = field(default_factory=list)
     ended_by: str = ""
     passwords: list[str] = field(default_factory=list)
+    has_acted: bool = False  # beyond opening pages and waiting
     _held: list[str] = field(default_factory=list)
 
     def add(self, step: Step) -> None:
         if len(self.steps) >= MOST_STEPS:
             raise UsageError(f"{self.path} has over {MOST_STEPS} steps in one journey. Split it.")
+        _check_length(step)
         self.steps.append(step)
+        self.has_acted |= step.action_type not in ("navigate", "wait")
 
     def open(self, url: str) -> None:
         if re.match(r"https?://", url, re.IGNORECASE) and origin(url):
@@ -57,6 +67,7 @@ class Draft:
         goes_on = last and last.action_type == "fill" and (last.selector, last.frame) == (step.selector, step.frame)
         if last and goes_on and appends:
             step = step.model_copy(update={"value": f"{last.value}{step.value}"})
+            _check_length(step)
         if last and goes_on and (step.value or "").startswith(last.value or ""):
             self.steps.pop()
             if self.passwords[-1:] == [last.value]:

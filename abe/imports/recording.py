@@ -10,11 +10,13 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from abe.config.problems import name_of
 from abe.imports.draft import MOST_STEPS, CannotTake, Draft
+from abe.imports.limits import values_in
 from abe.model.errors import UsageError
 from abe.model.saved_text import decode
 from abe.model.steps import ActionType, Step
 
 MOST_BYTES = 4 * 2**20
+_MOST_VALUES = 200_000
 _EXPORT = "In the Recorder, export it as JSON."
 _POINTING: dict[str, ActionType] = {"click": "click", "doubleClick": "dblclick", "hover": "hover"}
 _NEEDS = {
@@ -79,7 +81,10 @@ def _parse(path: Path) -> _Flow:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise UsageError(f"{path} is too big to be a recording (over {MOST_BYTES // 2**20} MB). {_EXPORT}")
-        content = json.loads(decode(path.read_bytes()).strip("\ufeff\x1a\x00"))
+        saved = path.read_bytes()
+        if values_in(saved) > _MOST_VALUES:
+            raise UsageError(f"{path} holds more than {_MOST_VALUES:,} values, too many for a recording. {_EXPORT}")
+        content = json.loads(decode(saved).strip("\ufeff\x1a\x00"))
         if isinstance(content, dict) and isinstance(steps := content.get("steps"), list) and len(steps) > MOST_STEPS:
             raise UsageError(f"{path} has over {MOST_STEPS} steps. Split it.")
         return _Flow.model_validate(content)

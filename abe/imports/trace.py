@@ -47,7 +47,7 @@ def read_trace(path: Path) -> list[Draft]:
         if any(_writes_directly(call) for context in contexts for call in context.calls.values()):
             for draft in drafts:
                 draft.left_out.append("API requests")
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
         raise UsageError(
             f"{path} is damaged: its events are not those of a Playwright trace. Record it again."
         ) from None
@@ -106,8 +106,7 @@ class _Reader:
 
     def _take(self, call: Call) -> None:
         draft, method, params = self._draft, call.method, call.params
-        has_acted = any(step.action_type not in ("navigate", "wait") for step in draft.steps)
-        if method in _LEFT_OUT or (method in _SCRIPTS and not has_acted):
+        if method in _LEFT_OUT or (method in _SCRIPTS and not draft.has_acted):
             draft.left_out.append(_LEFT_OUT.get(method, "scripts"))
         elif method == "storageState":
             draft.saves_state = True
@@ -186,7 +185,7 @@ def _state_of(context: Context) -> State | None:
     stored = stored if isinstance(stored, dict) else {}
     cookies = [_cookie(each, each["domain"]) for each in stored.get("cookies") or []]
     if not cookies and context.first_request:
-        request = context.first_request["request"]
+        request = context.first_request
         cookies = [_cookie(each, urlsplit(request["url"]).hostname or "") for each in request.get("cookies") or []]
     origins = [
         {"origin": origin(each["origin"]), "localStorage": [_pair(item) for item in each.get("localStorage") or []]}

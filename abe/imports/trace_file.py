@@ -4,18 +4,21 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from abe.imports import limits
 from abe.model.errors import UsageError
 
 FORMATS = range(7, 11)
 RELEASES = "1.45 to 1.66"
-MOST_BYTES = 1024 * 2**20
-MOST_UNPACKED_BYTES = 200 * 2**20  # of the events alone: pictures and the page's files are never read
-_MOST_LINE_BYTES = 32 * 2**20
+# All that a step is made from. The others, such as the arguments of a script, can be large.
+_STEP_PARAMETERS = (
+    "url", "method", "selector", "key", "type", "value", "text", "options", "payloads", "localPaths",
+    "button", "modifiers", "clickCount", "trial", "state", "isNot",
+)  # fmt: skip
 Event = dict[str, Any]
 
 
@@ -45,69 +48,109 @@ class Context:
 
 def read_contexts(path: Path) -> list[Context]:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise UsageError(f"{path} is too big for a trace (over {MOST_BYTES // 2**20} MB). Record a shorter test.")
+        allowance = limits.Allowance(path)
+        allowance.check(limits.FILE_BYTES, path.stat().st_size)
         with zipfile.ZipFile(path) as archive:
-            return _read_archive(archive, path)
+            return _Archive(archive, path, allowance).contexts()
     except OSError as error:
         raise UsageError(f"Cannot read the trace {path}: {error.strerror or 'it is damaged'}.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise UsageError(f"{path} is not a whole zip file, as a Playwright trace is. Record it again.") from None
 
 
-def _read_archive(archive: zipfile.ZipFile, path: Path) -> list[Context]:
-    sizes = {each.filename: each.file_size for each in archive.infolist()}
-    names = sorted(name for name in sizes if re.fullmatch(r"[^/]+\.trace", name))
-    if not names:
-        raise UsageError(
-            f"{path} holds no Playwright trace. Name the trace.zip that a test run with `--trace on` left."
-        )
-    if sum(size for name, size in sizes.items() if name.endswith((".trace", ".network"))) > MOST_UNPACKED_BYTES:
-        limit = MOST_UNPACKED_BYTES // 2**20
-        raise UsageError(f"{path} is too big: its events unpack to over {limit} MB. Record a shorter test.")
-    contexts = []
-    for name in names:
-        context = Context()
-        for event in _events(archive, name, path):
-            _note(event, context, path)
-        # The runner's own file repeats the calls, in words for people.
-        if name != "test.trace" and context.calls:
-            if not context.options:
-                raise ValueError("no options")
-            if (network := name.removesuffix("trace") + "network") in sizes:
-                requests = (event["snapshot"] for event in _events(archive, network, path) if "snapshot" in event)
-                context.first_request = min(requests, key=lambda each: each["startedDateTime"], default=None)
-            contexts.append(context)
-    return contexts
+class _Archive:
+    def __init__(self, archive: zipfile.ZipFile, path: Path, allowance: limits.Allowance) -> None:
+        self._archive, self._path, self._allowance = archive, path, allowance
 
+    def contexts(self) -> list[Context]:
+        files = {each.filename: each for each in self._archive.infolist()}
+        files = {name: each for name, each in files.items() if re.fullmatch(r"[^/]+\.(trace|network)", name)}
+        names = sorted(name for name in files if name.endswith(".trace"))
+        if not names:
+            raise UsageError(
+                f"{self._path} holds no Playwright trace. Name the trace.zip that a test run with `--trace on` left."
+            )
+        self._allowance.check(limits.CONTEXTS, len(names))
+        self._allowance.check(limits.UNPACKED_BYTES, sum(each.file_size for each in files.values()))
+        for packed in files.values():
+            self._measure(packed)
+        contexts = []
+        for name in names:
+            context = Context()
+            for event, line in self._events(files[name]):
+                # The runner's own file repeats the calls, in words for people.
+                if name != "test.trace" or event["type"] == "context-options":
+                    self._note(event, line, context)
+            if context.calls:
+                if not context.options:
+                    raise ValueError("no options")
+                if network := files.get(name.removesuffix("trace") + "network"):
+                    context.first_request = self._first_request(network)
+                contexts.append(context)
+        return contexts
 
-def _events(archive: zipfile.ZipFile, name: str, path: Path) -> Iterator[Event]:
-    with archive.open(name) as file:
-        while line := file.readline(_MOST_LINE_BYTES):
-            if len(line) == _MOST_LINE_BYTES:
-                raise UsageError(f"{path} is too big: one event has over {_MOST_LINE_BYTES // 2**20} MB.")
-            if line.strip():
-                yield json.loads(line)
+    def _measure(self, packed: zipfile.ZipInfo) -> None:
+        """Counting is many times quicker than parsing, so a refusal comes at once."""
+        # The other methods are unpacked in one piece, whatever size the zip states.
+        if packed.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise UsageError(f"{self._path} was packed again in another way. Name the zip that Playwright wrote.")
+        with self._archive.open(packed) as file:
+            while piece := file.read(2**20):
+                self._allowance.use(limits.LINES, piece.count(b"\n"))
+                self._allowance.use(limits.VALUES, limits.values_in(piece))
 
+    def _events(self, packed: zipfile.ZipInfo) -> Iterator[tuple[Event, bytes]]:
+        with self._archive.open(packed) as file:
+            while line := file.readline(limits.EVENT_BYTES.amount + 1):
+                self._allowance.check(limits.EVENT_BYTES, len(line))
+                if len(line) > limits.EVENT_VALUES.amount:
+                    self._allowance.check(limits.EVENT_VALUES, limits.values_in(line))
+                if not line.isspace():
+                    yield json.loads(line), line
 
-def _note(event: Event, context: Context, path: Path) -> None:
-    kind = event["type"]
-    call = context.calls.get(event.get("snapshot", event).get("callId"))
-    if kind == "context-options":
-        _check_version(event, path)
-        context.title, context.options = event.get("title") or "", {"baseURL": "", **event["options"]}
-    elif kind == "before":
+    def _first_request(self, network: zipfile.ZipInfo) -> Event | None:
+        exchanges = (event["snapshot"] for event, _ in self._events(network) if "snapshot" in event)
+        first = min(exchanges, key=lambda each: each["startedDateTime"], default=None)
+        return self._keep(first["request"], ("url", "cookies")) if first else None
+
+    def _keep(self, whole: Event, keys: Iterable[str]) -> Event:
+        kept = {key: whole[key] for key in keys if key in whole}
+        self._allowance.use(limits.CALL_BYTES, len(json.dumps(kept)))
+        return kept
+
+    def _note(self, event: Event, line: bytes, context: Context) -> None:
+        kind = event["type"]
+        call = context.calls.get(event.get("snapshot", event).get("callId"))
+        if kind == "context-options":
+            _check_version(event, self._path)
+            context.title = self._keep(event, ("title",)).get("title") or ""
+            context.options = {"baseURL": "", **self._keep(event["options"], ("baseURL", "storageState"))}
+        elif kind == "before":
+            self._allowance.use(limits.CALLS)
+            context.calls[event["callId"]] = self._call(event)
+        elif kind == "after" and call:
+            call.failed, call.took_ms = bool(event.get("error")), float(event["endTime"]) - call.started
+        elif kind == "log" and call:
+            attributes = event["message"].partition("resolved to <input")[2].partition(">")[0]
+            call.on_password |= ' type="password"' in attributes
+        elif kind == "frame-snapshot":
+            snapshot = event["snapshot"]
+            if b'"password"' in line:
+                context.passwords.update(_passwords_in(snapshot["html"]))
+            if call and snapshot.get("isMainFrame"):
+                url = snapshot["frameUrl"]
+                if not isinstance(url, str):
+                    raise TypeError("no address")
+                call.url_before, call.url_after = call.url_before or url, url
+
+    def _call(self, event: Event) -> Call:
+        owner, method = self._keep(event, ("class", "method")).values()
         params = event.get("params") or {}
-        context.calls[event["callId"]] = Call(event["class"], event["method"], params, event["startTime"])
-    elif kind == "after" and call:
-        call.failed, call.took_ms = bool(event.get("error")), event["endTime"] - call.started
-    elif kind == "log" and call:
-        call.on_password |= bool(re.search(r'resolved to <input[^>]* type="password"', event["message"]))
-    elif kind == "frame-snapshot":
-        snapshot = event["snapshot"]
-        context.passwords.update(_passwords_in(snapshot["html"]))
-        if call and snapshot.get("isMainFrame"):
-            call.url_before, call.url_after = call.url_before or snapshot["frameUrl"], snapshot["frameUrl"]
+        if payloads := params.get("payloads"):
+            params["payloads"] = [{"name": payloads[0]["name"]}]  # without the file itself
+        # Of any other call, the expression is a script.
+        keys = (*_STEP_PARAMETERS, "expression") if method == "expect" else _STEP_PARAMETERS
+        return Call(owner, method, self._keep(params, keys), float(event["startTime"]))
 
 
 def _check_version(event: Event, path: Path) -> None:

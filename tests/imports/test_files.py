@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from abe.config.loading import journey_files, load_settings, settings_from
-from abe.imports import ImportedJourney, trace_file, with_imports
+from abe.imports import ImportedJourney, limits, with_imports
 from abe.imports.trace import label_in
 from abe.model.errors import UsageError
 
@@ -113,7 +113,7 @@ def test_what_is_no_trace_is_refused(tmp_path, monkeypatch):
     (tmp_path / "half.zip").write_bytes(NEWEST.read_bytes()[:5000])
     with zipfile.ZipFile(tmp_path / "other.zip", "w") as other:
         other.writestr("../outside.txt", "")
-    monkeypatch.setattr(trace_file, "MOST_UNPACKED_BYTES", 10_000)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.Limit(10_000, "bytes"))
     causes = {"half.zip": "not a whole zip", "other.zip": "holds no Playwright trace", "*.zap": "No trace is at"}
     for name, cause in {**causes, NEWEST: "too big"}.items():
         with pytest.raises(UsageError, match=cause):
