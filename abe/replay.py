@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from abe.config.loading import load_settings
@@ -10,6 +11,7 @@ from abe.imports import password_name, with_imports
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import AbeError, CannotRun, UsageError
 from abe.model.report import Report
+from abe.model.stand_ins import filled, lost_token, names_needed
 from abe.redaction import Redactor, named_secrets
 from abe.report.escaping import log_line
 from abe.runtime.budget import Budget
@@ -28,22 +30,30 @@ _ENDINGS = {
 
 
 def settings_for(report: Report, config: Path | None, url: str | None, headed: bool, files: Files = ()) -> Settings:
-    """A report is data from elsewhere: it chooses the address only where no login would be sent there."""
+    """A report is data from elsewhere: it chooses the address only where no secret would be sent there."""
     target = report.environment.target_url
     settings = load_settings(config, {"url": url, "headed": headed or None, "journeys": files}, default_url=target)
-    names = set(report.reproduction.secret_names)
-    # The traces need not be on this machine, unless the login or a password is in them.
-    if (report.reproduction.needs_login and not settings.auth) or names - named_secrets(settings).keys():
-        settings = with_imports(settings)
+    if url:
+        # `--url` gives another origin, and the token of the address that it replaces is still wanted.
+        with suppress(UsageError):
+            own = named_secrets(load_settings(config, {}))
+            settings.secrets.update({name: own[name] for name in own.keys() - named_secrets(settings).keys()})
+    # The traces need not be on this machine, unless the login or a secret is in them.
+    if (report.reproduction.needs_login and not settings.auth) or _lacking(report, settings):
+        settings, names = with_imports(settings), report.reproduction.secret_names
         typed = (step for each in settings.journeys for step in each.steps if step.action_type == "fill")
         settings.secrets.update(
             {password_name(step): step.value or "" for step in typed if password_name(step) in names}
         )
+    settings.secrets.update(named_secrets(settings))  # Some come from `url`, which is about to change.
     home = origin(settings.url if url or settings.auth or settings.secrets else target)
+    start = f"{home}/{filled(without_origin(target), settings.secrets).removeprefix('/')}"
     width, height = (min(max(side, 200), 4320) for side in report.reproduction.viewport)
-    return settings.model_copy(
-        update={"url": home + without_origin(target), "viewport": Viewport(width=width, height=height)}
-    )
+    return settings.model_copy(update={"url": start, "viewport": Viewport(width=width, height=height)})
+
+
+def _lacking(report: Report, settings: Settings) -> list[str]:
+    return sorted(names_needed(report.reproduction) - named_secrets(settings).keys())
 
 
 def replay_in_terminal(report: Report, config: Path | None, url: str | None, headed: bool, files: Files = ()) -> int:
@@ -68,6 +78,9 @@ async def replay(report: Report, settings: Settings) -> Verdict:
         raise UsageError(
             "The report has no reproduction.signature, so ABE cannot tell its bug. Use one that ABE wrote."
         )
+    if lacking := _lacking(report, settings):
+        names = " and ".join(f"${{{name}}}" for name in lacking)
+        return Verdict("impossible", f"they need {names}; give the run's own --config, --url, --trace or --recording")
     redactor = Redactor(settings)
     seconds = max(settings.max_seconds, _LEAST_SECONDS)
     try:
@@ -81,4 +94,6 @@ async def replay(report: Report, settings: Settings) -> Verdict:
     detail = redactor.text(verdict.detail)
     if report.reproduction.needs_login and not settings.auth and verdict.outcome != "showed":
         return Verdict("impossible", "these steps need a login; give the settings that have it with --config")
+    if verdict.outcome != "showed" and (reason := lost_token(report.reproduction)):
+        return Verdict("impossible", f"{reason}; run ABE again to see whether the bug is still there")
     return Verdict(verdict.outcome, detail)

@@ -127,7 +127,7 @@ def test_a_cookie_that_is_always_renewed_is_always_hidden():
 
 
 def test_only_the_oldest_tokens_are_forgotten_and_never_the_login(monkeypatch):
-    monkeypatch.setattr("abe.redaction.MOST_TOKENS", 50)
+    monkeypatch.setattr("abe.redaction.recent.MOST_SECRETS", 50)
     redactor = knowing(PASSWORD)
     cookies = [hashlib.sha1(bytes(number)).hexdigest() for number in range(200)]
     redactor.learn_set_cookie(f"sid={cookies[0]}")

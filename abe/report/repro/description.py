@@ -2,6 +2,7 @@
 
 from abe.model.endpoints import origin
 from abe.model.report import Observed, Report
+from abe.model.stand_ins import lost_token
 from abe.model.steps import repeats_last_step
 from abe.report.repro import faults
 from abe.report.repro.assertions import SETTLE_MS, assertion_for
@@ -20,7 +21,7 @@ def describe(report: Report) -> list[Line]:
     patience = _REQUEST_PATIENCE_SECONDS + observed.hit_ms // 1000
     is_hit = line("expect_hit", seconds=patience) if routed else pause(SETTLE_MS)
 
-    lines = [] if assertion else [line("cannot_tell")]
+    lines = [line("lacks_token")] if lost_token(reproduction) else [] if assertion else [line("cannot_tell")]
     lines += [line("watch_sockets", address=address_of(fault.endpoint or "")) for fault in sockets]
     if reproduction.login_steps:
         for step in reproduction.login_steps:
