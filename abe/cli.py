@@ -105,8 +105,9 @@ def run(config: Path | None, out: Path, **flags: Any) -> int:
 @_config
 @_trace
 @_recording
+@_writes
 @_headed
-def replay(path: Path, url: str | None, config: Path | None, headed: bool, **files: tuple[str, ...]) -> int:
+def replay(path: Path, config: Path | None, trace: tuple[str, ...], recording: tuple[str, ...], **flags: Any) -> int:
     """Repeat one report's steps, with its fault.
 
     Exits 1 if the bug shows, 0 if it does not, 2 on a wrong file, 3 if the steps cannot be carried out.
@@ -115,7 +116,8 @@ def replay(path: Path, url: str | None, config: Path | None, headed: bool, **fil
     from abe.replay import replay_in_terminal
     from abe.report.reading import read_report
 
-    return replay_in_terminal(read_report(path), config, url, headed, journey_files(files["trace"], files["recording"]))
+    flags |= {"headed": flags["headed"] or None, "journeys": journey_files(trace, recording)}
+    return replay_in_terminal(read_report(path), config, flags)
 
 
 @main.command()

@@ -1,9 +1,10 @@
 """`abe replay`: one report again, with its fault."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from abe.config.loading import load_settings
 from abe.config.settings import Settings, Viewport
@@ -20,7 +21,6 @@ from abe.runtime.runtime import open_runtime
 from abe.terminal import until_signalled
 from abe.triage.recheck import Verdict, recheck
 
-Files = Sequence[dict[str, str]]  # traces and recordings that flags name
 _LEAST_SECONDS = 120
 _ENDINGS = {
     "showed": ("The bug showed", 1),
@@ -29,10 +29,10 @@ _ENDINGS = {
 }
 
 
-def settings_for(report: Report, config: Path | None, url: str | None, headed: bool, files: Files = ()) -> Settings:
+def settings_for(report: Report, config: Path | None, flags: Mapping[str, Any]) -> Settings:
     """A report is data from elsewhere: it chooses the address only where no secret would be sent there."""
-    target = report.environment.target_url
-    settings = load_settings(config, {"url": url, "headed": headed or None, "journeys": files}, default_url=target)
+    target, url = report.environment.target_url, flags.get("url")
+    settings = load_settings(config, flags, default_url=target)
     if url:
         # `--url` gives another origin, and the token of the address that it replaces is still wanted.
         with suppress(UsageError):
@@ -56,8 +56,8 @@ def _lacking(report: Report, settings: Settings) -> list[str]:
     return sorted(names_needed(report.reproduction) - named_secrets(settings).keys())
 
 
-def replay_in_terminal(report: Report, config: Path | None, url: str | None, headed: bool, files: Files = ()) -> int:
-    settings = settings_for(report, config, url, headed, files)
+def replay_in_terminal(report: Report, config: Path | None, flags: Mapping[str, Any]) -> int:
+    settings = settings_for(report, config, flags)
     print(log_line(f"Replaying {report.anomaly.id} on {origin(settings.url)}: {report.anomaly.description}"))
 
     async def work(stop: asyncio.Future[int]) -> int:

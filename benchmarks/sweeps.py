@@ -100,7 +100,13 @@ def without_shortcuts(apps: list[App], seconds: int) -> None:
     for done, app in enumerate(apps):
         size = (SAMPLE - total.total() + total[GONE]) // (len(apps) - done)
         with serving(app) as url:
-            wanted = {**app.settings, "url": url, "maxSeconds": seconds, "networkChaos": {"sweep": True}}
+            wanted = {
+                **app.settings,
+                "url": url,
+                "maxSeconds": seconds,
+                "writes": "all",
+                "networkChaos": {"sweep": True},
+            }
             outcomes = asyncio.run(sweep_and_repeat(settings_from(wanted), KEPT / f"{app.name} agreement", size))
         print(f"{app.name}: {dict(outcomes)}", flush=True)
         total += outcomes

@@ -33,7 +33,7 @@ jobs:
       - uses: actions/checkout@v6
       - id: abe
         uses: ./
-        with: {url: "http://app:3000", sweep: true, fail-on: never}
+        with: {url: "http://app:3000", sweep: true, writes: all, fail-on: never}
       - name: The planted bugs were found
         env: {FOUND: "${{ steps.abe.outputs.anomalies }}"}
         run: test "$FOUND" -ge 10
@@ -47,7 +47,7 @@ jobs:
           "$RUNNER_TEMP/shop/bin/abe" demo --serve --port 3000 &
       - id: abe
         uses: ./runner
-        with: {url: "http://localhost:3000", sweep: true, fail-on: never}
+        with: {url: "http://localhost:3000", sweep: true, writes: all, fail-on: never}
       - name: The planted bugs were found
         env: {FOUND: "${{ steps.abe.outputs.anomalies }}"}
         run: test "$FOUND" -ge 10

@@ -1,7 +1,7 @@
 """Reads what a page shows."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -15,6 +15,7 @@ from abe.evidence.screen import NOTHING, Node, Screen
 from abe.model.made_up_files import plain_png
 from abe.model.survey import Survey
 
+SecretsBeside = Callable[[str], Sequence[str]]  # what to paint over, given the page's HTML
 _CAPTURE_SECONDS = 4
 _MOST_SHARED_NODES = 20_000  # Most screens of an app have most of their nodes in common.
 
@@ -72,13 +73,14 @@ async def survey(channel: Channel, policy: Message) -> Survey | None:
 
 
 async def capture(
-    channel: Channel, secrets: Sequence[str], size: tuple[int, int], painted: bool, html: bool
+    channel: Channel, secrets_beside: SecretsBeside, size: tuple[int, int], painted: bool, html: bool
 ) -> Capture:
     """Works also on a frozen tab, once its script has been stopped."""
     if channel.ended:
         await attempt(channel.session.send("Runtime.terminateExecution"), 1)
         channel = Channel(channel.session, lambda: False, 1)
     page = (html and await attempt(channel.call("snapshot"), _CAPTURE_SECONDS)) or {}
+    secrets = secrets_beside(page.get("html", ""))
     is_safe = not secrets or await attempt(channel.call("hideSecrets", list(secrets)), _CAPTURE_SECONDS) is not None
     shot = None
     if painted and is_safe:

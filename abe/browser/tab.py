@@ -134,7 +134,7 @@ class Tab:
             return await screen_reading.survey(self.channel, self._setup.selectors)
         return None
 
-    async def capture(self, secrets: Sequence[str], painted: bool = True, html: bool = True) -> Capture:
+    async def capture(self, secrets: screen_reading.SecretsBeside, painted: bool = True, html: bool = True) -> Capture:
         painted = painted and not self.current.crashed
         await self._draw(True)
         capture = await screen_reading.capture(self.channel, secrets, self._setup.size, painted, html)

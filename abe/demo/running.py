@@ -28,7 +28,7 @@ def serve_shop(host: str, port: int) -> int:
 def run_demo(out: Path, port: int) -> int:
     with _open_shop("127.0.0.1", port).start() as shop:
         wanted = {"maxSeconds": _MOST_SECONDS, "maxActions": 60, "workers": 6, "networkChaos": {"enabled": True}}
-        summary = run_in_terminal(settings_from({"url": shop.url, **wanted}), out).summary
+        summary = run_in_terminal(settings_from({"url": shop.url, "writes": "all", **wanted}), out).summary
         shop.shutdown()
     if summary.problem:
         return summary.exit_code

@@ -146,6 +146,11 @@ class Redactor:
         """A password that ABE made up for a form is no secret, and a replay has to type it again."""
         return bool(words_in(value)) or any(value in typed for typed in self._typed)
 
+    def secrets_beside(self, html: str) -> list[str]:
+        """The page of a screenshot may be the first to show a token."""
+        self.text(html)
+        return self.secrets
+
     def text(self, text: str) -> str:
         with self._lock:
             return self._replace(self._doubtful.search, self._without_tokens(text))

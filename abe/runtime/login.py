@@ -67,7 +67,7 @@ async def log_in(runtime: Runtime) -> None:
                 runtime.login_door = login.door
             await login.check_that_it_opened_something(storage)
         except LoginFailed as failure:
-            failure.screenshot = failure.screenshot or (await tab.capture(runtime.redactor.secrets)).screenshot
+            failure.screenshot = failure.screenshot or (await tab.capture(runtime.redactor.secrets_beside)).screenshot
             raise
         except PageCodeFailed as failure:
             raise CannotRun(f"{failure}.") from None
@@ -243,7 +243,7 @@ class _Login:
         is_unchanged = storage.named_values() == self._stored_before
         if not (complaints or is_unchanged):
             return
-        picture = (await self._tab.capture(self._runtime.redactor.secrets)).screenshot
+        picture = (await self._tab.capture(self._runtime.redactor.secrets_beside)).screenshot
         inside = await self._start_page(self._tab)
         if not (_offers_login(inside) or (complaints and is_unchanged)):
             return

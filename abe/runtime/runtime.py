@@ -147,7 +147,7 @@ class Runtime:
         if tab.usable and (stored := await attempt(tab.stored_values(), 3)):
             self.redactor.learn(stored)
         tab.channel.raise_if_failed()  # or a step that was only half seen would be judged
-        return await tab.capture(self.redactor.secrets, painted, html)
+        return await tab.capture(self.redactor.secrets_beside, painted, html)
 
     async def reset_data(self) -> None:
         reset = self.settings.reset

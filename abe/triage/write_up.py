@@ -64,7 +64,8 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         secret_names=redactor.names,
         viewport=runtime.driver.setup.size,
     )
-    others = (case.twin and case.twin.captures.get("end"), trial.captures.get("before"), trial.captures.get("fresh"))
+    standard = None if case.evidence and case.evidence.is_withheld else case.twin
+    others = (standard and standard.captures.get("end"), trial.captures.get("before"), trial.captures.get("fresh"))
     healthy, before, reloaded = (each.screenshot if each else None for each in others)
     evidence = Evidence(
         healthy_screenshot=HEALTHY_SCREENSHOT if healthy else None,
@@ -162,6 +163,8 @@ def _what_was_done(trial: Trial) -> str:
 
 def _healthy_outcome(evidence: gathered.Evidence) -> str:
     healthy = evidence.healthy_step
+    if evidence.is_withheld:
+        return f"Not seen: ABE kept {healthy.withheld[0].endpoint} from the server, and tried only its failure."
     seconds = max(((each.ended or each.started) - healthy.started for each in healthy.asked), default=0) / 1000
     texts = [node for node in evidence.lost if node.is_text] or [node for node in evidence.result if node.is_text]
     result = [node.text for node in texts if node.is_content] or [node.text for node in texts]

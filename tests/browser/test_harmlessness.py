@@ -153,7 +153,7 @@ def test_no_transport_frame_or_worker_gets_past_the_gate(browser, serve, tmp_pat
     assert run("none") == set()
     messages = {f"from {name}" for name in ("the page", "worker", "shared", "service")}
     requests = {"fetch", "beacon", "frame", "worker", "shared", "service", "window"}
-    assert run("all", {"waitFor": "text=Heard 4"}) >= requests | messages
+    assert run("all", {"wait": "text=Heard 4"}) >= requests | messages
 
 
 def test_a_trial_on_a_recording_sends_no_message(serve, tmp_path):

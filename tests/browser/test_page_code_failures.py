@@ -101,7 +101,7 @@ def test_what_a_document_lacks_or_refuses_is_no_failure(serve):
             assert (await tab.act(Step(action_type="click", selector=selector), 0)).outcome == outcome
         await tab.channel.send("Runtime.evaluate", expression="document.documentElement.remove()")
         assert await tab.survey() is None
-        assert (await tab.capture([], painted=False)).html == ""
+        assert (await tab.capture(lambda _: [], painted=False)).html == ""
         return tab.usable, tab.channel.failures
 
     assert in_a_tab(serve({"GET /": home}), ask) == (True, [])

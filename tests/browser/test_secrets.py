@@ -74,7 +74,7 @@ def test_a_replay_and_a_generated_test_get_in_with_todays_token(serve, tmp_path,
 
     monkeypatch.setenv("GATE", token("today"))
     (report,) = result.reports
-    assert asyncio.run(replay(report, settings_for(report, config, None, False))).outcome == "showed"
+    assert asyncio.run(replay(report, settings_for(report, config, {}))).outcome == "showed"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "test_repro.py"]
     folder, environment = tmp_path / "reports" / report.anomaly.id, os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     tested = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120)
@@ -93,7 +93,7 @@ def test_a_hidden_token_is_reached_by_its_link_and_never_passes_for_a_fix(serve,
     assert types_of(result) == ["http_error"]
     (report,) = result.reports
     links.append(f"/reset/{token('second')}")
-    settings = settings_for(report, save_settings(tmp_path), None, False)
+    settings = settings_for(report, save_settings(tmp_path), {})
     assert asyncio.run(replay(report, settings)).outcome == "showed"
 
     opening = report.reproduction.steps[0].model_copy(update={"url": f"{app.url}/reset/[redacted]"})

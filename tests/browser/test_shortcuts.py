@@ -291,8 +291,8 @@ def test_a_screen_is_given_again_only_while_nothing_changes(name, serve):
 
 def test_a_tab_that_is_not_drawn_keeps_its_size_and_gives_the_same_picture(serve):
     async def picture(tab, _):
-        await tab.capture((), html=False)
-        return (await tab.capture((), html=False)).screenshot, (await tab.look()).words
+        await tab.capture(lambda _: [], html=False)
+        return (await tab.capture(lambda _: [], html=False)).screenshot, (await tab.look()).words
 
     app = serve({"GET /": page(SAY, "(onresize = event => say(event ? 'Resized' : `${innerWidth} wide`))();")})
     undrawn, drawn = in_a_tab(app, picture), in_a_tab(app, picture, skips=False)

@@ -167,16 +167,16 @@ def opening(address, *names):
 def test_a_replay_sends_the_token_only_where_the_user_says(tmp_path):
     report = opening("http://elsewhere.test/?token=${ABE_URL_TOKEN}", "ABE_URL_TOKEN")
     config = saved(tmp_path, url=f"http://app/?token={HEX}")
-    assert settings_for(report, config, None, False).url == f"http://app/?token={HEX}"
-    assert settings_for(report, config, "http://copy", False).url == f"http://copy/?token={HEX}"
-    assert settings_for(report, config, f"http://copy?token={MIXED}", False).url == f"http://copy/?token={MIXED}"
+    assert settings_for(report, config, {}).url == f"http://app/?token={HEX}"
+    assert settings_for(report, config, {"url": "http://copy"}).url == f"http://copy/?token={HEX}"
+    assert settings_for(report, config, {"url": f"http://copy?token={MIXED}"}).url == f"http://copy/?token={MIXED}"
     report.environment.target_url = "@elsewhere.test/${ABE_URL_TOKEN}"
-    assert settings_for(report, config, None, False).url.startswith("http://app/")
+    assert settings_for(report, config, {}).url.startswith("http://app/")
 
 
 def test_a_replay_names_the_token_that_it_lacks(tmp_path):
     report = opening("http://127.0.0.1:9/?token=${GATE}", "GATE", "UNUSED")
-    verdict = asyncio.run(replay(report, settings_for(report, saved(tmp_path), None, False)))
+    verdict = asyncio.run(replay(report, settings_for(report, saved(tmp_path), {})))
     assert verdict.outcome == "impossible" and verdict.detail.startswith("they need ${GATE}; give")
 
 
