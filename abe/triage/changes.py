@@ -13,9 +13,11 @@ from abe.model.summary import Changes
 from abe.triage.source_maps import SourceMaps
 from abe.triage.source_paths import served_path
 
-_NO_PART_OF_THE_APP = re.compile(
-    r"\.(md|rst)$|(^|/)(\.github|docs|tests?|__tests__|e2e)/|\.(test|spec|stories)\.\w+$|(^|/)(LICENSE|abe(-known)?\.ya?ml)$"
+_SELDOM_OF_THE_APP = re.compile(
+    r"\.(md|rst)$|(^|/)(\.github|__tests__)/|\.(test|spec|stories)\.\w+$|(^|/)(LICENSE|abe(-known)?\.ya?ml)$"
 )
+_BESIDE_THE_APP = re.compile(r"(^|/)(docs|tests?|e2e)/")
+_FOR_A_BROWSER = re.compile(r"\.([mc]?[jt]sx?|vue|svelte|astro|mdx|coffee|html?)$")
 _GIT_SECONDS = 30
 
 
@@ -34,7 +36,12 @@ def changed_files(changed: Changed) -> list[str]:
             said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
             raise UsageError(f"git cannot compare with {changed.since} ({said}). Fetch that commit and its history.")
         files += done.stdout.decode(errors="replace").split("\0")
-    return [each for each in dict.fromkeys(files) if each and not _NO_PART_OF_THE_APP.search(each)]
+    return [each for each in dict.fromkeys(files) if each]
+
+
+def _may_go_unseen(file: str) -> bool:
+    """A part of the app may be called docs or tests, so a folder's name excuses no code that a browser can run."""
+    return bool(_SELDOM_OF_THE_APP.search(file) or (_BESIDE_THE_APP.search(file) and not _FOR_A_BROWSER.search(file)))
 
 
 class ChangedCode:
@@ -79,7 +86,7 @@ class ChangedCode:
 
     @property
     def _unmet(self) -> list[str]:
-        return [each for each in self._files if each not in self._ran]
+        return [each for each in self._files if each not in self._ran and not _may_go_unseen(each)]
 
     def account(self) -> Changes:
         unmet, reason = self._unmet, None
