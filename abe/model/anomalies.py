@@ -102,5 +102,9 @@ def rank(anomaly_type: AnomalyType, severity: Severity) -> tuple[int, int]:
     return -SEVERITIES.index(severity), ANOMALY_TYPES.index(anomaly_type)
 
 
+def is_worse(severity: Severity, than: Severity) -> bool:
+    return SEVERITIES.index(severity) > SEVERITIES.index(than)
+
+
 def reaches(severity: Severity, fail_on: FailOn) -> bool:
     return fail_on != "never" and SEVERITIES.index(severity) >= SEVERITIES.index(fail_on)

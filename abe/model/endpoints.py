@@ -53,8 +53,21 @@ def _is_random(text: str) -> bool:
     return sum(map(len, words)) < 0.58 * len(text)
 
 
-def _fold_segment(segment: str) -> str:
+def _is_bare_hash(stem: str, is_built: bool) -> bool:
+    """Such as `BxK3_aZ9`, where `UserList` is a name. A few look like words, so a build's folder gets no such doubt."""
+    if not re.fullmatch(r"[\w-]{8}", stem, re.ASCII) or re.fullmatch(r"[A-Z]?[a-z_-]+", stem):
+        return False
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", stem)
+    spoken = [piece for piece in pieces if piece[1:].islower() and re.search(r"(?i)[aeiouy]", piece)]
+    words = [piece for piece in spoken if not re.search(r"(?i)q(?!u)|[jvz][^aeiouy]|[^aeiouy]{4}", piece)]
+    may_be_no_word = 1 if any(len(word) > 3 for word in words) else 0
+    return is_built or len(pieces) - len(words) > may_be_no_word
+
+
+def _fold_segment(segment: str, is_built: bool) -> str:
     if asset := _ASSET.fullmatch(segment):
+        if asset[2].endswith(("js", "css")) and _is_bare_hash(asset[1], is_built):
+            return "*" + asset[2]
         stem = _BUILD_HASH.sub(lambda found: found[0][0] + "*", asset[1])
         stem = "*" if _ID.fullmatch(asset[1]) and not re.fullmatch(r"[A-Za-z_.-]+\*", stem) else stem
         return re.sub(r"^\d+(?=[-.]\*)", "*", stem) + asset[2]
@@ -67,7 +80,10 @@ def _fold_segment(segment: str) -> str:
 @lru_cache(maxsize=4096)
 def fold_path(path: str) -> str:
     """`/customers/12/orders` becomes `/customers/*/orders`."""
-    return "/".join(_fold_segment(unquote(segment).replace("/", "%2F")) for segment in path.split("/")) or "/"
+    segments = [unquote(segment).replace("/", "%2F") for segment in path.split("/")]
+    # Frameworks keep what they build under a name that no route of the app would have.
+    is_built = any(folder.startswith("_") for folder in segments[:-1])
+    return "/".join(_fold_segment(segment, is_built) for segment in segments) or "/"
 
 
 def fold_names(endpoint: str, names: Collection[str]) -> str:

@@ -46,6 +46,7 @@ class Anomaly(BaseModel):
         None, description="Why it fails no build: it is in the known file, or it also shows at `compareUrl`."
     )
     known_reason: str | None = None
+    known_id: str | None = Field(None, description="The id of its entry in the known file, whether or not that holds.")
     aliases: list[str] = Field(default_factory=list, description="Other ids of this finding.")
     endpoints: list[str] = Field(
         default_factory=list, description="Each of these shows it, when faulted or by failing."

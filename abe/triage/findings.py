@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from abe.explore.app_map import AppMap
 from abe.model.anomalies import Finding
 from abe.model.events import AnomalyDetected, FindingDropped
-from abe.model.report import Bundle, Report
+from abe.model.report import Anomaly, Bundle, Report
 from abe.report.folder import ReportFolder
 from abe.runtime.runtime import Runtime
 from abe.triage.identity import Identity, identify
-from abe.triage.known import KnownEntry, entry_for, is_ignored
+from abe.triage.known import KnownEntry, is_ignored
+from abe.triage.matching import Matcher
 from abe.triage.proof import Case
 from abe.triage.write_up import write_up
 
@@ -39,7 +40,7 @@ class Entry:
 
 class Findings:
     def __init__(self, runtime: Runtime, app_map: AppMap, folder: ReportFolder, known: dict[str, KnownEntry]) -> None:
-        self.known = known
+        self.known = Matcher(known)
         self._runtime, self._app_map, self._folder = runtime, app_map, folder
         self._entries: dict[str, Entry] = {}  # by id, and by what has to be mended
 
@@ -52,6 +53,15 @@ class Findings:
     @property
     def ignored(self) -> set[str]:
         return {each.id for each in self._entries.values() if each.ignored and not each.case}
+
+    @property
+    def record_names(self) -> frozenset[str]:
+        return self._app_map.names.all | self._runtime.typed
+
+    @property
+    def endpoints(self) -> set[str]:
+        """All that the walk has met."""
+        return self._app_map.paths
 
     def sorted_reports(self) -> list[Report]:
         return [bundle.report for _, bundle in self.reported]
@@ -68,10 +78,11 @@ class Findings:
         return any(key in self._entries and self._entries[key].case for key in self._identify(case).same)
 
     def _identify(self, case: Case) -> Identity:
-        return identify(case, self._app_map.names.all | self._runtime.typed)
+        return identify(case, self.record_names)
 
     def join(self, entry: Entry, case: Case) -> None:
         """Notes one more way in which the entry's cause shows."""
+        self._learn_from(case)
         identity, finding = self._identify(case), case.finding
         before = (len(entry.ids), len(entry.aliases), len(entry.endpoints))
         entry.ids.setdefault(finding.cause.subject, identity.id)
@@ -90,6 +101,7 @@ class Findings:
             self._write(entry, replace(entry.case, finding=fuller or entry.case.finding))
 
     def enter(self, entry: Entry, case: Case) -> None:
+        self._learn_from(case)
         earlier = entry.case
         if not entry.ids:
             self.join(entry, case)
@@ -105,8 +117,7 @@ class Findings:
             entry.ignored.add(case.finding.rank)
             self.drop(case.finding, "an ignore rule matches it")
             return
-        if (accepted := entry_for(self.known, anomaly)) and not accepted.expired:
-            anomaly.known, anomaly.known_reason = "accepted", accepted.reason
+        self._mark(anomaly)
         self.save(bundle)
         earlier = entry.bundle.report.anomaly if entry.bundle else None
         entry.case, entry.bundle = case, bundle
@@ -118,6 +129,26 @@ class Findings:
                     anomaly_id=anomaly.id, type=anomaly.type, severity=anomaly.severity, description=anomaly.description
                 )
             )
+
+    def _learn_from(self, case: Case) -> None:
+        if self.known.learn(case.twin or case.trial):
+            self.mark_again()
+
+    def mark_again(self) -> None:
+        """After more has been learnt of what an entry is about."""
+        for _, bundle in self.reported:
+            before = bundle.report.anomaly.model_copy()
+            self._mark(bundle.report.anomaly)
+            if bundle.report.anomaly != before:
+                self.save(bundle)
+
+    def _mark(self, anomaly: Anomaly) -> None:
+        entry = self.known.entry_for(anomaly, self.record_names)
+        anomaly.known_id = entry.id if entry else None
+        if entry and not entry.expired and not entry.is_outgrown_by(anomaly):
+            anomaly.known, anomaly.known_reason = "accepted", entry.reason
+        elif anomaly.known == "accepted":
+            anomaly.known = anomaly.known_reason = None
 
     def save(self, bundle: Bundle) -> None:
         self._folder.write(bundle)

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,23 +21,34 @@ from abe.report.files import as_bytes, write_whole
 from abe.report.reading import MEGABYTE, read_bytes, read_report
 from abe.triage.known_file import MOST_BYTES, MOST_ENTRIES, TRIM, KnownEntry, KnownFile, normalise_id
 
-__all__ = ["KnownEntry", "accept", "entry_for", "is_ignored", "load_known", "unmatched"]
+__all__ = ["KnownEntry", "accept", "best_for", "entry_for", "is_ignored", "load_known", "unmatched"]
 
 
 def load_known(path: Path) -> dict[str, KnownEntry]:
     return _open(path)[0].entries()
 
 
+def best_for(entries: Iterable[KnownEntry], anomaly: Anomaly) -> KnownEntry | None:
+    """An entry that still holds comes before one that has expired, or was made for something milder."""
+    return min(entries, key=lambda entry: (entry.expired, entry.is_outgrown_by(anomaly)), default=None)
+
+
 def entry_for(known: Mapping[str, KnownEntry], anomaly: Anomaly) -> KnownEntry | None:
-    """By its id or any alias. An entry that still holds comes before one that has expired."""
-    entries = [known[each] for each in (anomaly.id, *anomaly.aliases) if each in known]
-    return min(entries, key=lambda entry: entry.expired, default=None)
+    return best_for((known[each] for each in _ids(anomaly) if each in known), anomaly)
 
 
-def unmatched(known: Mapping[str, KnownEntry], anomalies: Iterable[Anomaly]) -> list[KnownEntry]:
+def unmatched(
+    known: Mapping[str, KnownEntry],
+    anomalies: Iterable[Anomaly],
+    ids_of: Callable[[KnownEntry], set[str]] = lambda entry: {entry.id},
+) -> list[KnownEntry]:
     """The entries that name none of these findings."""
     found = {each for anomaly in anomalies for each in (anomaly.id, *anomaly.aliases)}
-    return [entry for entry in known.values() if entry.id not in found]
+    return [entry for entry in known.values() if not found & ids_of(entry)]
+
+
+def _ids(anomaly: Anomaly) -> list[str]:
+    return [anomaly.id, *anomaly.aliases, *filter(None, [anomaly.known_id])]
 
 
 def accept(out: Path, known_file: Path, ids: Sequence[str], reason: str | None, expires: date | None) -> list[str]:
@@ -47,16 +59,19 @@ def accept(out: Path, known_file: Path, ids: Sequence[str], reason: str | None, 
     known, paths = file.entries(), _last_run(out)
     entries: dict[str, KnownEntry] = {}
     added: dict[str, Report] = {}
+    worse: dict[str, Report] = {}
+    read = cache(read_report)
     for anomaly_id in list(map(normalise_id, ids)) or paths:
-        if anomaly_id in known:
-            entries[anomaly_id] = known[anomaly_id]
-        elif (report := _report_of(anomaly_id, paths)) is None:
+        report = _report_of(anomaly_id, paths, read)
+        if entry := known.get(anomaly_id) or (entry_for(known, report.anomaly) if report else None):
+            entries[entry.id] = entry
+            if report and entry.is_outgrown_by(report.anomaly):
+                worse[entry.id] = min(report, worse.get(entry.id, report), key=lambda each: each.anomaly.order)
+        elif report:
+            added[anomaly_id if anomaly_id in paths else report.anomaly.id] = report
+        else:
             found = ", ".join(paths) or "nothing"
             raise UsageError(f"The last run in {out} has no finding {one_line(anomaly_id)}. It found {found}.")
-        elif entry := entry_for(known, report.anomaly):
-            entries[entry.id] = entry
-        else:
-            added[anomaly_id if anomaly_id in paths else report.anomaly.id] = report
 
     given = {key: value for key, value in (("reason", reason), ("expires", expires)) if value}
     # An entry that still holds is changed only when it is named, and its reason is never replaced otherwise.
@@ -64,9 +79,11 @@ def accept(out: Path, known_file: Path, ids: Sequence[str], reason: str | None, 
     expiries = {each.id: expires or "never" for each in entries.values() if each.expired or (ids and expires)}
     file.set("reason", reasons)
     file.set("expires", expiries)
+    for key in ("reproduction", "description", "severity", "type"):
+        file.set(key, {anomaly_id: _new_entry(anomaly_id, report, {})[key] for anomaly_id, report in worse.items()})
     if added:
         file.add([_new_entry(anomaly_id, report, given) for anomaly_id, report in added.items()])
-    if changed := list(reasons | expiries | added):
+    if changed := list(reasons | expiries | worse | added):
         _save(file, newline, expected={*known, *added})
     return changed
 
@@ -125,10 +142,10 @@ def _save(file: KnownFile, newline: str, expected: set[str]) -> None:
     raise UsageError(f"Cannot change {file.path} without harming it. Write its entries as a plain list, or edit it.")
 
 
-def _report_of(anomaly_id: str, paths: Mapping[str, Path]) -> Report | None:
+def _report_of(anomaly_id: str, paths: Mapping[str, Path], read: Callable[[Path], Report]) -> Report | None:
     if anomaly_id in paths:
-        return read_report(paths[anomaly_id])
-    return next((each for each in map(read_report, paths.values()) if anomaly_id in each.anomaly.aliases), None)
+        return read(paths[anomaly_id])
+    return next((each for each in map(read, paths.values()) if anomaly_id in _ids(each.anomaly)), None)
 
 
 def _last_run(out: Path) -> dict[str, Path]:
@@ -148,6 +165,7 @@ def _new_entry(anomaly_id: str, report: Report, given: dict[str, Any]) -> dict[s
     return {
         "id": anomaly_id,
         "type": report.anomaly.type,
+        "severity": report.anomaly.severity,
         "description": one_line(report.anomaly.description),
         **given,
         "reproduction": report.reproduction.model_dump(exclude=unneeded, exclude_defaults=True),  # type: ignore[arg-type]

@@ -13,15 +13,17 @@ import yaml
 from pydantic import BaseModel, ValidationError, field_validator
 
 from abe.config.yaml_file import fence_in
-from abe.model.anomalies import AnomalyType
+from abe.judge.about import ABOUT
+from abe.model.anomalies import SEVERITIES, AnomalyType, Severity, is_worse
 from abe.model.errors import UsageError
-from abe.model.report import ID_PATTERN, Reproduction
+from abe.model.report import ID_PATTERN, Anomaly, Reproduction
 from abe.report.escaping import encodable, one_line, shorten
 from abe.report.reading import MEGABYTE, first_problem
 
 _HEADER = """\
 # Findings that ABE still reports, but that fail no build. `abe accept` adds to this file and keeps what you write.
 # An entry needs only its id. `expires` (YYYY-MM-DD) is its last day. Delete an entry to let it fail builds again.
+# `severity` is the worst that it covers.
 """
 _SHAPE = "Under `known:`, write each finding as `- id: anom_1a2b3c4d`."
 _NOTHING = ("", "~", "null", "Null", "NULL")
@@ -43,6 +45,7 @@ def normalise_id(text: str) -> str:
 class KnownEntry(BaseModel):
     id: str
     type: AnomalyType | None = None
+    severity: str | None = None  # People may have used this key for a scale of their own.
     description: str = ""
     reason: str | None = None
     expires: date | None = None
@@ -51,6 +54,29 @@ class KnownEntry(BaseModel):
     @property
     def expired(self) -> bool:
         return self.expires is not None and self.expires < datetime.now(UTC).date()
+
+    @property
+    def stated_severity(self) -> Severity | None:
+        return next((each for each in SEVERITIES if each == self.severity), None)
+
+    @property
+    def worst_covered(self) -> Severity:
+        if self.stated_severity:
+            return self.stated_severity
+        # A check is as grave as the settings say, so it has no usual severity to go by.
+        if self.type in (None, "check_failed"):
+            return "critical"
+        symptom = self.reproduction.symptom if self.reproduction else None
+        # The one symptom that is always graver than its type.
+        return "high" if symptom and symptom.kind == "older_saved" else ABOUT[self.type].usual_severity
+
+    def is_outgrown_by(self, anomaly: Anomaly) -> bool:
+        return is_worse(anomaly.severity, self.worst_covered)
+
+    @field_validator("severity", mode="before")
+    @classmethod
+    def _read_severity(cls, value: object) -> str:
+        return str(value).strip().lower()
 
     @field_validator("id")
     @classmethod
@@ -133,8 +159,8 @@ class KnownFile:
             raise UsageError(f"{self.path} has more than {MOST_ENTRIES:,} entries. {TRIM}")
         for node in nodes:
             entry = self._entry(node)
-            # Two branches may each have accepted it. The entry that lasts longer holds.
-            if entry.id not in found or (entry.expires or date.max) > (found[entry.id][0].expires or date.max):
+            # Two branches may each have accepted it. The entry that covers more holds.
+            if entry.id not in found or _reach(entry) > _reach(found[entry.id][0]):
                 found[entry.id] = entry, node
         return list(found.values())
 
@@ -187,7 +213,9 @@ class KnownFile:
         absent = KnownEntry.model_fields.keys() - fields.keys()
         for key in fields.keys() - KnownEntry.model_fields.keys():
             # Keys of people's own (owner, ticket) are welcome, but a misspelt `expires` would never expire.
-            if meant := difflib.get_close_matches(key, absent, 1, 0.7):
+            meant = difflib.get_close_matches(key, absent - {"severity"}, 1, 0.7)
+            # Closer for this one, which `security` must not be taken for.
+            if meant := meant or difflib.get_close_matches(key, absent & {"severity"}, 1, 0.85):
                 raise self._error(fields[key], f"unknown key `{shorten(key, 40)}`. Did you mean `{meant[0]}`?")
         try:
             # BaseLoader reads every scalar as text, so `reason: no` and an id of digits stay what was typed.
@@ -223,6 +251,10 @@ class KnownFile:
         """Comments that are indented under the last entry belong to it."""
         comments = re.match(rf"(?:\n {{{column + 1},}}#.*)*", self.text[index:])
         return index + (comments.end() if comments else 0)
+
+
+def _reach(entry: KnownEntry) -> tuple[bool, int, date]:
+    return not entry.expired, SEVERITIES.index(entry.worst_covered), entry.expires or date.max
 
 
 def _is_empty(node: yaml.Node) -> bool:

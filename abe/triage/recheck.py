@@ -1,12 +1,12 @@
 """Runs a stored reproduction again: for `abe replay`, for known findings, and on the base branch's app."""
 
 import re
-from typing import Literal, NamedTuple, TypeVar
+from typing import TypeVar
 
 from abe.config.settings import NamedJourney
 from abe.gather.trials import Trials
 from abe.judge.causes import of_check
-from abe.model.anomalies import Finding
+from abe.model.anomalies import Symptom
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import UsageError
 from abe.model.faults import Fault
@@ -14,15 +14,14 @@ from abe.model.report import Reproduction
 from abe.model.steps import Journey, Step
 from abe.redaction import named_secrets
 from abe.runtime.runtime import Runtime
+from abe.triage.fixes import Verdict, verdict_on
 from abe.triage.identity import signature, signatures
-from abe.triage.proof import attempt_to_show
+from abe.triage.migration import Today, as_of_today
+from abe.triage.proof import IsIt, attempt_to_show
 
-Part = TypeVar("Part", Step, Fault)
+__all__ = ["Verdict", "recheck"]
 
-
-class Verdict(NamedTuple):
-    outcome: Literal["showed", "did_not_show", "impossible"]
-    detail: str
+Part = TypeVar("Part", Step, Fault, Symptom)
 
 
 async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool = True) -> Verdict:
@@ -30,29 +29,27 @@ async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool
     if reproduction.symptom and reproduction.symptom.kind == "check" and reproduction.signature not in checked:
         return Verdict("impossible", "the settings have no check of that name; give those that do with --config")
     journey = _moved(reproduction.journey, runtime)
+    symptom = reproduction.symptom and _with_secrets(reproduction.symptom, runtime)
     faults = [_with_secrets(fault, runtime) for fault in reproduction.faults]
+    reproduction = reproduction.model_copy(update={"faults": faults, "symptom": symptom})
     for step in (step for each in runtime.settings.journeys if type(each) is NamedJourney for step in each.steps):
         runtime.trust(runtime.resolve(step))
 
-    def is_it(finding: Finding) -> bool:
-        return reproduction.signature in signatures(finding) and (may_be_low or finding.severity != "low")
+    trials, guess = Trials(runtime, "confirm", proves=True, find_ms=5000), as_of_today(reproduction)
+    attempt = await attempt_to_show(trials, journey, guess.faults, _is_it(reproduction, guess), True)
+    healthy = attempt.evidence.healthy if attempt.evidence else attempt.trial
+    today = as_of_today(reproduction, healthy)
+    if not attempt.case and (today.faults != guess.faults or (today.is_renamed and today != guess)):
+        is_it = _is_it(reproduction, today)
+        attempt = await attempt_to_show(trials, attempt.trial.journey, today.faults, is_it, True, healthy)
+    refusal = next(reversed(runtime.rules.refused.values()), "")
+    verdict = verdict_on(attempt, reproduction, today, may_be_low, refusal)
+    return verdict._replace(today=today if healthy.complete else None)
 
-    attempt = await attempt_to_show(Trials(runtime, "confirm", proves=True, find_ms=5000), journey, faults, is_it, True)
-    if attempt.case:
-        return Verdict("showed", attempt.case.finding.seen)
-    trial = attempt.trial
-    if trial.complete:
-        return Verdict("did_not_show", "all steps were carried out")
-    if not trial.observations:
-        return Verdict("impossible", "the page closed or never loaded")
-    last, number = trial.last, len(trial.observations)
-    if last.outcome == "disabled" or last.step.overlaps:
-        return Verdict("did_not_show", f"the control of step {number} is now {last.outcome}")
-    if last.outcome == "unsafe":
-        return Verdict("impossible", f"the control of step {number} {list(runtime.rules.refused.values())[-1]}")
-    if last.outcome == "done":
-        return Verdict("impossible", f"the page froze or closed at step {number}")
-    return Verdict("impossible", f"step {number} found no {last.step.selector or last.step.url} to use")
+
+def _is_it(reproduction: Reproduction, today: Today) -> IsIt:
+    wanted = set(map(signature, today.causes)) or {reproduction.signature}
+    return lambda finding: bool(wanted & signatures(finding))
 
 
 def _with_secrets(part: Part, runtime: Runtime) -> Part:

@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+
+from abe.triage.known import accept
 from tests.apps.catalogue import CASES, DOWN, only
 from tests.kit import Answer, abe, data, explore, moved, page, script, types_of
 
@@ -270,4 +273,54 @@ def test_a_missing_main_bundle_a_501_and_a_version_label_fail_no_build(serve, tm
     assert (summary.exit_code, [each.outcome for each in summary.experiments if "version" in each.endpoint]) == (
         0,
         ["handled"],
+    )
+
+
+def renewing(on_failure, path="/api/renewals"):
+    handler = f"say('Working…'); post('{path}').then(() => say('Renewed successfully'), () => say('{on_failure}'))"
+    return {"GET /": page(f'<h1>Library</h1><button onclick="{handler}">Renew</button><p id="say"></p>'), "POST /api/*": data(1)}  # fmt: skip
+
+
+LYING, HONEST = "Renewed successfully", "That failed."
+
+
+def test_what_got_worse_is_new_in_spite_of_its_entry_and_of_the_base(serve, tmp_path):
+    mild, known = serve(renewing("")), tmp_path / "abe-known.yml"
+    [before] = explore(mild, tmp_path, **OUTAGES).summary.anomalies
+    accept(tmp_path, known, [], None, None)
+    known.write_text(known.read_text() + "  - anom_000000aa\n")
+
+    summary = explore(serve(renewing(LYING)), tmp_path, compareUrl=mild.url, **OUTAGES).summary
+    assert [(each.id, each.severity) for each in summary.failing] == [(before.id, "high")]
+    on_base, by_entry, bare = summary.warnings
+    assert "high here, and medium at" in on_base
+    assert "it is now high, and its entry covers up to medium" in by_entry
+    assert "matches anom_000000aa" in bare
+
+    assert accept(tmp_path, known, [], None, None) == [before.id]
+
+
+def test_a_fault_that_hits_nothing_proves_no_fix(serve, tmp_path):
+    [report] = explore(serve(renewing(LYING)), tmp_path, **OUTAGES).reports
+    accept(tmp_path, tmp_path / "abe-known.yml", [], None, None)
+    renamed, mended = serve(renewing(LYING, "/api/extensions")), serve(renewing(HONEST))
+    replayed = abe("replay", "--report", f"reports/{report.anomaly.id}", "--url", renamed.url, cwd=tmp_path)
+    assert (replayed.returncode, "the fault hit nothing" in replayed.stdout) == (3, True)
+    fixed = [explore(app, tmp_path, maxActions=1).summary.fixed for app in (renamed, mended)]
+    assert [[each.id for each in listed] for listed in fixed] == [[], [report.anomaly.id]]
+
+
+@pytest.mark.parametrize(("changed", "found"), [("src/docs/renew.js", ["false_success"]), ("docs/renew.md", [])])
+def test_only_changed_tests_a_script_whatever_its_folder_is_called(changed, found, serve, tmp_path):
+    source = "document.querySelector('button').onclick = () => fetch('/api/renewals', {method: 'POST'}).then(() => say('Renewed successfully'));"
+    app = serve({
+        "GET /": page('<h1>Library</h1><button>Renew</button><p id="say"></p><script src="/src/docs/renew.js"></script>'),
+        "GET /src/docs/renew.js": script(f"'use strict'; {source}"),
+        "POST /api/renewals": data(1),
+    })  # fmt: skip
+    result = explore(app, tmp_path, changed={"files": [changed], "only": True}, **OUTAGES)
+    assert [each.type for each in result.summary.anomalies] == found
+    assert (result.summary.changes.exercised, result.summary.changes.full_sweep_reason) == (
+        [changed] * len(found),
+        None,
     )
