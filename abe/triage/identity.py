@@ -1,4 +1,4 @@
-"""The id of a bug. Users store ids, so this recipe never changes."""
+"""The id of a bug. Users store ids, so this recipe never changes. Names of endpoints may: see `migration`."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ _OF_AN_ENDPOINT = ("server error", "parameter", "failure", "wait", "order", "fre
 
 def signature(cause: Cause) -> str:
     """Of the cause exactly as one journey shows it, which is all that a replay can know."""
-    return hashlib.sha256(f"{cause.kind}\n{cause.subject}".encode()).hexdigest()[:16]
+    return hashlib.sha256(f"{cause.kind}\n{cause.subject}".encode(errors="replace")).hexdigest()[:16]
 
 
 def signatures(finding: Finding) -> set[str]:

@@ -3,6 +3,7 @@
 import difflib
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -76,7 +77,7 @@ class KnownEntry(BaseModel):
     @field_validator("severity", mode="before")
     @classmethod
     def _read_severity(cls, value: object) -> str:
-        return str(value).strip().lower()
+        return unicodedata.normalize("NFKC", str(value)).strip(" .").lower()
 
     @field_validator("id")
     @classmethod

@@ -7,6 +7,7 @@ behind a shared address, is read from a healthy trial of the stored steps.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 from urllib.parse import quote, unquote_plus, urlsplit
 
@@ -22,6 +23,7 @@ from abe.triage.identity import signature
 
 _NAMED_BY_AN_ENDPOINT = ("failure", "wait", "order", "server error", "missing")
 _MOST_PARAMETERS = 100
+_MOST_FAULTS = 10  # A file may come from anyone.
 
 
 class Today(NamedTuple):
@@ -37,10 +39,9 @@ class Today(NamedTuple):
 def as_of_today(reproduction: Reproduction, healthy: Trial | None = None) -> Today:
     sent = _sent(reproduction, healthy) if healthy and healthy.complete else []
     faults = tuple(dict.fromkeys(each for fault in reproduction.faults for each in _aimed_anew(fault, sent)))
-    for endpoint in _possible_subjects(reproduction, sent):
-        for cause_of in _recipes(reproduction):
-            if signature(cause_of(endpoint)) == reproduction.signature:
-                return Today(faults, cause_of(endpoint), frozenset(map(cause_of, _names_today(endpoint, sent))))
+    for endpoint, cause_of in product(_possible_subjects(reproduction, sent), _recipes(reproduction)):
+        if signature(cause_of(endpoint)) == reproduction.signature:
+            return Today(faults, cause_of(endpoint), frozenset(map(cause_of, _names_today(endpoint, sent))))
     return Today(faults)
 
 
@@ -65,7 +66,8 @@ def _aimed_anew(fault: Fault, sent: Sequence[Exchange]) -> list[Fault]:
 
 
 def _possible_subjects(reproduction: Reproduction, sent: Sequence[Exchange]) -> list[str]:
-    stored = [each.endpoint for each in (reproduction.symptom, *reproduction.faults) if each and each.endpoint]
+    naming = (reproduction.symptom, *reproduction.faults[:_MOST_FAULTS])
+    stored = [each.endpoint for each in naming if each and each.endpoint]
     # Where several requests failed at once, the one that was blamed is in the signature alone.
     return list(dict.fromkeys([*stored, *(name for each in sent for name in (each.endpoint, *_addresses(each)))]))
 

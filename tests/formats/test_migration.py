@@ -146,3 +146,8 @@ def test_an_accepted_save_stays_accepted_and_covers_no_delete(selector, serve, t
     }
     assert (summary.fixed, summary.warnings) == ([], [])
     assert accept(tmp_path, known, [], None, None) == [anomaly_id(of_failure("POST /api#delete"))]
+
+
+def test_a_broken_name_in_a_stored_file_is_no_crash():
+    fault = Fault(kind="drop").model_copy(update={"endpoint": "GET /\ud800/["})
+    assert as_of_today(stored("GET /a", Cause("check", "x"), faults=[fault])).stored is None

@@ -29,6 +29,7 @@ def found(tmp_path, kind, severity):
         ("type: input_lost", "medium"),
         ("type: false_success", "high"),
         ("type: false_success, severity: Low", "low"),
+        ("type: false_success, severity: ｌｏｗ.", "low"),
         ("type: check_failed", "critical"),
         (f"type: stale_response, reproduction: {OLDER_SAVED}", "high"),
         ("type: input_lost, severity: [P2], security: none", "medium"),
