@@ -110,7 +110,7 @@ def run(config: Path | None, out: Path, **flags: Any) -> int:
 def replay(path: Path, config: Path | None, trace: tuple[str, ...], recording: tuple[str, ...], **flags: Any) -> int:
     """Repeat one report's steps, with its fault.
 
-    Exits 1 if the bug shows, 0 if it does not, 2 on a wrong file, 3 if the steps cannot be carried out.
+    Exits 1 if the bug shows, 0 if it is fixed, 2 on a wrong file, 3 if ABE cannot tell.
     """
     from abe.config.loading import journey_files
     from abe.replay import replay_in_terminal

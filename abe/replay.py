@@ -12,7 +12,7 @@ from abe.imports import password_name, with_imports
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import AbeError, CannotRun, UsageError
 from abe.model.report import Report
-from abe.model.stand_ins import filled, lost_token, names_needed
+from abe.model.stand_ins import filled, names_needed
 from abe.redaction import Redactor, named_secrets
 from abe.report.escaping import log_line
 from abe.runtime.budget import Budget
@@ -25,7 +25,7 @@ _LEAST_SECONDS = 120
 _ENDINGS = {
     "showed": ("The bug showed", 1),
     "did_not_show": ("The bug did not show", 0),
-    "impossible": ("The steps could not be carried out", 3),
+    "impossible": ("ABE cannot tell whether it is fixed", 3),
 }
 
 
@@ -80,7 +80,9 @@ async def replay(report: Report, settings: Settings) -> Verdict:
         )
     if lacking := _lacking(report, settings):
         names = " and ".join(f"${{{name}}}" for name in lacking)
-        return Verdict("impossible", f"they need {names}; give the run's own --config, --url, --trace or --recording")
+        return Verdict(
+            "impossible", f"its steps need {names}; give the run's own --config, --url, --trace or --recording"
+        )
     redactor = Redactor(settings)
     seconds = max(settings.max_seconds, _LEAST_SECONDS)
     try:
@@ -93,7 +95,5 @@ async def replay(report: Report, settings: Settings) -> Verdict:
         raise type(error)(redactor.text(str(error))) from None
     detail = redactor.text(verdict.detail)
     if report.reproduction.needs_login and not settings.auth and verdict.outcome != "showed":
-        return Verdict("impossible", "these steps need a login; give the settings that have it with --config")
-    if verdict.outcome != "showed" and (reason := lost_token(report.reproduction)):
-        return Verdict("impossible", f"{reason}; run ABE again to see whether the bug is still there")
+        return Verdict("impossible", "its steps need a login; give the settings that have it with --config")
     return Verdict(verdict.outcome, detail)

@@ -167,7 +167,7 @@ class Tab:
             await self.channel.call("serviceWorkerReady", seconds=5)
 
     async def code_that_ran(self) -> list[tuple[str, int]]:
-        """The script and offset of each function that was called since the last time."""
+        """The script and offset of each function that was called since the last time. A top level has offset 0."""
         async with self.recording():
             if not self._counts_calls:
                 self._counts_calls = True
@@ -175,7 +175,7 @@ class Tab:
                 await self.channel.send("Profiler.startPreciseCoverage", callCount=True, detailed=False)
             scripts = (await self.channel.send("Profiler.takePreciseCoverage"))["result"]
             ranges = [(script["url"], each["ranges"][0]) for script in scripts for each in script["functions"]]
-            return [(url, each["startOffset"]) for url, each in ranges if each["count"] and each["startOffset"]]
+            return [(url, each["startOffset"]) for url, each in ranges if each["count"]]
         return []
 
     async def keep_callers(self) -> None:

@@ -10,6 +10,7 @@ from abe.evidence.observations import Trial
 from abe.experiments.plan import Experiment
 from abe.explore.app_map import AppMap
 from abe.explore.sightings import Sighting
+from abe.faults import kind_of
 from abe.gather import protocol
 from abe.gather.trials import Trials
 from abe.judge.cell import UNFINISHED, Judgement, Verdict, healthy_trouble, judge
@@ -103,7 +104,9 @@ class Attempts:
         evidence = await protocol.on_recording(trials, journey, faults, healthy)
         # Some pages do not run on a recording, as when they wait for a socket to speak of their own request.
         has_run = evidence.faulted.complete and evidence.was_hit
-        if has_run or not healthy.last.sockets or (healthy.writes and fault.kind == "delay"):
+        # Nor can anyone log in on a recording, to see whether the draft is still there.
+        needs_a_login = has_run and kind_of(fault).ends_login and evidence.asks_to_log_in
+        if not needs_a_login and (has_run or not healthy.last.sockets or (healthy.writes and fault.kind == "delay")):
             return evidence
         if is_walking and healthy.writes:
             raise MustWait

@@ -43,7 +43,7 @@ class ErrorIn200(Kind):
     def fault_for(self, target: Target) -> Fault | None:
         return (
             Fault(kind=self.stored_as, endpoint=target.exchange.endpoint)
-            if target.is_json and _error_for(target.exchange)
+            if (target.is_json or (target.is_asked_for and target.exchange.withheld)) and _error_for(target.exchange)
             else None
         )
 

@@ -97,8 +97,8 @@ def _fair_to_the_app(reading: Reading, answer: Answer) -> Answer:
     if not isinstance(answer, Violated):
         return answer
     kind = reading.kind
-    if waiting := _newly_withheld(reading.evidence):
-        return CannotTell(f"the app then sent {waiting.endpoint}, which ABE withheld")
+    if waiting := _still_awaited(reading.evidence):
+        return CannotTell(f"the page may have been waiting for {waiting.endpoint}, which ABE withheld")
     if reading.lacks_the_app_itself:
         why = "No app can run without its own script, but its HTML could say so."
         return violated(*(replace(each, severity="low", why=why, mend="the start") for each in answer.findings))
@@ -109,11 +109,12 @@ def _fair_to_the_app(reading: Reading, answer: Answer) -> Answer:
     return violated(*milder) or CannotTell(f"{answer.findings[0].seen}, which this fault does not report")
 
 
-def _newly_withheld(evidence: Evidence) -> Exchange | None:
-    """Such as a second way to save. The page may be waiting for it. Nobody waits for the report of an error."""
+def _still_awaited(evidence: Evidence) -> Exchange | None:
+    """A withheld write beside the failed request, or after it. Nobody waits for the report of an error."""
     usual = {each.endpoint for each in evidence.healthy_step.exchanges if each.withheld}
-    new = (each for each in evidence.step.exchanges if each.withheld and each.own and each.endpoint not in usual)
-    return next((each for each in new if each.is_data and not words.REPORTS_AN_ERROR.search(each.endpoint)), None)
+    new = [each for each in evidence.step.exchanges if each.withheld and each.own and each.endpoint not in usual]
+    beside = [each for each in evidence.step.withheld if evidence.broken and not each.may_be_a_read]
+    return next((each for each in (*beside, *new) if not words.REPORTS_AN_ERROR.search(each.endpoint)), None)
 
 
 def _own_checks(evidence: Evidence) -> Answer:

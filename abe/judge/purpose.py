@@ -5,13 +5,17 @@ from abe.evidence.roles import carries
 from abe.judge import words
 from abe.judge.answers import CannotTell
 from abe.judge.reading import Reading
+from abe.judge.unsaved import unsaved_change
 from abe.model.forms import control_of, seems_to_commit
 
 
 def purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
     """A write may only count a click or remember the view. Then the person has lost nothing that they asked for."""
     evidence, step = reading.evidence, reading.evidence.step
-    if any(each.may_be_a_read and each.endpoint == write.endpoint for each in evidence.healthy_step.withheld):
+    may_be_a_read = any(
+        each.may_be_a_read and each.endpoint == write.endpoint for each in evidence.healthy_step.withheld
+    )
+    if may_be_a_read and not any(unsaved_change(evidence, screen) for screen in step.waiting):
         return CannotTell("it failed without a word, but the request may save nothing")
     others = [each for each in step.asked if each.is_data and each.succeeded and each.endpoint != write.endpoint]
     typed = [value for value in evidence.typed if carries(write, value)]

@@ -59,7 +59,7 @@ WORK = _any_of(
 THANKS = _any_of(
     r"(?<!not )\b(saved|success\w*|done|sent|added|created|updated|deleted|removed|posted|placed|paid|submitted)\b",
     r"(?<!not )\b(published|archived|completed?|confirmed|received|stored|recorded|thanks|thank you)\b|[✓✔]",
-    r"guardad|enviad[oa]|añadid|cread[oa]|actualizad|eliminad|gracias|éxito|\bsalv[oa]\b|sucesso|obrigad",
+    r"publicad|publié|pubblicat|veröffentlicht|guardad|enviad[oa]|añadid|cread[oa]|actualizad|eliminad|gracias|éxito|\bsalv[oa]\b|sucesso|obrigad",
     r"enregistré|envoyé|ajouté|supprimé|succès|\bmerci\b|salvat[oa]|inviat[oa]|successo|grazie",
     r"gespeichert|gesendet|hinzugefügt|erstellt|gelöscht|erfolgreich|\bdanke\b|opgeslagen|verzonden|sparad|zapisano",
     r"kaydedildi|сохранен|сохранён|успешно|отправлен|已保存|成功|保存しました|完了|저장되었|완료",

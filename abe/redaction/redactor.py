@@ -39,7 +39,7 @@ _ITS_VALUE = re.compile(r"(?!\$\{)[^&#\s\"'<>”)\\]+")
 _LONG_WORD = re.compile(rf"[\w.~%+-]{{{SHORTEST_RANDOM},}}")
 # Ids and fixed words stay, whatever a password happens to be.
 _FIXED_FIELDS = {
-    "id", "aliases", "anomaly_id", "anomaly_ids", "event", "action_id", "signature", "screen_signature",
+    "id", "known_id", "aliases", "anomaly_id", "anomaly_ids", "event", "action_id", "signature", "screen_signature",
     "generated_at", "log", "secret_names",
 }  # fmt: skip
 _CERTAIN = (Rank.CREDENTIAL, Rank.TOKEN)

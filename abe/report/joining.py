@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
+from abe.model.anomalies import is_worse
 from abe.model.report import Bundle, Report
 
 
@@ -41,8 +42,9 @@ def _as_one(bundles: Sequence[ShardBundle]) -> ShardBundle:
     joined.aliases = sorted({name for each in anomalies for name in (each.id, *each.aliases)} - {first.id})
     endpoints = sorted(endpoint for each in anomalies for endpoint in each.endpoints)
     joined.endpoints = list(dict.fromkeys([*first.endpoints[:1], *endpoints]))
-    if accepted := next((each for each in anomalies if each.known == "accepted"), None):
-        joined.known, joined.known_reason = accepted.known, accepted.known_reason
+    as_grave = (each for each in anomalies if not is_worse(joined.severity, each.severity))
+    if accepted := next((each for each in as_grave if each.known == "accepted"), None):
+        joined.known, joined.known_reason, joined.known_id = accepted.known, accepted.known_reason, accepted.known_id
     tests = {name: code.replace(strongest.report.anomaly.id, joined.id) for name, code in strongest.tests.items()}
     return replace(strongest, report=report, tests=tests)
 

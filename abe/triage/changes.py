@@ -49,10 +49,15 @@ class ChangedCode:
         self.is_narrow = only
         self._files, self._maps = files, maps
         self._ran: set[str] = set()
+        self._loaded: set[str] = set()
         self._known: dict[tuple[str, int], str | None] = {}
         self._line_starts: dict[str, list[int]] = {}
 
     async def touches(self, functions: Sequence[tuple[str, int]]) -> bool:
+        # A script's top level runs with every load, and so tells nothing of the step.
+        loaded = (served_path(url).lstrip("/") for url, offset in functions if not offset and url.startswith("http"))
+        self._loaded.update(filter(None, map(self._changed_file, loaded)))
+        functions = [each for each in functions if each[1]]
         new = [each for each in functions if each not in self._known and each[0].startswith("http")]
         frames = [await self._frame(*each) for each in new]
         for function, place in zip(new, await self._maps.places(frames), strict=True):
@@ -86,7 +91,8 @@ class ChangedCode:
 
     @property
     def _unmet(self) -> list[str]:
-        return [each for each in self._files if each not in self._ran and not _may_go_unseen(each)]
+        due = (each for each in self._files if each in self._loaded or not _may_go_unseen(each))
+        return [each for each in due if each not in self._ran]
 
     def account(self) -> Changes:
         unmet, reason = self._unmet, None

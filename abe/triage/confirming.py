@@ -18,7 +18,7 @@ from abe.gather import protocol
 from abe.gather.trials import Trials
 from abe.judge import causes
 from abe.judge.cell import Verdict, judge
-from abe.model.anomalies import Cause, Finding, reaches
+from abe.model.anomalies import Cause, Finding
 from abe.model.faults import Fault
 from abe.runtime.runtime import Runtime
 from abe.triage.breaking_saves import join_broken_by_saves, with_its_saves
@@ -103,7 +103,7 @@ class Confirmer:
         # Any other proof would change the data under the walk.
         sent = (each for step in evidence.healthy.observations for each in step.asked if each.writes)
         is_harmless = all(each.withheld and not self._runtime.settings.reset for each in sent)
-        if self._queue.is_walking and is_harmless and self._would_fail_the_build(cases[0]):
+        if self._queue.is_walking and is_harmless and self._findings.would_fail_the_build(cases[0]):
             self._queue.add(self._priority(suspect), partial(self._prove_at_once, cases[0]))
 
     def _priority(self, suspect: _Suspect) -> Priority:
@@ -112,10 +112,6 @@ class Confirmer:
 
     def _enqueue(self, suspect: _Suspect) -> None:
         self._queue.add(self._priority(suspect), partial(self._prove_all, suspect), after_walk=True)
-
-    def _would_fail_the_build(self, case: Case) -> bool:
-        is_grave = reaches(case.finding.severity, self._runtime.settings.fail_on)
-        return is_grave and self._findings.entry_of(case).wants(case.finding)
 
     async def _prove_at_once(self, case: Case) -> None:
         """If the walk has moved the data meanwhile, this may fail. The proof after the walk then has its turn."""
@@ -217,7 +213,7 @@ class Confirmer:
     def close(self) -> None:
         """For a run that ends before every suspicion has had its turn."""
         left = [*map(_as_first_seen, self._app_map.suspicions.values()), *(each.cases[0] for each in self._suspects)]
-        if grave := next((each.finding for each in left if self._would_fail_the_build(each)), None):
+        if grave := next((each.finding for each in left if self._findings.would_fail_the_build(each)), None):
             self.unproved = (
                 f"The time ran out before ABE could prove what would fail the build: {grave.seen} ({grave.type}, "
                 f"{grave.severity}). Raise maxSeconds."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from abe.explore.app_map import AppMap
-from abe.model.anomalies import Finding
+from abe.model.anomalies import Finding, reaches
 from abe.model.events import AnomalyDetected, FindingDropped
 from abe.model.report import Anomaly, Bundle, Report
 from abe.report.folder import ReportFolder
@@ -76,6 +76,16 @@ class Findings:
 
     def reports(self, case: Case) -> bool:
         return any(key in self._entries and self._entries[key].case for key in self._identify(case).same)
+
+    def would_fail_the_build(self, case: Case) -> bool:
+        """If it were proved."""
+        settings, identity = self._runtime.settings, self._identify(case)
+        if not (reaches(case.finding.severity, settings.fail_on) and self.entry_of(case).wants(case.finding)):
+            return False
+        report = write_up(case, identity.id, self._runtime).report
+        report.anomaly.aliases = sorted(identity.same)
+        self._mark(report.anomaly)
+        return not (report.anomaly.known or is_ignored(settings.ignore, report))
 
     def _identify(self, case: Case) -> Identity:
         return identify(case, self.record_names)

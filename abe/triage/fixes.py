@@ -86,6 +86,8 @@ def _obstacle(step: Observation, symptom: Symptom | None) -> str | None:
     """Why a step with no fault could not have shown the bug."""
     if step.guarded:
         return f"what the app did next {step.guarded[0]}"
+    if step.is_cut_short:
+        return "ABE withheld a write of its steps. On data that may change, give --writes all"
     if step.rate_limited:
         return "the app answered 429"
     if step.hung or step.crashed:

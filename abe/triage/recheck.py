@@ -1,6 +1,5 @@
 """Runs a stored reproduction again: for `abe replay`, for known findings, and on the base branch's app."""
 
-import re
 from typing import TypeVar
 
 from abe.config.settings import NamedJourney
@@ -11,6 +10,7 @@ from abe.model.endpoints import origin, without_origin
 from abe.model.errors import UsageError
 from abe.model.faults import Fault
 from abe.model.report import Reproduction
+from abe.model.stand_ins import filled, lost_token, names_needed
 from abe.model.steps import Journey, Step
 from abe.redaction import named_secrets
 from abe.runtime.runtime import Runtime
@@ -28,7 +28,9 @@ async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool
     checked = {signature(of_check(check.name)) for check in runtime.settings.checks}
     if reproduction.symptom and reproduction.symptom.kind == "check" and reproduction.signature not in checked:
         return Verdict("impossible", "the settings have no check of that name; give those that do with --config")
-    journey = _moved(reproduction.journey, runtime)
+    if lacking := sorted(names_needed(reproduction) - named_secrets(runtime.settings).keys()):
+        return Verdict("impossible", f"the settings have no ${{{lacking[0]}}}")
+    lost, journey = lost_token(reproduction), _moved(reproduction.journey, runtime)
     symptom = reproduction.symptom and _with_secrets(reproduction.symptom, runtime)
     faults = [_with_secrets(fault, runtime) for fault in reproduction.faults]
     reproduction = reproduction.model_copy(update={"faults": faults, "symptom": symptom})
@@ -44,6 +46,8 @@ async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool
         attempt = await attempt_to_show(trials, attempt.trial.journey, today.faults, is_it, True, healthy)
     refusal = next(reversed(runtime.rules.refused.values()), "")
     verdict = verdict_on(attempt, reproduction, today, may_be_low, refusal)
+    if lost and verdict.outcome != "showed":
+        return Verdict("impossible", f"{lost}; run ABE again to see whether the bug is still there")
     return verdict._replace(today=today if healthy.complete else None)
 
 
@@ -55,12 +59,7 @@ def _is_it(reproduction: Reproduction, today: Today) -> IsIt:
 def _with_secrets(part: Part, runtime: Runtime) -> Part:
     """Fills in `${NAME}` from the local settings alone. A password such as "admin" is also hidden in paths."""
     secrets = named_secrets(runtime.settings)
-    texts = {name: value for name, value in part if isinstance(value, str)}
-    filled = {
-        name: re.sub(r"\$\{(\w+)\}", lambda found: secrets.get(found[1], found[0]), text)
-        for name, text in texts.items()
-    }
-    return part.model_copy(update=filled)
+    return part.model_copy(update={name: filled(value, secrets) for name, value in part if isinstance(value, str)})
 
 
 def _moved(journey: Journey, runtime: Runtime) -> Journey:
