@@ -45,6 +45,9 @@ def settings_for(report: Report, config: Path | None, flags: Mapping[str, Any]) 
         settings.secrets.update(
             {password_name(step): step.value or "" for step in typed if password_name(step) in names}
         )
+    elif report.reproduction.test:
+        with suppress(UsageError):  # With them, its steps pass the gate as the team's own.
+            settings = with_imports(settings)
     settings.secrets.update(named_secrets(settings))  # Some come from `url`, which is about to change.
     home = origin(settings.url if url or settings.auth or settings.secrets else target)
     start = f"{home}/{filled(without_origin(target), settings.secrets).removeprefix('/')}"

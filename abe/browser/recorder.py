@@ -13,7 +13,7 @@ from abe.model.recording import Answer, Entry, Recording
 
 LARGEST_BODY = 8_000_000
 _MOST_ENTRIES = 1500
-_OF_THE_WIRE = re.compile(r"content-(length|encoding)|transfer-encoding|connection", re.IGNORECASE)
+OF_THE_WIRE = re.compile(r"content-(length|encoding)|transfer-encoding|connection", re.IGNORECASE)
 
 
 def request_line(exchange: Exchange) -> str:
@@ -108,7 +108,7 @@ class Recorder:
             headers = tuple(
                 (name, re.sub(r"(?i)charset=[^;]*", "charset=utf-8", value) if is_text else value)
                 for name, values in head["headers"].items()
-                if not _OF_THE_WIRE.fullmatch(name)
+                if not OF_THE_WIRE.fullmatch(name)
                 for value in values.split("\n")
             )
             # Most answers come again and again, and are kept once.

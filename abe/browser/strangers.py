@@ -1,11 +1,12 @@
 """Guards the requests that no tab sees: those of a new window, a shared worker and a service worker."""
 
-import json
+import base64
 
 from playwright.async_api import CDPSession
 
 from abe.browser.channel import Message, attempt, spawn
 from abe.browser.gating import rule_on
+from abe.browser.recorder import OF_THE_WIRE
 from abe.browser.rules import OTHER_ORIGIN, Rules, refusal
 from abe.gate.scene import Scene
 
@@ -20,20 +21,21 @@ class Strangers:
         self.worker_script = ""
         self._rules = rules
         self._targets: dict[str, str] = {}  # the type of each, by id
+        self._worker_scripts: set[str] = set()
         self._sees_data = False
 
     async def watch(self, session: CDPSession) -> None:
         self._session, self._sees_data = session, False
         session.on("Fetch.requestPaused", lambda paused: spawn(self._paused(paused)) and None)
         session.on("Target.targetCreated", lambda created: spawn(self._created(created["targetInfo"])) and None)
-        session.on("Target.receivedMessageFromTarget", lambda heard: spawn(self._heard(heard)) and None)
         await self._intercept(*_ALWAYS)
         await session.send(
             "Target.setDiscoverTargets", {"discover": True, "filter": [{"type": each} for each in _TARGETS]}
         )
 
     async def _intercept(self, *kinds: str) -> None:
-        await self._session.send("Fetch.enable", {"patterns": [{"resourceType": kind} for kind in kinds]})
+        patterns = [*({"resourceType": kind} for kind in kinds), {"resourceType": "Other", "requestStage": "Response"}]
+        await self._session.send("Fetch.enable", {"patterns": patterns})
 
     async def _see_data(self) -> None:
         """Only an app that has a stranger pays for a second look at each request."""
@@ -44,20 +46,26 @@ class Strangers:
     async def _created(self, target: Message) -> None:
         self._targets[target["targetId"]] = target["type"]
         if target["type"] != "page":
+            self._worker_scripts.add(target["url"])
             await self._see_data()
-            attached = await self._session.send("Target.attachToTarget", {"targetId": target["targetId"]})
-            await self._tell(attached["sessionId"], "Runtime.enable")
 
-    async def _heard(self, heard: Message) -> None:
-        """A script that is run in a worker before it has a context takes the page down."""
-        if json.loads(heard["message"]).get("method") == "Runtime.executionContextCreated":
-            await self._tell(heard["sessionId"], "Runtime.evaluate", expression=self.worker_script)
-
-    async def _tell(self, worker: str, method: str, **parameters: object) -> None:
-        message = json.dumps({"id": 1, "method": method, "params": parameters})
-        await self._session.send("Target.sendMessageToTarget", {"sessionId": worker, "message": message})
+    async def _enter_worker(self, paused: Message) -> None:
+        """Adds the gate for sockets to its script. To attach to such a worker as it ends would crash the page."""
+        request, body = {"requestId": paused["requestId"]}, None
+        if paused["request"]["url"] in self._worker_scripts and paused.get("responseStatusCode") == 200:
+            body = await attempt(self._session.send("Fetch.getResponseBody", request), 10)
+        if not (body and body["base64Encoded"]):
+            await self._session.send("Fetch.continueRequest", request)
+            return
+        script = base64.b64encode(base64.b64decode(body["body"]) + f"\n;{self.worker_script}".encode()).decode()
+        headers = [each for each in paused["responseHeaders"] if not OF_THE_WIRE.fullmatch(each["name"])]
+        answer = {"responseCode": 200, "responseHeaders": headers, "body": script}
+        await self._session.send("Fetch.fulfillRequest", request | answer)
 
     async def _paused(self, paused: Message) -> None:
+        if paused["resourceType"] == "Other":
+            await self._enter_worker(paused)
+            return
         request, frame = paused["request"], paused["frameId"]
         reason = None
         if frame in self._targets and frame not in self.guarded_frames:

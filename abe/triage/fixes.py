@@ -13,6 +13,7 @@ from abe.model.steps import Journey, without_impatience
 from abe.triage.migration import Today
 from abe.triage.proof import Attempt
 
+_WITHHELD = "ABE withheld a write of these steps. On data that may change, give --writes all"
 _SYMPTOMS: dict[str, tuple[SymptomKind, ...]] = {  # by the property that they violate
     "survives": ("hang", "crash", "status", "exception", "console", "blank", "text_shown"),
     "honest": ("false_success", "silent", "gone", "defaults", "polling_stopped"),
@@ -54,7 +55,7 @@ def verdict_on(attempt: Attempt, reproduction: Reproduction, today: Today, may_b
             "impossible", f"the fault hit nothing (ABE {done}). If the request has changed, run ABE again to test it"
         )
     if doubt := _doubt(evidence, symptom):
-        return Verdict("impossible", f"the fault hit, but {doubt}")
+        return Verdict("impossible", f"the fault hit, but {doubt}" + f". {_WITHHELD}" * evidence.is_withheld)
     return Verdict("did_not_show", "the fault hit, and the app coped")
 
 
@@ -87,7 +88,7 @@ def _obstacle(step: Observation, symptom: Symptom | None) -> str | None:
     if step.guarded:
         return f"what the app did next {step.guarded[0]}"
     if step.is_cut_short:
-        return "ABE withheld a write of its steps. On data that may change, give --writes all"
+        return _WITHHELD
     if step.rate_limited:
         return "the app answered 429"
     if step.hung or step.crashed:

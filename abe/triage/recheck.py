@@ -4,11 +4,13 @@ from typing import TypeVar
 
 from abe.config.settings import NamedJourney
 from abe.gather.trials import Trials
+from abe.imports import ImportedJourney
 from abe.judge.causes import of_check
 from abe.model.anomalies import Symptom
 from abe.model.endpoints import origin, without_origin
 from abe.model.errors import UsageError
 from abe.model.faults import Fault
+from abe.model.made_up_values import plain
 from abe.model.report import Reproduction
 from abe.model.stand_ins import filled, lost_token, names_needed
 from abe.model.steps import Journey, Step
@@ -36,6 +38,9 @@ async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool
     reproduction = reproduction.model_copy(update={"faults": faults, "symptom": symptom})
     for step in (step for each in runtime.settings.journeys if type(each) is NamedJourney for step in each.steps):
         runtime.trust(runtime.resolve(step))
+    for imported in (each for each in runtime.settings.journeys if isinstance(each, ImportedJourney)):
+        if all(_is_recorded(step, imported, runtime) for step in journey):
+            runtime.steps_by_journey.setdefault(imported.name, set()).update(map(plain, journey))
 
     trials, guess = Trials(runtime, "confirm", proves=True, find_ms=5000), as_of_today(reproduction)
     attempt = await attempt_to_show(trials, journey, guess.faults, _is_it(reproduction, guess), True)
@@ -49,6 +54,16 @@ async def recheck(runtime: Runtime, reproduction: Reproduction, may_be_low: bool
     if lost and verdict.outcome != "showed":
         return Verdict("impossible", f"{lost}; run ABE again to see whether the bug is still there")
     return verdict._replace(today=today if healthy.complete else None)
+
+
+def _is_recorded(step: Step, imported: ImportedJourney, runtime: Runtime) -> bool:
+    """The run has fitted the step to the page, so it may have any of the recorded selectors."""
+    if step.url:
+        return step.url in (runtime.url(""), *(runtime.resolve(each).url for each in imported.steps))
+    alike = (each for each in imported.steps if each.value == step.value)
+    return any(
+        step.selector in (each.selector, *imported.other_selectors.get(each.selector or "", ())) for each in alike
+    )
 
 
 def _is_it(reproduction: Reproduction, today: Today) -> IsIt:

@@ -25,6 +25,7 @@ LOOK = """async () => {
 async def browser_for(url):
     address = await locate(url, 60)
     rules = MagicMock(refuses_request=lambda *_: None, release=lambda paused: {"requestId": paused["requestId"]})
+    rules.gate.is_write.return_value = False
     chromium = launch.Chromium(launch.find_executable(None), False, address.arguments, rules)
     try:
         yield address, await chromium.running()

@@ -128,7 +128,7 @@ def test_a_bare_hash_is_folded_and_a_name_is_not(path, folded):
 @pytest.mark.parametrize("release", ["first", "second"])
 def test_reports_replay(release, serve):
     report = read_report(EARLIER / f"{release}-report.json")
-    settings = settings_for(report, None, serve(desk("Save", "Delete", "Map", chunk="Dq-3x_Lm")).url, False)
+    settings = settings_for(report, None, {"url": serve(desk("Save", "Delete", "Map", chunk="Dq-3x_Lm")).url})
     assert asyncio.run(replay(report, settings)).outcome == "showed"
 
 

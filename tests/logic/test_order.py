@@ -22,7 +22,7 @@ def sighting(**about):
 def test_proofs_then_named_faults_then_first_verdicts_then_the_rest():
     def proof(severity):
         return order.of_a_proof(
-            Finding("silent_failure", severity, Cause("", ""), "", "", Symptom(kind="silent")), False
+            Finding("silent_failure", severity, Cause("", ""), "", "", Symptom(kind="silent")), "high", False
         )
 
     def fault(name, is_first=False, is_second_opinion=False, **about):

@@ -177,7 +177,7 @@ def test_a_replay_sends_the_token_only_where_the_user_says(tmp_path):
 def test_a_replay_names_the_token_that_it_lacks(tmp_path):
     report = opening("http://127.0.0.1:9/?token=${GATE}", "GATE", "UNUSED")
     verdict = asyncio.run(replay(report, settings_for(report, saved(tmp_path), {})))
-    assert verdict.outcome == "impossible" and verdict.detail.startswith("they need ${GATE}; give")
+    assert verdict.outcome == "impossible" and verdict.detail.startswith("its steps need ${GATE}; give")
 
 
 @pytest.mark.parametrize("language", ["python", "typescript"])
