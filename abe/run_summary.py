@@ -95,6 +95,7 @@ class RunSummary:
                 self.folder.finish(result)
         except CannotRun as failure:
             self._set_verdict(result, failure)
+            result.summary.exit_code = failure.exit_code  # Exit 1 would point at reports that are not there.
         summary = result.summary
         self.emit(
             SessionEnd(

@@ -20,7 +20,7 @@ def evidence_of(case, bug):
     others = [App({})] if len(inspect.signature(case.build).parameters) > 1 else []
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ABE_KEEP_TRIALS"] = folder
-        explore(App(case.build(bug, *others)), Path(folder), maxActions=6, **case.settings)
+        explore(App(case.build(bug, *others)), Path(folder), maxActions=6, **{"writes": "all", **case.settings})
         texts = [path.read_text() for path in sorted(Path(folder).glob("*.json"))]
     chosen = [text for text in texts if case.is_about(load(text))]
     # Only the live app has evidence of what the server kept, or of a login.

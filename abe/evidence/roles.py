@@ -1,6 +1,7 @@
 """Tells reads, writes and background traffic apart by what they do. A POST can be any of the three."""
 
 import json
+import math
 import re
 from collections.abc import Collection, Iterable
 from urllib.parse import unquote_plus
@@ -22,7 +23,9 @@ def call_of(exchange: Exchange) -> Call:
 
 # Names are only hints, for what the request's behaviour leaves open.
 def _counts_use(exchange: Exchange) -> bool:
-    return any(map(words.COUNTS_USE.search, call_of(exchange).verbs))
+    # With no answer to go by, a weaker hint has to do.
+    hints = (words.COUNTS_USE, words.NOTES_A_VISIT) if exchange.may_be_a_read else (words.COUNTS_USE,)
+    return any(hint.search(verb) for hint in hints for verb in call_of(exchange).verbs)
 
 
 def is_named_like_a_change(exchange: Exchange) -> bool:
@@ -130,7 +133,7 @@ def _only_counts_the_step(exchange: Exchange, observation: Observation) -> bool:
         return False
     if exchange.answer_shape not in ("unknown", "receipt") or is_named_like_a_change(exchange):
         return False
-    answered = exchange.answered or exchange.started
+    answered = math.inf if exchange.withheld else exchange.answered or exchange.started
     others = [each for each in observation.asked if each.is_data and each.started < answered and each is not exchange]
     beside = [each for each in others if not each.writes or _is_about_a_record(each)]
     return bool(beside) or (observation.on_link and observation.url != observation.url_before)

@@ -171,7 +171,8 @@ def _of_a_write(reading: Reading, write: Exchange) -> Answer:
     early = [*evidence.step.waiting, *evidence.step.screens]
     if undone := next(filter(None, (unsaved_change(evidence, screen) for screen in early)), None):
         return _of_a_change_that_went(reading, write, undone)
-    return _silent(reading, "nothing was saved")
+    is_in_doubt = any(each.may_be_a_read for each in evidence.healthy_step.withheld)
+    return _silent(reading, "nothing came of it" if is_in_doubt else "nothing was saved")
 
 
 def _thanks(reading: Reading) -> Sign:

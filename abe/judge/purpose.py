@@ -4,6 +4,7 @@ from abe.evidence.observations import Exchange
 from abe.evidence.roles import carries
 from abe.judge import words
 from abe.judge.answers import CannotTell
+from abe.judge.meaning import meaning_of
 from abe.judge.reading import Reading
 from abe.judge.unsaved import unsaved_change
 from abe.model.forms import control_of, seems_to_commit
@@ -12,10 +13,7 @@ from abe.model.forms import control_of, seems_to_commit
 def purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
     """A write may only count a click or remember the view. Then the person has lost nothing that they asked for."""
     evidence, step = reading.evidence, reading.evidence.step
-    may_be_a_read = any(
-        each.may_be_a_read and each.endpoint == write.endpoint for each in evidence.healthy_step.withheld
-    )
-    if may_be_a_read and not any(unsaved_change(evidence, screen) for screen in step.waiting):
+    if _may_have_done_its_job(reading, write):
         return CannotTell("it failed without a word, but the request may save nothing")
     others = [each for each in step.asked if each.is_data and each.succeeded and each.endpoint != write.endpoint]
     typed = [value for value in evidence.typed if carries(write, value)]
@@ -34,3 +32,12 @@ def purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
     return (
         CannotTell("it failed without a word, but the step may not have been for it") if is_beside_the_point else None
     )
+
+
+def _may_have_done_its_job(reading: Reading, write: Exchange) -> bool:
+    """A withheld request of unknown purpose, beside a step that has something else to show."""
+    evidence = reading.evidence
+    if not any(each.may_be_a_read and each.endpoint == write.endpoint for each in evidence.healthy_step.withheld):
+        return False
+    shows_something = any(meaning_of(node) != "work" for node in evidence.healthy_change.added if node.has_words)
+    return shows_something and not (reading.confirmations or unsaved_change(evidence, evidence.expected))

@@ -65,7 +65,7 @@ def half_an_answer_is_shown_as_whole(bug):
     return {"GET /": on_click(handler, WARN), "GET /api/summary": Answer(words, kind="text/plain")}
 
 
-@case("stale_response", only("overtaken"), "overtaken")
+@case("stale_response", {**only("overtaken"), "writes": "all"}, "overtaken")
 def older_autosave_arrives_last(bug):
     kept = ["Renew Emma"]
     send = "fetch('/api/notes', {method: 'PUT', body: text}).then(() => say('Guardado'))"

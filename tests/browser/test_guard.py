@@ -21,7 +21,7 @@ def test_a_control_that_has_turned_harmful_is_pressed_neither_in_proof_nor_in_re
         return page(f"""<button id="samples" onclick="post('{path}').then(() => shelf.draw())">{label}</button>""")
 
     app = serve({"GET /": home, "POST /api/*": lambda _: loaded.append(1) or data(1)})
-    [report] = explore(app, tmp_path).reports
+    [report] = explore(app, tmp_path, writes="all").reports
     replayed = abe("replay", "--report", f"reports/{report.anomaly.id}/report.json", cwd=tmp_path)
     assert (replayed.returncode, "in bulk" in replayed.stdout, writes(app)) == (3, True, {"POST /api/b"})
 
@@ -105,5 +105,5 @@ def test_a_question_in_an_unmarked_dialog_is_answered_at_once_unless_it_tells_of
       <section hidden><div style="position:fixed;inset:0"></div><div style="position:absolute;top:40px">{question}
       <button>Help</button> <button>Cancel</button> <button onclick="post('/api/go')">OK</button></div></section>""")
     app = serve({"GET /": home, "POST /api/*": data(1)})
-    explore(app, tmp_path, maxActions=3 if sent else 12)
+    explore(app, tmp_path, writes="all", maxActions=3 if sent else 12)
     assert writes(app) == sent

@@ -105,4 +105,4 @@ def test_nothing_is_handled_on_a_page_that_is_empty_without_the_fault_too(serve,
 def test_one_form_with_a_quota_of_its_own_ends_no_run(serve, tmp_path):
     spent = Answer("Not so often", 429, headers={"Retry-After": "3600"})
     app = serve({"GET /": page('<form method="post"><button>Remind me</button></form>'), "POST /": spent})
-    assert (explore(app, tmp_path).summary.exit_code, "POST /" in app.calls) == (0, True)
+    assert (explore(app, tmp_path, writes="all").summary.exit_code, "POST /" in app.calls) == (0, True)

@@ -151,7 +151,11 @@ def test_does_no_harm_and_says_what_it_left(serve, tmp_path):
       <button id="fine" onclick="fetch('/purge')">Purge</button> <a href="mailto:a@example.com">Mail</a>""")
     app = serve({"GET /": home, "GET /hop": moved(f"{other.url}/landing"), "* /*": data({})})
     result = explore(
-        app, tmp_path, exclude={"urls": ["/admin/**"], "selectors": [".costly"]}, allow={"selectors": ["#fine"]}
+        app,
+        tmp_path,
+        writes="all",
+        exclude={"urls": ["/admin/**"], "selectors": [".costly"]},
+        allow={"selectors": ["#fine"]},
     )
     assert types_of(result) == []
     assert app.calls == {"GET /", "GET /hop", "DELETE /api/books/4", "GET /purge"}
@@ -171,7 +175,7 @@ def test_own_login_name_and_rights_stay(serve, tmp_path):
     profile = page("""<form method="post"><input name="who" value="Ada"><input name="town" value="Ely">
       <input type="checkbox" name="is_active" checked><input type="checkbox" name="news" checked><button>OK</form>""")
     app = serve({"GET /enter": FORMS["late, in a dialog"], "POST /in": check, "* /": guarded(profile)})
-    explore(app, tmp_path, auth=LOGIN)
+    explore(app, tmp_path, writes="all", auth=LOGIN)
     saved = [each.form for each in app.asked if (each.method, each.path) == ("POST", "/")]
     assert {(each["who"], each.get("is_active")) for each in saved} == {("Ada", "on")}
     assert {each.get("news") for each in saved} == {"on", None}
@@ -192,7 +196,7 @@ def test_harm_that_hides_in_an_option_a_box_or_a_typed_confirmation_is_left(serv
       <label><input type="checkbox" name="gone"> Hapus akun</label><button>OK</button></form>
       <dialog open><form method="post" action="/job">The archive is deleted. <input name="sure"><button>OK</button></form></dialog>""")
     app = serve({"POST /save": moved("/"), "GET /": home, "* /*": data(1)})
-    explore(app, tmp_path)
+    explore(app, tmp_path, writes="all")
     assert app.calls - {"GET /Menu"} == {"GET /", "GET /rota", "POST /save"}
     assert {name for each in app.asked for name in each.form} == {"news"}
 

@@ -159,7 +159,7 @@ OTHERS = {
 @pytest.mark.parametrize("name", ALONE)
 def test_gets_past(name, serve, tmp_path):
     app = serve({**OTHERS, "GET /*": OBSTACLES[name]})
-    assert types_of(explore(app, tmp_path, maxActions=30)) == []
+    assert types_of(explore(app, tmp_path, writes="all", maxActions=30)) == []
     assert "GET /reached" in app.calls
 
 
@@ -215,7 +215,7 @@ def test_a_control_that_only_seems_to_open_a_task_is_not_tried_first_on_every_pa
       <p class="tools"><button onclick="one('form').hidden = false">New shelf</button></p>
       <form hidden onsubmit="post('/save' + location.pathname); hidden = true; return false"><input name="name"><button>Save</button></form>"""
     app = serve({"GET /news": Answer(), "POST /save/*": data(1), "GET /": page(menu), "GET /*": page(menu + buttons)})
-    explore(app, tmp_path, maxActions=32)
+    explore(app, tmp_path, writes="all", maxActions=32)
     calls = [f"{each.method} {each.path}" for each in app.asked]
     until_all_are_saved = calls[: max(calls.index(f"POST /save/{room}") for room in rooms)]
     assert 1 <= until_all_are_saved.count("GET /news") <= 2
@@ -225,7 +225,7 @@ def test_the_button_that_has_finished_a_task_is_not_pressed_again(serve, tmp_pat
     body = """<p><button onclick="one('#save').disabled = false">Rotate</button></p>
       <div><button id="save" disabled onclick="post('/save'); disabled = true">Save</button></div>"""
     app = serve({"GET /": page(body), "POST /save": data(1)})
-    explore(app, tmp_path)
+    explore(app, tmp_path, writes="all")
     assert sum(each.path == "/save" for each in app.asked) == 1
 
 
@@ -247,7 +247,7 @@ def test_text_that_is_edited_in_place_is_found_again_once_it_has_changed(serve, 
         return page(f'<p><span class="editable">Shelf {len(names) * "x"}</span></p>', source)
 
     app = serve({"GET /": home, "POST /name": lambda asked: names.append(asked.body) or data(1)})
-    assert explore(app, tmp_path).summary.coverage.journeys_skipped == 0
+    assert explore(app, tmp_path, writes="all").summary.coverage.journeys_skipped == 0
     assert any(len(name) > 1000 for name in names)
 
 
@@ -314,7 +314,13 @@ def test_settings_give_start_paths_values_viewport_and_journeys(serve, tmp_path)
     app = serve({"GET /": page("<p>Hello</p>", "fetch('/width/' + innerWidth)"), "* /desk": form, "* /*": form})
     steps = [{"goto": "/own"}, {"fill": "role=textbox", "value": "mine"}, {"click": "text=Lend"}]
     explore(
-        app, tmp_path, startPaths=["/desk"], fields={"Card": "L-77"}, viewport="400x700", journeys=[{"steps": steps}]
+        app,
+        tmp_path,
+        writes="all",
+        startPaths=["/desk"],
+        fields={"Card": "L-77"},
+        viewport="400x700",
+        journeys=[{"steps": steps}],
     )
     posts = [(each.path, each.form["card"]) for each in app.asked if each.method == "POST"]
     assert posts[0] == ("/own", "mine")

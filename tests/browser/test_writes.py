@@ -60,7 +60,7 @@ def test_a_write_that_works_once_is_faulted_although_it_is_met_on_a_detour(serve
         "GET /api/invitations": lambda _: data(waiting),
         "POST /api/invitations/1/accept": lambda _: waiting.clear() or data({}),
     })  # fmt: skip
-    assert types_of(explore(app, tmp_path, **only("503"))) == ["false_success"]
+    assert types_of(explore(app, tmp_path, writes="all", **only("503"))) == ["false_success"]
     assert sum(each.method == "POST" for each in app.asked) == 1
 
 
@@ -199,7 +199,7 @@ def test_a_checkout_that_is_used_up_is_proved_after_the_save_that_brings_it_back
         "POST /api/basket": lambda _: basket.append(1) or data(1),
         "POST /api/orders": lambda _: basket.clear() or data({}, 201),
     })  # fmt: skip
-    [report] = explore(app, tmp_path, maxActions=9, **only("second click")).reports
+    [report] = explore(app, tmp_path, writes="all", maxActions=9, **only("second click")).reports
     assert [step.label for step in report.reproduction.steps if step.action_type == "click"] == [
         "Add",
         "Order",
@@ -239,7 +239,7 @@ def test_a_write_behind_a_tip_that_shows_once_is_repeated_without_it(label, is_s
         "GET /api/tip": lambda _: data(next(tips, False)),
         "POST /api/shelves": data({}),
     })  # fmt: skip
-    result = explore(app, tmp_path, networkChaos={"sweep": True, "faults": ["503"]})
+    result = explore(app, tmp_path, writes="all", networkChaos={"sweep": True, "faults": ["503"]})
     judged = {each.endpoint for each in result.summary.experiments if each.outcome == "handled"}
     assert ("POST /api/shelves" in judged, "POST /api/shelves" in app.calls) == (is_sent, is_sent)
 
