@@ -98,7 +98,8 @@ class Gate:
             passage = Passage(request, "created", self.records.add(call, request.endpoint, request.scene))
         else:
             is_deletion = call.deletes or (call.method == "GET" and words.DELETES.match(request.scene.label))
-            passage = Passage(request, "deleted" if is_deletion else "changed", target)
+            is_a_part = is_deletion and target and not _is_about_the_record_itself(call, target)
+            passage = Passage(request, "deleted" if is_deletion else "changed", None if is_a_part else target)
         self._passages[request] = passage
 
     def answered(self, request: Request, status: int, headers: Mapping[str, str], body: str) -> None:
@@ -120,7 +121,7 @@ class Gate:
             self._creating.add(request.endpoint)
             self.records.learn_from_answer(passage.record, call, status, headers, body)
         elif passage.record and passage.effect == "deleted":
-            passage.record.is_deleted |= _is_about_the_record_itself(call, passage.record)
+            passage.record.is_deleted = True
         elif status == 201:
             passage.effect = "created"
 
@@ -130,7 +131,7 @@ class Gate:
             address = without_origin(each.request.call.url).partition("?")[0]
             name = (each.record.name if each.record else "") or address
             # Two records may be made alike. The same change to one record is told once.
-            key = each if each.effect == "created" else (each.request.endpoint, each.effect, name)
+            key = each if each.effect == "created" else (each.request.endpoint, each.effect, each.record or name)
             listed[key] = DataChange(endpoint=each.request.endpoint, effect=each.effect, record=name)
         return list(listed.values())
 
@@ -177,4 +178,4 @@ def _was_not_done(passage: Passage, status: int, headers: Mapping[str, str], bod
 
 def _is_about_the_record_itself(call: Call, record: Record) -> bool:
     """And not about a part of it, such as a label on an issue."""
-    return subject_of(call) in (record.kind, "") or any(word in call.segments[-1] for word in record.words)
+    return subject_of(call) in (record.kind, "") or bool(set(words_in(*call.segments[-1:])) & set(record.words))

@@ -43,6 +43,11 @@ class Records:
     def __init__(self) -> None:
         self.all: list[Record] = []
 
+    @property
+    def _living(self) -> list[Record]:
+        """The id of a deleted one may be given to somebody else's."""
+        return [each for each in self.all if not each.is_deleted]
+
     def add(self, call: Call, endpoint: str, scene: Scene) -> Record:
         kind, typed = subject_of(call), [value for value in scene.typed if call.carries(value)]
         places = [number for number, each in enumerate(call.segments) if kind and kind in kind_of(each)]
@@ -60,24 +65,25 @@ class Records:
         answer: Any = None
         with suppress(ValueError, RecursionError):
             answer = json.loads(body)
-        about = [each for each in _objects(answer) if _holds(each, record.words)]
-        if not about and isinstance(answer, dict) and (status == 201 or (record.words and len(answer) <= 3)):
+        sent = words_in(call.url, call.body)
+        about = [each for each in _objects(answer) if _holds(each, sent)]
+        if not about and isinstance(answer, dict) and (status == 201 or (sent and len(answer) <= 3)):
             about = [each for each in (answer, answer.get("data")) if isinstance(each, dict)]
         # What the request has named was there before, unless the page has made the id up itself.
         earlier = {each.casefold() for each in call.segments} | {name for _, name in ids_in(call)}
         for each in about[:1]:
             names = [str(each[key]) for key in _ID_KEYS if isinstance(each.get(key), str | int)]
-            is_told_apart = status == 201 and _holds(each, record.words)
+            is_told_apart = status == 201 and _holds(each, sent)
             record.ids += [name for name in names if is_told_apart or name.casefold() not in earlier]
         stated = {**(answer if isinstance(answer, dict) else {}), **headers}
         # With no made-up word in it, the write may have found a record that was there.
-        is_new = bool(record.words) or status == 201
+        is_new = bool(sent) or status == 201
         for address in (stated[key] for key in _ADDRESS_KEYS if is_new and isinstance(stated.get(key), str)):
             with suppress(ValueError):
                 self._learn_address(record, urljoin(call.url, address.partition(";")[0]), earlier)
 
     def learn_from_link(self, label: str, address: str) -> None:
-        for record in (each for each in self.all if not each.ids and set(each.words) & set(words_in(label))):
+        for record in (each for each in self._living if not each.ids and set(each.words) & set(words_in(label))):
             self._learn_address(record, address, set())
 
     def _learn_address(self, record: Record, address: str, earlier: set[str]) -> None:
@@ -99,11 +105,11 @@ class Records:
         return self._in_row(call, scene) if len(named) + has_other_in_path == 1 else None
 
     def _find(self, scope: list[str], kind: str, name: str) -> Record | None:
-        return next((each for each in self.all if not each.scope and each.is_at(scope, kind, name)), None)
+        return next((each for each in self._living if not each.scope and each.is_at(scope, kind, name)), None)
 
     def _find_in(self, call: Call, kind: str, name: str) -> Record | None:
         """Where the id is in the body, the path still has to be that of the record's scope."""
-        found = (each for each in self.all if each.is_at([], kind, name))
+        found = (each for each in self._living if each.is_at([], kind, name))
         return next((each for each in found if call.segments[: len(each.scope)] == each.scope), None)
 
     def _in_path(self, call: Call) -> Record | None:
@@ -111,16 +117,16 @@ class Records:
         found, segments = None, call.segments if call.method != MESSAGE else []
         for number, name in enumerate(segments):
             scope, kind = segments[: max(number - 1, 0)], kind_of(segments[number - 1]) if number else ""
-            by_id = (each for each in self.all if each.is_at(scope, kind, name))
+            by_id = (each for each in self._living if each.is_at(scope, kind, name))
             is_under_another = not found and any(map(is_a_record, segments[:number]))
-            by_word = (each for each in self.all if set(each.words) & set(words_in(name)) and not is_under_another)
+            by_word = (each for each in self._living if set(each.words) & set(words_in(name)) and not is_under_another)
             found = next(by_id, None) or next(by_word, None) or found
         return found
 
     def _in_row(self, call: Call, scene: Scene) -> Record | None:
         """Of a record whose id the app has never told, ABE knows the row by its words."""
         pressed = set(words_in(*(each.step.selector for each in scene.pressed)))
-        nameless = (each for each in self.all if not each.ids and each.kind == subject_of(call))
+        nameless = (each for each in self._living if not each.ids and each.kind == subject_of(call))
         return next((each for each in nameless if pressed & set(each.words)), None)
 
 

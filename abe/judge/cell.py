@@ -113,7 +113,7 @@ def _still_awaited(evidence: Evidence) -> Exchange | None:
     """A withheld write beside the failed request, or after it. Nobody waits for the report of an error."""
     usual = {each.endpoint for each in evidence.healthy_step.exchanges if each.withheld}
     new = [each for each in evidence.step.exchanges if each.withheld and each.own and each.endpoint not in usual]
-    beside = [each for each in evidence.step.withheld if evidence.broken and not each.may_be_a_read]
+    beside = evidence.step.withheld if evidence.broken else []
     return next((each for each in (*beside, *new) if not words.REPORTS_AN_ERROR.search(each.endpoint)), None)
 
 

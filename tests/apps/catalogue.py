@@ -17,6 +17,20 @@ SPINNER = "<style>.a{width:20px;height:20px;background:teal;animation:b 1s steps
 COMMENT = TOP + "<form><label>Comentario <textarea required></textarea></label><button>Publicar</button></form>" + SAY
 CASES = {}
 ON_A_BAD_NETWORK = []
+# These are also saved with their write withheld. False where only the server's answer could show the bug.
+WHEN_WITHHELD = {
+    "item_added_offline_looks_saved": True,
+    "toast_thanks_for_a_failed_save": True,
+    "deleted_row_stays_away": True,
+    "count_moves_and_is_not_saved": True,
+    "comment_cleared_before_sent": True,
+    "save_that_shows_nothing_fails_silently": True,
+    "graphql_error_is_thanked": True,
+    "only_one_of_two_writes_is_checked": False,
+    "comment_posted_twice": False,
+    "only_the_dialog_closes_while_it_waits": False,
+    "dialog_whose_texts_are_read_by_post_stays_empty": False,
+}
 
 
 def only(*faults):

@@ -236,6 +236,16 @@ def test_a_write_to_abes_own_record_passes_and_none_to_its_neighbours(answer, st
     assert fate(gate, "POST /api/books/7/refund") == OUTSIDE
 
 
+def test_the_id_of_a_deleted_record_is_no_longer_abes_and_a_part_is_not_the_record():
+    gate = make(gate_for(), "POST /api/books", {"id": 7})
+    for line in ("DELETE /api/books/7/tags/1", "DELETE /api/books/7"):
+        assert fate(gate, line) == "passes"
+        gate.let_pass(deletion := request(line))
+        gate.answered(deletion, 204, {}, "")
+    assert fate(gate, "PUT /api/books/7") == NOT_ITS_OWN
+    assert [each.record for each in gate.data_changes()] == [f"“{TYPED}” (7)", "/api/books/7/tags/1", f"“{TYPED}” (7)"]
+
+
 def test_ids_may_be_counted_anew_in_each_scope():
     gate = make(gate_for(), "POST /east/books/new", {"redirect": "/east/books/2"}, 200)
     assert [fate(gate, f"POST /{branch}/books/2/title") for branch in ("east", "west")] == ["passes", NOT_ITS_OWN]

@@ -7,7 +7,7 @@ import pytest
 from abe.evidence.roles import typed_values
 from abe.evidence.screen import Node, Screen
 from abe.judge.cell import healthy_trouble, judge
-from tests.apps.catalogue import CASES, ON_A_BAD_NETWORK
+from tests.apps.catalogue import CASES, ON_A_BAD_NETWORK, WHEN_WITHHELD
 from tests.logic.saved import end_with, outcome_of, saved, text, types_in, with_nodes
 
 
@@ -19,6 +19,14 @@ def test_the_bug_shows(name):
 @pytest.mark.parametrize("name", ON_A_BAD_NETWORK)
 def test_the_twin_is_handled(name):
     assert outcome_of(saved(name, "twin")) == "handled"
+
+
+@pytest.mark.parametrize(("name", "shows"), WHEN_WITHHELD.items())
+def test_a_withheld_write_shows_the_bug_or_is_unclear_and_its_twin_is_not_accused(name, shows):
+    bug, twin = saved(name, "withheld-bug"), saved(name, "withheld-twin")
+    assert bug.is_withheld and twin.is_withheld
+    assert (types_in(bug), outcome_of(bug)) == (([CASES[name].type], "failed") if shows else ([], "unclear"))
+    assert outcome_of(twin) == "handled" if shows else not types_in(twin)
 
 
 @pytest.mark.parametrize(
