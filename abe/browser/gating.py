@@ -46,12 +46,13 @@ class Gating:
         ruling = rule_on(self._rules, paused, self._scene(), exchange)
         if exchange and exchange.method == "GET":
             exchange.writes = ruling.is_write
-        if ruling.reason:
-            self.keep(paused)
         return ruling
 
-    def keep(self, paused: Message) -> None:
+    def has_paused(self, paused: Message) -> None:
         self._paused.add(paused["requestId"])
+
+    def has_ended(self, paused: Message) -> None:
+        self._paused.discard(paused["requestId"])
 
     async def abort_all(self, channel: Channel) -> None:
         """Chromium sends a paused request on as soon as nobody intercepts it any more."""

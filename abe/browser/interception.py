@@ -1,5 +1,4 @@
-"""Every request of a page passes here: unsafe ones are stopped or withheld, faults are injected, and recordings are
-played.
+"""Every request of a page passes here: it is stopped, withheld, faulted, answered from a recording, or let through.
 
 Playwright's routes are not used because they do not see redirects.
 """
@@ -10,11 +9,11 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from http.client import responses
-from typing import NamedTuple
 
 from playwright.async_api import BrowserContext
 
 from abe.browser.aiming import Aim
+from abe.browser.answers import Answers, Awaited
 from abe.browser.channel import Channel, Message, attempt, spawn
 from abe.browser.conditions import set_conditions
 from abe.browser.emptying import Emptier
@@ -28,7 +27,7 @@ from abe.evidence.observations import Exchange, Observation
 from abe.evidence.roles import call_of, is_named_like_no_write
 from abe.faults import kind_of
 from abe.faults.kind import Effect
-from abe.gate.gate import Request, is_surely_a_write
+from abe.gate.gate import is_surely_a_write
 from abe.gate.scene import Scene
 from abe.model.faults import THROTTLES, Fault
 from abe.model.recording import Answer, Playback
@@ -37,16 +36,6 @@ from abe.model.recording import Answer, Playback
 _PLAIN_FILE = re.compile(r"^[^?]*\.(html?|svg|m?js|css)(\?(v=)?[\w.]*)?$")
 _NO_CONTENT = Answer(204, (), "")
 _FROM_CODE = ("Document", "XHR", "Fetch", "Ping")
-
-
-class _Awaited(NamedTuple):
-    """A request whose answer ABE looks at before the page does."""
-
-    key: str
-    exchange: Exchange
-    request: Request
-    drops: bool
-    of_worker: bool
 
 
 class Interceptor:
@@ -72,7 +61,7 @@ class Interceptor:
         self._worker_context: BrowserContext | None = None
         self._patterns: list[Message] = []
         self._delays_ended = False
-        self._on_answer: dict[str, _Awaited] = {}
+        self._answers = Answers(self._rules.gate, traffic)
 
     @property
     def faults(self) -> Sequence[Fault]:
@@ -117,7 +106,7 @@ class Interceptor:
         self.end_delays()
         self.playback = self.emptier = self.holds_back = None
         self.plays_reads = self.plays_writes = False
-        self._on_answer.clear()
+        self._answers.awaited.clear()
         await self.apply(())
 
     async def shut(self) -> None:
@@ -132,8 +121,10 @@ class Interceptor:
     async def _paused(self, paused: Message) -> None:
         request = paused["request"]
         if paused.keys() & {"responseStatusCode", "responseErrorReason"}:
-            await self._answered(paused)
-        elif self.is_shut and (paused["resourceType"] in ("XHR", "Fetch", "Ping") or request["method"] != "GET"):
+            await self._answers.take(self._channel, paused)
+            return
+        self._gating.has_paused(paused)
+        if self.is_shut and (paused["resourceType"] in ("XHR", "Fetch", "Ping") or request["method"] != "GET"):
             await self._stop(paused)
         elif reason := self._refuses(paused):
             self._rules.note(f"{request['method']} {request['url'].partition('?')[0]}", reason)
@@ -172,7 +163,6 @@ class Interceptor:
     async def _refuse(self, paused: Message, reason: str) -> None:
         kind = paused["resourceType"]
         if reason == EXCLUDED and kind in ("XHR", "Fetch"):
-            self._gating.keep(paused)
             key, exchange = await self._traffic.find(paused)
             if self._scene().is_untouched or (exchange and exchange.background):
                 # Nobody asked for it. Left waiting, it brings no error, and the rest of the page can be tested.
@@ -204,9 +194,10 @@ class Interceptor:
             self._current().held_back.append(exchange.endpoint)
             await self._stop(paused)
         elif effect.reaches_server and answer is None:
-            # A page that reloads once it has saved takes the answer with it, before the recorder could read it.
             if watches := of_worker or effect.drops or ruling.is_write or exchange.method != "GET":
-                self._on_answer[paused["requestId"]] = _Awaited(key, exchange, ruling.request, effect.drops, of_worker)
+                self._answers.awaited[paused["requestId"]] = Awaited(
+                    key, exchange, ruling.request, effect.drops, of_worker
+                )
             await self._let_pass(paused, ruling, watches=watches)
             return
         elif error or answer is None:
@@ -215,7 +206,7 @@ class Interceptor:
             exchange.refused = effect.fails
             await self._fulfil(paused, await self._cut(exchange, answer) if effect.cuts else answer)
         if of_worker and answer and not error:
-            self._tell_of_worker(key, answer.status, answer.headers, answer.body)
+            self._answers.tell_of_worker(key, answer.status, answer.headers, answer.body)
         elif of_worker:
             self._traffic.failed(key, {"errorText": "net::ERR_ABORTED" if held_back else "net::ERR_FAILED"})
 
@@ -232,8 +223,6 @@ class Interceptor:
             await self._send("Fetch.fulfillRequest", refusal(paused))
         elif self.is_shut:
             await self._stop(paused)
-        else:
-            self._gating.keep(paused)
 
     async def _wait_for_faults(self, key: str, exchange: Exchange) -> Effect:
         """Holds the request for as long as the faults say, and returns what then becomes of it."""
@@ -270,37 +259,6 @@ class Interceptor:
         body = base64.b64decode(answer.body)
         return replace(answer, body=base64.b64encode(body[: len(body) // 2]).decode())
 
-    async def _answered(self, paused: Message) -> None:
-        request, status = {"requestId": paused["requestId"]}, paused.get("responseStatusCode", 0)
-        if (awaited := self._on_answer.pop(paused["requestId"], None)) is None:
-            await self._send("Fetch.continueRequest", request)
-            return
-        key, exchange, of_worker = awaited.key, awaited.exchange, awaited.of_worker
-        headers = tuple((each["name"], each["value"]) for each in paused.get("responseHeaders", ()))
-        named = {name.lower(): value for name, value in headers}
-        # Any other answer may be a stream, which the page has to get as it comes.
-        kinds = ("/json", "+json", *(["/html"] if exchange.kind == "document" else []))
-        is_whole = any(each in named.get("content-type", "") for each in kinds) and not 300 <= status < 400
-        body = await attempt(self._channel.session.send("Fetch.getResponseBody", request), 5) if is_whole else None
-        if status:
-            self._rules.gate.answered(awaited.request, status, named, _text_of(body))
-        if awaited.drops or (of_worker and not status):
-            exchange.taken = 0 < status < 400
-            self._traffic.failed(key, {"errorText": "net::ERR_CONNECTION_RESET"})
-            await self._send("Fetch.failRequest", {**request, "errorReason": "ConnectionReset"})
-            return
-        if body and not of_worker:
-            self._traffic.recorder.has_read(key, body)
-        await self._send("Fetch.continueRequest", request)
-        if of_worker:
-            self._tell_of_worker(key, status, headers, body["body"] if body and body["base64Encoded"] else None)
-
-    def _tell_of_worker(self, key: str, status: int, headers: Sequence[tuple[str, str]], body: str | None) -> None:
-        kind = next((value.partition(";")[0] for name, value in headers if name.lower() == "content-type"), "")
-        self._traffic.answered(key, {"status": status, "mimeType": kind, "headers": dict(headers)})
-        self._traffic.recorder.keep(key, None if body is None else {"body": body, "base64Encoded": True})
-        self._traffic.close(key)
-
     async def _fulfil(self, paused: Message, answer: Answer) -> None:
         headers = answer.headers
         if not any(name.lower() == "access-control-allow-origin" for name, _ in headers):
@@ -326,10 +284,5 @@ class Interceptor:
             await self._send("Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": "Aborted"})
 
     async def _send(self, method: str, parameters: Message) -> None:
+        self._gating.has_ended(parameters)
         await self._channel.session.send(method, parameters)
-
-
-def _text_of(body: Message | None) -> str:
-    if body is None:
-        return ""
-    return base64.b64decode(body["body"]).decode(errors="replace") if body["base64Encoded"] else str(body["body"])

@@ -173,7 +173,7 @@ class Observation:
     @property
     def is_cut_short(self) -> bool:
         """By the gate. Then what the page does wrong may be ABE's doing."""
-        gave_up = any(each.withheld and each.aborted and each.is_data for each in self.exchanges)
+        gave_up = any(each.withheld and each.is_data and (each.aborted or self.hung) for each in self.exchanges)
         return self.ends_at_the_gate or self.withheld_messages > 0 or self.after_withholding or gave_up
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from abe.evidence.roles import REFUSAL, shape_of
 from abe.gate.addressing import subject_of
@@ -21,7 +22,6 @@ NO_WRITES = "is a write, and `writes` is none"
 NOT_ITS_OWN = "may change data that ABE did not make"
 OUTSIDE = "may have an effect outside the app"
 THIRD_PARTY = "is a write to a third party"
-WITHHOLDING = (NO_WRITES, NOT_ITS_OWN, OUTSIDE, THIRD_PARTY)
 _MOST_DELETIONS_KEPT = 200
 
 
@@ -46,7 +46,8 @@ class Request:
 class Passage:
     """A write that has gone to the server. It counts as done unless the answer says otherwise."""
 
-    request: Request
+    call: Call
+    endpoint: str
     effect: Literal["created", "changed", "deleted"]
     record: Record | None  # if it is ABE's
 
@@ -56,7 +57,8 @@ class Gate:
         self.policy, self.records = policy, Records()
         self.deletions: dict[str, Request] = {}  # by endpoint: the ways that the app offers
         self._reads = Reads()
-        self._passages: dict[Request, Passage] = {}
+        self._passages: list[Passage] = []
+        self._unanswered: WeakKeyDictionary[Request, Passage] = WeakKeyDictionary()  # A scene holds whole screens.
         self._creating: set[str] = set()  # endpoints
 
     def is_write(self, request: Request) -> bool:
@@ -95,26 +97,31 @@ class Gate:
         call = request.call
         target = self.records.target_of(call, request.scene)
         if self._creates(request) and not (target and call.method != "POST"):
-            passage = Passage(request, "created", self.records.add(call, request.endpoint, request.scene))
+            passage = Passage(
+                call, request.endpoint, "created", self.records.add(call, request.endpoint, request.scene)
+            )
         else:
             is_deletion = call.deletes or (call.method == "GET" and words.DELETES.match(request.scene.label))
             is_a_part = is_deletion and target and not _is_about_the_record_itself(call, target)
-            passage = Passage(request, "deleted" if is_deletion else "changed", None if is_a_part else target)
-        self._passages[request] = passage
+            passage = Passage(
+                call, request.endpoint, "deleted" if is_deletion else "changed", None if is_a_part else target
+            )
+        self._passages.append(passage)
+        self._unanswered[request] = passage
 
     def answered(self, request: Request, status: int, headers: Mapping[str, str], body: str) -> None:
         """Of a write that has passed, or of a POST that was taken for a read. `headers` have names in lower case."""
-        call, passage = request.call, self._passages.get(request)
+        call, passage = request.call, self._unanswered.pop(request, None)
         if passage is None and _is_of_a_login(call, request.scene):
             return
         if passage is None and status == 201:
             self._creating.add(request.endpoint)
-            self._passages[request] = Passage(request, "created", None)
+            self._passages.append(Passage(call, request.endpoint, "created", None))
         elif passage is None:
             if status == 200 and call.method == "POST" and not (body and shape_of(body) == "receipt"):
                 self._reads.learn(call, request.endpoint)
         elif _was_not_done(passage, status, headers, body):
-            del self._passages[request]
+            self._passages.remove(passage)
             if passage.effect == "created" and passage.record:
                 self.records.all.remove(passage.record)
         elif passage.record and passage.effect == "created":
@@ -127,12 +134,12 @@ class Gate:
 
     def data_changes(self) -> list[DataChange]:
         listed = {}
-        for each in self._passages.values():
-            address = without_origin(each.request.call.url).partition("?")[0]
+        for each in self._passages:
+            address = without_origin(each.call.url).partition("?")[0]
             name = (each.record.name if each.record else "") or address
             # Two records may be made alike. The same change to one record is told once.
-            key = each if each.effect == "created" else (each.request.endpoint, each.effect, each.record or name)
-            listed[key] = DataChange(endpoint=each.request.endpoint, effect=each.effect, record=name)
+            key = each if each.effect == "created" else (each.endpoint, each.effect, each.record or name)
+            listed[key] = DataChange(endpoint=each.endpoint, effect=each.effect, record=name)
         return list(listed.values())
 
 
@@ -170,7 +177,7 @@ def _was_not_done(passage: Passage, status: int, headers: Mapping[str, str], bod
         return True
     if status != 200 or "html" not in headers.get("content-type", ""):
         return False
-    call = passage.request.call
+    call = passage.call
     fields = " ".join(re.findall(r"<input[^>]*|<textarea[^>]*>[^<]*", body))
     asks_first = call.sent_method == "GET" and bool(re.search(r"(?i)<form[^>]+method=.?post", body))
     return asks_first or (passage.effect == "created" and any(word in fields for word in words_in(call.body)))

@@ -2606,7 +2606,13 @@ ${css2}}
     workerScript,
     stringify: native.stringify,
     nextFrames: () => nextFrame().then(nextFrame),
-    send: (method, url, headers, body) => fetch(url, { method, headers, body: body || null, redirect: "manual", credentials: "Authorization" in headers ? "same-origin" : "include" }).then(() => true, () => false),
+    send: (method, url, headers, body) => fetch(url, {
+      method,
+      headers,
+      body: body || null,
+      redirect: "manual",
+      credentials: new Headers(headers).has("authorization") ? "same-origin" : "include"
+    }).then(() => true, () => false),
     sessionItems: () => ({ ...sessionStorage }),
     storedItems: () => ({ ...localStorage, ...sessionStorage })
   };

@@ -21,8 +21,10 @@ const offered = {
   stringify: native.stringify,
   nextFrames: () => nextFrame().then(nextFrame),
   send: (method: string, url: string, headers: Record<string, string>, body: string) =>
-    fetch(url, { method, headers, body: body || null, redirect: 'manual', credentials: 'Authorization' in headers ? 'same-origin' : 'include' })
-      .then(() => true, () => false),
+    fetch(url, {
+      method, headers, body: body || null, redirect: 'manual',
+      credentials: new Headers(headers).has('authorization') ? 'same-origin' : 'include',
+    }).then(() => true, () => false),
   sessionItems: () => ({ ...sessionStorage }),
   storedItems: () => ({ ...localStorage, ...sessionStorage }),
 };
