@@ -1,8 +1,6 @@
 """Tiny apps on loopback, and ABE run on them."""
 
 import asyncio
-import base64
-import hashlib
 import json
 import os
 import subprocess
@@ -14,6 +12,8 @@ from fnmatch import fnmatchcase
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
+
+import simple_websocket
 
 from abe import session
 from abe.config.loading import settings_from
@@ -46,6 +46,20 @@ class Asked:
         return dict(parse_qsl(self.body.decode(), keep_blank_values=True))
 
 
+@dataclass
+class Socket:
+    """The route of a WebSocket. `hears` gets the peer, which has `send`, and each of its messages."""
+
+    greeting: object = None  # a text, or a function that returns one
+    hears: object = None
+    peers: list = field(default_factory=list)
+
+    def tell_all(self, text):
+        for peer in list(self.peers):
+            with suppress(simple_websocket.ConnectionClosed, OSError):
+                peer.send(text)
+
+
 def page(body, script="", status=200):
     head = '<!DOCTYPE html><meta charset="utf-8"><title>Library</title><link rel="icon" href="data:,">'
     return Answer(f"{head}<body>{body}<script>{HELPERS}\n{script}</script>", status)
@@ -74,7 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
         answer = next((each for key, each in routes.items() if fnmatchcase(f"{asked.method} {asked.path}", key)), None)
         answer = (answer(asked) if callable(answer) else answer) or Answer("Not here", 404)
         if "sec-websocket-key" in headers:
-            self.greet_on_socket(headers["sec-websocket-key"], answer.body)
+            self.talk(answer if isinstance(answer, Socket) else Socket(answer.body), headers)
             return
         self.send_response(answer.status)
         for name, value in {"Content-Type": f"{answer.kind}; charset=utf-8", **answer.headers}.items():
@@ -83,14 +97,17 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in [answer.body] if isinstance(answer.body, str | bytes) else answer.body:
             self.wfile.write(chunk.encode() if isinstance(chunk, str) else chunk)
 
-    def greet_on_socket(self, key, text):
-        accept = base64.b64encode(hashlib.sha1(f"{key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11".encode()).digest()).decode()
-        head = f"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: {accept}\r\n\r\n"
-        self.wfile.write(head.encode() + bytes([0x81, len(text)]) + text.encode())
-        while (head := self.rfile.read(2)) and head[0] & 0xF != 8:  # until it is closed; messages are short
-            mask, masked = self.rfile.read(4), self.rfile.read(head[1] & 0x7F)
-            self.server.messages.append(bytes(each ^ mask[at % 4] for at, each in enumerate(masked)).decode())
-        self.wfile.write(b"\x88\x00")
+    def talk(self, socket, headers):
+        named = {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in headers.items()}
+        peer = simple_websocket.Server({"werkzeug.socket": self.connection, **named})
+        with suppress(simple_websocket.ConnectionClosed):
+            if greeting := socket.greeting() if callable(socket.greeting) else socket.greeting:
+                peer.send(greeting)
+            socket.peers.append(peer)
+            while True:
+                self.server.messages.append(message := peer.receive())
+                if socket.hears:
+                    socket.hears(peer, message)
 
     def handle(self):
         with suppress(ConnectionError):
