@@ -35,13 +35,13 @@ def no_verdicts(settings: Settings, app_map: AppMap, summary: Summary) -> str | 
         return f"The sweep met {count(writes.seen, 'write')} and judged none. {why}"
     if any(each.outcome != "not_tried" for each in ours):
         return None
-    has_met_requests = any(each.exchange.is_data for each in app_map.sightings.best.values())
+    has_met_requests = any(each.exchange.role for each in app_map.sightings.best.values())
     keeps_to_the_change = bool(app_map.focus and app_map.focus.is_narrow)
     is_narrowed = settings.shard or chaos.faults
     if not ours and not app_map.wall and (keeps_to_the_change or (is_narrowed and has_met_requests)):
         return None
     nothing = (
-        "It met no request that a page sends by script, and forms that post a whole page get no faults. "
+        "It met no request that a page sends by script, and no form that saves. "
         "If there are such requests, lead it there with `startPaths` or `journeys`. If not, use a `profile`."
     )
     return f"The sweep gave no verdict. {app_map.wall or (_why(ours) if ours else nothing)}"

@@ -34,8 +34,11 @@ class Aim:
 
     def _names(self, fault: Fault, exchange: Exchange) -> bool:
         if fault.kind == "offline":
-            return True
-        if exchange.top_level or not (exchange.is_data or exchange.is_lazy_script or fault.assets):
+            return exchange.transport != "socket"
+        if kind_of(fault).cuts_sockets:
+            return exchange.transport == "socket"
+        is_a_file = (exchange.is_lazy_script or fault.assets) and not exchange.top_level
+        if not ((exchange.role and kind_of(fault).fits(exchange)) or is_a_file):
             return False
         if fault.pattern:
             return matches(fault.pattern, self._to_user(exchange.url))

@@ -3,10 +3,13 @@
 import base64
 from collections.abc import Sequence
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from abe.browser.channel import Channel, Message, attempt
+from abe.browser.rules import refusal
 from abe.browser.traffic import Traffic
 from abe.evidence.observations import Exchange
+from abe.faults.kind import Effect
 from abe.gate.gate import Gate, Request
 
 
@@ -14,7 +17,7 @@ class Awaited(NamedTuple):
     key: str
     exchange: Exchange
     request: Request
-    drops: bool  # The page is not to get it.
+    effect: Effect
     of_worker: bool
 
 
@@ -37,7 +40,12 @@ class Answers:
         body = await attempt(send("Fetch.getResponseBody", request), 5) if is_whole else None
         if status:
             self._gate.answered(awaited.request, status, named, _text_of(body))
-        if awaited.drops or (awaited.of_worker and not status):
+        if awaited.effect.stalls:
+            exchange.taken = 0 < status < 400
+            exchange.location = urljoin(exchange.url, named["location"]) if "location" in named else ""
+            await send("Fetch.fulfillRequest", refusal(paused))
+            return
+        if awaited.effect.drops or (awaited.of_worker and not status):
             exchange.taken = 0 < status < 400
             self._traffic.failed(key, {"errorText": "net::ERR_CONNECTION_RESET"})
             await send("Fetch.failRequest", {**request, "errorReason": "ConnectionReset"})

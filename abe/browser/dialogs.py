@@ -14,7 +14,9 @@ MOST_DIALOGS = 20
 async def answer(dialog: Dialog, step: Observation, rules: Rules | None) -> None:
     """Agrees, unless the `rules` forbid what is asked."""
     reason = rules.refuses_dialog(dialog.message) if rules and dialog.type in ("confirm", "prompt") else None
-    if dialog.type != "beforeunload" and len(step.dialogs) < MOST_DIALOGS:
+    if dialog.type == "beforeunload":
+        step.asked_before_leaving = True
+    elif len(step.dialogs) < MOST_DIALOGS:
         step.dialogs.append(dialog.message[:300])
     if rules and reason:
         rules.note(f"the question “{dialog.message[:120]}”", reason)

@@ -30,7 +30,9 @@ from abe.faults.kind import Effect
 from abe.gate.gate import is_surely_a_write
 from abe.gate.scene import Scene
 from abe.model.faults import THROTTLES, Fault
+from abe.model.messages import is_of_engine_io
 from abe.model.recording import Answer, Playback
+from abe.model.streams import first_half
 
 # An icon or template may be named for the harm that its button does.
 _PLAIN_FILE = re.compile(r"^[^?]*\.(html?|svg|m?js|css)(\?(v=)?[\w.]*)?$")
@@ -53,6 +55,7 @@ class Interceptor:
         self.playback: Playback | None = None
         self.plays_reads = False
         self.plays_writes = False  # Then none reaches the server.
+        self.lets_through: frozenset[str] = frozenset()  # these endpoints, even then
         self.is_shut = False  # to the page of an earlier journey, until a new one has come
         self.emptier: Emptier | None = None
         self._rules, self._to_user, self._has_excluded = setup.rules, setup.to_user, setup.has_excluded_addresses
@@ -67,6 +70,10 @@ class Interceptor:
     def faults(self) -> Sequence[Fault]:
         return self._aim.faults
 
+    @property
+    def keeps_sockets_down(self) -> bool:
+        return any(kind_of(fault).cuts_sockets for fault in self.faults)
+
     async def open(self, channel: Channel) -> None:
         self._channel, self._patterns = channel, []
         channel.on("Fetch.requestPaused", self._paused)
@@ -74,7 +81,10 @@ class Interceptor:
 
     async def apply(self, faults: Sequence[Fault]) -> None:
         had_conditions = any(fault.kind in ("offline", "throttle") for fault in self.faults)
+        were_down = self.keeps_sockets_down
         self._aim, self._delays_ended = Aim(faults, self._to_user), not faults
+        if self.keeps_sockets_down != were_down:
+            await self._channel.call("keepSocketsDown", not were_down, seconds=1)
         kinds = [*_FROM_CODE, *(["Script"] if self._aim.may_hit_scripts else [])]
         patterns = [{"resourceType": kind} for kind in kinds]
         if self._rules.headers or self._has_excluded or any(fault.assets for fault in faults):
@@ -106,6 +116,7 @@ class Interceptor:
         self.end_delays()
         self.playback = self.emptier = self.holds_back = None
         self.plays_reads = self.plays_writes = False
+        self.lets_through, self._traffic.expected = frozenset(), set()
         self._answers.awaited.clear()
         await self.apply(())
 
@@ -124,11 +135,14 @@ class Interceptor:
             await self._answers.take(self._channel, paused)
             return
         self._gating.has_paused(paused)
+        request["postData"] = await whole_body(self._channel, paused)
         if self.is_shut and (paused["resourceType"] in ("XHR", "Fetch", "Ping") or request["method"] != "GET"):
             await self._stop(paused)
         elif reason := self._refuses(paused):
             self._rules.note(f"{request['method']} {request['url'].partition('?')[0]}", reason)
             await self._refuse(paused, reason)
+        elif self.keeps_sockets_down and is_of_engine_io(request["url"]):
+            await self._send("Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": "ConnectionReset"})
         elif request["method"] == "OPTIONS" or paused["resourceType"] not in self._watched_kinds:
             await self._send("Fetch.continueRequest", self._rules.release(paused))
         else:
@@ -156,7 +170,7 @@ class Interceptor:
             return EXCLUDED if self._rules.excludes(request["url"]) and not self._scene().logs_in else None
         if not self.guarding:
             return None
-        reason = self._rules.refuses_request(request["method"], request["url"], whole_body(request))
+        reason = self._rules.refuses_request(request["method"], request["url"], request["postData"])
         is_part = paused["resourceType"] != "Document" and request["method"] == "GET"
         return None if is_part and reason != EXCLUDED and _PLAIN_FILE.search(request["url"]) else reason
 
@@ -174,11 +188,20 @@ class Interceptor:
         await self._stop(paused)
 
     async def _handle(self, paused: Message, key: str, exchange: Exchange, of_worker: bool) -> None:
+        if paused["request"]["postData"] and not exchange.body:
+            self._traffic.learn_body(key, exchange, paused["request"]["postData"])
         ruling = self._gating.rule_on(paused, exchange)
+        if is_of_engine_io(exchange.url) and not ruling.is_write:
+            self._traffic.leave_out(exchange)
+            await self._let_pass(paused, ruling, watches=False)
+            return
         held_back = bool(self.holds_back and self.holds_back(exchange))
-        effect = Effect() if held_back else await self._wait_for_faults(key, exchange)
+        effect = Effect() if held_back else await self.wait_for_faults(key, exchange)
+        if exchange.aborted:  # while it was held
+            await self._stop(paused)
+            return
         answer, error = effect.answer, "ConnectionReset" if effect.drops else ""
-        is_withheld = effect.reaches_server and bool(self.playback and self.playback.was_withheld(exchange.endpoint))
+        is_withheld = effect.reaches_server and self._was_withheld(exchange)
         if effect.reaches_server and not is_withheld:
             answer, held_back = await self._from_recording(exchange, effect.cuts)
             exchange.taken = effect.drops and answer is not None
@@ -195,20 +218,25 @@ class Interceptor:
             await self._stop(paused)
         elif effect.reaches_server and answer is None:
             if watches := of_worker or effect.drops or ruling.is_write or exchange.method != "GET":
-                self._answers.awaited[paused["requestId"]] = Awaited(
-                    key, exchange, ruling.request, effect.drops, of_worker
-                )
+                self._answers.awaited[paused["requestId"]] = Awaited(key, exchange, ruling.request, effect, of_worker)
             await self._let_pass(paused, ruling, watches=watches)
             return
         elif error or answer is None:
             await self._send("Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": error})
+        elif effect.stalls:
+            exchange.taken = True
+            await self._stop(paused)
         else:
             exchange.refused = effect.fails
-            await self._fulfil(paused, await self._cut(exchange, answer) if effect.cuts else answer)
+            await self._fulfil(paused, await self._cut(exchange, answer, effect) if effect.cuts else answer)
         if of_worker and answer and not error:
             self._answers.tell_of_worker(key, answer.status, answer.headers, answer.body)
         elif of_worker:
             self._traffic.failed(key, {"errorText": "net::ERR_ABORTED" if held_back else "net::ERR_FAILED"})
+
+    def _was_withheld(self, exchange: Exchange) -> bool:
+        is_a_page = exchange.kind == "document"
+        return bool(self.playback and self.playback.was_withheld(exchange.endpoint, is_a_page=is_a_page))
 
     async def _let_pass(self, paused: Message, ruling: Ruling, *, watches: bool) -> None:
         if ruling.is_write:
@@ -224,7 +252,7 @@ class Interceptor:
         elif self.is_shut:
             await self._stop(paused)
 
-    async def _wait_for_faults(self, key: str, exchange: Exchange) -> Effect:
+    async def wait_for_faults(self, key: str, exchange: Exchange) -> Effect:
         """Holds the request for as long as the faults say, and returns what then becomes of it."""
         effects = [(fault, kind_of(fault).effect(fault, exchange)) for fault in self._aim.hitting(exchange)]
         failure, effect = next((each for each in effects if each[1].fails), (None, Effect(reaches_server=True)))
@@ -245,19 +273,26 @@ class Interceptor:
         playback = self.playback
         reads = not exchange.writes or is_named_like_no_write(exchange, only_reads=True)
         reads = reads or bool(playback and exchange.endpoint in playback.recording.reads)
-        if not (needs_it or (self.plays_reads if reads else self.plays_writes)):
+        if (
+            not (needs_it or (self.plays_reads if reads else self.plays_writes))
+            or exchange.endpoint in self.lets_through
+        ):
             return None, False
-        answer = playback.answer(exchange.endpoint, request_line(exchange), reads=reads) if playback else None
+        line, is_a_page = request_line(exchange), exchange.kind == "document"
+        entry = playback.entry(exchange.endpoint, line, reads=reads, is_a_page=is_a_page) if playback else None
+        answer = entry.answer if entry else None
         if answer and self.emptier and exchange.endpoint in self.emptier.endpoints:
             answer = await self.emptier.answer(self._channel, answer)
         if answer or reads or not self.plays_writes or call_of(exchange).logs_in:
             return answer, False
         return (_NO_CONTENT, False) if exchange.kind == "ping" or is_named_like_no_write(exchange) else (None, True)
 
-    async def _cut(self, exchange: Exchange, answer: Answer) -> Answer:
-        await attempt(self._channel.call("cutNext", exchange.url), 1)
+    async def _cut(self, exchange: Exchange, answer: Answer, effect: Effect) -> Answer:
         body = base64.b64decode(answer.body)
-        return replace(answer, body=base64.b64encode(body[: len(body) // 2]).decode())
+        if not effect.cleanly:
+            await attempt(self._channel.call("cutNext", exchange.url), 1)
+        half = first_half(body.decode(errors="replace")).encode() if effect.cleanly else body[: len(body) // 2]
+        return replace(answer, body=base64.b64encode(half).decode())
 
     async def _fulfil(self, paused: Message, answer: Answer) -> None:
         headers = answer.headers

@@ -10,7 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 from abe.browser.channel import Channel, Message
 from abe.browser.scripts import SCRIPT_NAME
 from abe.browser.tab_clock import TabClock
-from abe.browser.traffic import is_background
+from abe.browser.traffic import is_marked
 from abe.evidence.observations import Observation, PageError
 from abe.model.statements import fingerprint
 
@@ -120,7 +120,7 @@ class PageErrors:
             line=top.get("lineNumber", 0),
             column=top.get("columnNumber", 0),
             own=not urls or any(map(self._is_own, urls)),
-            background=is_background(trace),
+            background=is_marked(trace),
         )
         errors.append(error)
         if top.get("scriptId"):

@@ -9,7 +9,9 @@ from collections.abc import Callable
 from abe.browser.channel import Channel, Message, attempt, spawn
 from abe.evidence.observations import Exchange
 from abe.evidence.roles import shape_of
+from abe.model.messages import without_numbers
 from abe.model.recording import Answer, Entry, Recording
+from abe.model.streams import has_end_mark
 
 LARGEST_BODY = 8_000_000
 _MOST_ENTRIES = 1500
@@ -17,15 +19,14 @@ OF_THE_WIRE = re.compile(r"content-(length|encoding)|transfer-encoding|connectio
 
 
 def request_line(exchange: Exchange) -> str:
-    """One address may give a whole page to the tab, and only a part of it to a script."""
-    return f"{exchange.method} {exchange.url} {exchange.body}{' as a page' * (exchange.kind == 'document')}"
+    return f"{exchange.method} {exchange.url} {exchange.body}"
 
 
 class Recorder:
     def __init__(self, on_answer: Callable[[str], None]) -> None:
         self._on_answer = on_answer
         self.recording: Recording | None = None
-        self._step = 0
+        self.step = 0
         self._called: frozenset[str] = frozenset()
         self._open: dict[str, tuple[Exchange, Entry | None, Message]] = {}
         self._bodies: dict[str, Message] = {}  # that were read on their way to the page
@@ -40,17 +41,33 @@ class Recorder:
         self._bodies.clear()
 
     def at_step(self, number: int) -> None:
-        self._step, self._called = number, frozenset()
+        self.step, self._called = number, frozenset()
 
     def sent(self, key: str, exchange: Exchange) -> None:
-        if not (exchange.is_data or (exchange.kind == "document" and exchange.own)):
+        if not (exchange.transport == "script" or (exchange.kind == "document" and exchange.own)):
             return
-        entry = None
-        if self.recording and len(self.recording.entries) < _MOST_ENTRIES:
-            entry = Entry(exchange.endpoint, request_line(exchange), self._step, self._called)
-            self.recording.entries.append(entry)
+        if entry := self._enter(exchange.endpoint, request_line(exchange)):
+            entry.is_a_page = exchange.kind == "document"
         if entry or exchange.method != "GET":
             self._open[key] = (exchange, entry, {})
+
+    def message(self, endpoint: str, sent: str, *, writes: bool) -> Entry | None:
+        if (entry := self._enter(endpoint, without_numbers(sent))) and self.recording:
+            entry.sent, entry.answer = sent, Answer(200, (), "")
+            self.recording.writes_over_a_socket |= writes
+            self._called |= {endpoint} if writes else set()
+        return entry
+
+    def _enter(self, endpoint: str, request: str) -> Entry | None:
+        if not self.recording or len(self.recording.entries) >= _MOST_ENTRIES:
+            return None
+        self.recording.entries.append(Entry(endpoint, request, self.step, self._called))
+        return self.recording.entries[-1]
+
+    def renamed(self, key: str) -> None:
+        exchange, entry, _ = self._open.get(key, (None, None, None))
+        if exchange and entry:
+            entry.endpoint, entry.request = exchange.endpoint, request_line(exchange)
 
     def answered(self, key: str, response: Message, *, redirects: bool = False) -> None:
         if key not in self._open:
@@ -102,6 +119,7 @@ class Recorder:
         content = text.encode(errors="replace") if is_text else base64.b64decode(text)
         said = content[:200_000].decode(errors="replace")
         self._on_answer(said)
+        exchange.has_end_mark = has_end_mark(exchange.content_type, said)
         if exchange.method != "GET" and body:
             exchange.answer_shape, exchange.answer_start = shape_of(said), said[:2000]
         if entry and (body or exchange.method != "GET" or head["status"] == 204):

@@ -6,6 +6,8 @@ from importlib.resources import files
 
 SCRIPT_NAME = "abe-internal.js"
 BACKGROUND_MARK = "__abeBackground"
+LATER_MARK = "__abeLater"
+KEPT_ALIVE_MARK = "__abeKeptAlive"
 
 
 def page_script(excluded: Sequence[str] = ()) -> str:

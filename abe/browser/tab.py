@@ -12,8 +12,8 @@ from abe.browser.channel import Channel, Message, PageCrashed, PageGone, PageHun
 from abe.browser.interception import Interceptor
 from abe.browser.page_errors import PageErrors
 from abe.browser.recorder import LARGEST_BODY
-from abe.browser.socket_gating import SocketGating
 from abe.browser.socket_headers import send_headers_to_sockets
+from abe.browser.sockets import Sockets
 from abe.browser.storage import Storage
 from abe.browser.tab_clock import TabClock
 from abe.browser.tab_setup import TabSetup
@@ -40,9 +40,7 @@ class Tab:
         self.trail: list[Observation] = []  # the steps since ABE last opened an address
         self.is_of_the_team = self.logs_in = False
         self.interceptor = Interceptor(setup, self.traffic, self.time, lambda: self.current, self._scene)
-        self._sockets = SocketGating(
-            setup.rules, self._scene, lambda: self.current, lambda: not self.interceptor.plays_writes
-        )
+        self.sockets = Sockets(setup, self.traffic, self.interceptor, lambda: self.current, self._scene)
         self.objects: Objection | None = None  # to an action, just before it
         self.waiter = Waiter(self, setup.habits.idle_timers)
         self._context, self._setup, self._hang_seconds = context, setup, hang_seconds
@@ -153,6 +151,17 @@ class Tab:
         """A request from the page, with its cookies. It passes the gate like any other."""
         await self.channel.call("send", call.sent_method, call.url, dict(headers), call.body, seconds=5)
 
+    async def go_back(self) -> None:
+        """With the browser's own button."""
+        self.observe(Step(action_type="wait"))
+        async with self.recording():
+            history = await self.channel.send("Page.getNavigationHistory")
+            if index := history["currentIndex"]:
+                await self.channel.send("Page.navigateToHistoryEntry", entryId=history["entries"][index - 1]["id"])
+                deadline = clock() + 3000
+                while not self.current.loaded and clock() < deadline:
+                    await self.traffic.change(0.05)
+
     async def cut_sockets(self, urls: Sequence[str]) -> None:
         async with self.recording():
             self.current.sockets_opened = 0
@@ -247,7 +256,7 @@ class Tab:
             self.current.outcome = "missing"
         finally:
             self.current.ended, self.current.url = self.time.now(), self.url
-            self.current.sockets, self.current.socket_words = sorted(self.traffic.sockets), self.traffic.socket_words
+            self.current.sockets, self.current.socket_words = self.sockets.urls, self.sockets.words
             self.current.lacks_third_party = self.traffic.lacks_third_party
 
     async def _navigate(self, url: str) -> None:
@@ -291,7 +300,7 @@ class Tab:
                 maxPostDataSize=65536,
             ),
             self.interceptor.open(channel),
-            self._sockets.open(channel),
+            self.sockets.open(channel),
         )
         strangers = self._setup.strangers
         strangers.worker_script = strangers.worker_script or await channel.call("workerScript") or ""
@@ -340,6 +349,7 @@ class Tab:
                 self.current.loaded, self.interceptor.is_shut = True, False
                 self.current.after_withholding = False
             self.traffic.document_replaced(frame["loaderId"])
+            self.sockets.document_replaced()
             self.errors.document_replaced()
 
     def _moved(self, message: Message) -> None:

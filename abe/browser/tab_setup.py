@@ -18,6 +18,7 @@ class Habits:
     idle_timers: set[str] = field(default_factory=set)
     error_sites: Sites = field(default_factory=dict)
     lateness: Lateness = field(default_factory=Lateness)
+    unread_sockets: set[str] = field(default_factory=set)  # whose writes are no text
     has_service_worker: bool = False
     has_heavy_pages: bool = False
 

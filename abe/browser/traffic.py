@@ -1,19 +1,20 @@
 """Records the requests of one page."""
 
 import asyncio
+import base64
 import re
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 
 from abe.browser.channel import Channel, Message, clock, spawn
 from abe.browser.recorder import Recorder
 from abe.browser.rules import Rules
-from abe.browser.scripts import BACKGROUND_MARK, SCRIPT_NAME
+from abe.browser.scripts import BACKGROUND_MARK, KEPT_ALIVE_MARK, LATER_MARK, SCRIPT_NAME
 from abe.browser.tab_clock import TabClock
 from abe.evidence.observations import Exchange, Observation
 from abe.model.endpoints import endpoint_name
 from abe.model.made_up_values import without_words
+from abe.model.messages import is_of_engine_io
 from abe.model.operations import operation
 from abe.model.statements import Frame
 
@@ -22,10 +23,8 @@ _NEVER_ASKED_FOR = ("ping", "eventsource", "prefetch", "manifest", "cspviolation
 _IDEMPOTENCY_HEADER = re.compile(r"idempot|dedup|request-?(id|token)", re.IGNORECASE)
 # Such a header tells the calls to one address apart, but changes with each build.
 _CALL_HEADER = re.compile(r"(next|rsc)-action(-id)?|x-server-id", re.IGNORECASE)
-_TIME = re.compile(r"\b1\d{9,12}\b|\d\d:\d\d[\d:.]*")  # Each heartbeat has another.
 _MOST_OPEN = 1000
 _MOST_FRAMES = 30
-_MOST_SOCKET_WORDS = 2000
 MOST_EXCHANGES_PER_STEP = 600
 # Chromium never reports the end of a body that the page does not read, and a stream has none.
 _SILENT_BODY_MS = 700
@@ -36,14 +35,22 @@ _SCRIPT_START_MS = 200  # Nothing tells when a script that has come starts, or a
 _PREFETCH_MS = 1500
 _SILENT_STREAM_MS = 2500
 _LONGEST_STREAM_MS = 6000
+# How long a step waits for a socket to open, for Socket.IO's polls before that, and for the answer to a message.
+_SOCKET_WAITS_MS = {"websocket": 1000, "carrier": 500, "message": 2000}
+_UNNUMBERED_MESSAGE_MS = 300
 
 
 def body_of(request: Message) -> str:
-    return str(request.get("postData", ""))
+    parts = (base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ()))
+    return str(request.get("postData") or b"".join(parts).decode(errors="replace"))
 
 
-def is_background(stack: Message | None) -> bool:
-    return any(frame["functionName"] == BACKGROUND_MARK for frame in (stack or {}).get("callFrames", ()))
+def shortened(body: str) -> str:
+    return body if len(body) <= 4000 else f"{body[:3000]} {body[-1000:]}"
+
+
+def is_marked(stack: Message | None, mark: str = BACKGROUND_MARK) -> bool:
+    return any(frame["functionName"] == mark for frame in (stack or {}).get("callFrames", ()))
 
 
 def _frames(stack: Message | None) -> tuple[Frame, ...]:
@@ -71,12 +78,10 @@ class Traffic:
         self.throttled = False
         self.offline = False  # set only where requests go to a service worker, past the interceptor
         self.lacks_third_party = False
-        self.sockets: set[str] = set()
-        self.socket_words: frozenset[int] = frozenset()  # what they have said, as digests
+        self.expected: set[str] = set()  # the writes of the healthy step, even if a repeating timer sends them
         self.unplaced = 0  # requests that the network has told of, and the page not yet
         self.recorder = Recorder(rules.eavesdropper.learn_answer)
         self.call_names: dict[str, str] = {}
-        self._silent_sockets: dict[str, str] = {}
         self._rules, self._time, self._current, self._long_polls = rules, time, current, long_polls
         self._open: dict[str, Exchange] = {}
         # These two are on the real clock, which the server goes by.
@@ -97,8 +102,10 @@ class Traffic:
         channel.on("Network.dataReceived", self._received)
         channel.on("Network.loadingFinished", lambda message: self.close(message["requestId"]))
         channel.on("Network.loadingFailed", lambda message: self.failed(message["requestId"], message))
-        channel.on("Network.webSocketCreated", self._socket_opened)
-        channel.on("Network.webSocketFrameReceived", self._socket_spoke)
+
+    @property
+    def now(self) -> float:
+        return self._time.now()
 
     @property
     def navigating(self) -> bool:
@@ -112,7 +119,7 @@ class Traffic:
     def is_busy(self) -> bool:
         """Whether an answer is really on its way. The page's clock is not moved on meanwhile."""
         return clock() - self._last_answer < _HANDLING_MS or any(
-            self._awaits(key, each) or (each.is_data and not each.status and clock() - self._sent_at[key] < 1000)
+            self._awaits(key, each) or (each.role and not each.status and clock() - self._sent_at[key] < 1000)
             for key, each in self._open.items()
             if not (each.held or each.withheld)
         )
@@ -131,14 +138,17 @@ class Traffic:
             self._changed.set()
 
     def forget(self, key: str) -> None:
-        exchange, step = self._open.get(key), self._current()
-        step.exchanges = [each for each in step.exchanges if each is not exchange]
+        self.leave_out(self._open.get(key))
         self.close(key)
+
+    def leave_out(self, exchange: Exchange | None) -> None:
+        step = self._current()
+        step.exchanges = [each for each in step.exchanges if each is not exchange]
 
     def give_up_on(self, since: float) -> None:
         """What has not come by the end of a whole step is a long poll, and no later step waits for it."""
         self._long_polls.update(
-            each.endpoint for each in self.pending(since) if each.is_data and each.method == "GET" and not each.injected
+            each.endpoint for each in self.pending(since) if each.role and each.method == "GET" and not each.injected
         )
 
     async def change(self, seconds: float) -> None:
@@ -166,18 +176,18 @@ class Traffic:
         return self._open.get(key)
 
     def document_replaced(self, loader: str) -> None:
-        self.sockets.clear()
-        self.socket_words = frozenset()
-        self._silent_sockets.clear()
         self.lacks_third_party = False
         for key in [key for key in self._open if self._loaders[key] != loader]:
-            self._open[key].aborted = not self._open[key].status
+            self._open[key].aborted = not (self._open[key].status or self._open[key].kept_alive)
             self.close(key)
 
     def _awaits(self, key: str, exchange: Exchange) -> bool:
         now, is_stream = clock(), "event-stream" in exchange.content_type
-        if exchange.withheld and exchange.is_data:
+        if exchange.withheld and exchange.role and not exchange.top_level:
             return False
+        if most_ms := _SOCKET_WAITS_MS.get(exchange.kind):
+            is_due = now - self._sent_at[key] < (most_ms if exchange.expects_answer else _UNNUMBERED_MESSAGE_MS)
+            return not exchange.background and (is_due or exchange.held)
         if exchange.kind == "eventsource" or (is_stream and not exchange.background):
             first, last = self._heard.get(key, (self._sent_at[key],) * 2)
             if now - last >= _SILENT_STREAM_MS or now - first >= _LONGEST_STREAM_MS:
@@ -187,13 +197,13 @@ class Traffic:
             return not exchange.status and now - self._sent_at[key] < _PREFETCH_MS
         if exchange.background or exchange.kind not in _AWAITED_KINDS:
             return False
-        if exchange.kind == "image" or not (exchange.own or exchange.is_data or exchange.injected):
+        if exchange.kind == "image" or not (exchange.own or exchange.role or exchange.injected):
             adorns = exchange.kind in ("image", "document") and not exchange.top_level
             return now - self._sent_at[key] < (500 if adorns else 2000) or self.throttled
         if key not in self._heard:
             return exchange.injected is not None or exchange.endpoint not in self._long_polls
         first, last = self._heard[key]
-        if not exchange.is_data:
+        if exchange.transport != "script":
             return self.throttled or now - last < _LONGEST_BODY_MS
         if exchange.status >= 400 or exchange.refused:
             return now - last < 50
@@ -205,28 +215,48 @@ class Traffic:
         key, request = message["requestId"], message["request"]
         earlier = self._open.get(key)
         if earlier and "redirectResponse" in message:
-            earlier.status = message["redirectResponse"]["status"]
+            earlier.status, earlier.location = message["redirectResponse"]["status"], request["url"]
             self.recorder.answered(key, message["redirectResponse"], redirects=True)
             self.close(key)
         elif earlier:
             return  # taken for a worker's, as the page was too busy to tell of it in time
         if not request["url"].startswith("http") or request["method"] == "OPTIONS":
             return
+        self._rules.eavesdropper.learn_request(request["url"], request["headers"], body_of(request))
+        self.begin(key, self._exchange_of(message), message.get("loaderId", ""))
+
+    def begin(self, key: str, exchange: Exchange, loader: str = "") -> None:
         if len(self._open) >= _MOST_OPEN:
             self.close(next(iter(self._open)))
-        self._rules.eavesdropper.learn_request(request["url"], request["headers"], body_of(request))
-        exchange = self._exchange_of(message)
-        # A retry comes from a timer, and is still what the person asked for.
-        exchange.background &= not any(each.made_to_fail and each.url == exchange.url for each in self._current().asked)
-        if self.offline and (exchange.is_data or exchange.kind == "script"):
-            exchange.injected = "offline"
-        self._open[key], self._loaders[key], self._sent_at[key] = exchange, message.get("loaderId", ""), clock()
         step = self._current()
+        # A retry comes from a timer, and is still what the person asked for.
+        is_a_retry = any(
+            each.made_to_fail and (each.url, each.kind) == (exchange.url, exchange.kind) for each in step.asked
+        )
+        is_a_retry &= exchange.transport != "socket"
+        if is_a_retry or (exchange.role and exchange.endpoint in self.expected):
+            exchange.background = False
+        if self.offline and (exchange.transport == "script" or exchange.kind == "script"):
+            exchange.injected = "offline"
+        self._open[key], self._loaders[key], self._sent_at[key] = exchange, loader, clock()
         is_of_the_last_page = step.step.action_type == "navigate" and not (step.loaded or exchange.top_level)
-        if len(step.exchanges) < MOST_EXCHANGES_PER_STEP and not is_of_the_last_page:
+        # Of what goes over a socket, all is waited for, and only the writes are tested.
+        is_only_awaited = exchange.kind in _SOCKET_WAITS_MS and not exchange.writes
+        if len(step.exchanges) < MOST_EXCHANGES_PER_STEP and not (is_of_the_last_page or is_only_awaited):
             step.exchanges.append(exchange)
             self.recorder.sent(key, exchange)
         self._changed.set()
+
+    def learn_body(self, key: str, exchange: Exchange, body: str) -> None:
+        """The page's word of a request lacks a large body, and one with a file in it."""
+        self._rules.eavesdropper.learn_request(exchange.url, {}, body)
+        control, declared = (
+            exchange.endpoint.partition("#")[2] * bool(exchange.call),
+            operation(exchange.url, body).writes,
+        )
+        exchange.body, exchange.writes = shortened(body), exchange.writes if declared is None else declared
+        exchange.endpoint = endpoint_name(exchange.method, exchange.url, body, control)
+        self.recorder.renamed(key)
 
     def _exchange_of(self, message: Message) -> Exchange:
         request, headers = message["request"], message["request"]["headers"]
@@ -236,6 +266,8 @@ class Traffic:
             kind = "worker"  # Its answer is told to the worker, so here it never ends.
         elif kind != "document" and _is_prefetch(headers):
             kind = "prefetch"
+        elif is_of_engine_io(url) and method == "GET":
+            kind = "carrier"
         frames = _frames(stack) if kind in ("xhr", "fetch", "script") else ()
         if kind in ("xhr", "fetch"):
             self._rules.origins.learn(url, headers, frames)
@@ -244,7 +276,9 @@ class Traffic:
         call = next((value for name, value in headers.items() if _CALL_HEADER.fullmatch(name)), "")
         label = " ".join(re.sub(r"[\W\d]+", " ", without_words(self._current().step.label or "")).split())[:40]
         control = self.call_names.setdefault(call, label or "action") if call else ""
-        writes = operation(url, body).writes
+        declared = operation(url, body).writes
+        writes = method not in ("GET", "HEAD") if declared is None else declared
+        is_deferred = writes and is_marked(stack, LATER_MARK)
         return Exchange(
             url=url,
             method=method,
@@ -253,10 +287,12 @@ class Traffic:
             call=call,
             started=self._time.now(),
             own=self._rules.origins.owns(url),
-            body=body if len(body) <= 4000 else f"{body[:3000]} {body[-1000:]}",
-            writes=method not in ("GET", "HEAD") if writes is None else writes,
+            body=shortened(body),
+            writes=writes,
             idempotency_key=" ".join(value for name, value in headers.items() if _IDEMPOTENCY_HEADER.search(name)),
-            background=kind in _NEVER_ASKED_FOR or (is_background(stack) and kind != "document"),
+            background=kind in _NEVER_ASKED_FOR or (is_marked(stack) and kind != "document" and not is_deferred),
+            deferred=is_deferred,
+            kept_alive=is_marked(stack, KEPT_ALIVE_MARK),
             by_parser=not stack or message["initiator"]["type"] == "parser",
             top_level=kind == "document" and message.get("frameId") == self.main_frame,
             stack=frames,
@@ -266,17 +302,16 @@ class Traffic:
         if exchange := self._open.get(key):
             exchange.status, exchange.content_type = response["status"], response["mimeType"]
             exchange.ended = exchange.answered = self._time.now()
-            if exchange.status == 429:
-                exchange.retry_after = {name.lower(): each for name, each in response["headers"].items()}.get(
-                    "retry-after", ""
-                )
+            headers = {name.lower(): each for name, each in response["headers"].items()}
+            exchange.retry_after = headers.get("retry-after", "") if exchange.status == 429 else ""
+            exchange.no_store = exchange.top_level and "no-store" in headers.get("cache-control", "")
             self._heard[key] = (clock(), clock())
             self._note_answer(exchange)
             self.recorder.answered(key, response)
             self._changed.set()
 
     def _note_answer(self, exchange: Exchange) -> None:
-        if exchange.injected:
+        if exchange.injected or exchange.transport == "socket":
             self._last_answer = clock()
 
     def _note_cookies(self, message: Message) -> None:
@@ -296,17 +331,6 @@ class Traffic:
             self._note_answer(exchange)
             self.lacks_third_party |= exchange.kind == "script" and not (exchange.own or exchange.injected)
             self.close(key)
-
-    def _socket_opened(self, message: Message) -> None:
-        if len(self.sockets) + len(self._silent_sockets) < 50:
-            self._silent_sockets[message["requestId"]] = message["url"]
-
-    def _socket_spoke(self, message: Message) -> None:
-        if url := self._silent_sockets.pop(message["requestId"], None):
-            self.sockets.add(url)
-        if len(self.socket_words) < _MOST_SOCKET_WORDS:
-            words = re.findall(r"\w+", _TIME.sub("", message["response"]["payloadData"][:4000]))
-            self.socket_words |= {zlib.crc32(each.encode(errors="replace")) for each in words}
 
     def close(self, key: str) -> None:
         self._heard.pop(key, None)

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Literal
 
 from abe.browser.channel import clock
+from abe.evidence.roles import carries, typed_values
 
 if TYPE_CHECKING:
     from abe.browser.tab import Tab
@@ -14,6 +15,7 @@ _LONGEST_SKIP_MS = 1000
 _SHORTEST_SKIP_MS = 400
 _LONG_POLL_MS = 9000
 _STARTING_MS = 5000
+_MOST_DEFERRALS = 6
 Timers = Literal["all", "of the step", "of the step, once"]
 
 
@@ -52,13 +54,40 @@ class Waiter:
         """Moves the clock on, in ever longer strides, until the page asks for data by itself."""
         seen, stride, deadline = len(self._tab.current.exchanges), 500.0, self._time.now() + most_ms
         async with self._tab.recording():
-            while self._time.now() < deadline and not any(each.is_data for each in self._tab.current.exchanges[seen:]):
+            while self._time.now() < deadline and not any(each.role for each in self._tab.current.exchanges[seen:]):
                 if (wait := await self._tab.channel.call("nextChange", "all")) is None:
                     break
                 await self._skip(max(wait + 1, stride := stride * 1.5))
                 await self._until_answered()
             await self._until_answered()
-        return any(each.is_data for each in self._tab.current.exchanges[seen:])
+        return any(each.role for each in self._tab.current.exchanges[seen:])
+
+    async def until_deferred_write(self, limit_ms: float = 10_000) -> bool:
+        """Moves the clock on for a write that comes after an Undo or with an autosave. Returns whether one came."""
+        tab, step = self._tab, self._tab.current
+        is_looking = step.step.action_type in ("navigate", "scroll", "hover", "wait") or step.on_link or step.loaded
+        is_awaited = bool(self._traffic.expected - {each.endpoint for each in step.exchanges})
+        if is_looking or step.outcome != "done" or not (is_awaited or (self._time.may_skip and not step.writes)):
+            return False
+        seen, screens, typed = (
+            len(step.exchanges),
+            len(step.screens),
+            typed_values(tuple(each.step for each in tab.trail)),
+        )
+        async with tab.recording():
+            for _ in range(_MOST_DEFERRALS if self._time.may_skip else 10 * _MOST_DEFERRALS):
+                if (wait := await tab.channel.call("nextDeferred", step.step.action_type == "fill")) is None:
+                    break
+                await (self._skip(wait + 1) if self._time.may_skip else asyncio.sleep(min(wait + 1, 2000) / 1000))
+                await self.settle(limit_ms)
+                came = [each for each in step.exchanges[seen:] if each.writes and each.role]
+                if meant := [each for each in came if not each.background or any(carries(each, it) for it in typed)]:
+                    for exchange in meant:
+                        exchange.deferred, exchange.background = True, False
+                    await self.settle(limit_ms)
+                    return True
+        del step.screens[screens:]  # The step ended where it seemed to, and its toast has not gone yet.
+        return False
 
     async def _until_answered(self) -> None:
         while self._traffic.is_busy and self._tab.usable:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, StringConstraints, ValidationError
 
-from abe.faults import KINDS
+from abe.faults import COLUMNS, KINDS
 from abe.model.anomalies import AnomalyType, FailOn, Severity
 from abe.model.endpoints import origin
 from abe.model.faults import ProfileName
@@ -140,7 +140,7 @@ _Language = Literal["python", "typescript"]
 _LANGUAGE_SYNONYMS = {"py": "python", "pytest": "python", "ts": "typescript"}
 Language = Annotated[_Language, _reads(_choice(get_args(_Language), _LANGUAGE_SYNONYMS), _Language)]
 TypeName = Annotated[AnomalyType, _reads(_choice(get_args(AnomalyType), {}), AnomalyType)]
-_KIND_NAMES = tuple(name for name in KINDS if name != "throttle")
+_KIND_NAMES = tuple(name for name in COLUMNS if name != "throttle")
 _KIND_SYNONYMS = {
     squash(kind.stored_as): name for name, kind in KINDS.items() if name in _KIND_NAMES and kind.stored_as
 }

@@ -66,12 +66,17 @@ class Evidence:
     def is_offline(self) -> bool:
         return any(fault.kind == "offline" for fault in self.faulted.faults)
 
+    @property
+    def is_cut_off(self) -> bool:
+        """Offline, or with its sockets down, a page can know of it before it sends anything."""
+        return any(fault.kind in ("offline", "socket_down") for fault in self.faulted.faults)
+
     @cached_property
     def typed(self) -> list[str]:
         return typed_values(self.faulted.journey)
 
     @cached_property
-    def _typed_when_healthy(self) -> list[str]:
+    def typed_when_healthy(self) -> list[str]:
         return typed_values(self.healthy.journey)
 
     @property
@@ -79,13 +84,13 @@ class Evidence:
         """The server has any other word from the healthy half or an earlier step, whatever became of this one."""
         earlier = self.faulted.observations[: -2 if self.step.step.overlaps else -1]
         saves = [each for step in earlier for each in step.exchanges if each.writes and each.succeeded]
-        own = [value for value in self.typed if value not in self._typed_when_healthy]
+        own = [value for value in self.typed if value not in self.typed_when_healthy]
         return [value for value in own if not any(carries(each, value) for each in saves)]
 
     def is_of_the_healthy_half(self, node: Node) -> bool:
         """A proof finds the record as the healthy half left it. Those words are the old ones now."""
         is_new = any(value in node.shown for value in self.typed)
-        return not is_new and any(value in node.shown for value in self._typed_when_healthy)
+        return not is_new and any(value in node.shown for value in self.typed_when_healthy)
 
     # Requests
 
@@ -102,7 +107,7 @@ class Evidence:
     def failed(self) -> list[Exchange]:
         """Those that the person asked for, that work on a healthy network, and that no retry made good."""
         works = {each.endpoint for each in self.healthy_step.exchanges if each.is_healthy}
-        asked = [each for each in self.broken if (each.is_data or each.kind == "script") and not each.background]
+        asked = [each for each in self.broken if (each.role or each.kind == "script") and not each.background]
         return [each for each in asked if each.endpoint in works and not self.made_good(each)]
 
     def made_good(self, failed: Exchange) -> Exchange | None:
@@ -115,10 +120,14 @@ class Evidence:
 
     @cached_property
     def unsent(self) -> list[Exchange]:
-        """Where the app knew that it was offline and tried nothing: what the step needs first."""
-        if not self.is_offline or any(each.is_data or each.top_level for each in self.step.asked):
+        """Where the app knew that it was cut off and tried nothing: what the step needs first."""
+
+        def is_cut(exchange: Exchange) -> bool:
+            return bool(exchange.role) and (exchange.transport == "socket") != self.is_offline
+
+        if not self.is_cut_off or any(is_cut(each) or each.top_level for each in self.step.asked):
             return []
-        asked = [each for each in self.healthy_step.asked if each.is_data and each.is_healthy]
+        asked = [each for each in self.healthy_step.asked if is_cut(each) and each.is_healthy]
         first_answer = min((each.answered or math.inf for each in asked), default=math.inf)
         return [each for each in asked if each.started <= first_answer]
 
@@ -127,6 +136,24 @@ class Evidence:
         """What the step had to do without. Where a write is among that, it is what the step was for."""
         lacking = self.failed or self.unsent
         return [each for each in lacking if each.writes][:1] or lacking
+
+    @cached_property
+    def brought(self) -> list[Exchange]:
+        """What the page asked of the app only because of the fault."""
+        usual = {each.endpoint for step in self.healthy.observations for each in step.exchanges}
+        return [
+            each for each in self.step.asked if each.own and each.transport == "script" and each.endpoint not in usual
+        ]
+
+    @property
+    def second_failure(self) -> Exchange | None:
+        """Where the fault is aimed at a request that only another fault brings."""
+        aimed = self.faulted.faults[0].endpoint if len(self.faulted.faults) > 1 else None
+        return next((each for each in self.brought if each.made_to_fail and each.endpoint == aimed), None)
+
+    @property
+    def failed_form(self) -> Exchange | None:
+        return next((each for each in self.broken if each.transport == "form" and not self.is_offline), None)
 
     @property
     def failed_write(self) -> Exchange | None:
@@ -147,7 +174,7 @@ class Evidence:
 
     @property
     def was_hit(self) -> bool:
-        return self.was_slowed or bool(self.unsent or self.step.sockets_cut or self.hit)
+        return self.was_slowed or bool(self.unsent or self.step.sockets_cut or self.hit or self.faulted.onlooker)
 
     def was_retried(self, endpoint: str) -> bool:
         usual = sum(each.endpoint == endpoint for each in self.healthy_step.exchanges)
@@ -249,9 +276,9 @@ class Evidence:
     def news(self) -> list[Appearance]:
         """What came once the fault had hit, and is in no healthy screen, nor by then in a pending one."""
         healthy = [each for step in (self.healthy_step, self.again) if step for each in (*step.waiting, *step.screens)]
-        # Offline, the app can know before any request fails, so what it shows while it waits may be the news.
-        earlier = [*([] if self.is_load else [self.before]), *([] if self.is_offline else self.step.waiting)]
-        since = 0 if self.is_offline else min((each.started for each in self.broken), default=0)
+        # Cut off, the app can know before any request fails, so what it shows while it waits may be the news.
+        earlier = [*([] if self.is_load else [self.before]), *([] if self.is_cut_off else self.step.waiting)]
+        since = 0 if self.is_cut_off else min((each.started for each in self.broken), default=0)
         earlier += [screen for screen in self.step.screens if screen.at < since and self.broken]
         usual = likenesses([*healthy, *self.later, *earlier])
         found: dict[Hashable, Appearance] = {}

@@ -14,18 +14,19 @@ from abe.model.statements import Frame
 from abe.model.steps import Journey, Step
 from abe.model.survey import Survey
 
-DATA_KINDS = ("xhr", "fetch")
+Transport = Literal["script", "form", "socket"]  # A form posts the whole page.
+Role = Literal["read", "write", "background"]
 
 AnswerShape = Literal["unknown", "receipt", "list", "holds_list", "data"]
 
 
 @dataclass(slots=True)
 class Exchange:
-    """A request and what became of it."""
+    """A request, or a message over a socket, and what became of it."""
 
     url: str
     method: str
-    kind: str  # Chromium's resource type, in lower case
+    kind: str  # Chromium's resource type in lower case, or "message"
     endpoint: str
     started: float
     own: bool = True  # goes to the app's origin
@@ -33,6 +34,9 @@ class Exchange:
     writes: bool = False
     idempotency_key: str = ""
     background: bool = False  # a poll or a beacon: the person did not ask for it
+    deferred: bool = False  # It came from a timer, once its step seemed to be over.
+    expects_answer: bool = True  # Many a message does not.
+    kept_alive: bool = False  # It outlives its page.
     by_parser: bool = False
     top_level: bool = False  # the document of the tab itself
     status: int = 0
@@ -50,12 +54,30 @@ class Exchange:
     answered: float | None = None
     answer_shape: AnswerShape = "unknown"
     answer_start: str = ""  # of requests other than GET
+    has_end_mark: bool = False  # Its answer is a stream whose last record says that it is the last.
     retry_after: str = ""
+    location: str = ""  # where its answer leads
+    no_store: bool = False  # Its answer may not be cached.
     stack: tuple[Frame, ...] = ()  # of the code that sent it
 
     @property
-    def is_data(self) -> bool:
-        return self.kind in DATA_KINDS
+    def transport(self) -> Transport | None:
+        """None for a file, and for a page that is only opened."""
+        if self.kind in ("xhr", "fetch"):
+            return "script"
+        return "socket" if self.kind == "message" else "form" if self.top_level and self.writes else None
+
+    @property
+    def role(self) -> Role | None:
+        """What it is to the person, whatever carries it."""
+        if not self.transport:
+            return None
+        return "background" if self.background else "write" if self.writes else "read"
+
+    @property
+    def can_be_opened(self) -> bool:
+        """By its address alone."""
+        return self.method == "GET" and not self.writes
 
     @property
     def is_lazy_script(self) -> bool:
@@ -124,9 +146,11 @@ class Observation:
     console: list[PageError] = field(default_factory=list)
     failed_checks: list[FailedCheck] = field(default_factory=list)
     dialogs: list[str] = field(default_factory=list)
+    asked_before_leaving: bool = False
     guarded: list[str] = field(default_factory=list)  # why ABE stopped a request of this step
-    sockets: list[str] = field(default_factory=list)  # WebSockets that were bringing news at the end
+    sockets: list[str] = field(default_factory=list)  # the WebSockets that were open at the end
     socket_words: frozenset[int] = frozenset()  # digests of the words that they had said in this document
+    heard_news: bool = False  # A socket brought something after the step's write.
     sockets_cut: int = 0
     sockets_opened: int = 0
     held_back: list[str] = field(default_factory=list)  # writes that ABE kept from the server, to do them later
@@ -138,7 +162,6 @@ class Observation:
     on_link: bool = False
     in_dialog: bool = False  # its control answers a dialog
     allowed: bool = False  # the settings lift the safety rules for its control
-    withheld_messages: int = 0  # that it meant to send over a socket
     after_withholding: bool = False  # the page still waits for a write that an earlier step had withheld
     rate_limited: bool = False  # the app itself answered 429, so the step shows nothing
     needless: bool = False  # the box was already as the step wanted it
@@ -161,6 +184,10 @@ class Observation:
         return [exchange for exchange in self.exchanges if not exchange.background]
 
     @property
+    def writes(self) -> list[Exchange]:
+        return [exchange for exchange in self.exchanges if exchange.role == "write"]
+
+    @property
     def withheld(self) -> list[Exchange]:
         """The writes that the step was done for, and that the gate has kept from the server."""
         is_looking = self.step.action_type in ("navigate", "scroll", "hover")
@@ -173,8 +200,8 @@ class Observation:
     @property
     def is_cut_short(self) -> bool:
         """By the gate. Then what the page does wrong may be ABE's doing."""
-        gave_up = any(each.withheld and each.is_data and (each.aborted or self.hung) for each in self.exchanges)
-        return self.ends_at_the_gate or self.withheld_messages > 0 or self.after_withholding or gave_up
+        gave_up = any(each.withheld and each.role and (each.aborted or self.hung) for each in self.exchanges)
+        return self.ends_at_the_gate or self.after_withholding or gave_up
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,12 +218,21 @@ class Capture:
 class Retry:
     """What came of lifting the fault, and of doing the action again as a person would."""
 
-    by: Literal["itself", "an offer", "the same control", "logging in", "opening the page"]
+    by: Literal["itself", "an offer", "the same control", "logging in", "opening the page", "going back"]
     sent: tuple[Exchange, ...] = ()  # to the endpoints that had failed
     screen: Screen | None = None  # at the end
     outcome: Outcome = "done"  # of the last thing that ABE tried
     moved: bool = False  # It led to another page.
     was_stopped: bool = False  # by ABE, since it sent a write that the healthy step does not
+    writes: tuple[Exchange, ...] = ()  # all of them, also those that had worked the first time
+
+
+@dataclass(frozen=True, slots=True)
+class Onlooker:
+    """A second tab on the same page, whose sockets were down while the steps were done in the first."""
+
+    hears_news: bool  # With its sockets up, it had shown what the same steps saved.
+    step: Observation  # from when they went down until they had had their time to come back
 
 
 @dataclass(slots=True, eq=False, weakref_slot=True)
@@ -207,6 +243,8 @@ class Trial:
     faults: tuple[Fault, ...] = ()
     observations: list[Observation] = field(default_factory=list)
     retried: Retry | None = None
+    leaving: Observation | None = None  # the link that was followed while the last step's write was pending
+    onlooker: Onlooker | None = None
     fresh: Screen | None = None  # the page loaded anew, which shows what the server has kept
     # Pictures: before the last step, late in a wait, as the step ended, once the app has had its time, and `fresh`.
     captures: dict[Moment, Capture] = field(default_factory=dict)

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 from urllib.parse import unquote_plus
 
 from abe.evidence.observations import AnswerShape, Exchange, Observation, Trial
+from abe.evidence.screen import Screen
 from abe.model import call_words as words
-from abe.model.calls import Call
-from abe.model.operations import operation
+from abe.model.calls import MESSAGE, Call
 from abe.model.steps import Journey
 
 # In the body of an answer.
@@ -45,6 +45,14 @@ def typed_values(journey: Journey) -> list[str]:
     return [value.strip() for value in values.values() if value and len(value.strip()) >= 3]
 
 
+def news_on(screen: Screen | None, earlier: Screen | None, trial: Trial) -> list[str]:
+    """The words that the trial's last step has saved, and that the screen shows more often than the earlier one."""
+    if not (screen and earlier and trial.complete):
+        return []
+    saved = [value for value in typed_values(trial.journey) if any(carries(each, value) for each in trial.last.writes)]
+    return [value for value in saved if len(screen.mentions(value)) > len(earlier.mentions(value))]
+
+
 def shape_of(answer: str) -> AnswerShape:
     try:
         value = json.loads(answer)
@@ -58,7 +66,9 @@ def shape_of(answer: str) -> AnswerShape:
 
 
 def is_open_to_doubt(exchange: Exchange) -> bool:
-    return exchange.method == "POST" and exchange.is_data and operation(exchange.url, exchange.body).writes is None
+    """The gate has had its say on a form."""
+    is_by_script = exchange.method in ("POST", MESSAGE) and exchange.transport in ("script", "socket")
+    return is_by_script and call_of(exchange).declares_write is None
 
 
 def is_named_like_no_write(exchange: Exchange, *, only_reads: bool = False) -> bool:
@@ -72,12 +82,13 @@ def settle_roles(observation: Observation, typed: Collection[str], reads: Collec
     doubtful = list(filter(is_open_to_doubt, observation.exchanges))
     for exchange in doubtful:
         exchange.writes = exchange.withheld or not (exchange.endpoint in reads or _reads(exchange, observation, typed))
-    for exchange in (each for each in observation.exchanges if each.writes and each.is_data):
+        exchange.background |= exchange.deferred and not exchange.writes
+    for exchange in (each for each in observation.exchanges if each.writes and each.role and not each.top_level):
         if any(carries(exchange, value) for value in typed) and not _counts_use(exchange):
             exchange.background = False  # An autosave comes from a timer, and is the person's all the same.
         elif exchange.withheld and not exchange.own:
             exchange.background = True  # Third parties count clicks under all sorts of names.
-        elif exchange in doubtful and _only_counts_the_step(exchange, observation):
+        elif exchange in doubtful and _only_counts_the_step(exchange, observation, typed):
             exchange.background = True
 
 
@@ -116,6 +127,9 @@ def _reads(exchange: Exchange, observation: Observation, typed: Collection[str])
         return True
     if observation.step.action_type == "fill":
         return shape != "data"
+    if exchange.transport == "socket":  # Nothing but its name and its step says what a message does.
+        is_a_change = observation.step.action_type != "click" or words.says_change(observation.step.label or "")
+        return not (is_a_change or any(carries(exchange, value) for value in typed))
     keeps_what_was_typed = any(carries(exchange, value) and value[:40] in exchange.answer_start for value in typed)
     moved = observation.on_link and observation.url != observation.url_before
     return not keeps_what_was_typed and (moved or (shape == "list" and "*" not in exchange.endpoint))
@@ -125,15 +139,20 @@ def _is_about_a_record(exchange: Exchange) -> bool:
     return "*" in exchange.endpoint or "#" in exchange.endpoint or exchange.status == 201 or exchange.method != "POST"
 
 
-def _only_counts_the_step(exchange: Exchange, observation: Observation) -> bool:
+def _only_counts_the_step(exchange: Exchange, observation: Observation, typed: Collection[str]) -> bool:
     """Nothing waits for it: the step is about another request, or another page."""
     if _counts_use(exchange) or _is_unasked(exchange, observation):
         return True
+    if exchange.transport == "socket" and not is_named_like_a_change(exchange):  # such as "is typing"
+        is_beside_the_text = any(carries(each, value) for each in observation.exchanges for value in typed)
+        return is_beside_the_text or observation.step.action_type == "fill"
     if _is_about_a_record(exchange):
         return False
+    if exchange.deferred and not words.says_change(observation.step.label or ""):
+        return not is_named_like_a_change(exchange)
     if exchange.answer_shape not in ("unknown", "receipt") or is_named_like_a_change(exchange):
         return False
     answered = math.inf if exchange.withheld else exchange.answered or exchange.started
-    others = [each for each in observation.asked if each.is_data and each.started < answered and each is not exchange]
+    others = [each for each in observation.asked if each.role and each.started < answered and each is not exchange]
     beside = [each for each in others if not each.writes or _is_about_a_record(each)]
     return bool(beside) or (observation.on_link and observation.url != observation.url_before)

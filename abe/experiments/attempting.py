@@ -36,6 +36,13 @@ class Ways:
     unfinished: Trial | None = None  # the walk's healthy half, if that has turned out to have ended too early
 
 
+def _is_sent_twice(evidence: Evidence) -> bool:
+    """A form or a message has no header for a key, so only the server can tell what comes of its repeat."""
+    first = next((each for each in evidence.hit if each.transport in ("form", "socket")), None)
+    again = [each for each in evidence.step.writes if first and each is not first and each.endpoint == first.endpoint]
+    return bool(again) and not evidence.is_withheld
+
+
 class Attempts:
     def __init__(self, trials: Trials, app_map: AppMap) -> None:
         self._trials, self._app_map = trials, app_map
@@ -43,7 +50,9 @@ class Attempts:
 
     def writes_live(self, experiment: Experiment, sighting: Sighting) -> bool:
         needs_its_own_half = sighting.healthy is None or (experiment.next_step and experiment.faults[0].first_only)
-        return bool(needs_its_own_half) and self._app_map.writes_on(sighting.route.short)
+        return bool(needs_its_own_half or kind_of(experiment.faults[0]).needs_an_onlooker) and self._app_map.writes_on(
+            sighting.route.short
+        )
 
     async def attempt(self, experiment: Experiment, sighting: Sighting, ways: Ways, is_walking: bool) -> Outcome:
         verdict = Verdict("its controls were gone when ABE came back", "unreachable")
@@ -60,7 +69,8 @@ class Attempts:
                 break  # The way is sound, and no other would bring the step that is to follow it.
             if not healthy.complete:
                 continue
-            is_about_it = experiment.occasion.by not in ("page", "socket", "poll") and not sighting.exchange.background
+            is_sent_by_it = experiment.occasion.by not in ("page", "socket", "poll", "fault")
+            is_about_it = is_sent_by_it and not sighting.exchange.background
             if is_about_it and (
                 trouble := healthy_trouble(healthy.observations[len(way) - 1], sighting.exchange.endpoint)
             ):
@@ -98,15 +108,17 @@ class Attempts:
     ) -> Evidence:
         trials, fault = self._trials, faults[0]
         is_offline_app = trials.runtime.driver.setup.habits.has_service_worker and fault.kind == "offline"
-        saves_twice = sighting.exchange.writes and journey[-1].overlaps and fault.first_only
-        if saves_twice or any(each.profile for each in faults) or (is_offline_app and not healthy.writes):
+        saves_twice = sighting.exchange.writes and fault.kind == "delay" and journey[-1].overlaps and fault.first_only
+        is_live = saves_twice or kind_of(fault).needs_an_onlooker or any(each.profile for each in faults)
+        if is_live or (is_offline_app and not healthy.writes):
             return await protocol.live(trials, journey, faults, healthy)
         evidence = await protocol.on_recording(trials, journey, faults, healthy)
         # Some pages do not run on a recording, as when they wait for a socket to speak of their own request.
         has_run = evidence.faulted.complete and evidence.was_hit
         # Nor can anyone log in on a recording, to see whether the draft is still there.
         needs_a_login = has_run and kind_of(fault).ends_login and evidence.asks_to_log_in
-        if not needs_a_login and (has_run or not healthy.last.sockets or (healthy.writes and fault.kind == "delay")):
+        needs_the_server = needs_a_login or (has_run and kind_of(fault).needs_the_server and _is_sent_twice(evidence))
+        if not needs_the_server and (has_run or not healthy.last.sockets or (healthy.writes and fault.kind == "delay")):
             return evidence
         if is_walking and healthy.writes:
             raise MustWait
@@ -120,4 +132,6 @@ class Attempts:
                 "This Chromium did not slow the network down, so the profile shows nothing. Try another."
             )
             return Judgement(Verdict("the network was not slowed down", "not_sent"))
+        if sighting.brought_by and not any(each.endpoint == sighting.exchange.endpoint for each in evidence.hit):
+            return Judgement(Verdict("the first fault did not bring the request again", "not_sent"))
         return judge(evidence, sighting.exchange.endpoint if experiment.occasion.by != "page" else None)

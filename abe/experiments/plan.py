@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from abe.config.settings import Settings, Shard
 from abe.explore.app_map import AppMap
 from abe.explore.sightings import Occasion, Sighting
-from abe.faults import KINDS, name_of
+from abe.faults import KINDS, kind_of, name_of
 from abe.faults.kind import Kind, Target
 from abe.model.endpoints import fold_names
 from abe.model.faults import Fault
@@ -27,14 +27,19 @@ _ASKED = ("commit", "typing", "write", "action")
 @dataclass(frozen=True)
 class Experiment:
     occasion: Occasion
-    name: str  # its column in the grid
+    name: str  # of its kind, or of its column in the grid
     faults: tuple[Fault, ...]
     next_step: Step | None = None  # done while the faulted step still waits
     sighting: Sighting | None = None  # where it needs another than the occasion's best
 
+    @property
+    def column(self) -> str:
+        return KINDS[self.name].column if self.name in KINDS else self.name
+
     def on(self, way: Journey) -> tuple[Journey, tuple[Fault, ...]]:
-        faults = tuple(fault.model_copy(update={"from_step": len(way)}) for fault in self.faults)
-        return (*way, self.next_step.model_copy(update={"overlaps": True})) if self.next_step else way, faults
+        steps, start = kind_of(self.faults[0]).arrange(way)
+        faults = tuple(fault.model_copy(update={"from_step": start}) for fault in self.faults)
+        return (*steps, self.next_step.model_copy(update={"overlaps": True})) if self.next_step else steps, faults
 
 
 def belongs_to(shard: Shard | None, sighting: Sighting) -> bool:
@@ -57,7 +62,10 @@ class Planner:
             return []
         if _DEVELOPMENT_TOOL.search(exchange.endpoint):
             return []
-        wanted = [kind for kind in KINDS.values() if kind.name in (self._chaos.faults or KINDS)]
+        if occasion.by == "fault":
+            fault = Fault(kind="unavailable", endpoint=exchange.endpoint)
+            return [Experiment(occasion, name_of(fault), (fault, *sighting.brought_by), sighting=sighting)]
+        wanted = [kind for kind in KINDS.values() if kind.column in (self._chaos.faults or KINDS)]
         wanted.sort(key=lambda kind: kind.order[not exchange.writes])
         return list(filter(None, (self.experiment(kind, occasion, sighting) for kind in wanted)))
 
@@ -74,8 +82,9 @@ class Planner:
             by_team=sighting.team is not None,
             can_log_in=self._has_login,
             rival=next((each for each in rivals if each != step and each.action_type == step.action_type), None),
+            healthy=sighting.healthy.observations if sighting.healthy else (),
         )
-        fault = kind.fault_for(target) if target.polled == bool(kind.lets_pass) else None
+        fault = kind.fault_for(target) if target.polled == kind.is_of_a_poll and kind.fits(sighting.exchange) else None
         return Experiment(occasion, kind.name, (fault,), kind.next_step(target)) if fault else None
 
     def named(self) -> Iterator[Experiment]:
@@ -92,7 +101,7 @@ class Planner:
             asked = {
                 each.route.short: (occasion, each)
                 for occasion, each in reversed(self._of(*_ASKED))
-                if not each.exchange.background
+                if not each.exchange.background and kind_of(whole[0]).fits(each.exchange)
             }
             yield from (_named(*each, *whole) for each in (*pages[:MOST_PAGES], *reversed(asked.values())))
         targeted = [Fault(kind="unavailable", pattern=pattern) for pattern in chaos.blocked_endpoints]
@@ -123,7 +132,8 @@ class Planner:
         return [each for each in self._app_map.sightings.best.items() if each[0].by in kinds]
 
     def _hit_by(self, fault: Fault, seen: Iterable[tuple[Occasion, Sighting]]) -> list[tuple[Occasion, Sighting]]:
-        return [each for each in seen if matches(fault.pattern or "", self._to_user(each[1].exchange.url))]
+        fitting = (each for each in seen if kind_of(fault).fits(each[1].exchange))
+        return [each for each in fitting if matches(fault.pattern or "", self._to_user(each[1].exchange.url))]
 
 
 def _named(occasion: Occasion, sighting: Sighting, fault: Fault) -> Experiment:

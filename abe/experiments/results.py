@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from abe.experiments.plan import Experiment
 from abe.explore.sightings import Occasion, Sighting
-from abe.faults import KINDS
+from abe.faults import COLUMNS
 from abe.judge.cell import Verdict
 from abe.model.events import ExperimentFinished, Listener
 from abe.model.summary import ExperimentResult
@@ -30,10 +30,15 @@ class _Outcome:
         return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied", "unchanged")
 
 
+def _keys(experiment: Experiment) -> tuple[tuple[str, str], tuple[Occasion, str]]:
+    """Of its cell, and of itself in that."""
+    return (experiment.occasion.endpoint, experiment.column), (experiment.occasion, experiment.name)
+
+
 class Results:
     def __init__(self, emit: Listener) -> None:
         self._emit = emit
-        self._cells: dict[tuple[str, str], dict[Occasion, _Outcome]] = defaultdict(dict)
+        self._cells: dict[tuple[str, str], dict[tuple[Occasion, str], _Outcome]] = defaultdict(dict)
         self._names: dict[Occasion, set[str]] = defaultdict(set)
 
     def __len__(self) -> int:
@@ -43,30 +48,30 @@ class Results:
         return self._names[occasion]
 
     def enter(self, experiment: Experiment, sighting: Sighting, verdict: Verdict | None = None) -> None:
-        occasion = experiment.occasion
-        self._names[occasion].add(experiment.name)
-        cell = self._cells[occasion.endpoint, experiment.name]
-        if occasion not in cell or cell[occasion].verdict.reason in ("unchanged", "other_shard"):
-            cell[occasion] = _Outcome(sighting, verdict or NO_TIME)
+        self._names[experiment.occasion].add(experiment.name)
+        key, own = _keys(experiment)
+        cell = self._cells[key]
+        if own not in cell or cell[own].verdict.reason in ("unchanged", "other_shard"):
+            cell[own] = _Outcome(sighting, verdict or NO_TIME)
 
     def forget(self, experiment: Experiment) -> None:
-        key = (experiment.occasion.endpoint, experiment.name)
-        self._cells[key].pop(experiment.occasion, None)
+        key, own = _keys(experiment)
+        self._cells[key].pop(own, None)
         if not self._cells[key]:
             del self._cells[key]
 
     def settle(
         self, experiment: Experiment, sighting: Sighting, verdict: Verdict, ids: Sequence[Callable[[], str]] = ()
     ) -> None:
-        key = (experiment.occasion.endpoint, experiment.name)
-        earlier = self._cells[key].get(experiment.occasion)
+        key, own = _keys(experiment)
+        earlier = self._cells[key].get(own)
         if ids or not (earlier and earlier.ids):
-            self._cells[key][experiment.occasion] = _Outcome(sighting, verdict, ids)
+            self._cells[key][own] = _Outcome(sighting, verdict, ids)
         if verdict.reason != "no_time":
             self._emit(ExperimentFinished(result=self._result(key)))
 
     def all(self) -> list[ExperimentResult]:
-        columns = {name: number for number, name in enumerate(KINDS)}
+        columns = {name: number for number, name in enumerate(COLUMNS)}
         return [self._result(key) for key in sorted(self._cells, key=lambda key: columns.get(key[1], -1))]
 
     def _result(self, key: tuple[str, str]) -> ExperimentResult:

@@ -8,6 +8,7 @@ from functools import partial
 from abe.browser.channel import clock
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Trial
+from abe.evidence.roles import call_of
 from abe.experiments import order
 from abe.experiments.attempting import Attempts, MustWait, Outcome, Ways
 from abe.experiments.plan import Experiment, Planner, belongs_to
@@ -18,7 +19,8 @@ from abe.explore.routes import Route
 from abe.explore.sightings import Occasion, Sighting
 from abe.faults import KINDS
 from abe.gather.trials import Trials
-from abe.judge.cell import Judgement, Verdict
+from abe.judge.cell import NOT_APPLICABLE, Judgement, Verdict
+from abe.judge.words import REPORTS_AN_ERROR
 from abe.model.anomalies import Finding
 from abe.model.steps import Journey
 from abe.runtime.runtime import Runtime, core_count
@@ -93,6 +95,11 @@ class Sweep:
         """The run may have had to widen, and a look-alike to overtake a step with may have come after the step."""
         if not self._runtime.settings.network_chaos.sweeps:
             return
+        for socket in sorted(self._runtime.driver.setup.habits.unread_sockets):
+            self._runtime.warn(
+                f"ABE cannot read the messages of {socket}, which are no text. It takes all that a step sends for one "
+                "write, and can judge little but what happens when the socket is down."
+            )
         for occasion in list(self._app_map.sightings.best):
             self._meet(occasion)
             lessons, known = self._lessons.get(occasion), self._results.names_for(occasion)
@@ -193,15 +200,27 @@ class Sweep:
         if evidence and evidence.faulted.observations:
             lessons.retried |= evidence.was_retried(sighting.exchange.endpoint)
             self._search_for_polls(planned.occasion, sighting, evidence.healthy)
+        if evidence and not findings and planned.occasion.by != "fault":
+            self._meet_what_it_brought(sighting, evidence)
         if evidence and findings:
             lessons.has_failed |= bool(evidence.broken) and findings[0].severity != "low"
             self._prove(findings, evidence, planned, sighting)
-        elif planned.next_step and verdict.reason == "unreachable" and lessons.judged:
-            self._results.forget(planned)  # There was no look-alike to overtake it with after all.
+        elif verdict == NOT_APPLICABLE or (planned.next_step and verdict.reason == "unreachable" and lessons.judged):
+            self._results.forget(planned)  # As when there was no look-alike to overtake it with after all.
         else:
             self._results.settle(planned, sighting, verdict)
         if not verdict.reason:
             lessons.judged.add(planned.name)
+
+    def _meet_what_it_brought(self, sighting: Sighting, evidence: Evidence) -> None:
+        """A request that only a fault brings, such as the renewal of a token, is faulted in its turn."""
+        faults = evidence.faulted.faults
+        for exchange in evidence.brought if self._runtime.settings.network_chaos.sweeps and len(faults) == 1 else ():
+            is_new = exchange.endpoint not in self._app_map.paths and not REPORTS_AN_ERROR.search(exchange.endpoint)
+            if is_new and exchange.succeeded:
+                brought = replace(exchange, writes=exchange.writes and not call_of(exchange).logs_in)
+                found = replace(sighting, exchange=brought, brought_by=faults)
+                self._app_map.sightings.keep(Occasion(exchange.endpoint, "fault"), found)
 
     def _search_for_polls(self, occasion: Occasion, sighting: Sighting, healthy: Trial) -> None:
         async def search() -> None:
@@ -210,7 +229,7 @@ class Sweep:
                 self._app_map.sightings.keep(Occasion(exchange.endpoint, "poll"), found)
 
         chaos, searched = self._runtime.settings.network_chaos, self._searched_for_polls
-        is_wanted = chaos.sweeps and any(KINDS[name].lets_pass for name in chaos.faults or KINDS)
+        is_wanted = chaos.sweeps and any(KINDS[name].is_of_a_poll for name in chaos.faults or KINDS)
         is_new = healthy.journey not in searched and len(searched) < _MOST_PAGES_FOR_POLLS
         if is_wanted and occasion.by == "load" and is_new:
             searched.add(healthy.journey)

@@ -112,7 +112,7 @@ class AppMap:
 
     def _learn_health(self, observation: Observation, route: Route) -> None:
         for exchange in observation.asked:
-            if exchange.succeeded and not exchange.writes and (exchange.is_data or exchange.top_level):
+            if exchange.succeeded and not exchange.writes and (exchange.role or exchange.top_level):
                 names = (exchange.endpoint, exchange.url)
                 self.worked |= {name: self.actions for name in names if name in self.worked or len(self.worked) < 3000}
         if any(each.writes and each.succeeded for each in observation.asked) and not route.opens_generated_id:
@@ -124,14 +124,13 @@ class AppMap:
         """Each request of a step. `whole` tells of the step."""
         if observation.guarded or observation.step.edited or observation.rate_limited:
             return
-        route, document = whole.route, observation.document
+        route, documents = whole.route, [each for each in observation.exchanges if each.top_level]
+        can_open = observation.url.startswith("http") and all(each.can_be_opened for each in documents)
         for exchange in observation.exchanges:
             occasion, sighting = (
                 self.sightings.occasion(exchange, observation, route),
                 replace(whole, exchange=exchange),
             )
-            can_open = observation.url.startswith("http") and not (document and document.writes)
-            can_open = can_open and not any(each.top_level and each.writes for each in observation.exchanges)
             if occasion.by in ("page", "file", "load") and can_open and observation.step.action_type != "navigate":
                 direct = Route((Step.navigate(observation.url),), route.trail, names=route.names)
                 sighting = replace(sighting, route=direct, odd=False, healthy=None)
@@ -149,11 +148,11 @@ class AppMap:
             self.writing_steps.add(plain(observation.step))
         for occasion, sighting in self.sighted(observation, whole):
             exchange = sighting.exchange
-            if (exchange.is_data or (exchange.top_level and exchange.own)) and len(self.paths) < 5000:
+            if (exchange.role or (exchange.top_level and exchange.own)) and len(self.paths) < 5000:
                 self.paths.add(exchange.endpoint)
             if occasion.by != "file" or len(self.sightings.best) < MOST_SIGHTINGS / 2:
                 self.sightings.keep(occasion, sighting)
-        asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]
+        asked = [each for each in observation.asked if each.role or each.is_lazy_script]
         signature, odd = whole.signature, whole.odd
         # A read that does not wait for the step's write is asked for in its own right.
         written = min((each.ended or math.inf for each in asked if each.writes), default=math.inf)

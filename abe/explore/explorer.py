@@ -131,9 +131,7 @@ class Explorer:
         if task.form is None:
             done = task.step is not None and await self._page_through(walker, task.step)
             # A choice that has sent nothing yet is waiting for its form.
-            waits = (
-                done and task.chooses and not any(each.is_data or each.top_level for each in walker.tab.current.asked)
-            )
+            waits = done and task.chooses and not any(each.role or each.top_level for each in walker.tab.current.asked)
             if waits and walker.screen and (submission := TaskMaker.of(self._runtime).submission_on(walker.screen)):
                 await self._perform(walker, submission)
             return done
@@ -154,6 +152,9 @@ class Explorer:
             button = None
         if (submit := form.submit(button, typed_in)) and await walker.do(submit):
             self._app_map.forms.add(task.form.name)
+            is_idle = not (task.step or walker.tab.current.asked or walker.tab.previous.asked)
+            if submit.action_type == "press" and is_idle and walker.shows(submit.selector):
+                await walker.do(submit.model_copy(update={"value": "Tab"}))  # A field may save when it is left.
             if not task.step:
                 await try_plainer_values(walker, self._filler, form, before, submit)
             following = self._next_stage(walker, task, form)
@@ -172,7 +173,7 @@ class Explorer:
             self._later_stages.add(following.kind)
             if not task.step:
                 return None  # The frontier takes it from here.
-        server_has_seen_it = task.odd and any(each.is_data or each.top_level for each in walker.tab.current.asked)
+        server_has_seen_it = task.odd and any(each.role or each.top_level for each in walker.tab.current.asked)
         return following if following.kind in self._later_stages and not server_has_seen_it else None
 
     async def _page_through(self, walker: Walker, step: Step) -> bool:
@@ -184,7 +185,7 @@ class Explorer:
             pages = {
                 f"{each.url} {each.body}"
                 for each in last.asked
-                if each.is_data and not each.writes and (step.action_type == "scroll" or _asks_for_a_page(each))
+                if each.role == "read" and (step.action_type == "scroll" or _asks_for_a_page(each))
             }
             stayed = not last.loaded and page_family(last.url) == page_family(last.url_before)
             goes_on = step.action_type in ("click", "scroll") and stayed and pages - self._pages_fetched

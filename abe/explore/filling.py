@@ -55,7 +55,7 @@ def _was_refused(walker: Walker, form: Form) -> bool:
     is_still_there = walker.shows(form.fields[0].selector) and done.url == done.url_before
     if answers or not is_still_there:
         return is_still_there and any(each.status in (400, 422) for each in answers)
-    return not any(each.is_data or each.top_level for each in done.asked) and bool(
+    return not any(each.role or each.top_level for each in done.asked) and bool(
         walker.screen and walker.screen.complains
     )
 

@@ -54,6 +54,12 @@ class Frontier:
         self._waiting[task.kind, task.place] = (task, 0)
         self._here[task.kind, task.place] = task
 
+    def add_once(self, task: Task) -> None:
+        """One that starts from its own route."""
+        if (key := (task.kind, task.place)) not in self._known:
+            self._known.add(key)
+            self._waiting[key] = (task, 0)
+
     def followed(self, link: Task, screen: Survey) -> None:
         """Addresses can be endless, as with facets that stack up in the path. Layouts are not."""
         layout = hash(frozenset(each.signature for each in screen.controls))

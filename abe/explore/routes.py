@@ -55,7 +55,7 @@ class Route:
         """Shortens the route, given where its last step led."""
         document = observation.document
         moved = observation.url != observation.url_before or observation.loaded
-        if moved and observation.url.startswith("http") and not (document and document.writes):
+        if moved and observation.url.startswith("http") and (not document or document.can_be_opened):
             if observation.step.action_type != "navigate":
                 return Route((Step.navigate(observation.url),), self.trail, (screen,), self.names)
         elif screen in self.screens and not any(map(enters_data, self.short[self.screens.index(screen) :])):

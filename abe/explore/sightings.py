@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
+from urllib.parse import parse_qsl, urlsplit
 
 from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.roles import carries, typed_values
 from abe.explore.routes import Route
 from abe.model.endpoints import endpoint_name, fold_names
+from abe.model.faults import Fault
 from abe.model.forms import control_of, opens_a_task, seems_to_commit
 from abe.model.made_up_values import without_words
 from abe.model.steps import Step
@@ -17,15 +19,16 @@ from abe.runtime.safety import deletes
 
 MOST_SIGHTINGS = 1500
 # Some apps write at every click. That must not use up the turns of their Save.
-_MOST_TRIGGERS = {"commit": 4, "typing": 2, "write": 2}
+_MOST_WRITES = {"commit": 4, "typing": 2, "write": 2}
+_MOST_TRIGGERS = {**_MOST_WRITES, "action": 3}
 
 
 class Occasion(NamedTuple):
     """One endpoint may be called by several pieces of the app's code, and each handles a failure in its own way."""
 
     endpoint: str
-    by: Literal["page", "file", "load", "action", "commit", "typing", "write", "socket", "poll"]
-    trigger: str = ""  # of a write, the control
+    by: Literal["page", "file", "load", "action", "commit", "typing", "write", "socket", "poll", "fault"]
+    trigger: str = ""  # of a write, the control; of a read, the job that it does
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,7 @@ class Sighting:
     in_focus: bool = False  # Its step runs changed code.
     offered: frozenset[str] | None = None  # the selectors on screen after its step, if ABE looked
     led_to: str = ""  # the new address after its step, if that can be opened
+    brought_by: tuple[Fault, ...] = ()  # where only a fault brings the request
 
     @property
     def cost(self) -> tuple[object, ...]:
@@ -69,13 +73,15 @@ class Sightings:
         endpoint = self._first_met.setdefault(
             exchange.call or fold_names(exchange.endpoint, route.names), exchange.endpoint
         )
-        if exchange.top_level:
+        if exchange.top_level and not exchange.role:
             return Occasion(endpoint, "page")
-        if not (exchange.is_data or exchange.is_lazy_script):
+        if not (exchange.role or exchange.is_lazy_script):
             return Occasion(endpoint, "file")
-        if not exchange.writes or exchange.background:
-            return Occasion(endpoint, "load" if observation.loaded else "action")
         step = observation.step
+        if exchange.role != "write":
+            return (
+                Occasion(endpoint, "load") if observation.loaded else Occasion(endpoint, "action", _job(exchange, step))
+            )
         control = control_of(step)
         if step.action_type == "click" and (seems_to_commit(control) or deletes(control)):
             # The same Save may make a record or change one.
@@ -96,19 +102,19 @@ class Sightings:
         known = self.best.get(occasion)
         if known:
             return sighting.cost < known.cost
-        is_known_otherwise = any(self._triggers[occasion.endpoint, by] for by in _MOST_TRIGGERS)
+        is_known_otherwise = any(self._triggers[occasion.endpoint, by] for by in _MOST_WRITES)
         return self.has_room_for(occasion) and not (sighting.odd and is_known_otherwise)
 
     def open_directly(self, occasion: Occasion) -> None:
         """A read whose step does not bring it back may still be sent by the page that the step led to."""
-        sighting, on_load = self.best[occasion], occasion._replace(by="load")
+        sighting, on_load = self.best[occasion], Occasion(occasion.endpoint, "load")
         if sighting.led_to and on_load not in self.best:
             route = Route.exactly((Step.navigate(sighting.led_to),), sighting.route.names)
             self.keep(on_load, replace(sighting, route=route, healthy=None, led_to=""))
 
     def keep(self, occasion: Occasion, sighting: Sighting) -> None:
         exchange = sighting.exchange
-        if exchange.is_data and len(self.variants) < MOST_SIGHTINGS:
+        if exchange.role and len(self.variants) < MOST_SIGHTINGS:
             self.variants.setdefault(exchange.url, replace(sighting, healthy=None))
         if exchange.method != "GET" and exchange.is_healthy and (exchange.background or not exchange.writes):
             self.no_writes.add(exchange.endpoint)
@@ -118,10 +124,22 @@ class Sightings:
             self.on_kept(occasion)
 
 
+def _job(read: Exchange, step: Step) -> str:
+    """One address may fill a dialog, and also serve the search in it."""
+    if read.role != "read":
+        return ""
+    keys = sorted({re.sub(r"\d+", "", key) for key, _ in parse_qsl(urlsplit(read.url).query)})
+    return "typing" if step.action_type == "fill" else " ".join(keys)
+
+
 def _trigger(step: Step) -> str:
     if step.action_type in ("click", "dblclick"):
         return re.sub(r"\d+", "", without_words(step.label or step.selector or ""))
-    return "tick" if step.action_type in ("check", "uncheck") else step.action_type
+    return (
+        "tick"
+        if step.action_type in ("check", "uncheck")
+        else f"{step.action_type} {step.value if step.action_type == 'press' else ''}"
+    )
 
 
 def socket_exchange(url: str) -> Exchange:

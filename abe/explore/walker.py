@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 from abe.browser.channel import PageGone
 from abe.browser.tab import Tab
 from abe.evidence.observations import Exchange, Observation, Trial
-from abe.evidence.roles import is_named_like_no_write, reads_among, settle_roles, typed_values
+from abe.evidence.roles import carries, is_named_like_no_write, reads_among, settle_roles, typed_values
 from abe.explore.app_map import MOST_SUSPICIONS, AppMap
 from abe.explore.frontier import Frontier
 from abe.explore.record_names import RecordNames
@@ -191,6 +191,8 @@ class Walker:
             observation = await self._runtime.perform(tab, step, self._find_ms, self._during)
             if observation.outcome == "done" and tab.usable:
                 await watcher.glance()
+                if await tab.waiter.until_deferred_write():
+                    await watcher.glance()
         observation.before = before
         return observation
 
@@ -198,7 +200,7 @@ class Walker:
         def is_new_write(exchange: Exchange) -> bool:
             sightings, observation = self._app_map.sightings, self.tab.current
             has_moved = observation.loaded or (observation.on_link and self.tab.url != observation.url_before)
-            if not (exchange.writes and exchange.is_data) or exchange.background or has_moved:
+            if exchange.role != "write" or has_moved:
                 return False
             is_hopeless = sightings.hard_to_repeat[exchange.endpoint] > 1
             if is_hopeless or exchange.endpoint in sightings.no_writes or is_named_like_no_write(exchange):
@@ -209,7 +211,10 @@ class Walker:
         if learn and may_write and self._runtime.settings.network_chaos.enabled and not self._is_repeating:
             self.tab.interceptor.holds_back = is_new_write
         try:
-            return await self._runtime.perform(self.tab, step, self._find_ms, self._during)
+            observation = await self._runtime.perform(self.tab, step, self._find_ms, self._during)
+            if self.tab.usable:
+                await self.tab.waiter.until_deferred_write()
+            return observation
         finally:
             self.tab.interceptor.holds_back = None
 
@@ -237,6 +242,7 @@ class Walker:
         app_map, task, recorder = self._app_map, self.task if learn else None, self.tab.traffic.recorder
         await recorder.complete()
         settle_roles(observation, typed_values(route.trail))
+        self._set_apart_a_save_on_blur(observation)
         whole = Sighting(_NO_REQUEST, route, task.signature if task else "", self.team, bool(task and task.odd))
         whole = replace(whole, action=app_map.actions, in_focus=self._in_focus, offered=offered)
         if is_healthy_half and recorder.recording and observation.after:
@@ -253,6 +259,21 @@ class Walker:
             elif len(app_map.suspicions) < MOST_SUSPICIONS:
                 capture = await self._runtime.capture(self.tab)
                 app_map.suspect(finding, route, observation, capture)
+
+    def _set_apart_a_save_on_blur(self, observation: Observation) -> None:
+        """It belongs to leaving the field, and not to whatever the next step was for."""
+        typing, step = self.tab.previous.step, observation.step
+        goes_on = step.action_type in ("fill", "select") or observation.on_link
+        if typing.action_type != "fill" or not goes_on or step.selector == typing.selector or self.tab.previous.writes:
+            return
+        own = step.value or ""
+        saves = [each for each in observation.writes if words_in(typing.value) and carries(each, typing.value or "")]
+        for save in (each for each in saves if self.team is None and not (len(own) > 2 and carries(each, own))):
+            save.background = True
+            leaving = Step(
+                action_type="press", selector=typing.selector, frame=typing.frame, value="Tab", label=typing.label
+            )
+            self._frontier.add_once(Task(f"blur {save.endpoint}", "", -0.3, leaving, route=self.route))
 
     async def _check_login(self, observation: Observation, earlier: Survey | None) -> None:
         runtime, screen = self._runtime, self.screen

@@ -11,6 +11,7 @@ for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")
 
 KINDS: dict[str, Kind] = {kind.name: kind() for kind in sorted(Kind.__subclasses__(), key=lambda each: each.order)}
+COLUMNS = tuple(name for name, kind in KINDS.items() if not kind.form_of)
 _STORED = {kind.stored_as: kind for kind in KINDS.values() if kind.stored_as}
 
 
@@ -21,7 +22,7 @@ def kind_of(fault: Fault) -> Kind:
 
 
 def name_of(fault: Fault) -> str:
-    return fault.profile or kind_of(fault).name
+    return fault.profile or kind_of(fault).column
 
 
 def describe(fault: Fault, overlaps: bool = False) -> str:

@@ -8,6 +8,7 @@ from abe.model.faults import Fault
 class Delay(Kind):
     name = "delay"
     stored_as = "delay"
+    transports = ("script", "socket")
     order = (4, 2.5)
 
     def fault_for(self, target: Target) -> Fault | None:

@@ -10,6 +10,7 @@ class FailedPoll(Kind):
     stored_as = "failed_poll"
     order = (20, 3)
     only_shows = ("silent_failure", "retry_storm", "external_service_crash")
+    is_of_a_poll = True
     lets_pass = 2  # which shows how often it comes
 
     def fault_for(self, target: Target) -> Fault | None:

@@ -1,13 +1,14 @@
 """What a kind of fault is made of."""
 
 import base64
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from abe.evidence.observations import Exchange
+from abe.evidence.observations import Exchange, Observation, Transport
 from abe.model.anomalies import AnomalyType, Severity
 from abe.model.faults import Fault
 from abe.model.recording import Answer
-from abe.model.steps import Step
+from abe.model.steps import Journey, Step
 
 SWEEP_DELAY_MS = 6500
 
@@ -24,11 +25,12 @@ class Target:
     by_team: bool = False  # the step is from one of the team's journeys
     can_log_in: bool = False
     rival: Step | None = None  # a look-alike of the step that asks for something else
+    healthy: Sequence[Observation] = ()  # the steps up to and with its own, if the walk has done just those
 
     @property
     def is_asked_for(self) -> bool:
         exchange = self.exchange
-        return not exchange.background and (exchange.is_data or (exchange.is_lazy_script and exchange.own))
+        return not exchange.background and bool(exchange.role or (exchange.is_lazy_script and exchange.own))
 
     @property
     def is_json(self) -> bool:
@@ -44,6 +46,8 @@ class Effect:
     answer: Answer | None = None  # in place of the server's
     drops: bool = False
     cuts: bool = False  # the connection ends halfway through the server's answer
+    cleanly: bool = False  # and the page is told of no error
+    stalls: bool = False  # The server has the form, and the page stays as it is while it waits for the next.
 
     @property
     def fails(self) -> bool:
@@ -60,7 +64,9 @@ def seconds(fault: Fault) -> str:
 
 
 class Kind:
-    name: str  # in the grid and in the settings
+    name: str
+    form_of = ""  # the kind whose column it shares, in the grid and in the settings
+    transports: tuple[Transport, ...] = ("script",)
     stored_as = ""  # `Fault.kind` in reports. A kind that only arranges another's fault has none
     order: tuple[float, float]  # among the faults of a write, and of a read. The likeliest to find a bug is 0
     only_shows: tuple[AnomalyType, ...] = ()  # where the rest would be unfair to the app
@@ -71,6 +77,17 @@ class Kind:
     ends_login = False  # so that a login page is the right answer to it
     hits_once = False  # whatever `Fault.first_only` says
     lets_pass = 0  # this many requests go through before it hits
+    is_of_a_poll = False
+    cuts_sockets = False  # for as long as it lasts
+    leaves = False  # A link is followed while the request waits.
+    needs_an_onlooker = False  # It hits a second tab, and not that of the steps.
+
+    @property
+    def column(self) -> str:
+        return self.form_of or self.name
+
+    def fits(self, exchange: Exchange) -> bool:
+        return exchange.transport in (*self.transports, None)
 
     def fault_for(self, target: Target) -> Fault | None:
         """None where a sweep has no use for it."""
@@ -83,6 +100,10 @@ class Kind:
     def next_step(self, target: Target) -> Step | None:
         """Done while the faulted request is still waiting."""
         return None
+
+    def arrange(self, way: Journey) -> tuple[Journey, int]:
+        """The steps as it needs them, and the number of that at which it starts."""
+        return way, len(way)
 
     def effect(self, fault: Fault, exchange: Exchange) -> Effect:
         return Effect(reaches_server=True)

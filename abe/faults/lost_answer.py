@@ -2,19 +2,21 @@
 
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
+from abe.model.calls import MESSAGE
 from abe.model.faults import Fault
 
 
 class LostAnswer(Kind):
     name = "lost answer"
     stored_as = "lost_answer"
+    transports = ("script", "socket")
     order = (6, 20)
     only_shows = ("duplicate_submission",)  # It was saved, so thanks and an emptied form are right.
     needs_the_server = needs_an_answer = True
     follows = ("drop",)
 
     def fault_for(self, target: Target) -> Fault | None:
-        applies = target.is_asked_for and target.exchange.writes and target.exchange.method == "POST"
+        applies = target.exchange.role == "write" and target.exchange.method in ("POST", MESSAGE)
         return Fault(kind=self.stored_as, endpoint=target.exchange.endpoint, first_only=True) if applies else None
 
     def effect(self, fault: Fault, exchange: Exchange) -> Effect:

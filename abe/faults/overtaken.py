@@ -13,7 +13,7 @@ class Overtaken(Kind):
     def fault_for(self, target: Target) -> Fault | None:
         exchange = target.exchange
         is_a_save = exchange.writes and target.step.action_type != "fill"
-        if target.on_load or is_a_save or not (target.is_asked_for and exchange.is_data and self.next_step(target)):
+        if target.on_load or is_a_save or not (target.is_asked_for and exchange.role and self.next_step(target)):
             return None
         return Fault(kind="delay", endpoint=exchange.endpoint, delay_ms=SWEEP_DELAY_MS, first_only=True)
 

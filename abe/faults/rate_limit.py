@@ -13,7 +13,7 @@ class RateLimit(Kind):
     def fault_for(self, target: Target) -> Fault | None:
         return (
             Fault(kind=self.stored_as, endpoint=target.exchange.endpoint)
-            if target.is_asked_for and target.exchange.is_data
+            if target.is_asked_for and target.exchange.role
             else None
         )
 

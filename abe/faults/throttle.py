@@ -7,6 +7,7 @@ from abe.model.faults import Fault
 class Throttle(Kind):
     name = "throttle"
     stored_as = "throttle"
+    transports = ("script", "form")
     order = (20, 20)
 
     def describe(self, fault: Fault, requests: str) -> str:

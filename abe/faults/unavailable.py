@@ -10,11 +10,12 @@ _PAGE = "<!DOCTYPE html><html><head><title>503</title></head><body><h1>503 Servi
 class Unavailable(Kind):
     name = "503"
     stored_as = "unavailable"
+    transports = ("script", "form")
     order = (0, 0)
 
     def fault_for(self, target: Target) -> Fault | None:
         exchange = target.exchange
-        applies = exchange.is_data or (exchange.is_lazy_script and exchange.own)
+        applies = exchange.role or (exchange.is_lazy_script and exchange.own)
         return Fault(kind=self.stored_as, endpoint=exchange.endpoint, html_body=True) if applies else None
 
     def effect(self, fault: Fault, exchange: Exchange) -> Effect:

@@ -13,7 +13,7 @@ from abe.gate.reads import Reads
 from abe.gate.records import Record, Records
 from abe.gate.scene import Scene
 from abe.model import call_words as words
-from abe.model.calls import Call
+from abe.model.calls import MESSAGE, Call
 from abe.model.endpoints import without_origin
 from abe.model.made_up_values import words_in
 from abe.model.summary import DataChange, Writes
@@ -146,7 +146,11 @@ class Gate:
 def is_surely_a_write(request: Request) -> bool:
     """Any other that is withheld may be a read under a name that says nothing."""
     call, scene = request.call, request.scene
-    if call.method != "POST" or call.declares_write or any(map(words.says_change, (*call.verbs, scene.label))):
+    if (
+        call.method not in ("POST", MESSAGE)
+        or call.declares_write
+        or any(map(words.says_change, (*call.verbs, scene.label)))
+    ):
         return True
     sets_a_field = bool(scene.trail) and scene.trail[-1].step.action_type in ("check", "uncheck")
     sent = {value for _, value in call.fields}

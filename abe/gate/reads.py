@@ -7,11 +7,10 @@ from abe.gate.scene import Scene
 from abe.model import call_words as words
 from abe.model.calls import MESSAGE, Call, is_a_record
 from abe.model.made_up_values import words_in
+from abe.model.messages import CONTROL_FRAME
 
 _MOST_REMEMBERED = 2000
 _LONGEST_LINK_LABEL = 30  # A longer one is the title of something.
-# Engine.IO's own packets, STOMP's heartbeat, and an empty object.
-_CONTROL_FRAME = re.compile(r"\s*(|[1-6](probe)?|4[01](/[^,]*,?)?(\{.*)?|43\d+\[\]|\{\})\s*", re.DOTALL)
 
 
 class Reads:
@@ -44,7 +43,7 @@ class Reads:
             self._keys[endpoint] |= _keys_of(call)
 
     def _is_a_listening_message(self, call: Call, scene: Scene) -> bool:
-        if _CONTROL_FRAME.fullmatch(call.body) or call.is_named_like_a_read:
+        if CONTROL_FRAME.fullmatch(call.body) or call.is_named_like_a_read:
             return True
         if call.verbs and all(words.LISTENS.match(each) for each in call.verbs) and not words_in(call.body):
             return True

@@ -22,7 +22,7 @@ async def linger(tab: Tab, so_far: Evidence) -> bool:
     # A timer that repeats, such as a clock's, is followed only while the screen still lacks something.
     timers: Timers = "of the step" if so_far.failed_write or so_far.lost else "of the step, once"
     while tab.usable and not (step.sockets_cut and step.sockets_opened):
-        failed = [each for each in step.exchanges if each.made_to_fail and (each.is_data or each.kind == "script")]
+        failed = [each for each in step.exchanges if each.made_to_fail and (each.role or each.kind == "script")]
         if not (failed or step.sockets_cut):
             break
         tries = [each for each in failed if each.url == failed[0].url and each.body == failed[0].body]
@@ -39,6 +39,14 @@ async def linger(tab: Tab, so_far: Evidence) -> bool:
     if waited:
         await let_it_catch_up(tab, step, so_far.healthy_step)
     return waited
+
+
+async def until_connected(tab: Tab) -> None:
+    """For sockets that were down, and whose page pauses between its tries."""
+    deadline = tab.time.now() + _LONGEST_MS
+    while not tab.sockets.urls and (left := deadline - tab.time.now()) > 0 and await tab.waiter.pass_time(left):
+        pass
+    await tab.waiter.settle(3000)
 
 
 async def let_it_catch_up(tab: Tab, step: Observation, healthy: Observation) -> None:

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from abe.evidence.evidence import Evidence, screens_while_held
 from abe.evidence.observations import Observation, Trial
 from abe.evidence.screen import Screen
+from abe.faults import kind_of
 from abe.faults.kind import SWEEP_DELAY_MS
 from abe.gather.saving import keep
 from abe.gather.trials import Trials
@@ -48,7 +49,7 @@ async def _shared_trial(trials: Trials, faults: tuple[Fault, ...], healthy: Tria
 
 async def evidence_for(trials: Trials, faulted: Trial, healthy: Trial) -> Evidence:
     evidence = Evidence(faulted, healthy)
-    if faulted.complete and faulted.last.after and healthy.recording and evidence.was_hit:
+    if faulted.complete and faulted.last.after and healthy.recording and evidence.was_hit and _is_compared(evidence):
         if _differs(evidence) or trials.keeps_in:  # What is kept needs the healthy picture.
             again, later = await _again(trials, evidence)
             # In time a page may give up on a withheld write, with the very message that it has for a failure.
@@ -58,6 +59,12 @@ async def evidence_for(trials: Trials, faulted: Trial, healthy: Trial) -> Eviden
     if trials.keeps_in and faulted.observations:
         await asyncio.to_thread(keep, trials.keeps_in, evidence, trials.runtime.redactor)
     return evidence
+
+
+def _is_compared(evidence: Evidence) -> bool:
+    """Some faults are judged by what became of a request, or by another page than the step's."""
+    is_of_a_form = any(each.top_level for each in evidence.hit) and not evidence.is_offline
+    return not (is_of_a_form or evidence.faulted.onlooker or kind_of(evidence.faulted.faults[0]).leaves)
 
 
 def _differs(evidence: Evidence) -> bool:
@@ -89,7 +96,7 @@ async def _pending(trials: Trials, evidence: Evidence) -> Observation | None:
 
 async def _empty(trials: Trials, evidence: Evidence) -> Screen | None:
     healthy, step = evidence.healthy, evidence.step
-    reads = frozenset(each.endpoint for each in evidence.broken or evidence.hit if each.is_data and not each.writes)
+    reads = frozenset(each.endpoint for each in evidence.broken or evidence.hit if each.role and not each.writes)
     if evidence.broken:
         unexplained = [*evidence.extra, *(node for node, _ in evidence.news if node.block not in evidence.noise.blocks)]
     else:

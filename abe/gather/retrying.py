@@ -1,6 +1,7 @@
 """Lifts the faults and does the action again, as a person would, but without a reload.
 
 No write reaches the server meanwhile. The healthy step's own get their recorded answers, and any other is held back.
+A proof makes one exception, for the half of a save that had worked.
 """
 
 from collections.abc import Sequence
@@ -9,8 +10,9 @@ from dataclasses import replace
 from abe.browser.tab import Tab
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Exchange, Observation, Retry
+from abe.evidence.roles import adopt_roles
 from abe.explore.tasks import TaskMaker
-from abe.gather.lingering import let_it_catch_up
+from abe.gather.lingering import let_it_catch_up, until_connected
 from abe.model.endpoints import route
 from abe.model.events import Pass
 from abe.model.steps import Step
@@ -32,16 +34,25 @@ class Retrier:
         self._earlier = before.controls if before else []
         self._wanted = {each.endpoint for each in so_far.lacking}
         self._was_stopped = False
+        self._writes: list[Exchange] = []
 
     async def retry(self, *, is_live: bool, login_has_ended: bool) -> Retry | None:
         """None where there is nothing to do again, or where a person would load the page anew."""
         so_far, step, tab = self._so_far, self._so_far.step, self._tab
         idle = tab.observe(Step(action_type="wait"))
         await tab.interceptor.apply(())
+        if so_far.failed_form:
+            await tab.go_back()
+            await tab.waiter.settle(4000)
+            return Retry("going back", screen=await tab.look() if tab.current.loaded else None)
         if so_far.asks_to_log_in:
             return await (self._log_in_again(is_live) if login_has_ended else self._open_the_page())
         if so_far.is_offline:
             await tab.waiter.settle(3000)
+        elif so_far.is_cut_off:
+            await until_connected(tab)
+        if is_live and so_far.failed_write:  # Only the server can tell what comes of sending a half again.
+            tab.interceptor.lets_through = frozenset(each.endpoint for each in step.writes if each.succeeded)
         # Beside a socket, a read may be sent again only because another tab has saved something.
         may_poll = not step.sockets and any(node.is_marked_as_loader for node in so_far.extra)
         if so_far.failed_write or so_far.is_still_trying or may_poll:
@@ -50,7 +61,7 @@ class Retrier:
                 pass
         if sent := self._sent(idle):
             await let_it_catch_up(tab, idle, so_far.healthy_step)
-            return Retry("itself", sent, await tab.look())
+            return Retry("itself", sent, await tab.look(), writes=tuple(idle.writes))
         has_saved = not so_far.failed_write and any(each.writes and each.succeeded for each in step.asked)
         has_moved = so_far.is_load or route(step.url) != route(step.url_before)
         if has_saved or has_moved or not so_far.failed or step.step.action_type == "hover":
@@ -60,7 +71,7 @@ class Retrier:
         retry = await self._by_offer(controls) or await self._by_same_control(controls)
         if any(each.succeeded for each in retry.sent):
             await self._let_the_message_go()
-        return replace(retry, screen=await tab.look(), was_stopped=self._was_stopped)
+        return replace(retry, screen=await tab.look(), was_stopped=self._was_stopped, writes=tuple(self._writes))
 
     async def _open_the_page(self) -> Retry:
         self._tab.interceptor.plays_reads = False  # A recording would answer as if the login still held.
@@ -95,6 +106,10 @@ class Retrier:
 
     async def _do(self, step: Step) -> Observation:
         observation = await self._runtime.perform(self._tab, step, 150, self._during, 4000)
+        if self._tab.traffic.expected:
+            await self._tab.waiter.until_deferred_write(4000)
+        adopt_roles([observation], self._so_far.healthy)
+        self._writes += observation.writes
         is_stopped = observation.held_back or observation.guarded or observation.is_cut_short
         self._was_stopped |= bool(is_stopped) or observation.outcome == "unsafe"
         return observation

@@ -14,6 +14,7 @@ from abe.evidence.roles import adopt_roles, reads_among, settle_roles, typed_val
 from abe.evidence.screen import Screen
 from abe.explore.tasks import TaskMaker
 from abe.faults import kind_of
+from abe.gather.leaving import follow_a_link
 from abe.gather.lingering import linger
 from abe.gather.retrying import Retrier
 from abe.gather.undoing import undoing_step
@@ -31,6 +32,7 @@ _STEP_LIMIT_MS = 12_000
 _LONGEST_DELAY_MS = 12_000
 _THROTTLED_LIMIT_MS = 30_000
 _HIT_PATIENCE_MS = 3000
+_LEAVING_MS = 1000  # how long a person stays after a save
 _MOST_FAILURES = 36  # A storm of retries never settles.
 LONGEST_POLL_MS = 70_000
 
@@ -42,6 +44,17 @@ class Terms(NamedTuple):
     find_ms: float
     proves: bool
     captures: bool
+
+
+async def load_afresh(runtime: Runtime, terms: Terms, tab: Tab, trial: Trial, url: str) -> None:
+    """A new visit, which has nothing that this one has kept in the browser."""
+    await tab.interceptor.apply(())
+    tab.interceptor.lets_through = frozenset()
+    await tab.restore(runtime.driver.storage, used=True)
+    await runtime.perform(tab, Step.navigate(url), 0, terms.during)
+    trial.fresh = await tab.look()
+    if terms.captures:
+        trial.captures["fresh"] = await runtime.capture(tab, html=False)
 
 
 class TrialRun:
@@ -61,12 +74,13 @@ class TrialRun:
         self._has_waited_in_vain = False
         self._runtime, self._terms, self._tab = runtime, terms, tab
         self._trial, self._twin, self._emptier = trial, twin, emptier
-        self._is_live = playing is None
+        self._is_live, self._source = playing is None, playing or twin
+        self._kinds = list(map(kind_of, trial.faults))
         self._watcher = Watcher(tab, runtime, captures_wait=terms.captures and twin is not None)
-        recording = (source := playing or twin) and source.recording
+        recording = self._source and self._source.recording
         tab.interceptor.playback = Playback(recording) if recording else None
         tab.interceptor.plays_reads = tab.interceptor.plays_writes = not self._is_live
-        tab.traffic.recorder.start(keeps=source is None)
+        tab.traffic.recorder.start(keeps=self._source is None)
 
     async def all_steps(self) -> None:
         tab, journey = self._tab, self._trial.journey
@@ -81,10 +95,12 @@ class TrialRun:
                 observation = await self._act(step)
                 observation.control_box = box
                 if journey[number].overlaps:
-                    await self._until_hit(observation)
+                    await self._until_hit()
+                    await self._until_it_stalls(observation)
                     await tab.waiter.next_frame()
                 elif observation.outcome == "done":
                     await tab.waiter.settle(self._limit_ms)
+                    await tab.waiter.until_deferred_write()
             if not await self._went_well(observation):
                 return
         await self._last_step(journey[-1])
@@ -118,6 +134,8 @@ class TrialRun:
 
     async def _prepare(self, number: int) -> None:
         self._tab.at_step(number)
+        usual = self._source.observations[number - 1 : number] if self._source else []
+        self._tab.traffic.expected = {each.endpoint for step in usual for each in step.writes if each.deferred}
         faults = [fault for fault in self._trial.faults if fault.from_step <= number and fault.kind != "socket_close"]
         if faults != list(self._tab.interceptor.faults):
             await self._tab.interceptor.apply(faults)
@@ -159,10 +177,19 @@ class TrialRun:
             return _THROTTLED_LIMIT_MS
         return _STEP_LIMIT_MS + min(max((fault.delay_ms or 0 for fault in faults), default=0), _LONGEST_DELAY_MS)
 
-    async def _until_hit(self, observation: Observation) -> None:
-        tab = self._tab
-        deadline, real_deadline = tab.time.now() + _HIT_PATIENCE_MS, clock() + 400
-        while not any(each.injected for each in observation.exchanges) and tab.usable:
+    async def _until_it_stalls(self, observation: Observation) -> None:
+        """The page can be clicked again once the server has had the form."""
+        if any(each.top_level and each.injected for each in observation.exchanges):
+            await self._tab.waiter.settle(0)
+
+    async def _until_hit(self) -> None:
+        tab, steps = self._tab, self._trial.observations
+        patience = LONGEST_POLL_MS if tab.traffic.expected else _HIT_PATIENCE_MS
+        deadline, real_deadline = tab.time.now() + patience, clock() + 400
+        while not any(each.injected for step in steps for each in step.exchanges) and tab.usable:
+            if tab.traffic.navigating and clock() < real_deadline + _HIT_PATIENCE_MS:
+                await tab.traffic.change(0.05)  # The page can be asked nothing meanwhile.
+                continue
             if tab.time.now() < deadline and await tab.waiter.pass_time(deadline - tab.time.now()):
                 continue
             if clock() > real_deadline:
@@ -226,8 +253,9 @@ class TrialRun:
             trial.captures["end"] = await watcher.capture(html=self._terms.proves or not self._terms.captures)
         if watcher.during_wait:
             trial.captures["waiting"] = watcher.during_wait
-        early, is_a_poll = step.after, any(kind_of(fault).lets_pass for fault in trial.faults)
-        if is_a_poll or self._is_a_storm() or not await linger(self._tab, Evidence(trial, twin)):
+        early, so_far = step.after, Evidence(trial, twin)
+        has_no_retry = so_far.failed_form or any(each.is_of_a_poll for each in self._kinds)
+        if has_no_retry or self._is_a_storm() or not await linger(self._tab, so_far):
             return
         final = await watcher.look()
         if self._terms.captures and early and final and final.nodes != early.nodes:
@@ -237,33 +265,27 @@ class TrialRun:
             )
 
     async def _follow_up(self, so_far: Evidence, survey_before: Survey | None) -> None:
-        tab, trial, kinds = self._tab, self._trial, list(map(kind_of, self._trial.faults))
+        tab, trial, kinds = self._tab, self._trial, self._kinds
+        if so_far.hit and any(each.leaves for each in kinds):
+            trial.leaving = await follow_a_link(self._runtime, self._terms.during, tab)
         tab.interceptor.plays_writes = True
         has_come_short = so_far.lacking and (so_far.failed_write or so_far.lost or so_far.extra)
         if (has_come_short or (so_far.broken and so_far.asks_to_log_in)) and not any(
             each.needs_the_server for each in kinds
         ):
             retrier = Retrier(self._runtime, self._terms.during, tab, so_far, survey_before)
-            trial.retried = await retrier.retry(
-                is_live=self._is_live, login_has_ended=any(each.ends_login for each in kinds)
-            )
+            trial.retried = await retrier.retry(is_live=self._is_live, login_has_ended=kinds[0].ends_login)
+            if so_far.failed_form and self._terms.captures:
+                trial.captures["end"] = await self._runtime.capture(tab, html=self._terms.proves)
         if (
             self._is_live
-            and any(each.writes for each in so_far.hit)
+            and any(each.writes for each in (*so_far.hit, *so_far.unsent))
+            and not so_far.failed_form
             and tab.usable
             and so_far.step.url.startswith("http")
         ):
-            await self._load_afresh(so_far.step.url_before if so_far.final.asks_password else so_far.step.url)
-
-    async def _load_afresh(self, url: str) -> None:
-        """A new visit, which has nothing that this one has kept in the browser."""
-        tab = self._tab
-        await tab.interceptor.apply(())
-        await tab.restore(self._runtime.driver.storage, used=True)
-        await self._runtime.perform(tab, Step.navigate(url), 0, self._terms.during)
-        self._trial.fresh = await tab.look()
-        if self._terms.captures:
-            self._trial.captures["fresh"] = await self._runtime.capture(tab, html=False)
+            url = so_far.step.url_before if so_far.final.asks_password else so_far.step.url
+            await load_afresh(self._runtime, self._terms, tab, trial, url)
 
     async def _switch_back(self, step: Step) -> None:
         """An earlier trial has left the box as this step would, so the step did nothing."""
@@ -289,6 +311,11 @@ class TrialRun:
 
     async def _play_out(self, observation: Observation) -> None:
         tab, watcher, faults = self._tab, self._watcher, self._trial.faults
+        if any(each.leaves for each in self._kinds):
+            await self._until_hit()
+            await tab.waiter.settle(_LEAVING_MS)
+            await watcher.look()
+            return
         if observation.step.overlaps:
             # The newer step runs its course, and only then does the older one get its answer.
             await tab.waiter.settle(1000 if repeats_last_step(self._trial.journey) else 8000)
@@ -296,15 +323,19 @@ class TrialRun:
                 observation.waiting.append(screen)
         else:
             await tab.waiter.settle(self._limit_ms, enough=self._is_a_storm)
-        if any(kind_of(fault).lets_pass for fault in faults):
+            if tab.traffic.expected:
+                await tab.waiter.until_deferred_write(self._limit_ms)
+        if any(each.is_of_a_poll for each in self._kinds):
             await self._follow_polls(observation)
         elif any(fault.endpoint or fault.pattern for fault in faults if fault.kind != "socket_close"):
-            await self._until_hit(self._trial.observations[-2] if observation.step.overlaps else observation)
+            await self._until_hit()
         since = self._trial.observations[0].started if observation.step.overlaps else None
         if faults and (since or tab.traffic.pending(observation.started) or self._was_hit_late()):
             tab.interceptor.end_delays()
             await tab.waiter.settle(3000, since=since, enough=self._is_a_storm)
         await watcher.look()
+        if self._source is None and await tab.waiter.until_deferred_write():
+            await watcher.look()
         if cut := {fault.endpoint for fault in faults if fault.kind == "socket_close"}:
             del observation.screens[:-1]
             await tab.cut_sockets([url for url in observation.sockets if endpoint_name("WS", url) in cut])

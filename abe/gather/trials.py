@@ -16,6 +16,7 @@ from abe.browser.tab import Tab
 from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.screen import Screen
 from abe.faults import kind_of
+from abe.gather.onlooking import beside_an_onlooker
 from abe.gather.trial_run import LONGEST_POLL_MS, Terms, TrialRun
 from abe.model.events import Pass
 from abe.model.faults import Fault
@@ -64,10 +65,24 @@ class Trials:
             journey = self.with_fresh_words(journey)
         on_its_way = any(each.writes for step in healthy.observations[:-1] for each in step.asked)
         gets_through = any(kind_of(each).needs_the_server or each.kind in ("delay", "throttle") for each in faults)
+        gets_through |= any(kind_of(each).column == "leave" for each in faults) or len(healthy.last.writes) > 1
         async with self._changing_data(
             on_its_way or (healthy.writes and (gets_through or bool(self.runtime.settings.reset)))
         ):
+            if any(kind_of(each).needs_an_onlooker for each in faults):
+                return await self._beside_an_onlooker(journey, tuple(faults), healthy)
             return await self._run(journey, tuple(faults), healthy, live=True, is_strict=self.proves)
+
+    async def _beside_an_onlooker(self, journey: Journey, faults: tuple[Fault, ...], healthy: Trial) -> Trial:
+        async def save() -> Trial:
+            return await self.quick._run(self.with_fresh_words(journey), (), None, live=True, is_strict=False)
+
+        trial = Trial(journey)
+        async with self._tab((), self.proves) as tab:
+            with suppress(*TabLost):
+                trial = await beside_an_onlooker(self.runtime, self._terms, tab, healthy, save)
+        trial.faults = faults
+        return trial
 
     async def polls(self, healthy: Trial) -> list[Exchange]:
         """The reads that the page repeats by itself."""
@@ -78,7 +93,7 @@ class Trials:
             each
             for step in trial.observations[-1:]
             for each in step.exchanges
-            if each.is_data and each.own and each.method == "GET"
+            if each.role and each.own and each.method == "GET"
         ]
         repeated = [
             each for each in reads if each.background and sum(each.endpoint == other.endpoint for other in reads) > 2
@@ -148,7 +163,7 @@ class Trials:
             opening = driver.tab(CERTAIN_HANG_SECONDS)
         async with opening as tab:
             # Nobody could wait for the third of polls that are a minute apart.
-            tab.time.may_skip = not (is_strict or slowed) or any(kind_of(each).lets_pass for each in faults)
+            tab.time.may_skip = not (is_strict or slowed) or any(kind_of(each).is_of_a_poll for each in faults)
             yield tab
 
     async def _run(

@@ -64,6 +64,11 @@ def of_wait(endpoint: str) -> Cause:
     return Cause("wait", endpoint)
 
 
+def of_leaving(endpoint: str) -> Cause:
+    """The app lets the person go on while this endpoint is pending."""
+    return Cause("leaving", endpoint)
+
+
 def of_check(name: str) -> Cause:
     return Cause("check", name)
 

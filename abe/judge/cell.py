@@ -7,7 +7,7 @@ from typing import NamedTuple
 from abe import faults
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Exchange, Observation
-from abe.judge import honest, latest, once, recovers, responsive, standard, survives, words
+from abe.judge import honest, latest, leaving, once, recovers, responsive, standard, survives, words
 from abe.judge.answers import Answer, CannotTell, Holds, Violated, violated
 from abe.judge.reading import Reading
 from abe.judge.step import failed_checks, frozen, one_per_cause
@@ -31,6 +31,7 @@ class Verdict(NamedTuple):
 
 
 UNFINISHED = Verdict("the page had not finished loading on a healthy network either", "unclear")
+NOT_APPLICABLE = Verdict("a second tab does not show that save even with its socket up", "not_sent")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ def judge(evidence: Evidence, endpoint: str | None = None) -> Judgement:
     reading, step = Reading(evidence), evidence.step
     if repeats_last_step(evidence.faulted.journey) and step.step.overlaps and step.outcome != "done" and evidence.hit:
         return _by_the_rule(evidence, {"once": once.judge(reading)})
+    is_warned = evidence.is_cut_off or (step.step.overlaps and reading.kind.column == "leave" and bool(evidence.hit))
+    if step.outcome == "disabled" and is_warned and len(evidence.faulted.observations) == len(evidence.faulted.journey):
+        return _by_the_rule(evidence, {"honest": Holds("the control was disabled meanwhile")})
     if not evidence.faulted.complete:
         return Judgement(Verdict("its control could not be used again", "unreachable"))
     if step.hung or step.crashed:
@@ -73,8 +77,17 @@ def judge(evidence: Evidence, endpoint: str | None = None) -> Judgement:
         if finding := recovers.logged_out(reading):
             return _by_the_rule(evidence, {"recovers": violated(finding)})
         return Judgement(Verdict(f"what the app did next {step.guarded[0]}", "unsafe"))
+    if onlooker := evidence.faulted.onlooker:
+        news = latest.of_missed_news(reading, onlooker)
+        return _by_the_rule(evidence, {"latest": news}) if news else Judgement(NOT_APPLICABLE)
+    if form := evidence.failed_form:  # What shows then is the gateway's page, which is not the app's to mend.
+        return _by_the_rule(evidence, {"recovers": recovers.after_going_back(reading, form)})
+    if reading.kind.column == "leave":
+        return _by_the_rule(evidence, {"honest": leaving.judge(reading)})
     if why := _obstacle(evidence):
         return Judgement(Verdict(why, "unclear"))
+    if any(each.top_level for each in evidence.hit) and step.step.overlaps:
+        return _by_the_rule(evidence, {"once": once.judge(reading)})
     answers = {name: _fair_to_the_app(reading, answer(reading)) for name, answer in PROPERTIES.items()}
     return _by_the_rule(evidence, {**answers, "your checks": _own_checks(evidence)})
 

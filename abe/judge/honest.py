@@ -26,13 +26,13 @@ def judge(reading: Reading) -> Answer:
     evidence = reading.evidence
     if evidence.step.sockets_cut:
         return _of_a_socket(reading)
-    if not (evidence.broken or evidence.is_offline):
+    if not (evidence.broken or evidence.is_cut_off):
         return None
     if any(each.taken for each in evidence.broken):
         return None  # The server has what the person sent, so thanks and an emptied form are right.
     if evidence.asks_to_log_in:
         return Holds("it asked to log in again") if reading.kind.ends_login else CannotTell("it asked for a login")
-    if reading.kind.lets_pass:
+    if reading.kind.is_of_a_poll:
         return _of_a_poll(reading)
     return _of_a_write(reading, write) if (write := evidence.failed_write) else _of_a_read(reading)
 
@@ -148,7 +148,7 @@ def _of_a_write(reading: Reading, write: Exchange) -> Answer:
     if evidence.was_sent_later:
         return Holds("it sent the request again by itself once the network was back")
     fresh, sent = evidence.faulted.fresh, [value for value in evidence.typed_only_here if carries(write, value)]
-    if fresh and sent and all(map(fresh.mentions, sent)):
+    if fresh and sent and all(map(fresh.mentions, sent)) and not any(each.succeeded for each in evidence.step.writes):
         return Holds("the server has it all the same", fresh.mentions(sent[0])[0])
     change = unsaved_change(evidence, evidence.final)
     if told := reading.told:
@@ -187,7 +187,7 @@ def _thanks(reading: Reading) -> Sign:
 def _of_a_change_that_went(reading: Reading, write: Exchange, undone: Sign) -> Answer:
     """A page that takes a change back knows of the failure. One that only happens to read the record again need not."""
     evidence = reading.evidence
-    reads = (each for each in evidence.step.exchanges if each.is_data and each.succeeded and not each.writes)
+    reads = (each for each in evidence.step.exchanges if each.role and each.succeeded and not each.writes)
     read_at = min((each.answered or 0 for each in reads if each.started > write.started), default=math.inf)
     last = next((screen for screen in reversed(evidence.step.screens) if screen.at < read_at), None)
     if last and not unsaved_change(evidence, last) and last.at > (write.answered or write.ended or 0):

@@ -29,7 +29,7 @@ def inspect(observation: Observation, typed: Collection[str]) -> Iterator[Findin
 
 def _shared_fault(exchange: Exchange, observation: Observation) -> str:
     """Reads that fail alike in one step have one fault of the server behind them."""
-    if exchange.status < 500 or exchange.writes or not exchange.is_data:
+    if exchange.status < 500 or exchange.role != "read":
         return ""
     return f"{exchange.status} at {page_family(observation.url)} {observation.step.label or ''}"
 
@@ -55,7 +55,7 @@ def _missing(exchange: Exchange, observation: Observation, typed: Collection[str
     if observation.step.edited or any(len(value) > 3 and value[:40] in address for value in typed):
         return None  # ABE made the address up, not the app.
     answered = f"{_name(exchange)} answered {exchange.status}"
-    if exchange.is_data and exchange.status not in (401, 403, 429) and (part := words.BROKEN_ADDRESS.search(address)):
+    if exchange.role and exchange.status not in (401, 403, 429) and (part := words.BROKEN_ADDRESS.search(address)):
         return (
             "medium",
             f"the app asked for an address built from {part[1]}: {answered}",

@@ -1,9 +1,10 @@
 """latest: the newest intent wins."""
 
 from abe.evidence.difference import but_for_figures, likenesses
-from abe.evidence.observations import Exchange
-from abe.evidence.roles import carries
+from abe.evidence.observations import Exchange, Onlooker
+from abe.evidence.roles import carries, news_on
 from abe.evidence.screen import NOTHING
+from abe.judge import causes
 from abe.judge.answers import Answer, CannotTell, Holds, violated
 from abe.judge.meaning import meaning_of
 from abe.judge.phrases import quoted
@@ -65,6 +66,37 @@ def _overwritten(reading: Reading, slow: Exchange) -> Answer:
             "The screen shows the answer to another question than the one last asked.",
             Symptom(kind="text_shown", endpoint=slow.endpoint, texts=came_back[:3]),
             mend="the router" if step.on_link and step.url != step.url_before else "",
+        )
+    )
+
+
+def of_missed_news(reading: Reading, onlooker: Onlooker) -> Answer:
+    trial, watched = reading.evidence.faulted, onlooker.step
+    if not (onlooker.hears_news and watched.before and watched.after):
+        return None
+    if news_on(watched.after, watched.before, trial):
+        return Holds("a second tab caught up with what was saved while its socket was down")
+    said = [node for node in watched.after.texts if node.text not in watched.before.words and node.sight == "seen"]
+    if told := next((node for node in said if meaning_of(node) == "trouble"), None):
+        return Holds(f"a second tab whose socket had been down said {quoted([told.text])}", told)
+    missed = news_on(trial.fresh, watched.after, trial)
+    if not (missed and watched.sockets):
+        why = "did not show the save even loaded afresh" if watched.sockets else "did not connect again"
+        return CannotTell(f"a second tab whose socket had been down {why}")
+    if said := [
+        node for node in said if node.has_words and but_for_figures(node) not in likenesses([trial.fresh or NOTHING])
+    ]:
+        return CannotTell(f"ABE cannot tell whether {quoted([said[0].text])} speaks of the missed news")
+    socket = trial.faults[0].endpoint or ""
+    return violated(
+        Finding(
+            "silent_failure",
+            "medium",
+            causes.of_failure(socket),
+            f"a second tab whose {socket} was down meanwhile connected again, and never showed {quoted(missed, 1)}; "
+            "loaded afresh, it does",
+            "The page looks live again, and lacks what happened while it was not.",
+            Symptom(kind="missed_news", endpoint=socket, texts=missed[:1]),
         )
     )
 

@@ -1,25 +1,42 @@
 """once: one intent makes one write."""
 
+from typing import NamedTuple
+
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Exchange
 from abe.evidence.roles import carries
+from abe.evidence.screen import NOTHING
 from abe.judge import causes, words
 from abe.judge.answers import Answer, CannotTell, Holds, violated
 from abe.judge.reading import Reading
-from abe.model.anomalies import Finding, Symptom
+from abe.model.anomalies import Cause, Finding, Symptom, SymptomKind
+from abe.model.calls import MESSAGE
+from abe.model.endpoints import page_family, route
+from abe.model.recording import VOLATILE
 from abe.model.steps import enters_data, repeats_last_step
+
+_IMPATIENCE = "An impatient second click saves the same thing twice."
+
+
+class _Story(NamedTuple):
+    """How a write came to be sent twice."""
+
+    seen: str
+    why: str
+    cause: Cause
+    symptom: SymptomKind = "duplicate"
 
 
 def judge(reading: Reading) -> Answer:
     evidence = reading.evidence
     clicked_twice = repeats_last_step(evidence.faulted.journey) and len(evidence.faulted.observations) > 1
     if clicked_twice:
-        firsts = [each for each in evidence.faulted.observations[-2].asked if each.injected == "delay"]
+        firsts = [each for each in evidence.faulted.observations[-2].asked if each.injected]
     else:
         firsts = [each for each in evidence.step.exchanges if each.taken]
     first = next((each for each in firsts if each.writes), None)
     if first is None:
-        return CannotTell("the first click sent no write") if clicked_twice else None
+        return CannotTell("the first click sent no write") if clicked_twice else _of_a_retry(reading)
     if clicked_twice and evidence.step.outcome != "done":
         return Holds(
             f"the control was {'disabled' if evidence.step.outcome == 'disabled' else 'gone'} at the second click"
@@ -27,15 +44,85 @@ def judge(reading: Reading) -> Answer:
     second = next(
         (each for each in evidence.step.exchanges if each is not first and each.endpoint == first.endpoint), None
     )
-    if evidence.is_withheld and not (second and (_has_one_key(evidence, first, second) or first.method != "POST")):
+    if evidence.is_withheld and not (second and (_has_one_key(evidence, first, second) or not _may_create(first))):
         sent = "the second click sent it again" if second else "the second click may be waiting for the first"
         return CannotTell(f"{sent}, and only the server could tell what comes of that")
     if second is None:
         return Holds("the second click did not send it again" if clicked_twice else "it did not send it again")
-    return _of_a_repeat(reading, first, second, clicked_twice)
+    if first.transport == "form":
+        return _of_two_posts(evidence, first, second)
+    if clicked_twice:
+        seen = f"with the first try still waiting, the app sent {first.endpoint} again"
+        return _of_a_repeat(reading, first, second, _Story(seen, _IMPATIENCE, causes.of_wait(first.endpoint)))
+    why = "A retry of what the server had already saved makes a second copy."
+    story = _Story(f"{reading.mishap}, the app sent it again by itself", why, causes.of_wait(first.endpoint))
+    return _of_a_repeat(reading, first, second, story)
 
 
-def _of_a_repeat(reading: Reading, first: Exchange, second: Exchange, clicked_twice: bool) -> Answer:
+def _of_a_retry(reading: Reading) -> Answer:
+    """A write that has worked is not sent again because another has failed, nor twice once the network is back."""
+    evidence, retried, failed = reading.evidence, reading.evidence.faulted.retried, reading.evidence.failed_write
+    if failed is None or evidence.is_withheld:
+        return None
+    done = [each for each in (*evidence.step.writes, *(retried.writes if retried else ())) if each.succeeded]
+    for first in done:
+        alike = [each for each in done if _says(each, evidence.typed) == _says(first, evidence.typed)]
+        usual = sum(each.endpoint == first.endpoint for each in evidence.healthy_step.writes)
+        if not (len(alike) > 1 and sum(each.endpoint == first.endpoint for each in done) > usual > 0):
+            continue
+        if first in evidence.step.writes:
+            seen = f"{reading.mishap}, the next try sent {first.endpoint} again although that had worked,"
+            why = "The half of the save that had worked is done twice."
+        else:
+            seen = f"{reading.mishap}, the app later sent it twice"
+            why = "What was waiting for the network is saved twice."
+        return _of_a_repeat(reading, first, alike[1], _Story(seen, why, causes.of_failure(failed.endpoint), "redone"))
+    return None
+
+
+def _says(write: Exchange, typed: list[str]) -> tuple[str, object]:
+    """The same for a request and its repeat."""
+    return write.url, (
+        write.endpoint,
+        [value for value in typed if carries(write, value)] or VOLATILE.sub("", write.body),
+    )
+
+
+def _of_two_posts(evidence: Evidence, first: Exchange, second: Exchange) -> Answer:
+    """A server may know a form by a hidden field, so only what it shows afterwards counts."""
+    if not (first.taken and second.status):
+        return CannotTell("the form was posted twice, and one of the two got no answer")
+    if not second.succeeded:
+        return Holds("the server refused the second post", second)
+    fresh = evidence.faulted.fresh or NOTHING
+    counts = [
+        (len(evidence.final.mentions(value)), len(fresh.mentions(value)), len(evidence.expected.mentions(usual)))
+        for value, usual in zip(evidence.typed, evidence.typed_when_healthy, strict=False)
+        if value in evidence.typed_only_here and carries(first, value)
+    ]
+    one, other = route(first.location), route(second.location)
+    if first.location and one != other and page_family(first.location) == page_family(second.location):
+        proof = f"the first led to {one} and the second to {other}"
+    elif any(landed > usual > 0 and afresh > 1 for landed, afresh, usual in counts):
+        proof = "loaded afresh, the page shows it twice"
+    elif any(afresh for _, afresh, _ in counts) and all(landed <= usual for landed, _, usual in counts):
+        return Holds("the form was posted twice, and loaded afresh, the page shows it once", second)
+    else:
+        return CannotTell("the form was posted twice, and ABE cannot tell whether that does harm")
+    seen = f"with the next page still to come, the form was posted to {first.endpoint} again and the server took both"
+    symptom = Symptom(kind="duplicate", endpoint=first.endpoint)
+    cause = causes.of_wait(first.endpoint)
+    # One script that disables the buttons of a submitted form serves every form of the app.
+    return violated(
+        Finding("duplicate_submission", "high", cause, f"{seen}; {proof}", _IMPATIENCE, symptom, mend="posted forms")
+    )
+
+
+def _may_create(write: Exchange) -> bool:
+    return write.method in ("POST", MESSAGE)
+
+
+def _of_a_repeat(reading: Reading, first: Exchange, second: Exchange, story: _Story) -> Answer:
     evidence = reading.evidence
     typed = [value for value in evidence.typed if carries(first, value)]
     if not (evidence.is_withheld or ((first.succeeded or first.taken) and second.status)):
@@ -46,26 +133,22 @@ def _of_a_repeat(reading: Reading, first: Exchange, second: Exchange, clicked_tw
         return CannotTell("the second request was for something else")
     if _has_one_key(evidence, first, second):
         return Holds("both requests carry the same key, by which the server can tell a repeat", second)
-    creates = _creates(evidence, first if clicked_twice else second, typed)
+    creates = _creates(evidence, first if first.status else second, typed)
     if first.method == "DELETE" or (
-        first.method != "POST" and first.status != 201 and not words.CREATES.search(first.endpoint)
+        not _may_create(first) and first.status != 201 and not words.CREATES.search(first.endpoint)
     ):
         return Holds("the second request only sets the same record again", second)
     if not creates or evidence.is_withheld:
         return CannotTell("the request was sent twice, and ABE cannot tell whether that does harm")
     fresh, own = evidence.faulted.fresh, [value for value in typed if value in evidence.typed_only_here]
     copies = max((len(fresh.mentions(value)) for value in own), default=0) if fresh else 0
+    if copies == 1 and first.transport == "socket":
+        return Holds("it was sent twice, and loaded afresh, the page shows it once", second)
     if copies == 1:
         return CannotTell("the request was sent twice, but loaded afresh, the page shows it once")
-    if clicked_twice:
-        seen = f"with the first try still waiting, the app sent {first.endpoint} again and the server took both"
-        why = "An impatient second click saves the same thing twice."
-    else:
-        seen = f"{reading.mishap}, the app sent it again by itself and the server took both"
-        why = "A retry of what the server had already saved makes a second copy."
-    seen += "; loaded afresh, the page shows it twice" if copies else ""
-    symptom = Symptom(kind="duplicate", endpoint=first.endpoint)
-    return violated(Finding("duplicate_submission", "high", causes.of_wait(first.endpoint), seen, why, symptom))
+    seen = f"{story.seen} and the server took both" + "; loaded afresh, the page shows it twice" * bool(copies)
+    symptom = Symptom(kind=story.symptom, endpoint=first.endpoint)
+    return violated(Finding("duplicate_submission", "high", story.cause, seen, story.why, symptom))
 
 
 def _has_one_key(evidence: Evidence, first: Exchange, second: Exchange) -> bool:

@@ -15,7 +15,7 @@ def purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
     evidence, step = reading.evidence, reading.evidence.step
     if _may_have_done_its_job(reading, write):
         return CannotTell("it failed without a word, but the request may save nothing")
-    others = [each for each in step.asked if each.is_data and each.succeeded and each.endpoint != write.endpoint]
+    others = [each for each in step.asked if each.role and each.succeeded and each.endpoint != write.endpoint]
     typed = [value for value in evidence.typed if carries(write, value)]
     if typed and (write.method != "POST" or not reading.is_incidental or reading.confirmations):
         is_also_sent = all(any(each.writes and carries(each, value) for each in others) for value in typed)

@@ -87,7 +87,7 @@ class Reading:
         evidence = self.evidence
         usual = {each.endpoint for each in evidence.healthy_step.exchanges if not each.succeeded}
         failed = {each.endpoint for each in evidence.broken}
-        others = [each for each in evidence.step.exchanges if each.own and each.is_data and not each.injected]
+        others = [each for each in evidence.step.exchanges if each.own and each.role and not each.injected]
         ends = (each.ended for each in others if each.failed and each.endpoint not in usual | failed)
         return min(filter(None, ends), default=None)
 
@@ -163,7 +163,7 @@ class Reading:
         waiting = [
             *evidence.pending_screens,
             *healthy.waiting[:1],
-            *([] if evidence.is_offline else evidence.step.waiting),
+            *([] if evidence.is_cut_off else evidence.step.waiting),
         ]
         unconfirmed = likenesses([*waiting, evidence.before, *filter(None, [healthy.before])])
         answered = min((each.answered or 0 for each in healthy.asked if each.writes), default=0)
@@ -204,7 +204,11 @@ class Reading:
     @property
     def mishap(self) -> str:
         """What ABE did, for the start of a finding's sentence."""
-        return self.kind.mishap((self.evidence.lacking or self.evidence.broken)[0].endpoint)
+        evidence = self.evidence
+        first = (evidence.lacking or evidence.broken)[0].endpoint
+        if second := evidence.second_failure:
+            return f"{kind_of(evidence.faulted.faults[1]).mishap(first)}, and then {second.endpoint} failing"
+        return self.kind.mishap(first)
 
     def symptom(self, kind: str, texts: Sequence[str] = (), **more: object) -> Symptom:
         """Of a bug that any word of the failure would mend."""
@@ -218,8 +222,9 @@ class Reading:
         self, kind: AnomalyType, severity: Severity, seen: str, why: str, symptom: Symptom, mend: str = ""
     ) -> Finding:
         """A finding whose cause is that the failed request is not handled."""
-        culprits = self.evidence.lacking or self.evidence.broken
-        data = [each for each in culprits if each.is_data or each.kind == "script"] or culprits
+        evidence = self.evidence
+        culprits = [evidence.second_failure] if evidence.second_failure else evidence.lacking or evidence.broken
+        data = [each for each in culprits if each.role or each.kind == "script"] or culprits
         endpoints = sorted({each.endpoint for each in data})
         symptom.endpoint = symptom.endpoint or endpoints[0]
         suspects = tuple(endpoints) if len(endpoints) > 1 else ()

@@ -9,11 +9,12 @@ from abe.evidence.difference import but_for_figures, likenesses
 from abe.evidence.observations import Exchange, Retry
 from abe.evidence.roles import carries
 from abe.judge import causes, limits, words
-from abe.judge.answers import Answer, Holds, violated
+from abe.judge.answers import Answer, CannotTell, Holds, violated
 from abe.judge.phrases import quoted
 from abe.judge.purpose import purpose_in_doubt
 from abe.judge.reading import Reading
 from abe.model.anomalies import Cause, Finding, Symptom
+from abe.model.endpoints import route
 from abe.model.steps import enters_data
 
 
@@ -70,6 +71,36 @@ def _typing_lost(reading: Reading) -> Finding | None:
     seen = f"the typed text {quoted(sent)} was gone although it had not been saved"
     symptom = Symptom(kind="input_lost", texts=sent[:3])
     return reading.finding("input_lost", "medium", seen, "The person has to type it all again.", symptom)
+
+
+def after_going_back(reading: Reading, form: Exchange) -> Answer:
+    """From the error page that a form has led to."""
+    evidence, retried = reading.evidence, reading.evidence.faulted.retried
+    back = retried.screen if retried else None
+    if back is None or back.is_browser_error or route(back.url) != route(evidence.before.url):
+        return CannotTell("Back did not bring the form's page")
+    sent = [
+        value
+        for value in evidence.typed
+        if carries(form, value) and any(_holds(each, value) for each in evidence.before.values)
+    ]
+    lost = [value for value in sent if not any(_holds(each, value) for each in back.values)]
+    if not lost:
+        return Holds(f"the gateway's page told of it, and Back brought the form{' with its text' * bool(sent)}")
+    if any(value in back.stored for value in lost):
+        return CannotTell("after Back the form was empty, but the browser has kept the text")
+    documents = (step.document for step in reversed(evidence.faulted.observations[:-1]))
+    is_never_kept = next((each.no_store for each in documents if each), False)
+    why = "The person has to type it all again"
+    return violated(
+        reading.finding(
+            "input_lost",
+            "medium" if is_never_kept else "low",
+            f"Back from the error page brought the form without the typed text {quoted(lost)}",
+            f"{why}." if is_never_kept else f"{why}, unless the browser happens to have kept the whole page in memory.",
+            Symptom(kind="lost_going_back", texts=lost[:3]),
+        )
+    )
 
 
 def _holds(field: str, typed: str) -> bool:

@@ -40,7 +40,7 @@ def _shows(reading: Reading) -> Answer:
         seen = f"the page stayed empty for at least {int(seconds)} s, with no sign that it was loading"
         return violated(_no_feedback(cause, seen, is_load=True, mend="the empty page"))
     awaited = [
-        each for each in (step.asked if throttled else held) if each.is_data or each.is_lazy_script or each.injected
+        each for each in (step.asked if throttled else held) if each.role or each.is_lazy_script or each.injected
     ]
     long = next((each for each in awaited if _waited(each, step) > PATIENCE_MS), None)
     if not (request := long or (None if throttled else next(iter(awaited), None))):
@@ -157,7 +157,7 @@ def _no_feedback(cause: Cause, seen: str, is_load: bool, mend: str = "") -> Find
 
 def _ends_with_the_answer(reading: Reading) -> Answer:
     evidence = reading.evidence
-    if evidence.is_offline or evidence.is_withheld:
+    if evidence.is_cut_off or evidence.is_withheld:
         return None
     if any(each.aborted for each in evidence.hit) and (told := reading.told):
         return Holds(f"it gave up waiting, and {told.note}", told.shown_by)

@@ -22,7 +22,8 @@ def refusal(healthy: Observation, endpoint: str) -> str | None:
         return None
     if all(REFUSAL.search(each.answer_start) for each in own if each.succeeded):
         return "the server answers it with an error on a healthy network too"
-    if healthy.loaded or healthy.url != healthy.url_before:
+    is_answered_in_place = any(each.top_level and each.status == 200 for each in own)
+    if (healthy.loaded or healthy.url != healthy.url_before) and not is_answered_in_place:
         return None  # Another page may well list failures of its own.
     earlier = likenesses([healthy.before or NOTHING, *healthy.waiting])
     new = [node for node in (healthy.after or NOTHING).nodes if but_for_figures(node) not in earlier]

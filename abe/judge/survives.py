@@ -32,7 +32,7 @@ def _type(reading: Reading) -> AnomalyType:
 def _errors_of_a_wait(reading: Reading) -> list[Finding]:
     """Such as an exception that comes only when one answer is later than another."""
     evidence = reading.evidence
-    if evidence.is_offline or any(each.made_to_fail for each in evidence.hit):
+    if evidence.is_cut_off or any(each.made_to_fail for each in evidence.hit):
         return []
     healthy = [*evidence.healthy.observations, *filter(None, [evidence.again])]
     usual = {finding.cause for each in healthy for finding in judge_step(each, evidence.typed)}
@@ -132,7 +132,7 @@ def _uncaught(reading: Reading) -> Finding | None:
         "The failure is not caught, so the person gets neither the result nor an explanation.",
         Symptom(kind="exception", texts=[error.message]),
         # Whatever is thrown from one statement, one handler can catch.
-        mend=f"{error.name} {error.site}" if error.site else causes.sender(request) if request.is_data else "",
+        mend=f"{error.name} {error.site}" if error.site else causes.sender(request) if request.role else "",
     )
 
 

@@ -54,6 +54,11 @@ SymptomKind = Literal[
     "skipped_page",  # with the fault lifted, the next try asks `endpoint` for something else than what failed
     "polling_stopped",  # `endpoint` is never asked for again, and no text beyond `usual_texts` shows
     "older_saved",  # loaded afresh, the page shows `texts[0]` and not the newer `texts[1]`
+    "redone",  # with the fault lifted and the last step done again, `endpoint` is written to twice
+    "lost_going_back",  # after the browser's Back, the typed `texts` are in no field
+    "dropped",  # the link `selector` leaves the page and ends the pending `endpoint`, with no question
+    "sent_early",  # `endpoint` is sent while the upload is still pending
+    "missed_news",  # a second tab that has connected again lacks `texts`, which the steps saved
     "no_feedback",  # for over 5 s of waiting the screen shows nothing new
     "check",  # the expression `texts[0]` is false
 ]

@@ -11,8 +11,9 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
 
 from abe.model import call_words as words
-from abe.model.endpoints import API_PREFIX, VERB_KEYS, fold_path
-from abe.model.made_up_values import without_words
+from abe.model.endpoints import API_PREFIX, VERB_KEYS, endpoint_name, fold_path
+from abe.model.made_up_values import without_words, words_in
+from abe.model.messages import data_of, is_of_phoenix
 from abe.model.operations import Operation, operations
 
 MESSAGE = "WS"  # as the method of a socket's message
@@ -20,7 +21,7 @@ _MOST_FIELDS = 2000
 _LONGEST_NAME = 60
 _LONGEST_VERB_IN_A_PATH = 24  # A longer part is the name of something.
 _PART = re.compile(r'(?i)content-disposition: form-data; name="(?:\d+_)?([^"]*)"[^\r\n]*(?:\r\n[^\r\n]+)*\r\n\r\n(.*)')
-_MESSAGE_KEYS = (*VERB_KEYS, "type", "event", "msg", "method", "command")
+_MESSAGE_KEYS = (*VERB_KEYS, "type", "event", "msg", "method", "command", "target")
 _TWO_IN_ONE = words.any_word("and|or|then")  # as in `findOrCreate`
 
 
@@ -45,10 +46,11 @@ class Call:
 
     @cached_property
     def data(self) -> Any:
-        """Its body, if that is JSON. Socket.IO puts figures and a namespace in front."""
-        text = re.sub(r"^\d+(?:/[^,]*,\d*)?(?=[\[{])", "", self.body) if self.sent_method == MESSAGE else self.body
+        """Its body, if that is JSON."""
+        if self.sent_method == MESSAGE:
+            return data_of(self.body)
         with suppress(ValueError, RecursionError):
-            return json.loads(text)
+            return json.loads(self.body)
         return None
 
     @cached_property
@@ -68,7 +70,13 @@ class Call:
 
     @cached_property
     def operations(self) -> list[Operation]:
-        return operations(self.url, self.body)
+        # Over a socket, a GraphQL operation is the payload of a message.
+        payload = self.data.get("payload") if self.sent_method == MESSAGE and isinstance(self.data, dict) else None
+        return (
+            operations(self.url, json.dumps(payload))
+            if isinstance(payload, dict) and "query" in payload
+            else operations(self.url, self.body)
+        )
 
     @cached_property
     def declares_write(self) -> bool | None:
@@ -85,6 +93,13 @@ class Call:
         names += [value for key, value in self.top_fields if key in keys]
         names += [*_component_calls(self.data), *(_event_names(self.data) if self.sent_method == MESSAGE else ())]
         return [name for name in names if name and len(name) <= _LONGEST_NAME]
+
+    @property
+    def endpoint_of_a_message(self) -> str:
+        """`WS /path#operation`."""
+        names = [*(each.name for each in self.operations), *self.stated_names]
+        plain = (re.sub(r"\b\d+\b", "*", name) for name in names if re.fullmatch(r"[^\W\d][\w ./:-]*", name))
+        return endpoint_name(MESSAGE, self.url) + next((f"#{name}" for name in plain if not words_in(name)), "")
 
     @cached_property
     def path_names(self) -> list[str]:
@@ -159,6 +174,6 @@ def _event_names(data: Any) -> list[str]:
     """Phoenix sends `[join, ref, topic, event, payload]`, and Socket.IO `[event, ...]`."""
     if not (isinstance(data, list) and data):
         return []
-    if len(data) == 5 and isinstance(data[3], str) and isinstance(data[4], dict):
+    if is_of_phoenix(data):
         return [str(data[4].get("event", data[3]))]
     return [data[0]] if isinstance(data[0], str) else []

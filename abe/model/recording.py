@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-_VOLATILE = re.compile(r"\d{4}-\d\d-\d\dT[\d:.%A]+|(?=[a-f-]*\d)[0-9a-f.-]{9,}|WebKitFormBoundary\w+", re.IGNORECASE)
+VOLATILE = re.compile(r"\d{4}-\d\d-\d\dT[\d:.%A]+|(?=[a-f-]*\d)[0-9a-f.-]{9,}|WebKitFormBoundary\w+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,15 +27,19 @@ class Entry:
     after: frozenset[str]  # the endpoints other than GET that its step had called before
     answer: Answer | None = None
     withheld: bool = False
+    is_a_page: bool = False
+    sent: str = ""  # of a socket's message, as it went
+    frames: list[str] = field(default_factory=list)  # that came of it
 
 
 @dataclass
 class Recording:
     entries: list[Entry] = field(default_factory=list)
     reads: frozenset[str] = frozenset()  # endpoints that are no GET and yet change nothing
+    writes_over_a_socket: bool = False
 
     def so_far(self, reads: Iterable[str]) -> "Recording":
-        return Recording(list(self.entries), frozenset(reads))
+        return Recording(list(self.entries), frozenset(reads), self.writes_over_a_socket)
 
 
 class Playback:
@@ -48,17 +52,21 @@ class Playback:
     def at_step(self, number: int) -> None:
         self._step, self._done = number, set()
 
-    def was_withheld(self, endpoint: str) -> bool:
-        entries = self.recording.entries
-        return any(each.withheld and each.endpoint == endpoint and each.step <= self._step for each in entries)
+    def was_withheld(self, endpoint: str, *, is_a_page: bool = False) -> bool:
+        entries = (each for each in self.recording.entries if each.withheld and each.step <= self._step)
+        return any((each.endpoint, each.is_a_page) == (endpoint, is_a_page) for each in entries)
 
-    def answer(self, endpoint: str, request: str, *, reads: bool) -> Answer | None:
-        """A read must be the same but for times and random ids. Any answer of its endpoint will do for a write."""
-        own = [each for each in self.recording.entries if each.endpoint == endpoint and each.answer]
+    def entry(self, endpoint: str, request: str, *, reads: bool, is_a_page: bool = False) -> Entry | None:
+        """A read must be the same but for times and random ids. Any answer of its endpoint will do for a write.
+
+        One address may give a whole page to the tab, and only a part of it to a script.
+        """
+        answered = (each for each in self.recording.entries if each.answer)
+        own = [each for each in answered if (each.endpoint, each.is_a_page) == (endpoint, is_a_page)]
         same = [each for each in own if each.request == request]
         if not same:
-            loose = _VOLATILE.sub("", request)
-            same = [each for each in own if _VOLATILE.sub("", each.request) == loose] or ([] if reads else own)
+            loose = VOLATILE.sub("", request)
+            same = [each for each in own if VOLATILE.sub("", each.request) == loose] or ([] if reads else own)
         if not same:
             return None
         # What the server said after a write is not told before that write has gone through.
@@ -69,4 +77,4 @@ class Playback:
         entry = next((each for each in due if not self._uses[id(each)]), due[-1])
         self._uses[id(entry)] += 1
         self._done.add(endpoint)
-        return entry.answer
+        return entry

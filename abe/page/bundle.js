@@ -229,8 +229,8 @@
     const words = whole.replace(/[\s([]*\d.*/, "");
     const base = element.matches("a,button,summary") ? tag : tag + (role || classes);
     const isText2 = whole && !role && !element.matches("a,button,summary,input");
-    const marks = [...["aria-label", "title"].filter(has).map(by), .../edit/i.test(classes) ? [tag + classes] : []];
-    for (const css of isText2 ? marks : []) if (queryAll(css).length === 1) yield [css];
+    const marks2 = [...["aria-label", "title"].filter(has).map(by), .../edit/i.test(classes) ? [tag + classes] : []];
+    for (const css of isText2 ? marks2 : []) if (queryAll(css).length === 1) yield [css];
     if (words.length >= 3 && words !== whole) yield [base, words];
     if (whole) yield [base, whole];
     for (const name of ["aria-label", "placeholder", "title", "alt"]) if (has(name)) yield [by(name)];
@@ -1293,87 +1293,146 @@
 
   // abe/page/sockets.ts
   var RELAY = "__abeMessages";
-  var sockets = /* @__PURE__ */ new Set();
-  var cutSockets = /* @__PURE__ */ new WeakSet();
   var excluded = [];
-  function gateSockets(ask, patterns) {
-    const { send, close } = WebSocket.prototype, queues = /* @__PURE__ */ new WeakMap();
-    const inTurn = (socket, action) => queues.set(socket, Promise.resolve(queues.get(socket)).then(action).catch(() => void 0));
+  var sockets = /* @__PURE__ */ new Set();
+  var watched;
+  function watchSockets(ask, patterns, relayName, open = /* @__PURE__ */ new Set(), causeNow2 = () => "") {
+    const LONGEST_TEXT = 4e6, MOST_TOLD = 5e3;
+    const { send, close } = WebSocket.prototype, { addEventListener: listen } = EventTarget.prototype;
+    const states = /* @__PURE__ */ new WeakMap(), ours = /* @__PURE__ */ new WeakSet();
+    let isDown = false;
+    const about = (state, event) => ({ socket: state.name, url: state.url, event });
+    const dispatch = (socket, event) => {
+      ours.add(event);
+      socket.dispatchEvent(event);
+    };
+    const inTurn = (state, action) => {
+      state.waiting++;
+      state.in = state.in.then(action).catch(() => void 0).then(() => state.waiting--);
+    };
+    const cut = (socket) => new Promise((resolve) => {
+      Object.assign(states.get(socket) ?? {}, { isCut: true });
+      listen.call(socket, "close", resolve);
+      close.call(socket);
+    });
+    const obey = (socket, state, verdict) => {
+      const { origin } = new URL(state.url);
+      for (const data of verdict.says ?? []) inTurn(state, () => state.isCut || dispatch(socket, new MessageEvent("message", { data, origin })));
+      if (verdict.cuts) void cut(socket);
+    };
     WebSocket.prototype.send = function(data) {
-      if (this.readyState !== 1) return send.call(this, data);
+      const state = states.get(this), isOpen = this.readyState === 1;
+      if (!state) return send.call(this, data);
       const isBinary = data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
       const message = isBinary ? new Blob([data]) : `${data}`;
-      const mayLeave = typeof message === "string" ? ask(this.url, message) : message.text().then((text) => ask(this.url, text));
-      inTurn(this, async () => await mayLeave && this.readyState === 1 && send.call(this, message));
+      const told = { ...about(state, "sends"), isBinary, isOpen, cause: causeNow2() };
+      const tell = (text) => ask({ ...told, text: text.slice(0, 1e5) }, isOpen);
+      const ruling = typeof message === "string" ? tell(message) : message.text().then(tell);
+      if (!isOpen) return send.call(this, data);
+      state.out = state.out.then(async () => {
+        const verdict = await ruling;
+        if (verdict.passes && this.readyState === 1) send.call(this, message);
+        obey(this, state, verdict);
+      }).catch(() => void 0);
       return void 0;
     };
     WebSocket.prototype.close = function(...values) {
-      if (queues.has(this) && this.readyState === 1) inTurn(this, () => close.apply(this, values));
+      const state = states.get(this);
+      if (state && this.readyState === 1) state.out = state.out.then(() => close.apply(this, values)).catch(() => void 0);
       else close.apply(this, values);
     };
+    function hear(socket, state, event) {
+      const { data, origin } = event, isBinary = typeof data !== "string";
+      const told = { ...about(state, "hears"), isBinary, text: isBinary ? "" : data.slice(0, LONGEST_TEXT) };
+      if (state.isFree && !state.waiting && !state.isCut) {
+        if (state.told++ < MOST_TOLD) void ask(told, false);
+        return;
+      }
+      event.stopImmediatePropagation();
+      if (state.isCut) return;
+      const ruling = ask(told, true);
+      inTurn(state, async () => (await ruling).passes && dispatch(socket, new MessageEvent("message", { data, origin })));
+    }
+    function end(socket, state, event) {
+      open.delete(socket);
+      void ask(about(state, "closed"), false);
+      if (!state.isCut && !state.waiting) return;
+      event.stopImmediatePropagation();
+      const { code, reason, wasClean } = event;
+      inTurn(state, () => dispatch(socket, new CloseEvent("close", state.isCut ? { code: 1006 } : { code, reason, wasClean })));
+    }
     globalThis.WebSocket = new Proxy(WebSocket, {
       construct(Socket, [address, ...rest], target) {
         const url = new URL(address, location.href).href.replace(/^http/, "ws");
         const isExcluded = patterns.some((each) => [url, url.replace(/^ws/, "http")].some((form) => new RegExp(each).test(form)));
-        return Reflect.construct(Socket, [isExcluded ? "wss://localhost:1/" : address, ...rest], target);
-      }
-    });
-  }
-  function askThroughPage(name) {
-    const relay = new BroadcastChannel(name), waiting = /* @__PURE__ */ new Map();
-    relay.onmessage = ({ data }) => {
-      waiting.get(data.answers ?? 0)?.(data.mayLeave);
-      waiting.delete(data.answers ?? 0);
-    };
-    return (url, text) => new Promise((resolve) => {
-      const asks = 1 + Math.random();
-      waiting.set(asks, resolve);
-      relay.postMessage({ asks, url, text });
-    });
-  }
-  var workerScript = () => `(${native.source.call(gateSockets)})((${native.source.call(askThroughPage)})('${RELAY}'), ${native.stringify(excluded)})`;
-  var excludeSockets = (patterns) => excluded.push(...patterns);
-  var questions = /* @__PURE__ */ new Map();
-  var asked = 0;
-  var askTheGate = (url, text) => new native.Promise((resolve) => {
-    if (!window.__abeAsk) return resolve(!navigator.userActivation.hasBeenActive);
-    questions.set(++asked, resolve);
-    return window.__abeAsk(native.stringify([asked, url, text.slice(0, 1e5)]));
-  });
-  function answerMessage(number, mayLeave) {
-    questions.get(number)?.(mayLeave);
-    questions.delete(number);
-  }
-  function speakForWorkers() {
-    const relay = new BroadcastChannel(RELAY);
-    relay.onmessage = ({ data }) => {
-      if (data.asks) void askTheGate(data.url, data.text).then((mayLeave) => relay.postMessage({ answers: data.asks, mayLeave }));
-    };
-  }
-  function installSockets() {
-    gateSockets(askTheGate, excluded);
-    if (window === top && location.origin.startsWith("http")) speakForWorkers();
-    window.WebSocket = new Proxy(WebSocket, {
-      construct(Socket, values, target) {
-        const socket = Reflect.construct(Socket, values, target);
-        sockets.add(socket);
-        native.listen.call(socket, "close", (event) => {
-          sockets.delete(socket);
-          if (!event.isTrusted || !cutSockets.has(socket)) return;
-          event.stopImmediatePropagation();
-          socket.dispatchEvent(new CloseEvent("close", { code: 1006, wasClean: false }));
+        const socket = Reflect.construct(Socket, [isExcluded || isDown ? "wss://localhost:1/" : address, ...rest], target);
+        if (isExcluded) return socket;
+        const state = { name: `socket ${Math.random()}`, url, out: Promise.resolve(), in: Promise.resolve(), waiting: 0, told: 0 };
+        states.set(socket, state);
+        open.add(socket);
+        if (isDown) Object.defineProperty(socket, "url", { value: url });
+        void ask(about(state, "made"), true).then((verdict) => {
+          state.isFree = Boolean(verdict.passes);
         });
+        listen.call(socket, "open", () => void ask(about(state, "opened"), true).then((verdict) => obey(socket, state, verdict)));
+        listen.call(socket, "message", (event) => ours.has(event) || hear(socket, state, event));
+        listen.call(socket, "close", (event) => ours.has(event) || end(socket, state, event));
         return socket;
       }
     });
+    const keepDown = (down) => {
+      isDown = down;
+      return Promise.all(down ? [...open].map(cut) : []);
+    };
+    if (location.origin.startsWith("http")) {
+      new BroadcastChannel(relayName).onmessage = ({ data }) => data.down === void 0 || keepDown(data.down);
+    }
+    return { cut, keepDown };
+  }
+  function askThroughPage(name) {
+    const relay2 = new BroadcastChannel(name), waiting = /* @__PURE__ */ new Map();
+    relay2.onmessage = ({ data }) => {
+      waiting.get(data.answers ?? 0)?.(data.verdict);
+      waiting.delete(data.answers ?? 0);
+    };
+    return (told, waits) => new Promise((resolve) => {
+      const asks = 1 + Math.random();
+      if (waits) waiting.set(asks, resolve);
+      relay2.postMessage({ asks, told, waits });
+    });
+  }
+  var workerScript = () => `(${native.source.call(watchSockets)})((${native.source.call(askThroughPage)})('${RELAY}'), ${native.stringify(excluded)}, '${RELAY}'), 0`;
+  var excludeSockets = (patterns) => excluded.push(...patterns);
+  var questions = /* @__PURE__ */ new Map();
+  var asked = 0;
+  var askAbe = (told, waits) => new native.Promise((resolve) => {
+    if (!window.__abeAsk) return resolve({ passes: told.event !== "sends" || !navigator.userActivation.hasBeenActive });
+    if (waits) questions.set(++asked, resolve);
+    return window.__abeAsk(native.stringify([waits ? asked : 0, told]));
+  });
+  function answerSocket(number, verdict) {
+    questions.get(number)?.(verdict);
+    questions.delete(number);
+  }
+  var relay;
+  function speakForWorkers() {
+    relay = new BroadcastChannel(RELAY);
+    relay.onmessage = ({ data }) => {
+      if (data.asks) void askAbe(data.told, data.waits).then((verdict) => relay?.postMessage({ answers: data.asks, verdict }));
+    };
+  }
+  function installSockets(causeNow2) {
+    watched = watchSockets(askAbe, excluded, RELAY, sockets, causeNow2);
+    if (window === top && location.origin.startsWith("http")) speakForWorkers();
   }
   function closeSockets(addresses) {
     const open = [...sockets].filter((socket) => socket.readyState === 1 && addresses.includes(socket.url));
-    for (const socket of open) {
-      cutSockets.add(socket);
-      socket.close();
-    }
+    for (const socket of open) void watched?.cut(socket);
     return open.length;
+  }
+  async function keepSocketsDown(down) {
+    relay?.postMessage({ down });
+    await native.Promise.race([watched?.keepDown(down), new native.Promise((resolve) => native.setTimeout(resolve, 1e3))]);
   }
 
   // abe/page/streams.ts
@@ -1390,12 +1449,15 @@
   var SHORT_TIMER_MS = 320;
   var SHORTEST_SKIP_MS = 40;
   var LONGEST_TIMER_MS = 3e3;
+  var LONGEST_DEFERRAL_MS = 15e3;
+  var LONGEST_AUTOSAVE_MS = 6e4;
   var MOST_HAND_OVER_FRAMES = 6;
   var LONGEST_ANIMATION_MS = 600;
   var FRAMES_BEFORE_A_TRANSITION = 3;
   var LONGEST_WORKER_MS = 600;
   var CONSOLE_LINES_PER_STEP = 200;
   var stepCause = { chain: [] };
+  var stepStarted = 0;
   var runningCause = null;
   var runningFrames = null;
   var consoleLines = 0;
@@ -1408,15 +1470,19 @@
   var listeners = /* @__PURE__ */ new WeakMap();
   var currentCause = () => runningCause ?? stepCause;
   var isBackground = (cause) => Boolean(cause.background) || (cause.step ?? cause) !== stepCause;
+  var isLate = (cause) => Boolean(cause.late) && cause.step === stepCause;
+  var causeNow = () => isLate(currentCause()) ? "later" : isBackground(currentCause()) ? "background" : "";
   var taskEnd = new MessageChannel();
   function enter(cause) {
     if (!runningCause) native.post.call(taskEnd.port2, 0);
     runningCause = cause;
   }
-  function __abeBackground(action, self, values) {
-    return Reflect.apply(action, self, values);
-  }
-  var callFor = (cause, action, self, values) => isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
+  var marks = {
+    __abeBackground: (action, self, values) => Reflect.apply(action, self, values),
+    __abeLater: (action, self, values) => marks.__abeBackground(action, self, values),
+    __abeKeptAlive: (action, self, values) => Reflect.apply(action, self, values)
+  };
+  var callFor = (cause, action, self, values) => (isLate(cause) ? marks.__abeLater : isBackground(cause) ? marks.__abeBackground : Reflect.apply)(action, self, values);
   function controlsBeforeTimer() {
     try {
       return countControls();
@@ -1432,7 +1498,8 @@
       const key = `${wait}:${native.source.call(callback).slice(0, 60)}`;
       const loops = repeats || parent.chain.length > 10 || wait >= 50 && parent.chain.includes(key);
       const background = parent.background || loops || wait > LONGEST_TIMER_MS;
-      const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
+      const late = background && !loops && (parent.late || !parent.background);
+      const cause = { step: parent.step ?? parent, background, late, chain: background && !late ? [] : [...parent.chain, key] };
       return startTimer(() => {
         if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, controlsBeforeTimer()]);
         enter(cause);
@@ -1514,7 +1581,11 @@
     return callFor(cause, action, self, values);
   }
   function watchRequests() {
-    wrap(window, "fetch", (...call) => resumeWith(currentCause(), startRequest(...call).then(cutIfAsked)));
+    wrap(window, "fetch", (send, self, values) => {
+      const [request, options] = values, isKeptAlive = options?.keepalive ?? (request instanceof Request && request.keepalive);
+      const start = () => startRequest(send, self, values);
+      return resumeWith(currentCause(), (isKeptAlive ? marks.__abeKeptAlive(start, null, []) : start()).then(cutIfAsked));
+    });
     for (const name of ["json", "text"]) {
       wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
     }
@@ -1591,6 +1662,7 @@
   }
   function beginStep() {
     stepCause = { chain: [] };
+    stepStarted = pageNow();
     runningCause = null;
     consoleLines = 0;
     firedTimers.length = 0;
@@ -1629,6 +1701,16 @@
       ...!onlyByStep && sockets.size ? [0] : [],
       ...childFrames().map((child) => child.abe.nextChange(which) ?? Infinity)
     );
+    return soonest === Infinity ? null : Math.max(soonest, 0);
+  }
+  function nextDeferred(hasTyped) {
+    const field = document.activeElement;
+    const mayAutosave = hasTyped && !field?.form?.querySelector("button:not([type=button]),[type=submit]");
+    const timers = [...armed.values()].filter(({ cause, due, wait, repeats }) => {
+      if (cause && (isLate(cause) || !isBackground(cause))) return due - stepStarted < LONGEST_DEFERRAL_MS;
+      return cause && mayAutosave && repeats && wait >= 1e3 && wait <= LONGEST_AUTOSAVE_MS && due - wait < stepStarted;
+    });
+    const soonest = Math.min(...timers.map((timer) => timer.due - pageNow()), ...childFrames().map((child) => child.abe.nextDeferred(hasTyped) ?? Infinity));
     return soonest === Infinity ? null : Math.max(soonest, 0);
   }
   async function skip(milliseconds) {
@@ -1717,8 +1799,8 @@
     }
   }
   function selectorOf(loader) {
-    const marks = ["role", "aria-busy"].filter((mark) => attribute(loader, mark)).map((mark) => `[${mark}=${quote(attribute(loader, mark))}]`);
-    return [loader.localName, ...stableClasses(loader).slice(0, 3)].join(".") + marks.join("");
+    const marks2 = ["role", "aria-busy"].filter((mark) => attribute(loader, mark)).map((mark) => `[${mark}=${quote(attribute(loader, mark))}]`);
+    return [loader.localName, ...stableClasses(loader).slice(0, 3)].join(".") + marks2.join("");
   }
   function isOneOfAList(element) {
     const isLike = (other) => other?.localName === element.localName && other.className === element.className;
@@ -1794,7 +1876,7 @@
       const fillsTheWindow = box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8;
       const isRaised = position === "fixed" || isOutOfFlow && Number(computed.zIndex) > 0;
       const floats = isRaised && (!fillsTheWindow || opacityOf(computed.backgroundColor) % 255 > 0 || computed.pointerEvents === "none");
-      let { within, marks, clip } = outer;
+      let { within, marks: marks2, clip } = outer;
       if (is.menu || is.furniture && !outer.isSection) within = joined(within, "furniture");
       if (is.overlay || floats) within = joined(within, "floating");
       if (isSmallBox && (is.row || !isInline && !is.control && attribute(element, "class") && isOneOfAList(element))) within = joined(within, "row");
@@ -1802,16 +1884,16 @@
       if (is.link) within = joined(within, "link");
       if (is.option) within = joined(within, "option");
       if (is.literal || is.editable && element.isContentEditable) within = joined(within, "code");
-      if (is.alert) marks = joined(marks, "alert");
-      if (style.error && holdsFewerThan(element, MOST_IN_A_MESSAGE)) marks = joined(marks, "error");
-      if (style.success && holdsFewerThan(element, MOST_IN_A_MESSAGE)) marks = joined(marks, "success");
+      if (is.alert) marks2 = joined(marks2, "alert");
+      if (style.error && holdsFewerThan(element, MOST_IN_A_MESSAGE)) marks2 = joined(marks2, "error");
+      if (style.success && holdsFewerThan(element, MOST_IN_A_MESSAGE)) marks2 = joined(marks2, "success");
       if (isOutOfFlow) clip = viewport();
       if (computed.overflow !== "visible" && !isInline && !element.matches("html,body") && computed.display !== "contents") clip = overlap(clip, box);
-      const isLate = this.elementsLeft < 0 || this.texts >= MOST_TEXTS;
+      const isLate2 = this.elementsLeft < 0 || this.texts >= MOST_TEXTS;
       return {
         key,
         within,
-        marks,
+        marks: marks2,
         clip,
         parent: outer.parent,
         block: isInline && !element.hasAttribute("id") ? outer.block : key,
@@ -1820,7 +1902,7 @@
         isSection: outer.isSection || is.section,
         isLoading: outer.isLoading,
         isDrawing: outer.isDrawing || element.localName === "svg",
-        standsOut: outer.standsOut || marks !== "" || isLate && (position === "fixed" || is.overlay || is.status)
+        standsOut: outer.standsOut || marks2 !== "" || isLate2 && (position === "fixed" || is.overlay || is.status)
       };
     }
     read(element, outer, counts) {
@@ -2601,7 +2683,9 @@ ${css2}}
     serviceWorkerReady,
     hideSecrets,
     showSecrets,
-    answerMessage,
+    answerSocket,
+    keepSocketsDown,
+    nextDeferred,
     excludeSockets,
     workerScript,
     stringify: native.stringify,
@@ -2619,7 +2703,7 @@ ${css2}}
   if (!window.__abe) {
     installClock();
     installWatch();
-    installSockets();
+    installSockets(causeNow);
     installElements();
     installActing();
     installVitals();

@@ -3,7 +3,8 @@ import { childFrames } from './elements';
 import { native, wrap } from './native';
 
 // What set a piece of work going: a step itself, or a chain of timers that leads back to one.
-export interface Cause { step?: Cause; background?: boolean; chain: string[] }
+// It is `late` if only the length of a wait has made it background.
+export interface Cause { step?: Cause; background?: boolean; late?: boolean; chain: string[] }
 type Wanted = { key: string; cause: Cause } | { key?: undefined; cause?: undefined };
 type Timer = Wanted & { wait: number; repeats: boolean; due: number; handle: number; fire: () => void };
 

@@ -7,17 +7,18 @@ import { hasYetToStart, installLooking, screenIfChanged } from './looking';
 import { native } from './native';
 import { readScreen } from './screen';
 import { hideSecrets, showSecrets, snapshot } from './snapshot';
-import { answerMessage, closeSockets, excludeSockets, installSockets, workerScript } from './sockets';
+import { answerSocket, closeSockets, excludeSockets, installSockets, keepSocketsDown, workerScript } from './sockets';
 import { cutNext } from './streams';
 import { installVitals } from './vitals';
 import {
-  beginStep, forgetAddress, installWatch, nextChange, nextFrame, nextWork, serviceWorkerReady, settle, silence, skip,
+  beginStep, causeNow, forgetAddress, installWatch, nextChange, nextDeferred, nextFrame, nextWork, serviceWorkerReady,
+  settle, silence, skip,
 } from './watch';
 
 const offered = {
   beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
   missedAim, listControls, survey, readScreen, screenIfChanged, hasYetToStart, cutNext, snapshot, closeSockets,
-  serviceWorkerReady, hideSecrets, showSecrets, answerMessage, excludeSockets, workerScript,
+  serviceWorkerReady, hideSecrets, showSecrets, answerSocket, keepSocketsDown, nextDeferred, excludeSockets, workerScript,
   stringify: native.stringify,
   nextFrames: () => nextFrame().then(nextFrame),
   send: (method: string, url: string, headers: Record<string, string>, body: string) =>
@@ -38,7 +39,7 @@ declare global {
 if (!window.__abe) {
   installClock();
   installWatch();
-  installSockets();
+  installSockets(causeNow);
   installElements();
   installActing();
   installVitals();

@@ -8,6 +8,8 @@ import { cutIfAsked } from './streams';
 const SHORT_TIMER_MS = 320;
 const SHORTEST_SKIP_MS = 40;
 const LONGEST_TIMER_MS = 3000;
+const LONGEST_DEFERRAL_MS = 15_000;
+const LONGEST_AUTOSAVE_MS = 60_000;
 const MOST_HAND_OVER_FRAMES = 6;
 const LONGEST_ANIMATION_MS = 600;
 const FRAMES_BEFORE_A_TRANSITION = 3;
@@ -22,6 +24,7 @@ interface Series { cause: Cause; started: number; count: number }
 interface Settled { quiet: boolean; skip: number; waited: string[]; useful: string[] }
 
 let stepCause: Cause = { chain: [] };
+let stepStarted = 0;
 let runningCause: Cause | null = null;
 let runningFrames: Series | null = null;
 let consoleLines = 0;
@@ -35,6 +38,8 @@ export const listeners = new WeakMap<EventTarget, Set<string>>();
 
 const currentCause = () => runningCause ?? stepCause;
 const isBackground = (cause: Cause) => Boolean(cause.background) || (cause.step ?? cause) !== stepCause;
+const isLate = (cause: Cause) => Boolean(cause.late) && cause.step === stepCause;
+export const causeNow = () => (isLate(currentCause()) ? 'later' : isBackground(currentCause()) ? 'background' : '');
 
 // A cause lasts through the promise callbacks of its task, and ends with the next task.
 const taskEnd = new MessageChannel();
@@ -43,12 +48,17 @@ function enter(cause: Cause): void {
   runningCause = cause;
 }
 
-// ABE tells background work by this name in the stack of a request or an error.
-function __abeBackground<Values extends unknown[], Result>(action: (...values: Values) => Result, self: unknown, values: Values): Result {
-  return Reflect.apply(action, self, values);
-}
+type Marker = <Values extends unknown[], Result>(action: (...values: Values) => Result, self: unknown, values: Values) => Result;
+
+// ABE tells these apart by their names in the stack of a request or an error.
+const marks: Record<'__abeBackground' | '__abeLater' | '__abeKeptAlive', Marker> = {
+  __abeBackground: (action, self, values) => Reflect.apply(action, self, values),
+  __abeLater: (action, self, values) => marks.__abeBackground(action, self, values),
+  __abeKeptAlive: (action, self, values) => Reflect.apply(action, self, values),
+};
+
 const callFor = <Values extends unknown[], Result>(cause: Cause, action: (...values: Values) => Result, self: unknown, values: Values) =>
-  isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
+  (isLate(cause) ? marks.__abeLater : isBackground(cause) ? marks.__abeBackground : Reflect.apply as Marker)(action, self, values);
 
 // An error here would stop the page's callback and pass for the app's. `settle` counts again, and meets it as ABE's.
 function controlsBeforeTimer(): number {
@@ -67,7 +77,8 @@ function wrapTimer(name: 'setTimeout' | 'setInterval', repeats: boolean): void {
     const key = `${wait}:${native.source.call(callback).slice(0, 60)}`;
     const loops = repeats || parent.chain.length > 10 || (wait >= 50 && parent.chain.includes(key));
     const background = parent.background || loops || wait > LONGEST_TIMER_MS;
-    const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
+    const late = background && !loops && (parent.late || !parent.background);
+    const cause = { step: parent.step ?? parent, background, late, chain: background && !late ? [] : [...parent.chain, key] };
     return startTimer(() => {
       if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, controlsBeforeTimer()]);
       enter(cause);
@@ -143,7 +154,11 @@ function startRequest<Values extends unknown[], Result>(action: (...values: Valu
 }
 
 function watchRequests(): void {
-  wrap(window, 'fetch', (...call) => resumeWith(currentCause(), startRequest(...call).then(cutIfAsked)));
+  wrap(window, 'fetch', (send, self, values) => {
+    const [request, options] = values, isKeptAlive = options?.keepalive ?? (request instanceof Request && request.keepalive);
+    const start = () => startRequest(send, self, values);
+    return resumeWith(currentCause(), (isKeptAlive ? marks.__abeKeptAlive(start, null, []) : start()).then(cutIfAsked));
+  });
   for (const name of ['json', 'text'] as const) {
     wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
   }
@@ -218,6 +233,7 @@ export function silence(): void {
 
 export function beginStep(): void {
   stepCause = { chain: [] };
+  stepStarted = pageNow();
   runningCause = null;
   consoleLines = 0;
   firedTimers.length = 0;
@@ -261,6 +277,18 @@ export function nextChange(which: string): number | null {
     ...moving.slice(0, 200).map(animation => Math.min(timeLeft(animation), LONGEST_TIMER_MS)),
     ...(!onlyByStep && sockets.size ? [0] : []),
     ...childFrames().map(child => child.abe.nextChange(which) ?? Infinity));
+  return soonest === Infinity ? null : Math.max(soonest, 0);
+}
+
+// Milliseconds until the next timer that may yet send the step's write: its own, or an editor's that saves every so often.
+export function nextDeferred(hasTyped: boolean): number | null {
+  const field = document.activeElement as HTMLTextAreaElement | null;
+  const mayAutosave = hasTyped && !field?.form?.querySelector('button:not([type=button]),[type=submit]');
+  const timers = [...armed.values()].filter(({ cause, due, wait, repeats }) => {
+    if (cause && (isLate(cause) || !isBackground(cause))) return due - stepStarted < LONGEST_DEFERRAL_MS;
+    return cause && mayAutosave && repeats && wait >= 1000 && wait <= LONGEST_AUTOSAVE_MS && due - wait < stepStarted;
+  });
+  const soonest = Math.min(...timers.map(timer => timer.due - pageNow()), ...childFrames().map(child => child.abe.nextDeferred(hasTyped) ?? Infinity));
   return soonest === Infinity ? null : Math.max(soonest, 0);
 }
 

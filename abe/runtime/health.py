@@ -63,7 +63,7 @@ class Health:
         if refused:
             self._still_refused = refused[0]
         elif live:
-            self._note_answers([each for each in real if each.succeeded and (each.is_data or each.top_level)])
+            self._note_answers([each for each in real if each.succeeded and (each.role or each.top_level)])
         if refused := [each for each in refused if each.endpoint not in self._quotas]:
             observation.rate_limited = True
             self._slow_down(refused)
@@ -74,7 +74,7 @@ class Health:
     def _note_answers(self, answered: list[Exchange]) -> None:
         for exchange in answered:
             self._heard = time.monotonic()
-            if self._still_refused and exchange.is_data == self._still_refused.is_data:
+            if self._still_refused and exchange.top_level == self._still_refused.top_level:
                 self._still_refused = None
             if exchange.endpoint in self._refused:
                 self._refusals, self._refused = 0, {}

@@ -104,7 +104,7 @@ def check_first_page(runtime: Runtime, arrival: Observation, screen: Survey | No
     if runtime.refused_at_start is not None:
         return
     runtime.refused_at_start = refused = refusals_in(arrival)
-    data = [each for each in arrival.asked if each.own and each.is_data]
+    data = [each for each in arrival.asked if each.own and each.transport == "script"]
     is_shut = any(each.top_level and each.status in (401, 403) for each in arrival.exchanges)
     only_refused = refused and not any(each.succeeded and each.answer_shape != "receipt" for each in data)
     auth = runtime.settings.auth

@@ -78,10 +78,12 @@ class Watcher:
     async def _hold(self, exchange: Exchange, failure: Fault | None) -> None:
         """Keeps a request back until ABE has seen what the page shows while it waits."""
         relevant = failure is not None or not self._tab.interceptor.faults
-        if relevant and not exchange.background and (exchange.is_data or exchange.is_lazy_script):
+        if exchange.top_level:
+            return  # No page can be asked anything while the next is on its way.
+        if relevant and not exchange.background and (exchange.role or exchange.is_lazy_script):
             self._holding = self._holding or spawn(self._see_waiting(failure is not None))
             await asyncio.wait([self._holding])
-        elif exchange.is_data and any(each.writes and each.made_to_fail for each in self._tab.current.exchanges):
+        elif exchange.role and any(each.writes and each.made_to_fail for each in self._tab.current.exchanges):
             # Whether the page takes a change back by itself shows only before it has read the record again.
             self._rereading = self._rereading or spawn(self._see_before_a_read())
             await asyncio.wait([self._rereading])

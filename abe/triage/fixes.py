@@ -16,11 +16,19 @@ from abe.triage.proof import Attempt
 _WITHHELD = "ABE withheld a write of these steps. On data that may change, give --writes all"
 _SYMPTOMS: dict[str, tuple[SymptomKind, ...]] = {  # by the property that they violate
     "survives": ("hang", "crash", "status", "exception", "console", "blank", "text_shown"),
-    "honest": ("false_success", "silent", "gone", "defaults", "polling_stopped"),
-    "once": ("duplicate",),
-    "latest": ("older_saved", "text_shown"),
+    "honest": ("false_success", "silent", "gone", "defaults", "polling_stopped", "dropped", "sent_early"),
+    "once": ("duplicate", "redone"),
+    "latest": ("older_saved", "text_shown", "missed_news"),
     "responsive": ("loader", "no_feedback"),
-    "recovers": ("storm", "input_lost", "dead_control", "logged_out", "stale_message", "skipped_page"),
+    "recovers": (
+        "storm",
+        "input_lost",
+        "dead_control",
+        "logged_out",
+        "stale_message",
+        "skipped_page",
+        "lost_going_back",
+    ),
     "your checks": ("check",),
 }
 

@@ -179,7 +179,7 @@ def _http_log(trial: Trial) -> list[HttpEntry]:
     steps: list[Observation] = trial.observations[-2:]
     exchanges = [each for step in steps for each in step.exchanges]
     telling = sorted(
-        exchanges, key=lambda each: not (each.injected or not each.succeeded or each.is_data or each.top_level)
+        exchanges, key=lambda each: not (each.injected or not each.succeeded or each.role or each.top_level)
     )
     kept = sorted(telling[:_MOST_REQUESTS], key=lambda each: each.started)
     return [_entry(each, kept[0].started, trial) for each in kept]
