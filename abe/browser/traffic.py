@@ -14,7 +14,7 @@ from abe.browser.tab_clock import TabClock
 from abe.evidence.observations import Exchange, Observation
 from abe.model.endpoints import endpoint_name
 from abe.model.made_up_values import without_words
-from abe.model.operations import operation
+from abe.model.operations import operation, operations
 from abe.model.statements import Frame
 
 _AWAITED_KINDS = ("document", "xhr", "fetch", "script", "stylesheet", "image")
@@ -260,6 +260,8 @@ class Traffic:
             by_parser=not stack or message["initiator"]["type"] == "parser",
             top_level=kind == "document" and message.get("frameId") == self.main_frame,
             stack=frames,
+            operations=tuple(operations(url, body, method)),
+            accepts=" ".join(value for name, value in headers.items() if name.lower().endswith("accept")),
         )
 
     def answered(self, key: str, response: Message) -> None:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from abe.evidence.screen import Screen
 from abe.model.anomalies import Severity
 from abe.model.faults import Fault
+from abe.model.operations import Operation
 from abe.model.recording import Recording
 from abe.model.statements import Frame
 from abe.model.steps import Journey, Step
@@ -52,6 +53,8 @@ class Exchange:
     answer_start: str = ""  # of requests other than GET
     retry_after: str = ""
     stack: tuple[Frame, ...] = ()  # of the code that sent it
+    operations: tuple[Operation, ...] = ()  # read from its whole body
+    accepts: str = ""  # the values of its headers whose names end in `accept`
 
     @property
     def is_data(self) -> bool:

@@ -1,38 +1,39 @@
 """The call fails the way that GraphQL, JSON-RPC and batched tRPC do: with a 200 that carries an error."""
 
 import json
-from contextlib import suppress
-from urllib.parse import unquote, urlsplit
 
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
-from abe.model.operations import operation
+from abe.model.trpc import Batch, trpc_batch
 
 _MESSAGE = "The server could not do that."
+_ERROR = {"message": _MESSAGE, "code": -32603}
 
 
-def _error_for(exchange: Exchange) -> object:
-    """In the request's own protocol. None if that has no such answer."""
-    address = urlsplit(exchange.url)
-    if "batch=1" in address.query:
-        error = {"message": _MESSAGE, "code": -32603, "data": {"code": "INTERNAL_SERVER_ERROR", "httpStatus": 500}}
-        # With superjson, the client reads it under `json`.
-        return [{"error": {**error, "json": error}} for _ in unquote(address.path).split(",")]
-    sent: object = None
-    with suppress(ValueError, RecursionError):
-        sent = json.loads(exchange.body)
-    calls = [each for each in (sent if isinstance(sent, list) else [sent]) if isinstance(each, dict)] or [{}]
+def _error_for(exchange: Exchange) -> str:
+    """In the request's own protocol. Empty if that has no such answer."""
+    if batch := trpc_batch(exchange.url, exchange.body):
+        return _trpc_error(batch, as_lines="application/jsonl" in exchange.accepts)
+    calls = exchange.operations
     errors: list[object]
-    if "jsonrpc" in calls[0]:
-        errors = [
-            {"jsonrpc": "2.0", "id": each.get("id"), "error": {"code": -32603, "message": _MESSAGE}} for each in calls
-        ]
-    elif operation(exchange.url, exchange.body).writes is not None:
+    if any(each.protocol == "jsonrpc" for each in calls):
+        errors = [{"jsonrpc": "2.0", "id": each.call_id, "error": _ERROR} for each in calls]
+    elif any(each.protocol == "graphql" for each in calls):
         errors = [{"data": None, "errors": [{"message": _MESSAGE}]} for _ in calls]
     else:
-        return None
-    return errors if isinstance(sent, list) else errors[0]
+        return ""
+    return json.dumps(errors if calls[0].in_batch else errors[0])
+
+
+def _trpc_error(batch: Batch, *, as_lines: bool) -> str:
+    error = {**_ERROR, "data": {"code": "INTERNAL_SERVER_ERROR", "httpStatus": 500}}
+    if not as_lines:
+        # With superjson, the client reads it under `json`.
+        return json.dumps([{"error": {**error, "json": error}}] * batch.size)
+    # The first line has each call's outcome. It promises no later ones, and counts only once it has ended.
+    head = {str(number): [[{"error": error}]] for number in range(batch.size)}
+    return json.dumps({"json": head} if batch.uses_superjson else head) + "\n"
 
 
 class ErrorIn200(Kind):
@@ -48,7 +49,7 @@ class ErrorIn200(Kind):
         )
 
     def effect(self, fault: Fault, exchange: Exchange) -> Effect:
-        return answering(200, "application/json", json.dumps(_error_for(exchange)))
+        return answering(200, "application/json", _error_for(exchange))
 
     def describe(self, fault: Fault, requests: str) -> str:
         return f"answered {requests} with a 200 that carries an error"

@@ -68,7 +68,7 @@ class Call:
 
     @cached_property
     def operations(self) -> list[Operation]:
-        return operations(self.url, self.body)
+        return operations(self.url, self.body, self.sent_method)
 
     @cached_property
     def declares_write(self) -> bool | None:

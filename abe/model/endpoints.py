@@ -12,8 +12,10 @@ from itertools import pairwise
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from abe.model.call_words import says_change, spaced
 from abe.model.made_up_values import words_in
 from abe.model.operations import operation
+from abe.model.trpc import trpc_batch
 
 _ID = re.compile(
     r"""[-+]?\d[\d.,:_-]*                       # 12, 2024-05-01
@@ -86,11 +88,25 @@ def fold_path(path: str) -> str:
     return "/".join(_fold_segment(segment, is_built) for segment in segments) or "/"
 
 
+def name_under(parent: str, name: str) -> str:
+    """For `fold_names`: a name that counts only after this part of a path."""
+    return f"{parent}/{name}"
+
+
 def fold_names(endpoint: str, names: Collection[str]) -> str:
     """Folds the parts of a path that are known to be names of records. Its first, after `api`, names a kind."""
     parts = endpoint.split("/")
-    rest = ["*" if part in names and not API_PREFIX.fullmatch(parent) else part for parent, part in pairwise(parts[1:])]
-    return "/".join([*parts[:2], *rest])
+    return "/".join([*parts[:2], *(_fold_name(parent, part, names) for parent, part in pairwise(parts[1:]))])
+
+
+def _fold_name(parent: str, part: str, names: Collection[str]) -> str:
+    name, mark, call = part.partition("#")
+    if name_under(parent, name) in names:
+        return f"*{mark}{call}"
+    if part not in names or API_PREFIX.fullmatch(parent):
+        return part
+    # In `/issues/*/star`, the record has been named, and the rest is what is done to it.
+    return part if parent == "*" and says_change(spaced(part)) else "*"
 
 
 def route(url: str) -> str:
@@ -107,11 +123,12 @@ def page_family(url: str) -> str:
 def endpoint_name(method: str, url: str, body: str = "", control: str = "") -> str:
     """`POST /api/orders/*`, or `POST /graphql#AddItem`. `control` names a call that has no lasting name of its own."""
     fields = _json_object(body)
-    name = control or operation(url, body).name or _component_call(fields) or _verb(url, body)
+    called = operation(url, body)
+    name = control or called.name or called.document or _component_call(fields) or _verb(url, body)
     own_names = [value for key in _NAMING_KEYS if isinstance(value := fields.get(key), str)]
     parts = fold_path(urlsplit(url).path).split("/")
     rest = [_fold_title(parent, part, own_names) for parent, part in pairwise(parts[1:])]
-    if rest and "batch=1" in urlsplit(url).query:
+    if rest and trpc_batch(url, body):
         rest[-1] = ",".join(sorted(set(unquote(url.partition("?")[0].rpartition("/")[2]).split(","))))[:200]
     return f"{method} {'/'.join([*parts[:2], *rest])}" + (f"#{name}" if name else "")
 
