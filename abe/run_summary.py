@@ -136,6 +136,7 @@ class RunSummary:
         )
         try:
             confirmer.close()
+            findings.mark_again()  # The walk may have learnt since that an entry is about a record of the same kind.
         finally:
             summary.experiments = results.all()
             summary.coverage.writes, summary.coverage.reads = shares(summary.experiments)

@@ -150,7 +150,7 @@ class AppMap:
         for occasion, sighting in self.sighted(observation, whole):
             exchange = sighting.exchange
             if (exchange.is_data or (exchange.top_level and exchange.own)) and len(self.paths) < 5000:
-                self.paths.add(exchange.endpoint)
+                self.paths.add(exchange.endpoint if exchange.call else occasion.endpoint)
             if occasion.by != "file" or len(self.sightings.best) < MOST_SIGHTINGS / 2:
                 self.sightings.keep(occasion, sighting)
         asked = [each for each in observation.asked if each.is_data or each.is_lazy_script]

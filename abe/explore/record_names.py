@@ -1,8 +1,14 @@
 """Parts of paths that name one of many records, as `ana` does in `/users/ana`."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
 
-from abe.model.endpoints import page_family
+from abe.evidence.observations import Exchange
+from abe.explore.names_in_requests import Clues
+from abe.explore.routes import Route
+from abe.model.endpoints import name_under, page_family
 from abe.model.survey import Survey
 
 _FEWEST_SIBLINGS = 5
@@ -13,12 +19,23 @@ class RecordNames:
     def __init__(self) -> None:
         self._siblings: dict[tuple[str, str], set[str]] = defaultdict(set)  # ends of links, by look and parent path
         self._labels: set[str] = set()  # of look-alike controls
+        self._sent: set[str] = set()  # in requests, each with the part before it
 
     @property
     def all(self) -> frozenset[str]:
-        return frozenset(
-            self._labels.union(*(each for each in self._siblings.values() if len(each) >= _FEWEST_SIBLINGS))
-        )
+        listed = (each for each in self._siblings.values() if len(each) >= _FEWEST_SIBLINGS)
+        return frozenset(self._labels.union(self._sent, *listed))
+
+    def added_to(self, route: Route, sent: Iterable[Exchange], clues: Clues) -> Route:
+        """With the names that its last step has sent. They are kept for when ABE takes that step without looking."""
+        names: set[str] = set()
+        for exchange in (each for each in sent if each.kind in ("xhr", "fetch") or each.writes):
+            names.update(clues.names_in(exchange.endpoint, exchange.body))
+            parts = exchange.endpoint.partition("#")[0].split("/")
+            names.update(self._sent.intersection(name_under(*pair) for pair in pairwise(parts)))
+        if len(self._sent) < _MOST_KEPT:
+            self._sent |= names
+        return replace(route, names=route.names | names)
 
     def learn(self, screen: Survey) -> "RecordNames":
         named = [each for each in screen.controls if each.kind in ("link", "click") and not each.furniture]

@@ -63,12 +63,13 @@ class Sightings:
         self.hard_to_repeat: Counter[str] = Counter()  # writes that were held back, and did not come again
         self._triggers: Counter[tuple[str, str]] = Counter()
         self._first_met: dict[str, str] = {}
+        self._in_the_grid: dict[str, str] = {}  # One name for each, though a later way to it may show no list.
 
     def occasion(self, exchange: Exchange, observation: Observation, route: Route) -> Occasion:
         # Records of one kind, and the calls of one action, go by the first that was met.
-        endpoint = self._first_met.setdefault(
-            exchange.call or fold_names(exchange.endpoint, route.names), exchange.endpoint
-        )
+        folded = fold_names(exchange.endpoint, route.names)
+        first = self._first_met.setdefault(exchange.call or folded, exchange.endpoint)
+        endpoint = self._in_the_grid.setdefault(first, folded)
         if exchange.top_level:
             return Occasion(endpoint, "page")
         if not (exchange.is_data or exchange.is_lazy_script):

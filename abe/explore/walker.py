@@ -14,6 +14,7 @@ from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.roles import is_named_like_no_write, reads_among, settle_roles, typed_values
 from abe.explore.app_map import MOST_SUSPICIONS, AppMap
 from abe.explore.frontier import Frontier
+from abe.explore.names_in_requests import Clues, may_be_named_beside
 from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
 from abe.explore.sightings import Sighting
@@ -105,7 +106,10 @@ class Walker:
             await tab.code_that_ran()
         route = await self._extend_route(step)
         is_healthy_half = learn and self._is_recording and (route.is_direct or self._is_repeating)
-        observation = await (self._watch(step) if is_healthy_half else self._pass_through(step, route, learn))
+        shown = await tab.look() if learn and may_be_named_beside(step, self.screen) else None
+        clues = Clues(route.short, self.screen, shown)
+        observation = await (self._watch(step) if is_healthy_half else self._pass_through(step, route, learn, clues))
+        route = self._app_map.names.added_to(route, observation.exchanges, clues)
         if observation.held_back:
             return await self._do_by_the_short_way(step, look, observation.held_back[0])
         if not self._app_map.screens and step.action_type == "navigate":
@@ -194,7 +198,7 @@ class Walker:
         observation.before = before
         return observation
 
-    async def _pass_through(self, step: Step, route: Route, learn: bool) -> Observation:
+    async def _pass_through(self, step: Step, route: Route, learn: bool, clues: Clues) -> Observation:
         def is_new_write(exchange: Exchange) -> bool:
             sightings, observation = self._app_map.sightings, self.tab.current
             has_moved = observation.loaded or (observation.on_link and self.tab.url != observation.url_before)
@@ -203,7 +207,8 @@ class Walker:
             is_hopeless = sightings.hard_to_repeat[exchange.endpoint] > 1
             if is_hopeless or exchange.endpoint in sightings.no_writes or is_named_like_no_write(exchange):
                 return False
-            return sightings.has_room_for(sightings.occasion(exchange, observation, route))
+            named = self._app_map.names.added_to(route, [exchange], clues)
+            return sightings.has_room_for(sightings.occasion(exchange, observation, named))
 
         may_write = step.action_type not in ("navigate", "scroll", "hover") and not (self.task and self.task.odd)
         if learn and may_write and self._runtime.settings.network_chaos.enabled and not self._is_repeating:

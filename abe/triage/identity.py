@@ -76,9 +76,11 @@ class Identity:
 def identify(case: Case, all_names: Collection[str]) -> Identity:
     cause = case.finding.cause
     calls = (each.call for step in case.trial.observations for each in step.exchanges if each.endpoint == cause.subject)
+    # Without the names that only a request has shown, it has the id that an earlier release gave it.
+    listed = [name for name in case.names if "/" not in name]
     return Identity(
         anomaly_id(cause, case.names),
-        frozenset(anomaly_id(cause, names) for names in (case.names, all_names)),
+        frozenset(anomaly_id(cause, names) for names in (case.names, all_names, listed)),
         mend_signature(case),
         next((f"{cause.kind} {call}" for call in calls if call), ""),
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from abe.evidence.observations import Trial
+from abe.explore.names_in_requests import Clues
 from abe.model.anomalies import Cause
 from abe.model.endpoints import page_family
 from abe.model.made_up_values import plain
@@ -47,9 +48,13 @@ class Matcher:
     def ids_today(self, entry: KnownEntry, record_names: Collection[str]) -> set[str]:
         """The id that it was stored under may now be another call's."""
         today = self._today.get(entry.id)
-        if not (today and today.stored and today.is_renamed):
+        if not (today and today.stored and entry.reproduction):
             return {entry.id}
-        return ({entry.id} - _ids([today.stored], record_names)) | _ids(today.causes, record_names)
+        # This run may have met the same bug under the name of another record.
+        clues = Clues(without_impatience(entry.reproduction.journey))
+        names = {*record_names, *(name for cause in today.causes for name in clues.names_in(cause.subject))}
+        outdated = _ids([today.stored], record_names) if today.is_renamed else set()
+        return ({entry.id} - outdated) | _ids(today.causes, names)
 
     def is_in_doubt(self, entry: KnownEntry, endpoints: Iterable[str]) -> bool:
         """Whether only its steps can tell which call of a shared address it is about."""
