@@ -148,10 +148,8 @@ class Interceptor:
 
     def _refuses(self, paused: Message) -> str | None:
         request = paused["request"]
-        if not self._rules.may_visit(request["url"]):
-            leaves = paused["frameId"] == self._traffic.main_frame or request["method"] != "GET"
-            if paused["resourceType"] == "Document":
-                return OTHER_ORIGIN if leaves else None
+        if paused["resourceType"] == "Document" and not (self._rules.may_visit(request["url"]) or self._embeds(paused)):
+            return OTHER_ORIGIN
         if paused["resourceType"] not in _FROM_CODE:
             return EXCLUDED if self._rules.excludes(request["url"]) and not self._scene().logs_in else None
         if not self.guarding:
@@ -159,6 +157,12 @@ class Interceptor:
         reason = self._rules.refuses_request(request["method"], request["url"], whole_body(request))
         is_part = paused["resourceType"] != "Document" and request["method"] == "GET"
         return None if is_part and reason != EXCLUDED and _PLAIN_FILE.search(request["url"]) else reason
+
+    def _embeds(self, paused: Message) -> bool:
+        """A frame of another origin. The page around it can be tested without it."""
+        request, is_framed = paused["request"], paused["frameId"] != self._traffic.main_frame
+        is_a_frame = paused["resourceType"] == "Document" and is_framed and request["method"] == "GET"
+        return is_a_frame and not self._rules.may_visit(request["url"])
 
     async def _refuse(self, paused: Message, reason: str) -> None:
         kind = paused["resourceType"]
@@ -168,7 +172,7 @@ class Interceptor:
                 # Nobody asked for it. Left waiting, it brings no error, and the rest of the page can be tested.
                 self._traffic.forget(key)
                 return
-        if kind in ("Document", "XHR", "Fetch"):
+        if kind in ("Document", "XHR", "Fetch") and not self._embeds(paused):
             self._current().guarded.append(reason)
         self._traffic.lacks_third_party |= kind == "Script"
         await self._stop(paused)
