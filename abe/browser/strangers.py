@@ -1,10 +1,10 @@
-"""Guards the requests that no tab sees: those of a new window, a shared worker and a service worker."""
+"""Guards the requests that no tab sees: those of a new window and its frames, a shared worker and a service worker."""
 
 import base64
 
 from playwright.async_api import CDPSession
 
-from abe.browser.channel import Message, attempt, spawn
+from abe.browser.channel import Channel, Message, attempt, spawn
 from abe.browser.gating import rule_on
 from abe.browser.recorder import OF_THE_WIRE
 from abe.browser.rules import OTHER_ORIGIN, Rules, refusal
@@ -17,10 +17,10 @@ _ALWAYS = ("Document", "Ping")
 
 class Strangers:
     def __init__(self, rules: Rules) -> None:
-        self.guarded_frames: set[str] = set()  # whose tab sees their requests
         self.worker_script = ""
         self._rules = rules
         self._targets: dict[str, str] = {}  # the type of each, by id
+        self._guarded: dict[str, set[str]] = {}  # the frames whose requests a tab sees, by its main frame
         self._worker_scripts: set[str] = set()
         self._sees_data = False
 
@@ -32,6 +32,14 @@ class Strangers:
         await session.send(
             "Target.setDiscoverTargets", {"discover": True, "filter": [{"type": each} for each in _TARGETS]}
         )
+
+    def leave_to_tab(self, main_frame: str, channel: Channel) -> None:
+        """A request passes its tab before it comes here, so its frame is known by then."""
+        frames = self._guarded[main_frame] = {main_frame}
+        channel.on("Fetch.requestPaused", lambda paused: frames.add(paused["frameId"]))
+
+    def take_back(self, main_frame: str) -> None:
+        self._guarded.pop(main_frame, None)
 
     async def _intercept(self, *kinds: str) -> None:
         patterns = [*({"resourceType": kind} for kind in kinds), {"resourceType": "Other", "requestStage": "Response"}]
@@ -68,7 +76,7 @@ class Strangers:
             return
         request, frame = paused["request"], paused["frameId"]
         reason = None
-        if frame in self._targets and frame not in self.guarded_frames:
+        if not any(frame in frames for frames in self._guarded.values()):
             if paused["resourceType"] == "Document":
                 await self._see_data()
             reason = self._refuses(paused)
@@ -84,7 +92,8 @@ class Strangers:
 
     def _refuses(self, paused: Message) -> str | None:
         request, ruling = paused["request"], rule_on(self._rules, paused, Scene())
-        if paused["resourceType"] == "Document" and not self._rules.may_visit(request["url"]):
+        is_embedded = paused["frameId"] not in self._targets and request["method"] == "GET"
+        if paused["resourceType"] == "Document" and not (is_embedded or self._rules.may_visit(request["url"])):
             return OTHER_ORIGIN
         reason = self._rules.refuses_request(request["method"], request["url"], ruling.request.call.body)
         if ruling.is_write and not (reason or ruling.reason):

@@ -298,7 +298,7 @@ class Tab:
         page.on("worker", self._enter_worker)
         if self._setup.rules.headers:
             await send_headers_to_sockets(page, channel, self._setup.rules)
-        strangers.guarded_frames.add(self.traffic.main_frame)
+        strangers.leave_to_tab(self.traffic.main_frame, channel)
 
     def _enter_worker(self, worker: Worker) -> None:
         spawn(worker.evaluate(self._setup.strangers.worker_script))
@@ -330,7 +330,7 @@ class Tab:
 
     async def _release(self) -> None:
         await self.interceptor.shut()
-        self._setup.strangers.guarded_frames.discard(self.traffic.main_frame)
+        self._setup.strangers.take_back(self.traffic.main_frame)
 
     def _navigated(self, message: Message) -> None:
         frame = message["frame"]

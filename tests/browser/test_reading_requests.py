@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 
 import pytest
 
@@ -73,3 +74,16 @@ def test_frames_of_another_site_and_sandboxed_ones_escape_nothing(serve, tmp_pat
     for site in (app.url, other_site):
         assert (skipped[f"GET {site}/api/private"], skipped[f"GET {site}/api/logout"]) == (EXCLUDED, LOGS_OUT)
     assert [(each.endpoint, each.note) for each in summary.experiments] == [("GET /api/news", "it said “That failed.”")]
+
+
+def test_nor_do_the_frames_of_a_window_that_abe_has_yet_to_enter(serve, tmp_path):
+    has_tried = threading.Event()
+    tries = "[fetch('/api/private'), fetch('/api/logout'), fetch('/api/books/1', {method: 'PUT'})]"
+    routes = {"GET /frame": page("", f"Promise.allSettled({tries}).then(() => fetch('/tried'))"), "* /api/*": data(1)}
+    # The step lasts until the frame has had its turn.
+    routes |= {"GET /tried": lambda _: has_tried.set() or data(1), "GET /wait": lambda _: data(has_tried.wait(8))}
+    app = serve(routes)
+    routes["GET /"] = page(f"""{TOP}<button onclick="window.open('/window'); get('/wait')">More</button>""")
+    routes["GET /window"] = page(f'{TOP}<iframe src="{app.url.replace("127.0.0.1", "localhost")}/frame"></iframe>')
+    explore(app, tmp_path, maxActions=2, exclude={"urls": ["**/private"]})
+    assert app.calls == {"GET /", "GET /window", "GET /frame", "GET /wait", "GET /tried"}
