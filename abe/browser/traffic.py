@@ -15,7 +15,7 @@ from abe.evidence.observations import Exchange, Observation
 from abe.model.endpoints import endpoint_name
 from abe.model.made_up_values import without_words
 from abe.model.messages import is_of_engine_io
-from abe.model.operations import operation
+from abe.model.operations import operation, operations
 from abe.model.statements import Frame
 
 _AWAITED_KINDS = ("document", "xhr", "fetch", "script", "stylesheet", "image")
@@ -250,12 +250,11 @@ class Traffic:
     def learn_body(self, key: str, exchange: Exchange, body: str) -> None:
         """The page's word of a request lacks a large body, and one with a file in it."""
         self._rules.eavesdropper.learn_request(exchange.url, {}, body)
-        control, declared = (
-            exchange.endpoint.partition("#")[2] * bool(exchange.call),
-            operation(exchange.url, body).writes,
-        )
+        url, declared = exchange.url, operation(exchange.url, body).writes
+        control = exchange.endpoint.partition("#")[2] * bool(exchange.call)
         exchange.body, exchange.writes = shortened(body), exchange.writes if declared is None else declared
-        exchange.endpoint = endpoint_name(exchange.method, exchange.url, body, control)
+        exchange.endpoint = endpoint_name(exchange.method, url, body, control)
+        exchange.operations = tuple(operations(url, body, exchange.method))
         self.recorder.renamed(key)
 
     def _exchange_of(self, message: Message) -> Exchange:
@@ -296,6 +295,8 @@ class Traffic:
             by_parser=not stack or message["initiator"]["type"] == "parser",
             top_level=kind == "document" and message.get("frameId") == self.main_frame,
             stack=frames,
+            operations=tuple(operations(url, body, method)),
+            accepts=" ".join(value for name, value in headers.items() if name.lower().endswith("accept")),
         )
 
     def answered(self, key: str, response: Message) -> None:

@@ -63,7 +63,8 @@ def _looks_done(reading: Reading) -> bool:
         entries = [each for each in evidence.faulted.observations if each.step.action_type == "fill"]
         return bool(entries) and all(each.overwrote for each in entries)
     healthy, still_to_come = evidence.healthy_step, evidence.noise.difference(evidence.final, evidence.expected)
-    closes = any(node.value and node.shown not in evidence.expected.values for node in still_to_come.removed)
+    filled = {node.key for node in evidence.expected.fields if node.value}
+    closes = any(node.value and node.key not in filled for node in still_to_come.removed)
     shows = any(
         node.is_text and value in node.text for node in still_to_come.added for value in evidence.typed_when_healthy
     )

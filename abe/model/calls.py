@@ -72,11 +72,8 @@ class Call:
     def operations(self) -> list[Operation]:
         # Over a socket, a GraphQL operation is the payload of a message.
         payload = self.data.get("payload") if self.sent_method == MESSAGE and isinstance(self.data, dict) else None
-        return (
-            operations(self.url, json.dumps(payload))
-            if isinstance(payload, dict) and "query" in payload
-            else operations(self.url, self.body)
-        )
+        is_wrapped = isinstance(payload, dict) and "query" in payload
+        return operations(self.url, json.dumps(payload) if is_wrapped else self.body, self.sent_method)
 
     @cached_property
     def declares_write(self) -> bool | None:

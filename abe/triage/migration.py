@@ -21,7 +21,7 @@ from abe.model.report import Reproduction
 from abe.model.steps import Step, without_impatience
 from abe.triage.identity import signature
 
-_NAMED_BY_AN_ENDPOINT = ("failure", "wait", "order", "server error", "missing")
+_NAMED_BY_AN_ENDPOINT = ("failure", "wait", "order", "leaving", "server error", "missing")
 _MOST_PARAMETERS = 100
 _MOST_FAULTS = 10  # A file may come from anyone.
 
