@@ -43,7 +43,9 @@ class Answers:
         if awaited.effect.stalls:
             exchange.taken = 0 < status < 400
             exchange.location = urljoin(exchange.url, named["location"]) if "location" in named else ""
-            await send("Fetch.fulfillRequest", refusal(paused))
+            await send(
+                "Fetch.fulfillRequest", {**refusal(paused), "responseHeaders": [], "body": ""}
+            )  # or a redirect stays
             return
         if awaited.effect.drops or (awaited.of_worker and not status):
             exchange.taken = 0 < status < 400

@@ -68,7 +68,11 @@ def shape_of(answer: str) -> AnswerShape:
 def is_open_to_doubt(exchange: Exchange) -> bool:
     """The gate has had its say on a form."""
     is_by_script = exchange.method in ("POST", MESSAGE) and exchange.transport in ("script", "socket")
-    return is_by_script and call_of(exchange).declares_write is None and all(each.writes is None for each in exchange.operations)
+    return (
+        is_by_script
+        and call_of(exchange).declares_write is None
+        and all(each.writes is None for each in exchange.operations)
+    )
 
 
 def is_named_like_no_write(exchange: Exchange, *, only_reads: bool = False) -> bool:

@@ -37,6 +37,8 @@ def judge(reading: Reading) -> Answer:
     first = next((each for each in firsts if each.writes), None)
     if first is None:
         return CannotTell("the first click sent no write") if clicked_twice else _of_a_retry(reading)
+    if first.transport == "form" and evidence.faulted.observations[-2].loaded:
+        return CannotTell("the next page had come before the second click")
     if clicked_twice and evidence.step.outcome != "done":
         return Holds(
             f"the control was {'disabled' if evidence.step.outcome == 'disabled' else 'gone'} at the second click"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from abe.faults import name_of
+from abe.faults import kind_of
 from abe.model.steps import repeats_last_step
 from tests.kit import Answer, data, moved, page, script
 
@@ -48,7 +48,7 @@ class Case:
     def is_about(self, evidence):
         journey, fault = evidence.faulted.journey, evidence.faulted.faults[0]
         race = "second click" if repeats_last_step(journey) else "overtaken"
-        name = race if journey[-1].overlaps else name_of(fault)
+        name = race if journey[-1].overlaps and fault.kind == "delay" else fault.profile or kind_of(fault).name
         is_hit = not self.endpoint or any(self.endpoint in each.endpoint for each in evidence.hit)
         return is_hit and (name == self.fault if self.fault else not journey[-1].overlaps)
 
