@@ -9,6 +9,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FrameLocator, Page
 
 from abe.browser.channel import Channel, Message, attempt, clock, page_call
+from abe.browser.dragging import drag
 from abe.browser.lateness import Lateness
 from abe.evidence.observations import Observation, Outcome
 from abe.model.made_up_files import made_up_file
@@ -60,6 +61,10 @@ async def carry_out(
                 await channel.send("Input.insertText", text=step.value)
             # Some fields listen to keys and not to input.
             await channel.bounded(page.keyboard.press("End" if step.value else "Delete"))
+        if way := ready.get("way"):
+            if dragged := await drag(page, channel, ready["point"], way, checks_aim):
+                return dragged
+            continue
         if point := ready.get("point"):
             await _use_mouse(channel, point, {"hover": 0, "dblclick": 2}.get(step.action_type, 1))
         if not (point and checks_aim and await channel.call("missedAim")):
@@ -88,7 +93,7 @@ async def identify(page: Page, channel: Channel, step: Step, patience: Patience,
         return "unsafe"
 
     # The page tells of the control before it does anything with it, but not for a wait.
-    asking = step if step.action_type == "upload" else step.model_copy(update={"action_type": "hover"})
+    asking = step if step.action_type in ("upload", "drag") else step.model_copy(update={"action_type": "hover"})
     await _get_ready(page, channel, asking, patience, Check(policy, stop))
     return found[0] if found else None
 
@@ -96,6 +101,11 @@ async def identify(page: Page, channel: Channel, step: Step, patience: Patience,
 async def _get_ready(
     page: Page, channel: Channel, step: Step, patience: Patience, check: Check | None, **options: bool
 ) -> Message:
+    if step.action_type == "drag" and step.to:
+        # The page keeps the place for the drag. It is looked for like a control, so any selector will do.
+        place = Step(action_type="wait", selector=step.to, frame=step.frame, label=step.to_label)
+        if (found := await _get_ready(page, channel, place, patience, None, is_place=True))["outcome"] != "done":
+            return found
     request = {**step.model_dump(), **options, "policy": check and check.policy}
     if step.action_type == "upload":
         request["value"] = step.value or "sample.txt"

@@ -17,6 +17,7 @@ Region = Literal[
     "link",
     "option",  # of a menu, a list of tabs or a list to choose from
     "code",  # a code block or an editor, where anything may stand
+    "moved",  # the card that was dragged last, while it is not where it came from
 ]
 Look = Literal[
     "alert",  # by its role
@@ -112,6 +113,10 @@ class Screen:
     @property
     def controls(self) -> list[Node]:
         return [node for node in self.nodes if node.is_control]
+
+    @property
+    def moved(self) -> list[Node]:
+        return [node for node in self.nodes if "moved" in node.within]
 
     @property
     def fields(self) -> list[Node]:

@@ -34,6 +34,8 @@ _FILE = re.compile(r"\.(zip|gz|tar|dmg|exe|iso|mp[34]|mov|webm)$", re.IGNORECASE
 _MOST_SECTIONS = 20
 _MENU_TIER = -0.05
 _OPENING_TIER = -0.4  # A save comes after "New" or "Edit".
+_DRAGGING_TIER = -0.45  # The drop is the save, so nothing leads to a write sooner.
+_SECOND_DRAG_TIER = 0.5  # An order within a list is often saved as a move between lists is, or not at all.
 _REMOVING_TIER = 3.5
 _REMOVING_OWN_TIER = -0.3
 _TIERS = {"click": 1.0, "hover": 1.2, "dblclick": 1.2, "scroll": 2.6}
@@ -119,6 +121,8 @@ class TaskMaker:
         family, member = page_family(screen.url), route(screen.url)
         forms = [form for form in forms_on(screen) if self._may_submit(form, screen)]
         for control in screen.controls:
+            if control.kind == "drag":
+                continue
             if control.disabled or not self.may_touch(control) or self._may_end_account(control, screen):
                 continue
             # The menu is the same on every page, so it is tried once.
@@ -131,6 +135,7 @@ class TaskMaker:
                 yield from self._keys(control, scope, place)
             elif not (control.submits and control.group >= 0):
                 yield self._pointer(control, scope, place)
+        yield from self._drags(screen)
         for form in forms:
             yield from self._form(form, *(("", "") if form.fields[0].furniture else (family, member)))
         if screen.listens_to_keys or any(control.in_dialog for control in screen.controls):
@@ -197,8 +202,7 @@ class TaskMaker:
         elsewhere = control.href and not self.rules.may_visit(control.href)
         reason = OTHER_ORIGIN if elsewhere else self.safety.refuses_control(control, self.to_user(control.href))
         if reason:
-            target = urlsplit(control.href).netloc if elsewhere else f"“{control.label}”" if control.label else None
-            self.rules.note(target or control.selector, reason)
+            self.rules.note(urlsplit(control.href).netloc if elsewhere else control.title, reason)
         return not reason
 
     def is_harmless(self, control: Control) -> bool:
@@ -278,6 +282,25 @@ class TaskMaker:
             signature=name,
             chooses=control.is_option,
         )
+
+    def _drags(self, screen: Survey) -> Iterator[Task]:
+        """For each kind of card, one to another list and one within its own. Never to a bin."""
+        drags = [each for each in screen.controls if each.kind == "drag" and not each.disabled]
+        firsts = {(each.signature, each.reorders): each for each in reversed(list(filter(self.is_harmless, drags)))}
+        for (signature, reorders), control in firsts.items():
+            scope = "" if control.furniture else page_family(screen.url)
+            tier = _SECOND_DRAG_TIER if reorders and (signature, False) in firsts else _DRAGGING_TIER
+            look = f"drag {signature} {reorders}"
+            yield Task(
+                f"{scope} {look}",
+                "",
+                tier,
+                control.step("drag"),
+                look=look,
+                crowd=f"{scope} drag",
+                crowd_limit=6,
+                limit=1,
+            )
 
     def _keys(self, control: Control, scope: str, place: str) -> Iterator[Task]:
         name = f"{scope} keys {control.signature}"

@@ -9,6 +9,7 @@ from abe.imports import ImportedJourney, password_name
 from abe.model.made_up_values import plain
 from abe.model.steps import Step
 from abe.model.survey import Control
+from abe.runtime.awaiting import PATIENCE_SECONDS, unsent
 from abe.runtime.runtime import Runtime
 
 _GLANCE_MS = 200
@@ -43,14 +44,24 @@ def _name_of(step: Step) -> str:
     return f"“{step.label}”" if step.label else step.selector or step.url or f"the key {step.value}"
 
 
+def _refused_as(step: Step) -> str:
+    if step.action_type != "drag":
+        return _name_of(step)
+    return Control(kind="drag", selector="", label=step.label or "", to_label=step.to_label or "").title
+
+
 async def _trouble_with(runtime: Runtime, walker: Walker, step: Step | None) -> str | None:
     if step is None:
         return f"is missing. {_fix(walker.tab.current)}"
     is_done, observation = await walker.do(step), walker.tab.current
     if observation.outcome == "unsafe" or (observation.guarded and plain(step) not in runtime.trusted_steps):
-        reason = observation.guarded[0] if observation.guarded else runtime.rules.refused.get(_name_of(step))
+        reason = observation.guarded[0] if observation.guarded else runtime.rules.refused.get(_refused_as(step))
         return f"{reason or 'is against the safety rules'}. If that is wanted, see `allow`"
-    return None if is_done else f"is {observation.outcome}. {_fix(observation)}"
+    if not is_done:
+        return f"{f'or {step.to} ' if step.to else ''}is {observation.outcome}. {_fix(observation)}"
+    if not observation.needless and (globs := unsent(observation, runtime.address.to_user)):
+        return f"sent no request that matches {globs[0]} within {PATIENCE_SECONDS} s. {_fix(observation)}"
+    return None
 
 
 def _fix(observation: Observation) -> str:
@@ -75,7 +86,8 @@ async def _fitted(runtime: Runtime, walker: Walker, journey: ImportedJourney, st
         action = "select"
     elif action == "click" and control.field and kind == "checkbox":  # or each trial would undo the one before
         action = "uncheck" if control.field.checked else "check"
-    return step.model_copy(update={"action_type": action, "selector": selector, "label": control.label or None})
+    names = {"label": control.label or None, "to_label": control.to_label or None}
+    return step.model_copy(update={"action_type": action, "selector": selector, **names})
 
 
 async def _find(walker: Walker, step: Step, selectors: list[str]) -> tuple[str, Control] | None:

@@ -148,7 +148,7 @@ def is_surely_a_write(request: Request) -> bool:
     call, scene = request.call, request.scene
     if call.method != "POST" or call.declares_write or any(map(words.says_change, (*call.verbs, scene.label))):
         return True
-    sets_a_field = bool(scene.trail) and scene.trail[-1].step.action_type in ("check", "uncheck")
+    sets_a_field = bool(scene.trail) and scene.trail[-1].step.action_type in ("check", "uncheck", "drag")
     sent = {value for _, value in call.fields}
     sends_a_form = any(map(call.carries, scene.typed)) or any(each.step.value in sent for each in scene.entries)
     return sets_a_field or (sends_a_form and not (scene.is_typing or words.ASKS.match(scene.label)))

@@ -20,7 +20,7 @@ from abe.gather.undoing import undoing_step
 from abe.model.endpoints import endpoint_name
 from abe.model.events import Pass
 from abe.model.recording import Playback
-from abe.model.steps import Step, repeats_last_step
+from abe.model.steps import Step, opposite_of, repeats_last_step
 from abe.model.survey import Survey
 from abe.runtime.checks import apply_checks
 from abe.runtime.login import asks_login, refusals_in
@@ -266,10 +266,9 @@ class TrialRun:
             self._trial.captures["fresh"] = await self._runtime.capture(tab, html=False)
 
     async def _switch_back(self, step: Step) -> None:
-        """An earlier trial has left the box as this step would, so the step did nothing."""
+        """An earlier trial has left the box or the card as this step would, so the step did nothing."""
         await self._tab.interceptor.apply(())
-        opposite = step.model_copy(update={"action_type": "uncheck" if step.action_type == "check" else "check"})
-        await self._runtime.perform(self._tab, opposite, 150, self._terms.during, 4000)
+        await self._runtime.perform(self._tab, opposite_of(step), 150, self._terms.during, 4000)
         self.must_start_again = True
 
     async def _close_healthy_half(self, done: Observation, before: Survey | None) -> None:

@@ -14,7 +14,7 @@ def _identity(control: Control) -> tuple[str, str]:
 def undoing_step(step: Step, before: Survey, after: Survey, is_safe: Callable[[Control], bool]) -> Step | None:
     """For "Follow", the "Unfollow" that has taken its place."""
     own = next((each for each in before.controls if each.selector == step.selector), None)
-    if own is None or before.url != after.url:
+    if own is None or step.action_type == "drag" or before.url != after.url:
         return None
     if step.action_type in ("check", "uncheck"):
         return own.step("uncheck" if step.action_type == "check" else "check")

@@ -27,7 +27,10 @@ class CannotTake(Exception):
 
 
 def _check_length(step: Step) -> None:
-    if len(step.url or step.selector or "") > _LONGEST_TARGET or len(step.value or "") > _LONGEST_VALUE:
+    if (
+        max(len(each or "") for each in (step.url, step.selector, step.to)) > _LONGEST_TARGET
+        or len(step.value or "") > _LONGEST_VALUE
+    ):
         raise CannotTake(f"a {step.action_type} with so long an address, selector or text")
 
 

@@ -25,7 +25,7 @@ _PLAIN: dict[str, ActionType] = {
 }
 _TYPING = ("type", "keyboardType", "keyboardInsertText")
 _SCRIPTS = ("evaluateExpression", "evaluateExpressionHandle", "addScriptTag")
-_BEYOND_ABE = re.compile(r"drag\w*|drop|mouse(Click|Down|Up)|touchscreen\w+|setContent|dispatchEvent|selectText")
+_BEYOND_ABE = re.compile(r"drop|mouse(Click|Down|Up)|touchscreen\w+|setContent|dispatchEvent|selectText")
 _LEFT_OUT = {
     "setNetworkInterceptionPatterns": "mocked routes",
     "addInitScript": "scripts",
@@ -81,6 +81,12 @@ def _step(action: ActionType, selector: str, value: str | None = None) -> Step:
     return Step(action_type=action, selector=inner, value=value, frame=frame, label=label_in(inner))
 
 
+def _drag(card: Step, place: Step) -> Step:
+    if card.frame != place.frame:
+        raise CannotTake("a drag from one frame to another")
+    return card.model_copy(update={"action_type": "drag", "to": place.selector, "to_label": place.label})
+
+
 class _Reader:
     def __init__(self, context: Context, path: Path) -> None:
         self._context = context
@@ -89,6 +95,9 @@ class _Reader:
         if place := re.match(r"(.*?):(\d{1,9}) › ", context.title):
             self._draft.place = (place[1], int(place[2]))
         self._focused, self._in_password = "*:focus", False
+        # What the mouse was last put over, and what it was pressed on. Only `hover` names a control.
+        self._under_mouse: Step | None = None
+        self._held: Step | None = None
 
     def read(self) -> Draft:
         draft = self._draft
@@ -102,11 +111,24 @@ class _Reader:
             except CannotTake as reason:
                 draft.end(reason)
                 break
+        if self._held and not draft.ended_by:
+            draft.end(CannotTake("mouseDown with no mouseUp"))
         return draft
 
     def _take(self, call: Call) -> None:
         draft, method, params = self._draft, call.method, call.params
-        if method in _LEFT_OUT or (method in _SCRIPTS and not draft.has_acted):
+        if self._held:
+            self._take_while_held(call, self._held)
+        elif (
+            method == "mouseDown" and draft.steps[-1:] == [self._under_mouse] and params.get("button", "left") == "left"
+        ):
+            self._held, self._under_mouse = draft.steps.pop(), None
+        elif method == "mouseMove":
+            self._under_mouse = None
+        elif method == "dragAndDrop":
+            if not params.get("trial"):
+                draft.add(_drag(_step("drag", params["source"]), _step("drag", params["target"])))
+        elif method in _LEFT_OUT or (method in _SCRIPTS and not draft.has_acted):
             draft.left_out.append(_LEFT_OUT.get(method, "scripts"))
         elif method == "storageState":
             draft.saves_state = True
@@ -134,6 +156,19 @@ class _Reader:
         elif "selector" in params or method in _TYPING:
             self._take_on_control(call, params.get("selector") or self._focused)
 
+    def _take_while_held(self, call: Call, card: Step) -> None:
+        if call.method == "hover" and "selector" in call.params:
+            self._under_mouse = _step("hover", call.params["selector"])
+        elif call.method == "mouseMove":
+            self._under_mouse = None
+        elif call.method == "mouseUp":
+            place, self._held, self._under_mouse = self._under_mouse, None, None
+            if place is None or place == card:
+                raise CannotTake("a drag to a position")
+            self._draft.add(_drag(card, place))
+        elif call.method in (*_PLAIN, "keyboardPress", "keyboardDown", "press", "goto"):
+            raise CannotTake(f"{call.method} in the middle of a drag")
+
     def _take_on_handle(self, call: Call) -> None:
         steps = self._draft.steps
         if call.method == "setInputFiles" and steps and steps[-1].action_type == "click":  # through a file chooser
@@ -150,6 +185,7 @@ class _Reader:
                 raise CannotTake(f"{method} with another button or a held key, on {label_in(selector) or selector}")
             if not params.get("trial"):
                 draft.add(_step("dblclick" if params.get("clickCount") == 2 else _PLAIN[method], selector))
+                self._under_mouse = draft.steps[-1] if method == "hover" else None
         elif method == "fill" or method in _TYPING:
             text = params["value" if method == "fill" else "text"]
             is_password = self._in_password or text in self._context.passwords

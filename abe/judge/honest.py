@@ -203,6 +203,8 @@ def _is_marked(reading: Reading, change: Sign) -> bool:
     rows = {each.key for node in change.nodes for each in final.around(node) if "row" in each.within}
     blocks = {node.block for node in change.nodes if node.is_text and change.symptom != "gone"}
     notes = [node for node in (*reading.messages, *reading.unknown) if node in final.nodes]
+    if any(node in change.nodes and "moved" in node.within for node in notes):
+        return True
     return any(node.block in blocks or any(each.key in rows for each in final.around(node)) for node in notes)
 
 

@@ -21,7 +21,7 @@ def purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
         is_also_sent = all(any(each.writes and carries(each, value) for each in others) for value in typed)
         return CannotTell("another request saved what was typed") if is_also_sent else None
     is_a_switch = any("checked" in old.state ^ new.state for old, new in evidence.healthy_change.changed)
-    is_deliberate = is_a_switch or seems_to_commit(control_of(step.step)) or step.step.action_type == "select"
+    is_deliberate = is_a_switch or seems_to_commit(control_of(step.step)) or step.step.action_type in ("select", "drag")
     is_beside_the_point = (
         step.step.action_type in ("navigate", "scroll")
         or (step.on_link and write.method != "DELETE" and step.url != step.url_before and not evidence.lost)

@@ -6,6 +6,7 @@ from abe.evidence.observations import Exchange, Observation
 from abe.evidence.screen import Node, Screen, distinct
 from abe.judge import causes
 from abe.judge.answers import Answer, CannotTell, Holds, Violated, violated
+from abe.judge.dropped import is_yet_to_move
 from abe.judge.loss import loss_on
 from abe.judge.meaning import meaning_of
 from abe.judge.phrases import quoted
@@ -68,6 +69,7 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
     # A deletion brings nothing. The person waits for the row to go.
     went = [node for node in evidence.healthy_change.removed if node.is_text and not evidence.is_on_a_new_page(screen)]
     stays = len(went) - len(without(went, evidence.noise.difference(evidence.expected, screen).added)) > 0
+    stays |= is_yet_to_move(evidence, screen)
     if loss.is_harmless and not stays:
         late = without(evidence.change.added, screen.nodes, but_for_figures) if request.writes else []
         if said := [node.text for node in late if node.has_words]:

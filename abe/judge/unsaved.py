@@ -6,6 +6,7 @@ from typing import NamedTuple
 from abe.evidence.difference import Difference, but_for_figures, without
 from abe.evidence.evidence import Evidence
 from abe.evidence.screen import Node, Screen
+from abe.judge.dropped import dropped_card, name_of_card
 from abe.judge.loss import weight
 from abe.judge.meaning import meaning_of
 from abe.judge.phrases import quoted
@@ -22,6 +23,9 @@ class Sign(NamedTuple):
 
 def unsaved_change(evidence: Evidence, screen: Screen) -> Sign | None:
     """The record itself shows as changed."""
+    if card := dropped_card(evidence, screen):
+        names = name_of_card(evidence, screen)
+        return Sign(f"{quoted(names) or 'the card'} stayed where it was dropped", "false_success", names, card)
     change, healthy = evidence.noise.difference(evidence.before, screen), evidence.healthy_change
     usual = {but_for_figures(node) for node in healthy.added} - evidence.brought_by_time
     added = [node for node in change.added if node.is_text and but_for_figures(node) in usual]

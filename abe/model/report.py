@@ -73,6 +73,7 @@ class Observed(BaseModel):
     lasts: bool = Field(True, description="The symptom's texts were still on screen at the end.")
     in_fields: list[str] = Field(default_factory=list, description="Those of them that were the value of a field.")
     ticked: bool | None = Field(None, description="How the last step left its box, if it changed one.")
+    moved: bool = Field(False, description="The card that the last step dragged stayed where it was dropped.")
     sends_typing: bool = Field(False, description="The faulted request carries what was typed.")
     typing_shows_anyway: bool = Field(False, description="The symptom's texts are in the page or its storage too.")
     stays_empty: bool = Field(False, description="The new page showed nothing at all for seconds.")

@@ -27,6 +27,7 @@ def lost_token(reproduction: Reproduction) -> str | None:
 
 def _acted_on(reproduction: Reproduction) -> Iterator[tuple[str, str]]:
     for number, step in enumerate(reproduction.steps, 1):
-        yield from ((f"step {number}", text) for text in (step.url, step.selector, step.frame, step.value) if text)
+        texts = (step.url, step.selector, step.frame, step.value, step.to, step.awaits)
+        yield from ((f"step {number}", text) for text in texts if text)
     for fault in reproduction.faults:
         yield "the fault's address", fault.endpoint or fault.pattern or ""

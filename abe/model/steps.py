@@ -6,8 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 ActionType = Literal[
-    "navigate", "click", "dblclick", "hover", "fill", "select", "check", "uncheck", "press", "upload", "scroll", "wait"
-]
+    "navigate", "click", "dblclick", "hover", "fill", "select", "check", "uncheck", "press", "upload", "scroll", "wait",
+    "drag",
+]  # fmt: skip
 
 
 class Step(BaseModel):
@@ -25,6 +26,9 @@ class Step(BaseModel):
     )
     frame: str | None = Field(None, description="Selectors of the frames around the control, joined by ` >>> `.")
     label: str | None = Field(None, description="What the control is called on screen.")
+    to: str | None = Field(None, description="The selector of where `drag` drops the control, in the same frame.")
+    to_label: str | None = Field(None, description="What that place is called on screen.")
+    awaits: str | None = Field(None, description="Globs, one a line. The step lasts until each has met a request.")
     overlaps: bool | None = Field(None, description="Done while the previous step's request is still waiting.")
     appends: bool | None = Field(None, description="`fill` adds to the end of the text that is there.")
     edited: bool | None = Field(None, description="The address was edited by hand; the app does not link to it.")
@@ -46,6 +50,13 @@ def without_impatience(journey: Journey) -> Journey:
     """The journey as it goes on a healthy network, where nothing is still waiting at the next step."""
     steps = journey[:-1] if repeats_last_step(journey) else journey
     return tuple(step.model_copy(update={"overlaps": None}) if step.overlaps else step for step in steps)
+
+
+def opposite_of(step: Step) -> Step:
+    """Gives a step that has nothing left to do its work back. A drag with no `to` goes to any other list."""
+    if step.action_type == "drag":
+        return step.model_copy(update={"to": None, "to_label": None, "awaits": None})
+    return step.model_copy(update={"action_type": "uncheck" if step.action_type == "check" else "check"})
 
 
 def enters_data(step: Step) -> bool:

@@ -37,7 +37,7 @@ class FormField(BaseModel):
 
 
 class Control(BaseModel):
-    kind: Literal["link", "click", "dblclick", "hover", "scroll", "keys", "field"]
+    kind: Literal["link", "click", "dblclick", "hover", "scroll", "keys", "field", "drag"]
     selector: str
     frame: str | None = None
     label: str = ""
@@ -61,9 +61,21 @@ class Control(BaseModel):
     submits: bool = False
     validates: bool = False  # the browser checks the form before it is sent
     field: FormField | None = None
+    # Of a drag. What it does is told by the place, so `name` and `hints` are the place's too.
+    to: str | None = None
+    to_label: str = ""
+    reorders: bool = False  # The place is the next card of the same list.
 
     def step(self, action: ActionType, value: str | None = None) -> Step:
-        return Step(action_type=action, selector=self.selector, frame=self.frame, value=value, label=self.label or None)
+        step = Step(action_type=action, selector=self.selector, frame=self.frame, value=value, label=self.label or None)
+        return step.model_copy(update={"to": self.to, "to_label": self.to_label or None}) if action == "drag" else step
+
+    @property
+    def title(self) -> str:
+        """For the list of what ABE has left alone."""
+        if self.kind == "drag":
+            return f"dragging to “{self.to_label}”" if self.to_label else f"dragging “{self.label}”"
+        return f"“{self.label}”" if self.label else self.selector
 
 
 class Survey(BaseModel):

@@ -1,5 +1,6 @@
 // Gets a step's control ready for the mouse and keyboard, which ABE then drives from outside.
-import { type Control, describeTarget, isBehind, type Policy } from './controls';
+import { anyPlaceFor, type Control, describeDrag, describeTarget, isBehind, type Policy } from './controls';
+import { beginDrag, isThereAlready, pointToGrab } from './dragging';
 import { type AnyElement, attribute, childFrames, closest, isDisabled, isVisible, type Point, pointOn, tidy } from './elements';
 import { native } from './native';
 import { find } from './selectors';
@@ -19,6 +20,8 @@ interface Step {
   checks_aim?: boolean;
   overlaps?: boolean;
   shows?: boolean;
+  to?: string | null;
+  is_place?: boolean; // where the drag that follows is to end
 }
 
 interface Prepared {
@@ -32,6 +35,7 @@ interface Prepared {
   password?: boolean;
   needless?: boolean;
   point?: Point;
+  way?: Point;
   rest?: Point | null;
   link?: boolean;
 }
@@ -54,6 +58,8 @@ export function installActing(): void {
     }, true);
   }
 }
+
+export const isOffAim = () => aim !== null;
 
 export function missedAim(): boolean {
   const missed = aim !== null;
@@ -119,19 +125,38 @@ let lastClicked: { selector: string; element: AnyElement } | null = null;
 const clickedBefore = (step: Step) =>
   (step.overlaps && lastClicked?.selector === step.selector && isVisible(lastClicked.element) ? lastClicked.element : null);
 
+let namedPlace: Element | null = null;
+
+function prepareDrag(grip: Element, step: Step): Prepared {
+  const place = step.to ? namedPlace : anyPlaceFor(grip);
+  if (!place?.isConnected) return { outcome: 'missing' };
+  const question = step.policy && questionAbout(describeDrag(grip, place, step.policy), step);
+  if (question) return question;
+  if (isThereAlready(grip, place)) return { outcome: 'done', needless: true };
+  if (isDisabled(grip)) return { outcome: 'disabled' };
+  const point = reach(grip) && pointToGrab(grip);
+  if (!point) return { outcome: 'missing' };
+  aim = step.checks_aim ? { element: grip } : null;
+  return { outcome: 'done', point: { ...point }, way: beginDrag(grip, point, place) };
+}
+
+// The safety rules see the very element first. It is asked about again if it has changed since.
+function questionAbout(control: Control, step: Step): Prepared | null {
+  const words = native.stringify([control.name, control.href, control.question]);
+  return words === step.approved ? null : { outcome: 'ask', control, words };
+}
+
 export function prepareOn(element: AnyElement, step: Step): Prepared {
   const action = step.action_type;
   if (action === 'click') lastClicked = { selector: step.selector, element };
   if (action === 'wait') {
     if (step.shows) reach(element);
+    if (step.is_place) namedPlace = element;
     return { outcome: 'done', box: boxOf(element) };
   }
-  // The safety rules see the very element first. It is asked about again if it has changed since.
-  if (step.policy && action !== 'scroll') {
-    const control = describeTarget(element, step.policy);
-    const words = native.stringify([control.name, control.href, control.question]);
-    if (words !== step.approved) return { outcome: 'ask', control, words };
-  }
+  if (action === 'drag') return prepareDrag(element, step);
+  const question = step.policy && action !== 'scroll' && questionAbout(describeTarget(element, step.policy), step);
+  if (question) return question;
   if (action === 'scroll') {
     element.scrollTo({ top: element.scrollHeight, behavior: 'instant' });
     if (element.matches('html,body')) scrollTo({ top: document.documentElement.scrollHeight, behavior: 'instant' });

@@ -166,26 +166,6 @@
   }
   var labelOf = (element) => namesOf(element)[0]?.slice(0, 60).trim() ?? "";
 
-  // abe/page/icons.ts
-  function shapeOfIcon(svg) {
-    const parts = [...svg.querySelectorAll("path,line,rect,circle,polygon,polyline")].slice(0, 6).map((part) => [part, getComputedStyle(part)]).filter(([, style]) => style.fill !== "none" || style.stroke !== "none");
-    const boxes = parts.map(([part]) => part.getBBox());
-    const left = Math.min(...boxes.map((box) => box.x)), top2 = Math.min(...boxes.map((box) => box.y));
-    const width = Math.max(...boxes.map((box) => box.x + box.width)) - left, height = Math.max(...boxes.map((box) => box.y + box.height)) - top2;
-    if (!parts.length || !(width + height > 0)) return "";
-    const isInked = (across, down) => parts.some(([part, style]) => {
-      const point = new DOMPoint(left + width * across, top2 + height * down);
-      return style.fill !== "none" && part.isPointInFill(point) || style.stroke !== "none" && part.isPointInStroke(point);
-    });
-    if (Math.max(width, height) > 3 * Math.min(width, height)) {
-      const along = Array.from({ length: 21 }, (_, at) => width > height ? isInked(at / 20, 0.5) : isInked(0.5, at / 20));
-      return along.filter((inked, at) => inked && !along[at - 1]).length === 3 ? "dots" : "";
-    }
-    const hasArms = [0.1, 0.3, 0.5, 0.7, 0.9].every((at) => isInked(at, 0.5) && isInked(0.5, at));
-    const hasCorners = [0.15, 0.85].some((across) => [0.15, 0.85].some((down) => isInked(across, down)));
-    return hasArms && !hasCorners ? "plus" : "";
-  }
-
   // abe/page/selectors.ts
   var quote = (text) => `"${text.replace(/["\\]/g, "\\$&").replace(/\n/g, "\\a ")}"`;
   var MANY_MATCHES = 100;
@@ -266,6 +246,781 @@
     const all = matching(css, text?.replace(/\\(.)/g, "$1")).filter((each) => !rows || rows.some((row) => row.contains(each))).take(Number(index ?? 50) + 1).toArray();
     const found = label && !index && all.find((each) => labelOf(each) === label) || all[Number(index ?? 0)];
     return found ?? (evenHidden ? queryAll(css)[0] : null);
+  }
+
+  // abe/page/cards.ts
+  var HEADINGS = "h1,h2,h3,h4,h5,h6,[role=heading],legend,caption";
+  var WIDEST_HANDLE = 64;
+  var MOST_TITLES = 12;
+  var kindOf = (element) => `${element.localName}.${stableClasses(element)[0] ?? ""}`;
+  function ownText(element) {
+    if (element.matches("input[type=text],input:not([type]),textarea")) return tidy(element.value, 200);
+    let run = "";
+    for (let child = (element.shadowRoot ?? element).firstChild; child && (child.nodeType !== 1 || !run.trim()); child = child.nextSibling) {
+      if (isText(child)) run += child.data;
+    }
+    return tidy(run || attribute(element, "alt"), 200);
+  }
+  function textsIn(box, counts = () => true) {
+    const inner = [box, ...box.querySelectorAll("*"), ...box.shadowRoot?.querySelectorAll("*") ?? []];
+    return inner.slice(0, 400).values().filter((each) => /[\p{L}\d]/u.test(ownText(each)) && isVisible(each) && counts(each)).take(MOST_TITLES).toArray();
+  }
+  var namesakesOf = (tag, name) => queryAll(CSS.escape(tag)).filter((each) => ownText(each) === name && isVisible(each));
+  function cardOf(grip) {
+    const { width } = grip.getBoundingClientRect();
+    if (grip.matches("[draggable=true]") ? textsIn(grip).length : width > WIDEST_HANDLE) return grip;
+    const card = closest(parentOf(grip), (box) => textsIn(box, (each) => !grip.contains(each)).length);
+    const holdsItsLike = card && [...card.getElementsByTagName(grip.localName)].some((each) => each !== grip && each.className === grip.className && grip.className);
+    return card && !holdsItsLike && !card.matches("body,main") ? card : grip;
+  }
+  function titleOf(card, grip = card) {
+    const texts = textsIn(card, (each) => grip === card || !grip.contains(each));
+    const ranked = [...texts.filter((each) => card.contains(each.closest(HEADINGS))), ...texts.filter((each) => /\p{L}{3}/u.test(ownText(each))), ...texts];
+    return ranked.find((each) => namesakesOf(each.localName, ownText(each)).length === 1) ?? ranked.at(0) ?? card;
+  }
+  var nameOfCard = (card, grip = card) => ownText(titleOf(card, grip)).slice(0, 60).trim();
+  var cardsIn = (box, card) => [box, ...box.getElementsByTagName(card.localName)].filter((each) => kindOf(each) === kindOf(card) && each.childElementCount > 0 === card.childElementCount > 0);
+  function nameOfPlace(place, card) {
+    if (kindOf(place) === kindOf(card) && place.className === card.className) return nameOfCard(place);
+    const isBesideCards = (text) => !closest(text, (each) => each !== place && !each.contains(place) && each.className !== "" && each.className === card.className);
+    let name = "";
+    for (let box = place, level = 0; box && level < 4 && !contains(box, card); box = parentOf(box), level++) {
+      const texts = textsIn(box, isBesideCards), heading = texts.find((each) => each.closest(HEADINGS));
+      const stated = attribute(box, "aria-label") || attribute(box, "title") || heading && ownText(heading);
+      if (stated) return tidy(stated, 60);
+      if (box === place && texts.length && place.getBoundingClientRect().height <= card.getBoundingClientRect().height * 2) return tidy(ownText(texts[0]), 60);
+      name = texts.length ? ownText(texts[0]) : name;
+      if ([box.previousElementSibling, box.nextElementSibling].some((each) => each?.className && each.className === box?.className)) break;
+    }
+    return tidy(name, 60);
+  }
+  function lastingSelector(element, name) {
+    const isOnly = (css, text) => {
+      const found = matching(css, text).take(2).toArray();
+      return found.length === 1 && found[0] === element;
+    };
+    const tag = CSS.escape(element.localName), base = [tag, ...stableClasses(element).slice(0, 2)].join(".");
+    const marked = [...descriptions(element, false)].map(([css]) => css).find((css) => /^#\S+$|\[data-/.test(css) && isOnly(css));
+    if (marked) return marked;
+    if (name && isOnly(base, name)) return `${base}:has-text(${quote(name)})`;
+    if (name && element.matches("[draggable=true]") && isOnly(`${tag}[draggable]`, name)) return `${tag}[draggable]:has-text(${quote(name)})`;
+    const data = element.getAttributeNames().filter((each) => /^data-[\w-]+$/.test(each) && isStable(attribute(element, each).replace(/ /g, "")));
+    return data.map((each) => `${tag}[${each}=${quote(attribute(element, each))}]`).find((css) => isOnly(css)) ?? selectorFor(element, /* @__PURE__ */ new Map(), false);
+  }
+  function selectorOfGrip(grip) {
+    const card = cardOf(grip), own = lastingSelector(card, nameOfCard(card, grip));
+    if (grip === card) return own;
+    const inner = [...descriptions(grip, false)].map(([css]) => css).find((css) => card.querySelector(css) === grip);
+    return inner ? `${own} >> ${inner}` : selectorFor(grip, /* @__PURE__ */ new Map(), false);
+  }
+
+  // abe/page/boards.ts
+  var GRABS = /^(-webkit-)?(grab|move|all-scroll)$/;
+  var NAMED_A_HANDLE = /(^|[\s_-])(handle|grip|drag)([\s_-]|$)/i;
+  var MOST_GRIPS = 300;
+  var MOST_KINDS = 6;
+  var MOST_PLACES = 3;
+  var MOST_LEVELS = 4;
+  var LONGEST_EMPTY_COLUMN = 150;
+  var wordsOf = (element) => tidy(element.textContent, 400);
+  var heightOf = (element) => element.getBoundingClientRect().height;
+  var siblingsOf = (element) => {
+    const all = [...parentOf(element)?.children ?? []], index = all.indexOf(element);
+    return [...all.slice(index + 1), ...all.slice(0, index).reverse()].slice(0, 30).filter((each) => each.localName === element.localName && isVisible(each));
+  };
+  function slotOf(card) {
+    const parent = parentOf(card);
+    const wraps = parent && !parent.matches("ul,ol,tbody,body") && wordsOf(parent) === wordsOf(card) && heightOf(parent) < heightOf(card) * 1.3;
+    return wraps && cardsIn(parent, card).filter((each) => !each.contains(card) && !card.contains(each)).length === 0 ? slotOf(parent) : card;
+  }
+  function counterpart(column, way) {
+    const inner = way.length ? [...column.children].filter((each) => kindOf(each) === kindOf(way[0]) && isVisible(each)) : [];
+    const same = inner.find((each) => each.className === way[0].className) ?? inner.at(-1);
+    return same ? counterpart(same, way.slice(1)) : column;
+  }
+  var Board = class {
+    grips = [];
+    zones = [];
+    // that listen for a drop
+    sortedLists = [];
+    // For each element of the page, outer ones first.
+    note(element, cursor, parentCursor, hears) {
+      const takesDrops = hears("drop", "dragover");
+      if (takesDrops) this.zones.push(element);
+      const sorts = hears("pointerdown", "mousedown") && (takesDrops || Object.keys(element).some((key) => /^Sortable\d/.test(key)));
+      if (sorts) this.sortedLists.push(element);
+      const isGrip = attribute(element, "draggable") === "true" || GRABS.test(cursor) && cursor !== parentCursor || /sortable|draggable/i.test(attribute(element, "aria-roledescription"));
+      if (isGrip && this.grips.length < MOST_GRIPS && !element.matches(`html,body,canvas,${FIELDS}`) && isVisible(element)) this.grips.push(element);
+    }
+    // For each kind of card, some ways out of its list and one within it.
+    moves(isInReach) {
+      const kinds = [...this.byKind().values()].filter((grips) => isInReach(grips[0])).slice(0, MOST_KINDS);
+      return kinds.flatMap((grips) => {
+        const cards = grips.map(cardOf), neighbours = cards.slice(0, 20).map((card) => this.neighbourOf(card, cards));
+        const index = neighbours.findIndex(Boolean), neighbour = neighbours[index];
+        return [
+          ...this.placesFor(cards[0], cards).map((place) => ({ grip: grips[0], place, reorders: false })),
+          ...neighbour ? [{ grip: grips[index], place: neighbour, reorders: true }] : []
+        ];
+      });
+    }
+    placesFor(card, cards = this.grips.map(cardOf).filter((each) => kindOf(each) === kindOf(card))) {
+      const slot = slotOf(card), list = parentOf(slot), found = [], way = [];
+      const takesDrops = (box) => this.zones.some((zone) => box.contains(zone));
+      for (let column = list; column && !column.matches("body") && way.length < MOST_LEVELS && !found.length; way.unshift(column), column = parentOf(column)) {
+        const own = column, isOfATemplate = stableClasses(own).length > 0 || own.matches("ul,ol,section,td");
+        const isEmptyColumn = (other) => isOfATemplate && kindOf(other) === kindOf(own) && wordsOf(other).length < LONGEST_EMPTY_COLUMN;
+        const others = siblingsOf(own).filter((other) => cards.some((each) => other.contains(each)) || (takesDrops(own) ? takesDrops(other) : isEmptyColumn(other)));
+        found.push(...others.map((other) => counterpart(other, way)));
+      }
+      const isApart = (zone) => isVisible(zone) && !contains(zone, card) && !found.some((each) => each.contains(zone) || zone.contains(each)) && !(list && contains(list, zone) && cards.some((each) => zone.contains(each) || each.contains(zone))) && !cards.some((each) => each.contains(zone)) && !zone.querySelector("input[type=file]") && !zone.matches(FIELDS);
+      return [...found, ...this.zones.slice(0, MOST_GRIPS).filter(isApart)].slice(0, MOST_PLACES);
+    }
+    neighbourOf(card, cards) {
+      return siblingsOf(slotOf(card)).map((slot) => cards.find((each) => slot.contains(each) && slotOf(each) === slot)).find(Boolean);
+    }
+    byKind() {
+      const rows = this.sortedLists.flatMap((list) => [...list.children].slice(0, 20)).filter((row) => isVisible(row) && !this.grips.some((grip) => row.contains(grip)));
+      const handleOf = (row) => [...row.querySelectorAll("[class]")].find((each) => NAMED_A_HANDLE.test(attribute(each, "class")) && isVisible(each));
+      const all = /* @__PURE__ */ new Set([...this.grips, ...rows.filter((row) => !row.matches("h1,h2,h3,h4,h5,h6,header")).map((row) => handleOf(row) ?? row)]);
+      const handled = new Set([...all].flatMap((grip) => cardOf(grip) === grip ? [] : cardOf(grip)));
+      const isInItsLike = (grip) => cardOf(grip) === grip && closest(parentOf(grip), (each) => all.has(each) && wordsOf(each) === wordsOf(grip));
+      const kinds = /* @__PURE__ */ new Map();
+      for (const grip of [...all].filter((each) => !handled.has(each) && !isInItsLike(each))) {
+        const kind = `${kindOf(cardOf(grip))} ${kindOf(grip)}`;
+        kinds.set(kind, [...kinds.get(kind) ?? [], grip]);
+      }
+      return kinds;
+    }
+  };
+
+  // abe/page/clock.ts
+  var skipped = 0;
+  var isSilenced = false;
+  var pageNow = () => native.now() + skipped;
+  var armed = /* @__PURE__ */ new Map();
+  function startTimer(callback, wait, repeats, details) {
+    const fire = () => {
+      if (repeats) rearm(timer, pageNow() + wait);
+      else armed.delete(id);
+      if (!isSilenced) callback();
+    };
+    const due = pageNow() + wait, id = native.setTimeout(fire, wait);
+    const timer = { ...details, wait, repeats, due, fire, handle: id };
+    armed.set(id, timer);
+    return id;
+  }
+  function rearm(timer, due) {
+    native.clearTimeout(timer.handle);
+    timer.due = due;
+    timer.handle = native.setTimeout(timer.fire, Math.ceil(due - pageNow()));
+  }
+  function stopTimer(id) {
+    native.clearTimeout(armed.get(Number(id))?.handle ?? id);
+    armed.delete(Number(id));
+  }
+  function silenceClock() {
+    isSilenced = true;
+  }
+  var isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
+  function moveClock(milliseconds) {
+    skipped += milliseconds;
+    for (const timer of [...armed.values()].sort((one, other) => one.due - other.due)) rearm(timer, timer.due);
+    for (const animation of document.getAnimations()) {
+      if (animation.playState === "running" && animation.timeline === document.timeline && !isEndless(animation)) {
+        animation.currentTime = Number(animation.currentTime) + milliseconds * animation.playbackRate;
+      }
+    }
+    for (const child of childFrames()) child.abe.moveClock(milliseconds);
+  }
+  function installClock() {
+    wrap(Date, "now", () => native.date() + Math.round(skipped));
+    window.Date = new Proxy(Date, {
+      construct: (Made, values, target) => Reflect.construct(Made, values.length ? values : [Made.now()], target)
+    });
+    Date.prototype.constructor = Date;
+    wrap(Performance.prototype, "now", pageNow);
+    wrap(window, "requestAnimationFrame", (_, __, [callback]) => native.frame((time) => isSilenced || callback(time + skipped)));
+    const eventTime = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp");
+    Object.defineProperty(Event.prototype, "timeStamp", { ...eventTime, get() {
+      return Number(eventTime?.get?.call(this)) + skipped;
+    } });
+    wrap(AbortSignal, "timeout", (_, __, [wait]) => {
+      const controller = new AbortController();
+      startTimer(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), wait, false, {});
+      return controller.signal;
+    });
+  }
+
+  // abe/page/dropped.ts
+  var followed = null;
+  function ancestorsOf(element) {
+    const all = [];
+    closest(element, (each) => {
+      all.push(each);
+    });
+    return all;
+  }
+  function positionOf(title, place, isAcross) {
+    const own = title.getBoundingClientRect(), box = place.getBoundingClientRect();
+    const [middle, start, end] = isAcross ? [own.left + own.width / 2, box.left, box.right] : [own.top + own.height / 2, box.top, box.bottom];
+    return `${Number(middle > end) - Number(middle < start)} ${ancestorsOf(place).findIndex((each) => contains(each, title))}`;
+  }
+  function titlesOf({ tag, kind, name, title }, place) {
+    const isApart = (box) => !contains(box, place) && (box.matches("[role=alert],[role=status]") || getComputedStyle(box).position === "fixed");
+    const alike = name ? namesakesOf(tag, name).filter((each) => each === title || kindOf(each) === kind) : [title].filter(isVisible);
+    return alike.filter((each) => !closest(each, isApart));
+  }
+  function follow(grip, place) {
+    const card = cardOf(grip), title = titleOf(card, grip), own = title.getBoundingClientRect(), box = place.getBoundingClientRect();
+    const middle = own.left + own.width / 2, isAcross = middle < box.left || middle > box.right;
+    const about = { tag: title.localName, kind: kindOf(title), name: ownText(title), title, levels: Math.max(ancestorsOf(title).indexOf(card), 0) };
+    const positions = titlesOf(about, place).map((each) => positionOf(each, place, isAcross));
+    followed = { ...about, place, selector: lastingSelector(place, nameOfPlace(place, card)), isAcross, positions };
+  }
+  function movedCard() {
+    const place = followed && (followed.place.isConnected ? followed.place : find(followed.selector, false));
+    if (!followed || !place || !isVisible(place)) return null;
+    const { isAcross, levels } = followed, earlier = [...followed.positions];
+    let card = titlesOf(followed, place).find((title) => {
+      const index = earlier.indexOf(positionOf(title, place, isAcross));
+      if (index >= 0) earlier.splice(index, 1);
+      return index < 0;
+    });
+    for (let level = 0; card && level < levels; level++) card = parentOf(card);
+    return card ?? null;
+  }
+
+  // abe/page/looks.ts
+  var ERROR_NAME = /error|danger|warn|fail|invalid|offline|negative|destructive/i;
+  var SUCCESS_NAME = /success|positive/i;
+  var LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
+  var LEAST_SPREAD_OF_A_TINT = 14;
+  var LEAST_SPREAD_OF_A_COLOUR = 50;
+  var unconditional = (classes) => classes.replace(/\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g, "");
+  var isNamedForAnError = (classes) => ERROR_NAME.test(unconditional(classes));
+  var isNamedForASuccess = (classes) => SUCCESS_NAME.test(unconditional(classes));
+  var isNamedForALoader = (name) => LOADER_NAME.test(unconditional(name));
+  function colourOf([red, green, blue, opacity], isBackground2) {
+    const most = Math.max(red, green, blue), least = Math.min(red, green, blue), spread = most - least;
+    if (opacity < 12 || spread < (isBackground2 && least > 200 ? LEAST_SPREAD_OF_A_TINT : LEAST_SPREAD_OF_A_COLOUR)) return "";
+    const sixth = most === red ? (green - blue) / spread : most === green ? 2 + (blue - red) / spread : 4 + (red - green) / spread;
+    const hue = (sixth * 60 + 360) % 360;
+    if (hue >= 335 || hue < 18) return "red";
+    return hue < 56 ? "amber" : hue >= 80 && hue < 165 ? "green" : "";
+  }
+  var channels = /* @__PURE__ */ new Map();
+  var canvas = null;
+  function channelsOf(colour) {
+    let found = channels.get(colour);
+    if (!found) {
+      canvas ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+      if (!canvas) return new Uint8ClampedArray(4);
+      canvas.clearRect(0, 0, 1, 1);
+      canvas.fillStyle = "transparent";
+      canvas.fillStyle = colour;
+      canvas.fillRect(0, 0, 1, 1);
+      found = canvas.getImageData(0, 0, 1, 1).data;
+      if (channels.size < 2e3) channels.set(colour, found);
+    }
+    return found;
+  }
+  var opacityOf = (colour) => channelsOf(colour)[3];
+
+  // abe/page/sight.ts
+  var viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  var overlap = (one, other) => ({
+    left: Math.max(one.left, other.left),
+    top: Math.max(one.top, other.top),
+    right: Math.min(one.right, other.right),
+    bottom: Math.min(one.bottom, other.bottom)
+  });
+  function blocker() {
+    const modal = queryAll("dialog:modal").at(-1);
+    if (modal) return modal;
+    const covers = (element) => {
+      const box = element.getBoundingClientRect();
+      return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
+    };
+    for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
+      const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
+      if (cover) return cover;
+    }
+    return null;
+  }
+  function layerOf(element) {
+    let layer = 0;
+    closest(element, (node) => {
+      layer = Number(getComputedStyle(node).zIndex) || layer;
+    });
+    return layer;
+  }
+  function opacityOver(element, across, down) {
+    const hit = elementAt(across, down);
+    let opacity = 0;
+    if (hit && !contains(element, hit)) {
+      closest(hit, (node) => {
+        if (contains(node, element)) return true;
+        const style = getComputedStyle(node), box = node.getBoundingClientRect();
+        const isThere = across >= box.left && across <= box.right && down >= box.top && down <= box.bottom;
+        if (isThere) opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
+        return false;
+      });
+    }
+    return opacity;
+  }
+  function sightOf(element, box, clip, cover) {
+    const { left, top: top2, right, bottom } = overlap(box, clip);
+    if (left > right || top2 > bottom) return "scrolled away";
+    if (!cover || contains(cover, element)) return "seen";
+    const isUnderAModal = cover.matches(":modal");
+    if (isUnderAModal && closest(element, ":popover-open")) return "seen";
+    if (!isUnderAModal && getComputedStyle(element).pointerEvents === "none") return layerOf(element) >= layerOf(cover) ? "seen" : "dimmed";
+    const middle = (top2 + bottom) / 2, inCentre = opacityOver(element, (left + right) / 2, middle);
+    if (inCentre === 0 && !isUnderAModal) return "seen";
+    return inCentre < 255 || [left + 1, right - 1].some((across) => opacityOver(element, across, middle) < 255) ? "dimmed" : "covered";
+  }
+
+  // abe/page/sockets.ts
+  var RELAY = "__abeMessages";
+  var sockets = /* @__PURE__ */ new Set();
+  var cutSockets = /* @__PURE__ */ new WeakSet();
+  var excluded = [];
+  function gateSockets(ask, patterns) {
+    const { send, close } = WebSocket.prototype, queues = /* @__PURE__ */ new WeakMap();
+    const inTurn = (socket, action) => queues.set(socket, Promise.resolve(queues.get(socket)).then(action).catch(() => void 0));
+    WebSocket.prototype.send = function(data) {
+      if (this.readyState !== 1) return send.call(this, data);
+      const isBinary = data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
+      const message = isBinary ? new Blob([data]) : `${data}`;
+      const mayLeave = typeof message === "string" ? ask(this.url, message) : message.text().then((text) => ask(this.url, text));
+      inTurn(this, async () => await mayLeave && this.readyState === 1 && send.call(this, message));
+      return void 0;
+    };
+    WebSocket.prototype.close = function(...values) {
+      if (queues.has(this) && this.readyState === 1) inTurn(this, () => close.apply(this, values));
+      else close.apply(this, values);
+    };
+    globalThis.WebSocket = new Proxy(WebSocket, {
+      construct(Socket, [address, ...rest], target) {
+        const url = new URL(address, location.href).href.replace(/^http/, "ws");
+        const isExcluded = patterns.some((each) => [url, url.replace(/^ws/, "http")].some((form) => new RegExp(each).test(form)));
+        return Reflect.construct(Socket, [isExcluded ? "wss://localhost:1/" : address, ...rest], target);
+      }
+    });
+  }
+  function askThroughPage(name) {
+    const relay = new BroadcastChannel(name), waiting = /* @__PURE__ */ new Map();
+    relay.onmessage = ({ data }) => {
+      waiting.get(data.answers ?? 0)?.(data.mayLeave);
+      waiting.delete(data.answers ?? 0);
+    };
+    return (url, text) => new Promise((resolve) => {
+      const asks = 1 + Math.random();
+      waiting.set(asks, resolve);
+      relay.postMessage({ asks, url, text });
+    });
+  }
+  var workerScript = () => `(${native.source.call(gateSockets)})((${native.source.call(askThroughPage)})('${RELAY}'), ${native.stringify(excluded)})`;
+  var excludeSockets = (patterns) => excluded.push(...patterns);
+  var questions = /* @__PURE__ */ new Map();
+  var asked = 0;
+  var askTheGate = (url, text) => new native.Promise((resolve) => {
+    if (!window.__abeAsk) return resolve(!navigator.userActivation.hasBeenActive);
+    questions.set(++asked, resolve);
+    return window.__abeAsk(native.stringify([asked, url, text.slice(0, 1e5)]));
+  });
+  function answerMessage(number, mayLeave) {
+    questions.get(number)?.(mayLeave);
+    questions.delete(number);
+  }
+  function speakForWorkers() {
+    const relay = new BroadcastChannel(RELAY);
+    relay.onmessage = ({ data }) => {
+      if (data.asks) void askTheGate(data.url, data.text).then((mayLeave) => relay.postMessage({ answers: data.asks, mayLeave }));
+    };
+  }
+  function installSockets() {
+    gateSockets(askTheGate, excluded);
+    if (window === top && location.origin.startsWith("http")) speakForWorkers();
+    window.WebSocket = new Proxy(WebSocket, {
+      construct(Socket, values, target) {
+        const socket = Reflect.construct(Socket, values, target);
+        sockets.add(socket);
+        native.listen.call(socket, "close", (event) => {
+          sockets.delete(socket);
+          if (!event.isTrusted || !cutSockets.has(socket)) return;
+          event.stopImmediatePropagation();
+          socket.dispatchEvent(new CloseEvent("close", { code: 1006, wasClean: false }));
+        });
+        return socket;
+      }
+    });
+  }
+  function closeSockets(addresses) {
+    const open = [...sockets].filter((socket) => socket.readyState === 1 && addresses.includes(socket.url));
+    for (const socket of open) {
+      cutSockets.add(socket);
+      socket.close();
+    }
+    return open.length;
+  }
+
+  // abe/page/streams.ts
+  var addressesToCut = /* @__PURE__ */ new Set();
+  var cutNext = (address) => addressesToCut.add(address).size;
+  async function cutIfAsked(response) {
+    if (!addressesToCut.delete(response.url)) return response;
+    const chunks = [new Uint8Array(await response.arrayBuffer())];
+    const pull = (stream) => chunks.length ? stream.enqueue(chunks.pop()) : stream.error(new TypeError("network error"));
+    return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), response);
+  }
+
+  // abe/page/watch.ts
+  var SHORT_TIMER_MS = 320;
+  var SHORTEST_SKIP_MS = 40;
+  var LONGEST_TIMER_MS = 3e3;
+  var MOST_HAND_OVER_FRAMES = 6;
+  var LONGEST_ANIMATION_MS = 600;
+  var FRAMES_BEFORE_A_TRANSITION = 3;
+  var LONGEST_WORKER_MS = 600;
+  var CONSOLE_LINES_PER_STEP = 200;
+  var stepCause = { chain: [] };
+  var runningCause = null;
+  var runningFrames = null;
+  var consoleLines = 0;
+  var painted = false;
+  var parsed = false;
+  var handOvers = 0;
+  var requestsStarted = 0;
+  var usefulTimers = /* @__PURE__ */ new Set();
+  var firedTimers = [];
+  var listeners = /* @__PURE__ */ new WeakMap();
+  var currentCause = () => runningCause ?? stepCause;
+  var isBackground = (cause) => Boolean(cause.background) || (cause.step ?? cause) !== stepCause;
+  var taskEnd = new MessageChannel();
+  function enter(cause) {
+    if (!runningCause) native.post.call(taskEnd.port2, 0);
+    runningCause = cause;
+  }
+  function __abeBackground(action, self, values) {
+    return Reflect.apply(action, self, values);
+  }
+  var callFor = (cause, action, self, values) => isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
+  function controlsBeforeTimer() {
+    try {
+      return countControls();
+    } catch {
+      return 0;
+    }
+  }
+  function wrapTimer(name, repeats) {
+    wrap(window, name, (start, _, [callback, delay, ...rest]) => {
+      if (typeof callback !== "function") return start(callback, delay, ...rest);
+      const parent = currentCause();
+      const wait = Math.max(Number(delay) | 0, 0);
+      const key = `${wait}:${native.source.call(callback).slice(0, 60)}`;
+      const loops = repeats || parent.chain.length > 10 || wait >= 50 && parent.chain.includes(key);
+      const background = parent.background || loops || wait > LONGEST_TIMER_MS;
+      const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
+      return startTimer(() => {
+        if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, controlsBeforeTimer()]);
+        enter(cause);
+        callFor(cause, callback, window, rest);
+      }, wait, repeats, { key, cause });
+    });
+  }
+  function watchTimers() {
+    wrapTimer("setTimeout", false);
+    wrapTimer("setInterval", true);
+    for (const name of ["clearTimeout", "clearInterval"]) wrap(window, name, (_, __, [id]) => stopTimer(id));
+  }
+  function watchHandOvers() {
+    const count = (action, self, values) => {
+      handOvers++;
+      return Reflect.apply(action, self, values);
+    };
+    wrap(MessagePort.prototype, "postMessage", count);
+    wrap(window.scheduler, "postTask", count);
+    wrap(window, "requestIdleCallback", count);
+  }
+  var workersAsked = /* @__PURE__ */ new Map();
+  function hearWorker() {
+    workersAsked.delete(this);
+    handOvers++;
+  }
+  function watchWorkers() {
+    wrap(Worker.prototype, "postMessage", (post, worker, values) => {
+      const cause = currentCause();
+      if (!isBackground(cause) && !workersAsked.has(worker)) workersAsked.set(worker, native.now() + LONGEST_WORKER_MS);
+      native.listen.call(worker, "message", hearWorker);
+      handOvers++;
+      return Reflect.apply(post, worker, values);
+    });
+  }
+  var awaitsWorker = () => [...workersAsked.values()].some((until) => native.now() < until);
+  var framesAsked = /* @__PURE__ */ new Map();
+  function watchFrames() {
+    wrap(window, "requestAnimationFrame", (ask, _, [callback]) => {
+      const earlier = runningFrames ?? { cause: currentCause(), started: pageNow(), count: 0 };
+      const series = { ...earlier, count: earlier.count + 1 };
+      const id = ask((time) => {
+        framesAsked.delete(id);
+        if (!runningFrames) native.post.call(taskEnd.port2, 0);
+        runningFrames = series;
+        callback(time);
+      });
+      if (series.count > 1 && !isBackground(series.cause)) framesAsked.set(id, series);
+      return id;
+    });
+    wrap(window, "cancelAnimationFrame", (cancel, _, [id]) => {
+      framesAsked.delete(id);
+      cancel(id);
+    });
+  }
+  var expectObservers = () => native.frame(() => {
+    handOvers++;
+  });
+  function watchObservers() {
+    wrap(IntersectionObserver.prototype, "observe", (...call) => {
+      expectObservers();
+      return Reflect.apply(...call);
+    });
+  }
+  var resumeWith = (cause, promise) => promise.then(
+    (value) => {
+      enter(cause);
+      return value;
+    },
+    (error) => {
+      enter(cause);
+      throw error;
+    }
+  );
+  function startRequest(action, self, values) {
+    const cause = currentCause();
+    if (!isBackground(cause)) for (const key of cause.chain) usefulTimers.add(key);
+    requestsStarted++;
+    return callFor(cause, action, self, values);
+  }
+  function watchRequests() {
+    wrap(window, "fetch", (...call) => resumeWith(currentCause(), startRequest(...call).then(cutIfAsked)));
+    for (const name of ["json", "text"]) {
+      wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
+    }
+    const requestCauses = /* @__PURE__ */ new WeakMap();
+    wrap(XMLHttpRequest.prototype, "open", (open, self, values) => {
+      if (!requestCauses.has(self)) {
+        native.listen.call(self, "readystatechange", () => self.readyState > 1 && enter(requestCauses.get(self) ?? stepCause), true);
+      }
+      requestCauses.set(self, currentCause());
+      return Reflect.apply(open, self, values);
+    });
+    wrap(XMLHttpRequest.prototype, "send", startRequest);
+  }
+  var WATCHED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|mouseenter|mouseover|pointerover|keydown|keyup|dragover|drop)$/;
+  function watchEvents() {
+    wrap(EventTarget.prototype, "addEventListener", (listen, self, values) => {
+      const target = self ?? window;
+      if (typeof values[0] === "string" && WATCHED_EVENTS.test(values[0]) && typeof target === "object") {
+        if (!listeners.has(target)) listeners.set(target, /* @__PURE__ */ new Set());
+        listeners.get(target)?.add(values[0]);
+      }
+      return Reflect.apply(listen, self, values);
+    });
+    for (const type of ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change"]) {
+      native.listen.call(window, type, (event) => {
+        if (event.isTrusted) runningCause = runningFrames = null;
+      }, true);
+    }
+  }
+  function limitConsole() {
+    for (const name of ["log", "info", "debug", "warn", "trace", "table", "dir", "error"]) {
+      let lines = 0;
+      wrap(console, name, (write, self, values) => {
+        const written = name === "error" ? ++consoleLines : ++lines;
+        if (written > CONSOLE_LINES_PER_STEP) return void 0;
+        const short = values.map((value) => typeof value === "string" ? value.slice(0, 2e3) : value);
+        return callFor(currentCause(), write, self, short);
+      });
+    }
+  }
+  function installWatch() {
+    taskEnd.port1.onmessage = () => {
+      runningCause = runningFrames = null;
+    };
+    watchTimers();
+    watchHandOvers();
+    watchWorkers();
+    watchFrames();
+    watchObservers();
+    watchRequests();
+    watchEvents();
+    limitConsole();
+    window.print = () => {
+    };
+    native.frame(() => {
+      painted = true;
+    });
+    native.listen.call(document, "DOMContentLoaded", () => {
+      parsed = true;
+    });
+  }
+  var pause = (milliseconds) => new native.Promise((resolve) => native.setTimeout(resolve, milliseconds));
+  var nextFrame = () => new native.Promise((resolve) => {
+    native.frame(resolve);
+    native.setTimeout(resolve, 100);
+  });
+  var serviceWorkerReady = () => native.Promise.race([navigator.serviceWorker?.ready.then(nextFrame), pause(5e3)]);
+  var forgetAddress = () => native.replaceState(null, "", `${location.pathname}?leaving=${native.now()}`);
+  function silence() {
+    for (const id of [...armed.keys()]) stopTimer(id);
+    for (const animation of document.getAnimations()) animation.cancel();
+    for (const socket of sockets) socket.close();
+    silenceClock();
+  }
+  function beginStep() {
+    stepCause = { chain: [] };
+    runningCause = null;
+    consoleLines = 0;
+    firedTimers.length = 0;
+    workersAsked.clear();
+    for (const child of childFrames()) child.abe.beginStep();
+  }
+  var timeLeft = (animation) => Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+  function nextWork(idle, waited) {
+    const waits = [];
+    for (const timer of armed.values()) {
+      if (!timer.cause || isBackground(timer.cause)) continue;
+      if (timer.wait > SHORT_TIMER_MS && (idle === null || idle.includes(timer.key))) continue;
+      if (timer.wait > SHORT_TIMER_MS) waited.add(timer.key);
+      waits.push(timer.due - pageNow());
+    }
+    for (const animation of document.getAnimations()) {
+      const left = timeLeft(animation);
+      const cosmetic = /color|shadow|border|outline|background|fill|stroke/.test("transitionProperty" in animation ? String(animation.transitionProperty) : "");
+      if (animation.playState === "running" && left < LONGEST_ANIMATION_MS && !cosmetic) waits.push(left);
+    }
+    for (const { cause, started, count } of framesAsked.values()) {
+      const goesOn = !isBackground(cause) && pageNow() - started < LONGEST_ANIMATION_MS;
+      if (goesOn) waits.push(count > FRAMES_BEFORE_A_TRANSITION ? LONGEST_ANIMATION_MS / 3 : 10);
+    }
+    for (const child of childFrames()) waits.push(child.abe.nextWork(idle, waited) ?? Infinity);
+    const soonest = Math.min(...waits);
+    return soonest === Infinity ? null : soonest;
+  }
+  function nextChange(which) {
+    const onlyByStep = which !== "all";
+    const timers = [...armed.values()].filter((timer) => !onlyByStep || timer.cause?.step === stepCause && !(timer.repeats && which === "of the step, once"));
+    const moving = document.getAnimations().filter((animation) => animation.playState === "running" && !isEndless(animation));
+    const soonest = Math.min(
+      ...timers.map((timer) => timer.due - pageNow()),
+      ...moving.slice(0, 200).map((animation) => Math.min(timeLeft(animation), LONGEST_TIMER_MS)),
+      ...!onlyByStep && sockets.size ? [0] : [],
+      ...childFrames().map((child) => child.abe.nextChange(which) ?? Infinity)
+    );
+    return soonest === Infinity ? null : Math.max(soonest, 0);
+  }
+  async function skip(milliseconds) {
+    moveClock(milliseconds);
+    await pause(0);
+    await drain();
+  }
+  async function drain() {
+    for (let round = 0, earlier = -1; round < MOST_HAND_OVER_FRAMES && earlier !== handOvers; round++) {
+      earlier = handOvers;
+      await nextFrame();
+      await pause(0);
+    }
+  }
+  async function settle(idle, limit, maySkip, holdsScript) {
+    const deadline = native.now() + limit;
+    const waited = /* @__PURE__ */ new Set();
+    const isLoading = () => !parsed && document.readyState !== "complete" && !holdsScript || awaitsWorker();
+    const requests = requestsStarted;
+    await drain();
+    for (; ; ) {
+      const wait = nextWork(idle, waited);
+      const loading = isLoading();
+      const skips = maySkip && !loading && wait !== null && wait > SHORTEST_SKIP_MS;
+      if (wait === null && !loading || native.now() >= deadline || skips || !loading && requestsStarted > requests) {
+        for (const [key, controls] of firedTimers.splice(0)) if (countControls() > controls) usefulTimers.add(key);
+        return { quiet: wait === null && !loading, skip: skips ? wait : 0, waited: [...waited], useful: [...usefulTimers] };
+      }
+      await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
+      if (nextWork(idle, waited) === null) await drain();
+    }
+  }
+
+  // abe/page/dragging.ts
+  var LONGEST_DELAY_MS = 400;
+  var PAST_THE_MIDDLE = 0.2;
+  var drag = null;
+  var isHeld = false;
+  var isDragging = () => isHeld;
+  function pointToGrab(grip) {
+    const { left, top: top2, width, height } = grip.getBoundingClientRect();
+    const points = [[0.5, 0.5], [0.85, 0.5], [0.5, 0.12], [0.5, 0.88], [0.03, 0.5]].map(([across, down]) => ({ x: left + width * across, y: top2 + height * down }));
+    const isBare = ({ x, y }) => closest(elementAt(x, y), (each) => each === grip || each.matches(`${CLICKABLE},${FIELDS}`)) === grip;
+    return points.find(isBare) ?? pointOn(grip);
+  }
+  function pointToDrop(start, place) {
+    const { left, right, top: top2, bottom } = overlap(place.getBoundingClientRect(), viewport());
+    const x = (left + right) / 2, y = (top2 + bottom) / 2;
+    if (start.x >= left && start.x <= right) return { x: start.x, y: y + Math.sign(y - start.y) * (bottom - top2) * PAST_THE_MIDDLE };
+    return { x: x + Math.sign(x - start.x) * (right - left) * PAST_THE_MIDDLE, y };
+  }
+  var isThereAlready = (grip, place) => contains(place, cardOf(grip));
+  function wayTo(start, place) {
+    const end = pointToDrop(start, place);
+    return { x: end.x - start.x, y: end.y - start.y };
+  }
+  function beginDrag(grip, start, place) {
+    follow(grip, place);
+    drag = { start, place, timers: new Set(armed.keys()) };
+    return wayTo(start, place);
+  }
+  async function holdDrag() {
+    isHeld = true;
+    const known = drag?.timers, fresh = [...armed].filter(([id, timer]) => known && !known.has(id) && timer.wait <= LONGEST_DELAY_MS);
+    const wait = Math.max(0, ...fresh.map(([, timer]) => timer.due - pageNow()));
+    await native.Promise.all([new native.Promise((resolve) => native.setTimeout(resolve, wait + 1)), ...childFrames().map((child) => child.abe.holdDrag())]);
+    await nextFrame();
+  }
+  function aimDrag() {
+    if (!drag) return childFrames().map((child) => child.abe.aimDrag()).find(Boolean) ?? null;
+    const { start, place } = drag;
+    if (!place.isConnected) return null;
+    if (!isVisible(place)) return "gone";
+    const whole = place.getBoundingClientRect(), { left, right, top: top2, bottom } = overlap(whole, viewport());
+    const isInView = right - left >= Math.min(whole.width, innerWidth) / 2 && bottom - top2 >= Math.min(whole.height, innerHeight / 4) / 2;
+    if (!isInView) place.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    return wayTo(start, place);
+  }
+  function endDrag() {
+    drag = null;
+    isHeld = false;
+    for (const child of childFrames()) child.abe.endDrag();
+  }
+
+  // abe/page/icons.ts
+  function shapeOfIcon(svg) {
+    const parts = [...svg.querySelectorAll("path,line,rect,circle,polygon,polyline")].slice(0, 6).map((part) => [part, getComputedStyle(part)]).filter(([, style]) => style.fill !== "none" || style.stroke !== "none");
+    const boxes = parts.map(([part]) => part.getBBox());
+    const left = Math.min(...boxes.map((box) => box.x)), top2 = Math.min(...boxes.map((box) => box.y));
+    const width = Math.max(...boxes.map((box) => box.x + box.width)) - left, height = Math.max(...boxes.map((box) => box.y + box.height)) - top2;
+    if (!parts.length || !(width + height > 0)) return "";
+    const isInked = (across, down) => parts.some(([part, style]) => {
+      const point = new DOMPoint(left + width * across, top2 + height * down);
+      return style.fill !== "none" && part.isPointInFill(point) || style.stroke !== "none" && part.isPointInStroke(point);
+    });
+    if (Math.max(width, height) > 3 * Math.min(width, height)) {
+      const along = Array.from({ length: 21 }, (_, at) => width > height ? isInked(at / 20, 0.5) : isInked(0.5, at / 20));
+      return along.filter((inked, at) => inked && !along[at - 1]).length === 3 ? "dots" : "";
+    }
+    const hasArms = [0.1, 0.3, 0.5, 0.7, 0.9].every((at) => isInked(at, 0.5) && isInked(0.5, at));
+    const hasCorners = [0.15, 0.85].some((across) => [0.15, 0.85].some((down) => isInked(across, down)));
+    return hasArms && !hasCorners ? "plus" : "";
   }
 
   // abe/page/records.ts
@@ -1105,154 +1860,6 @@
     return computeTextAlternative(root, options);
   }
 
-  // abe/page/clock.ts
-  var skipped = 0;
-  var isSilenced = false;
-  var pageNow = () => native.now() + skipped;
-  var armed = /* @__PURE__ */ new Map();
-  function startTimer(callback, wait, repeats, details) {
-    const fire = () => {
-      if (repeats) rearm(timer, pageNow() + wait);
-      else armed.delete(id);
-      if (!isSilenced) callback();
-    };
-    const due = pageNow() + wait, id = native.setTimeout(fire, wait);
-    const timer = { ...details, wait, repeats, due, fire, handle: id };
-    armed.set(id, timer);
-    return id;
-  }
-  function rearm(timer, due) {
-    native.clearTimeout(timer.handle);
-    timer.due = due;
-    timer.handle = native.setTimeout(timer.fire, Math.ceil(due - pageNow()));
-  }
-  function stopTimer(id) {
-    native.clearTimeout(armed.get(Number(id))?.handle ?? id);
-    armed.delete(Number(id));
-  }
-  function silenceClock() {
-    isSilenced = true;
-  }
-  var isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
-  function moveClock(milliseconds) {
-    skipped += milliseconds;
-    for (const timer of [...armed.values()].sort((one, other) => one.due - other.due)) rearm(timer, timer.due);
-    for (const animation of document.getAnimations()) {
-      if (animation.playState === "running" && animation.timeline === document.timeline && !isEndless(animation)) {
-        animation.currentTime = Number(animation.currentTime) + milliseconds * animation.playbackRate;
-      }
-    }
-    for (const child of childFrames()) child.abe.moveClock(milliseconds);
-  }
-  function installClock() {
-    wrap(Date, "now", () => native.date() + Math.round(skipped));
-    window.Date = new Proxy(Date, {
-      construct: (Made, values, target) => Reflect.construct(Made, values.length ? values : [Made.now()], target)
-    });
-    Date.prototype.constructor = Date;
-    wrap(Performance.prototype, "now", pageNow);
-    wrap(window, "requestAnimationFrame", (_, __, [callback]) => native.frame((time) => isSilenced || callback(time + skipped)));
-    const eventTime = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp");
-    Object.defineProperty(Event.prototype, "timeStamp", { ...eventTime, get() {
-      return Number(eventTime?.get?.call(this)) + skipped;
-    } });
-    wrap(AbortSignal, "timeout", (_, __, [wait]) => {
-      const controller = new AbortController();
-      startTimer(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), wait, false, {});
-      return controller.signal;
-    });
-  }
-
-  // abe/page/looks.ts
-  var ERROR_NAME = /error|danger|warn|fail|invalid|offline|negative|destructive/i;
-  var SUCCESS_NAME = /success|positive/i;
-  var LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
-  var LEAST_SPREAD_OF_A_TINT = 14;
-  var LEAST_SPREAD_OF_A_COLOUR = 50;
-  var unconditional = (classes) => classes.replace(/\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g, "");
-  var isNamedForAnError = (classes) => ERROR_NAME.test(unconditional(classes));
-  var isNamedForASuccess = (classes) => SUCCESS_NAME.test(unconditional(classes));
-  var isNamedForALoader = (name) => LOADER_NAME.test(unconditional(name));
-  function colourOf([red, green, blue, opacity], isBackground2) {
-    const most = Math.max(red, green, blue), least = Math.min(red, green, blue), spread = most - least;
-    if (opacity < 12 || spread < (isBackground2 && least > 200 ? LEAST_SPREAD_OF_A_TINT : LEAST_SPREAD_OF_A_COLOUR)) return "";
-    const sixth = most === red ? (green - blue) / spread : most === green ? 2 + (blue - red) / spread : 4 + (red - green) / spread;
-    const hue = (sixth * 60 + 360) % 360;
-    if (hue >= 335 || hue < 18) return "red";
-    return hue < 56 ? "amber" : hue >= 80 && hue < 165 ? "green" : "";
-  }
-  var channels = /* @__PURE__ */ new Map();
-  var canvas = null;
-  function channelsOf(colour) {
-    let found = channels.get(colour);
-    if (!found) {
-      canvas ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-      if (!canvas) return new Uint8ClampedArray(4);
-      canvas.clearRect(0, 0, 1, 1);
-      canvas.fillStyle = "transparent";
-      canvas.fillStyle = colour;
-      canvas.fillRect(0, 0, 1, 1);
-      found = canvas.getImageData(0, 0, 1, 1).data;
-      if (channels.size < 2e3) channels.set(colour, found);
-    }
-    return found;
-  }
-  var opacityOf = (colour) => channelsOf(colour)[3];
-
-  // abe/page/sight.ts
-  var viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
-  var overlap = (one, other) => ({
-    left: Math.max(one.left, other.left),
-    top: Math.max(one.top, other.top),
-    right: Math.min(one.right, other.right),
-    bottom: Math.min(one.bottom, other.bottom)
-  });
-  function blocker() {
-    const modal = queryAll("dialog:modal").at(-1);
-    if (modal) return modal;
-    const covers = (element) => {
-      const box = element.getBoundingClientRect();
-      return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
-    };
-    for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
-      const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
-      if (cover) return cover;
-    }
-    return null;
-  }
-  function layerOf(element) {
-    let layer = 0;
-    closest(element, (node) => {
-      layer = Number(getComputedStyle(node).zIndex) || layer;
-    });
-    return layer;
-  }
-  function opacityOver(element, across, down) {
-    const hit = elementAt(across, down);
-    let opacity = 0;
-    if (hit && !contains(element, hit)) {
-      closest(hit, (node) => {
-        if (contains(node, element)) return true;
-        const style = getComputedStyle(node), box = node.getBoundingClientRect();
-        const isThere = across >= box.left && across <= box.right && down >= box.top && down <= box.bottom;
-        if (isThere) opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
-        return false;
-      });
-    }
-    return opacity;
-  }
-  function sightOf(element, box, clip, cover) {
-    const { left, top: top2, right, bottom } = overlap(box, clip);
-    if (left > right || top2 > bottom) return "scrolled away";
-    if (!cover || contains(cover, element)) return "seen";
-    const isUnderAModal = cover.matches(":modal");
-    if (isUnderAModal && closest(element, ":popover-open")) return "seen";
-    if (!isUnderAModal && getComputedStyle(element).pointerEvents === "none") return layerOf(element) >= layerOf(cover) ? "seen" : "dimmed";
-    const middle = (top2 + bottom) / 2, inCentre = opacityOver(element, (left + right) / 2, middle);
-    if (inCentre === 0 && !isUnderAModal) return "seen";
-    return inCentre < 255 || [left + 1, right - 1].some((across) => opacityOver(element, across, middle) < 255) ? "dimmed" : "covered";
-  }
-
   // abe/page/sorts.ts
   var SORTS = {
     unseen: "script,style,noscript,template",
@@ -1289,377 +1896,6 @@
     const canHaveState = "disabled" in element || tag.includes("-");
     if (canHaveState) key += ` ${element.matches(":disabled")} ${element.matches(":checked")}`;
     return remembered(sortsOfLookAlikes, key, () => Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, element.matches(css)])));
-  }
-
-  // abe/page/sockets.ts
-  var RELAY = "__abeMessages";
-  var sockets = /* @__PURE__ */ new Set();
-  var cutSockets = /* @__PURE__ */ new WeakSet();
-  var excluded = [];
-  function gateSockets(ask, patterns) {
-    const { send, close } = WebSocket.prototype, queues = /* @__PURE__ */ new WeakMap();
-    const inTurn = (socket, action) => queues.set(socket, Promise.resolve(queues.get(socket)).then(action).catch(() => void 0));
-    WebSocket.prototype.send = function(data) {
-      if (this.readyState !== 1) return send.call(this, data);
-      const isBinary = data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
-      const message = isBinary ? new Blob([data]) : `${data}`;
-      const mayLeave = typeof message === "string" ? ask(this.url, message) : message.text().then((text) => ask(this.url, text));
-      inTurn(this, async () => await mayLeave && this.readyState === 1 && send.call(this, message));
-      return void 0;
-    };
-    WebSocket.prototype.close = function(...values) {
-      if (queues.has(this) && this.readyState === 1) inTurn(this, () => close.apply(this, values));
-      else close.apply(this, values);
-    };
-    globalThis.WebSocket = new Proxy(WebSocket, {
-      construct(Socket, [address, ...rest], target) {
-        const url = new URL(address, location.href).href.replace(/^http/, "ws");
-        const isExcluded = patterns.some((each) => [url, url.replace(/^ws/, "http")].some((form) => new RegExp(each).test(form)));
-        return Reflect.construct(Socket, [isExcluded ? "wss://localhost:1/" : address, ...rest], target);
-      }
-    });
-  }
-  function askThroughPage(name) {
-    const relay = new BroadcastChannel(name), waiting = /* @__PURE__ */ new Map();
-    relay.onmessage = ({ data }) => {
-      waiting.get(data.answers ?? 0)?.(data.mayLeave);
-      waiting.delete(data.answers ?? 0);
-    };
-    return (url, text) => new Promise((resolve) => {
-      const asks = 1 + Math.random();
-      waiting.set(asks, resolve);
-      relay.postMessage({ asks, url, text });
-    });
-  }
-  var workerScript = () => `(${native.source.call(gateSockets)})((${native.source.call(askThroughPage)})('${RELAY}'), ${native.stringify(excluded)})`;
-  var excludeSockets = (patterns) => excluded.push(...patterns);
-  var questions = /* @__PURE__ */ new Map();
-  var asked = 0;
-  var askTheGate = (url, text) => new native.Promise((resolve) => {
-    if (!window.__abeAsk) return resolve(!navigator.userActivation.hasBeenActive);
-    questions.set(++asked, resolve);
-    return window.__abeAsk(native.stringify([asked, url, text.slice(0, 1e5)]));
-  });
-  function answerMessage(number, mayLeave) {
-    questions.get(number)?.(mayLeave);
-    questions.delete(number);
-  }
-  function speakForWorkers() {
-    const relay = new BroadcastChannel(RELAY);
-    relay.onmessage = ({ data }) => {
-      if (data.asks) void askTheGate(data.url, data.text).then((mayLeave) => relay.postMessage({ answers: data.asks, mayLeave }));
-    };
-  }
-  function installSockets() {
-    gateSockets(askTheGate, excluded);
-    if (window === top && location.origin.startsWith("http")) speakForWorkers();
-    window.WebSocket = new Proxy(WebSocket, {
-      construct(Socket, values, target) {
-        const socket = Reflect.construct(Socket, values, target);
-        sockets.add(socket);
-        native.listen.call(socket, "close", (event) => {
-          sockets.delete(socket);
-          if (!event.isTrusted || !cutSockets.has(socket)) return;
-          event.stopImmediatePropagation();
-          socket.dispatchEvent(new CloseEvent("close", { code: 1006, wasClean: false }));
-        });
-        return socket;
-      }
-    });
-  }
-  function closeSockets(addresses) {
-    const open = [...sockets].filter((socket) => socket.readyState === 1 && addresses.includes(socket.url));
-    for (const socket of open) {
-      cutSockets.add(socket);
-      socket.close();
-    }
-    return open.length;
-  }
-
-  // abe/page/streams.ts
-  var addressesToCut = /* @__PURE__ */ new Set();
-  var cutNext = (address) => addressesToCut.add(address).size;
-  async function cutIfAsked(response) {
-    if (!addressesToCut.delete(response.url)) return response;
-    const chunks = [new Uint8Array(await response.arrayBuffer())];
-    const pull = (stream) => chunks.length ? stream.enqueue(chunks.pop()) : stream.error(new TypeError("network error"));
-    return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), response);
-  }
-
-  // abe/page/watch.ts
-  var SHORT_TIMER_MS = 320;
-  var SHORTEST_SKIP_MS = 40;
-  var LONGEST_TIMER_MS = 3e3;
-  var MOST_HAND_OVER_FRAMES = 6;
-  var LONGEST_ANIMATION_MS = 600;
-  var FRAMES_BEFORE_A_TRANSITION = 3;
-  var LONGEST_WORKER_MS = 600;
-  var CONSOLE_LINES_PER_STEP = 200;
-  var stepCause = { chain: [] };
-  var runningCause = null;
-  var runningFrames = null;
-  var consoleLines = 0;
-  var painted = false;
-  var parsed = false;
-  var handOvers = 0;
-  var requestsStarted = 0;
-  var usefulTimers = /* @__PURE__ */ new Set();
-  var firedTimers = [];
-  var listeners = /* @__PURE__ */ new WeakMap();
-  var currentCause = () => runningCause ?? stepCause;
-  var isBackground = (cause) => Boolean(cause.background) || (cause.step ?? cause) !== stepCause;
-  var taskEnd = new MessageChannel();
-  function enter(cause) {
-    if (!runningCause) native.post.call(taskEnd.port2, 0);
-    runningCause = cause;
-  }
-  function __abeBackground(action, self, values) {
-    return Reflect.apply(action, self, values);
-  }
-  var callFor = (cause, action, self, values) => isBackground(cause) ? __abeBackground(action, self, values) : Reflect.apply(action, self, values);
-  function controlsBeforeTimer() {
-    try {
-      return countControls();
-    } catch {
-      return 0;
-    }
-  }
-  function wrapTimer(name, repeats) {
-    wrap(window, name, (start, _, [callback, delay, ...rest]) => {
-      if (typeof callback !== "function") return start(callback, delay, ...rest);
-      const parent = currentCause();
-      const wait = Math.max(Number(delay) | 0, 0);
-      const key = `${wait}:${native.source.call(callback).slice(0, 60)}`;
-      const loops = repeats || parent.chain.length > 10 || wait >= 50 && parent.chain.includes(key);
-      const background = parent.background || loops || wait > LONGEST_TIMER_MS;
-      const cause = { step: parent.step ?? parent, background, chain: background ? [] : [...parent.chain, key] };
-      return startTimer(() => {
-        if (!isBackground(cause) && wait > SHORT_TIMER_MS && firedTimers.length < 5) firedTimers.push([key, controlsBeforeTimer()]);
-        enter(cause);
-        callFor(cause, callback, window, rest);
-      }, wait, repeats, { key, cause });
-    });
-  }
-  function watchTimers() {
-    wrapTimer("setTimeout", false);
-    wrapTimer("setInterval", true);
-    for (const name of ["clearTimeout", "clearInterval"]) wrap(window, name, (_, __, [id]) => stopTimer(id));
-  }
-  function watchHandOvers() {
-    const count = (action, self, values) => {
-      handOvers++;
-      return Reflect.apply(action, self, values);
-    };
-    wrap(MessagePort.prototype, "postMessage", count);
-    wrap(window.scheduler, "postTask", count);
-    wrap(window, "requestIdleCallback", count);
-  }
-  var workersAsked = /* @__PURE__ */ new Map();
-  function hearWorker() {
-    workersAsked.delete(this);
-    handOvers++;
-  }
-  function watchWorkers() {
-    wrap(Worker.prototype, "postMessage", (post, worker, values) => {
-      const cause = currentCause();
-      if (!isBackground(cause) && !workersAsked.has(worker)) workersAsked.set(worker, native.now() + LONGEST_WORKER_MS);
-      native.listen.call(worker, "message", hearWorker);
-      handOvers++;
-      return Reflect.apply(post, worker, values);
-    });
-  }
-  var awaitsWorker = () => [...workersAsked.values()].some((until) => native.now() < until);
-  var framesAsked = /* @__PURE__ */ new Map();
-  function watchFrames() {
-    wrap(window, "requestAnimationFrame", (ask, _, [callback]) => {
-      const earlier = runningFrames ?? { cause: currentCause(), started: pageNow(), count: 0 };
-      const series = { ...earlier, count: earlier.count + 1 };
-      const id = ask((time) => {
-        framesAsked.delete(id);
-        if (!runningFrames) native.post.call(taskEnd.port2, 0);
-        runningFrames = series;
-        callback(time);
-      });
-      if (series.count > 1 && !isBackground(series.cause)) framesAsked.set(id, series);
-      return id;
-    });
-    wrap(window, "cancelAnimationFrame", (cancel, _, [id]) => {
-      framesAsked.delete(id);
-      cancel(id);
-    });
-  }
-  var expectObservers = () => native.frame(() => {
-    handOvers++;
-  });
-  function watchObservers() {
-    wrap(IntersectionObserver.prototype, "observe", (...call) => {
-      expectObservers();
-      return Reflect.apply(...call);
-    });
-  }
-  var resumeWith = (cause, promise) => promise.then(
-    (value) => {
-      enter(cause);
-      return value;
-    },
-    (error) => {
-      enter(cause);
-      throw error;
-    }
-  );
-  function startRequest(action, self, values) {
-    const cause = currentCause();
-    if (!isBackground(cause)) for (const key of cause.chain) usefulTimers.add(key);
-    requestsStarted++;
-    return callFor(cause, action, self, values);
-  }
-  function watchRequests() {
-    wrap(window, "fetch", (...call) => resumeWith(currentCause(), startRequest(...call).then(cutIfAsked)));
-    for (const name of ["json", "text"]) {
-      wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
-    }
-    const requestCauses = /* @__PURE__ */ new WeakMap();
-    wrap(XMLHttpRequest.prototype, "open", (open, self, values) => {
-      if (!requestCauses.has(self)) {
-        native.listen.call(self, "readystatechange", () => self.readyState > 1 && enter(requestCauses.get(self) ?? stepCause), true);
-      }
-      requestCauses.set(self, currentCause());
-      return Reflect.apply(open, self, values);
-    });
-    wrap(XMLHttpRequest.prototype, "send", startRequest);
-  }
-  var WATCHED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|mouseenter|mouseover|pointerover|keydown|keyup)$/;
-  function watchEvents() {
-    wrap(EventTarget.prototype, "addEventListener", (listen, self, values) => {
-      const target = self ?? window;
-      if (typeof values[0] === "string" && WATCHED_EVENTS.test(values[0]) && typeof target === "object") {
-        if (!listeners.has(target)) listeners.set(target, /* @__PURE__ */ new Set());
-        listeners.get(target)?.add(values[0]);
-      }
-      return Reflect.apply(listen, self, values);
-    });
-    for (const type of ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change"]) {
-      native.listen.call(window, type, (event) => {
-        if (event.isTrusted) runningCause = runningFrames = null;
-      }, true);
-    }
-  }
-  function limitConsole() {
-    for (const name of ["log", "info", "debug", "warn", "trace", "table", "dir", "error"]) {
-      let lines = 0;
-      wrap(console, name, (write, self, values) => {
-        const written = name === "error" ? ++consoleLines : ++lines;
-        if (written > CONSOLE_LINES_PER_STEP) return void 0;
-        const short = values.map((value) => typeof value === "string" ? value.slice(0, 2e3) : value);
-        return callFor(currentCause(), write, self, short);
-      });
-    }
-  }
-  function installWatch() {
-    taskEnd.port1.onmessage = () => {
-      runningCause = runningFrames = null;
-    };
-    watchTimers();
-    watchHandOvers();
-    watchWorkers();
-    watchFrames();
-    watchObservers();
-    watchRequests();
-    watchEvents();
-    limitConsole();
-    window.print = () => {
-    };
-    native.frame(() => {
-      painted = true;
-    });
-    native.listen.call(document, "DOMContentLoaded", () => {
-      parsed = true;
-    });
-  }
-  var pause = (milliseconds) => new native.Promise((resolve) => native.setTimeout(resolve, milliseconds));
-  var nextFrame = () => new native.Promise((resolve) => {
-    native.frame(resolve);
-    native.setTimeout(resolve, 100);
-  });
-  var serviceWorkerReady = () => native.Promise.race([navigator.serviceWorker?.ready.then(nextFrame), pause(5e3)]);
-  var forgetAddress = () => native.replaceState(null, "", `${location.pathname}?leaving=${native.now()}`);
-  function silence() {
-    for (const id of [...armed.keys()]) stopTimer(id);
-    for (const animation of document.getAnimations()) animation.cancel();
-    for (const socket of sockets) socket.close();
-    silenceClock();
-  }
-  function beginStep() {
-    stepCause = { chain: [] };
-    runningCause = null;
-    consoleLines = 0;
-    firedTimers.length = 0;
-    workersAsked.clear();
-    for (const child of childFrames()) child.abe.beginStep();
-  }
-  var timeLeft = (animation) => Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
-  function nextWork(idle, waited) {
-    const waits = [];
-    for (const timer of armed.values()) {
-      if (!timer.cause || isBackground(timer.cause)) continue;
-      if (timer.wait > SHORT_TIMER_MS && (idle === null || idle.includes(timer.key))) continue;
-      if (timer.wait > SHORT_TIMER_MS) waited.add(timer.key);
-      waits.push(timer.due - pageNow());
-    }
-    for (const animation of document.getAnimations()) {
-      const left = timeLeft(animation);
-      const cosmetic = /color|shadow|border|outline|background|fill|stroke/.test("transitionProperty" in animation ? String(animation.transitionProperty) : "");
-      if (animation.playState === "running" && left < LONGEST_ANIMATION_MS && !cosmetic) waits.push(left);
-    }
-    for (const { cause, started, count } of framesAsked.values()) {
-      const goesOn = !isBackground(cause) && pageNow() - started < LONGEST_ANIMATION_MS;
-      if (goesOn) waits.push(count > FRAMES_BEFORE_A_TRANSITION ? LONGEST_ANIMATION_MS / 3 : 10);
-    }
-    for (const child of childFrames()) waits.push(child.abe.nextWork(idle, waited) ?? Infinity);
-    const soonest = Math.min(...waits);
-    return soonest === Infinity ? null : soonest;
-  }
-  function nextChange(which) {
-    const onlyByStep = which !== "all";
-    const timers = [...armed.values()].filter((timer) => !onlyByStep || timer.cause?.step === stepCause && !(timer.repeats && which === "of the step, once"));
-    const moving = document.getAnimations().filter((animation) => animation.playState === "running" && !isEndless(animation));
-    const soonest = Math.min(
-      ...timers.map((timer) => timer.due - pageNow()),
-      ...moving.slice(0, 200).map((animation) => Math.min(timeLeft(animation), LONGEST_TIMER_MS)),
-      ...!onlyByStep && sockets.size ? [0] : [],
-      ...childFrames().map((child) => child.abe.nextChange(which) ?? Infinity)
-    );
-    return soonest === Infinity ? null : Math.max(soonest, 0);
-  }
-  async function skip(milliseconds) {
-    moveClock(milliseconds);
-    await pause(0);
-    await drain();
-  }
-  async function drain() {
-    for (let round = 0, earlier = -1; round < MOST_HAND_OVER_FRAMES && earlier !== handOvers; round++) {
-      earlier = handOvers;
-      await nextFrame();
-      await pause(0);
-    }
-  }
-  async function settle(idle, limit, maySkip, holdsScript) {
-    const deadline = native.now() + limit;
-    const waited = /* @__PURE__ */ new Set();
-    const isLoading = () => !parsed && document.readyState !== "complete" && !holdsScript || awaitsWorker();
-    const requests = requestsStarted;
-    await drain();
-    for (; ; ) {
-      const wait = nextWork(idle, waited);
-      const loading = isLoading();
-      const skips = maySkip && !loading && wait !== null && wait > SHORTEST_SKIP_MS;
-      if (wait === null && !loading || native.now() >= deadline || skips || !loading && requestsStarted > requests) {
-        for (const [key, controls] of firedTimers.splice(0)) if (countControls() > controls) usefulTimers.add(key);
-        return { quiet: wait === null && !loading, skip: skips ? wait : 0, waited: [...waited], useful: [...usefulTimers] };
-      }
-      await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
-      if (nextWork(idle, waited) === null) await drain();
-    }
   }
 
   // abe/page/screen.ts
@@ -1737,6 +1973,7 @@
     namesLeft = MOST_NAMES;
     styles = /* @__PURE__ */ new Map();
     cover = blocker();
+    moved = movedCard();
     usualSize = parseFloat(getComputedStyle(document.body ?? document.documentElement).fontSize);
     frames = new Map(childFrames().map(({ element, abe }) => [element, abe]));
     moving = /* @__PURE__ */ new Set();
@@ -1798,6 +2035,7 @@
       if (is.menu || is.furniture && !outer.isSection) within = joined(within, "furniture");
       if (is.overlay || floats) within = joined(within, "floating");
       if (isSmallBox && (is.row || !isInline && !is.control && attribute(element, "class") && isOneOfAList(element))) within = joined(within, "row");
+      if (element === this.moved) within = joined(within, "moved");
       if (is.control) within = joined(within, "control");
       if (is.link) within = joined(within, "link");
       if (is.option) within = joined(within, "option");
@@ -1945,7 +2183,7 @@
     return events.some(handlersOf(element));
   }
   var HEARD = Object.fromEntries(
-    "click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup".split(" ").map((name) => [name, [`on${name}`, `__${name}`]])
+    "click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup dragover drop".split(" ").map((name) => [name, [`on${name}`, `__${name}`]])
   );
   function handlersOf(element) {
     const own = element;
@@ -2068,7 +2306,7 @@
     };
     if (document.body) descend(document.body, null);
   }
-  function candidates() {
+  function candidates(board) {
     const found = [];
     const hosts = hoverHosts(), clicked = delegatedTargets("click"), doubled = delegatedTargets("dblclick");
     const tops = [window, document, document.documentElement, document.body];
@@ -2086,6 +2324,7 @@
       }
       const isRoot = listeners.has(element) && ["pointerover", "dblclick", "keyup"].every((name) => listeners.get(element)?.has(name));
       const hasHandler = handlersOf(element), hears = (...events) => !isRoot && events.some(hasHandler);
+      board.note(element, cursor, parentCursor, hears);
       const points = cursor === "pointer" && parentCursor !== "pointer";
       const labelled = element.localName === "label" && element.control;
       if (labelled ? labelled.matches("[type=checkbox],[type=radio]") && !isVisible(labelled) : is.control || clicked.has(element) || points && !closest(parentOf(element), "a[href],button") || hears("click", "mousedown", "pointerdown", "mouseup") && isLeaf(element)) {
@@ -2168,12 +2407,41 @@
     return control;
   }
   var describeTarget = (element, policy) => ({ ...describeControl(element, element.matches(FIELDS) ? "field" : "click", policy), ticked_rows: tickedRows() });
+  function describeDrag(grip, place, policy) {
+    const card = cardOf(grip), own = describeControl(grip, "drag", policy), name = nameOfPlace(place, card);
+    const isNeighbour = place.className === card.className && place.localName === card.localName;
+    const end = pointToDrop(pointOn(grip) ?? { x: 0, y: 0 }, place), under = elementAt(end.x, end.y);
+    const marks = place.textContent.trim() ? `${attribute(place, "id")} ${attribute(place, "class")}` : hintsOf(place);
+    return {
+      ...own,
+      label: nameOfCard(card, grip),
+      to_label: name,
+      name: isNeighbour ? "" : name,
+      hints: isNeighbour ? "" : tidy(marks, 240),
+      is_button: false,
+      in_row: true,
+      ticked_rows: tickedRows(),
+      allowed: isNamed(place, policy.allow),
+      excluded: own.excluded || isNamed(under && contains(place, under) ? under : place, policy.exclude)
+    };
+  }
+  function anyPlaceFor(grip) {
+    const board = new Board();
+    candidates(board);
+    return board.placesFor(cardOf(grip)).at(0);
+  }
+  function dragsOn(board, cover, policy) {
+    return board.moves((grip) => !isBehind(cover, grip)).map(({ grip, place, reorders }) => {
+      const control = describeDrag(grip, place, policy), to = lastingSelector(place, control.to_label ?? "");
+      return { ...control, selector: selectorOfGrip(grip), signature: signatureOf(grip), to, reorders };
+    });
+  }
   function listControls(policy) {
     const cover = blocker(), cache = /* @__PURE__ */ new Map(), counts = /* @__PURE__ */ new Map();
     const groups = [], found = [];
     const count = (key) => countIn(counts, key);
-    const boxes = boxesOfOwnWords(policy.own_words);
-    for (const [element, kind] of candidates()) {
+    const boxes = boxesOfOwnWords(policy.own_words), board = new Board();
+    for (const [element, kind] of candidates(board)) {
       if (found.length >= MOST_CONTROLS) break;
       if (!isVisible(element) && element.type !== "file") continue;
       const address = kind === "click" ? addressOf(element) : "", href = resolved(address);
@@ -2201,7 +2469,7 @@
       const form = element.form ?? closest(element, "form");
       control.group = form ? groups.indexOf(form) : groups.findIndex((group) => isServedBy(group, element, cover, cache));
     }
-    const controls = found.map(([, control]) => control);
+    const controls = [...found.map(([, control]) => control), ...dragsOn(board, cover, policy)];
     childFrames().forEach(({ element, abe }, index) => {
       if (isBehind(cover, element)) return;
       const frame = selectorFor(element, cache);
@@ -2253,6 +2521,7 @@
       }, true);
     }
   }
+  var isOffAim = () => aim !== null;
   function missedAim() {
     const missed = aim !== null;
     aim = null;
@@ -2306,18 +2575,34 @@
   }
   var lastClicked = null;
   var clickedBefore = (step) => step.overlaps && lastClicked?.selector === step.selector && isVisible(lastClicked.element) ? lastClicked.element : null;
+  var namedPlace = null;
+  function prepareDrag(grip, step) {
+    const place = step.to ? namedPlace : anyPlaceFor(grip);
+    if (!place?.isConnected) return { outcome: "missing" };
+    const question = step.policy && questionAbout(describeDrag(grip, place, step.policy), step);
+    if (question) return question;
+    if (isThereAlready(grip, place)) return { outcome: "done", needless: true };
+    if (isDisabled(grip)) return { outcome: "disabled" };
+    const point = reach(grip) && pointToGrab(grip);
+    if (!point) return { outcome: "missing" };
+    aim = step.checks_aim ? { element: grip } : null;
+    return { outcome: "done", point: { ...point }, way: beginDrag(grip, point, place) };
+  }
+  function questionAbout(control, step) {
+    const words = native.stringify([control.name, control.href, control.question]);
+    return words === step.approved ? null : { outcome: "ask", control, words };
+  }
   function prepareOn(element, step) {
     const action = step.action_type;
     if (action === "click") lastClicked = { selector: step.selector, element };
     if (action === "wait") {
       if (step.shows) reach(element);
+      if (step.is_place) namedPlace = element;
       return { outcome: "done", box: boxOf(element) };
     }
-    if (step.policy && action !== "scroll") {
-      const control = describeTarget(element, step.policy);
-      const words = native.stringify([control.name, control.href, control.question]);
-      if (words !== step.approved) return { outcome: "ask", control, words };
-    }
+    if (action === "drag") return prepareDrag(element, step);
+    const question = step.policy && action !== "scroll" && questionAbout(describeTarget(element, step.policy), step);
+    if (question) return question;
     if (action === "scroll") {
       element.scrollTo({ top: element.scrollHeight, behavior: "instant" });
       if (element.matches("html,body")) scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
@@ -2390,6 +2675,7 @@
     }
   }
   function screenIfChanged(known) {
+    if (isDragging()) return null;
     const stage = (each) => isEndless(each) ? "endless" : Math.floor((each.effect?.getComputedTiming().progress ?? 0) * ANIMATION_STAGES);
     const moving = document.getAnimations().filter((each) => each.playState === "running").slice(0, 200).map(stage);
     const fields = queryAll("input,textarea,select").slice(0, 200).map((each) => `${each.value?.slice(-200)}${each.checked}`);
@@ -2604,6 +2890,10 @@ ${css2}}
     answerMessage,
     excludeSockets,
     workerScript,
+    isOffAim,
+    holdDrag,
+    aimDrag,
+    endDrag,
     stringify: native.stringify,
     nextFrames: () => nextFrame().then(nextFrame),
     send: (method, url, headers, body) => fetch(url, {

@@ -1,8 +1,11 @@
 // Lists what a person could do on the screen.
+import { Board } from './boards';
+import { cardOf, lastingSelector, nameOfCard, nameOfPlace, selectorOfGrip } from './cards';
+import { pointToDrop } from './dragging';
 import {
   type AnyElement, attribute, BUTTONS, childFrames, childrenOf, CLICKABLE, closest, contains, countIn, DIALOGS,
-  FIELDS, FURNITURE, isDisabled, isElement, isVisible, labelOf, MOST_ELEMENTS, namesOf, parentOf, pointOn, queryAll, ROWS,
-  submits, tidy,
+  elementAt, FIELDS, FURNITURE, isDisabled, isElement, isVisible, labelOf, MOST_ELEMENTS, namesOf, parentOf, pointOn, queryAll,
+  ROWS, submits, tidy,
 } from './elements';
 import { shapeOfIcon } from './icons';
 import { boxesOfOwnWords, selectorInOwnRecord } from './records';
@@ -17,7 +20,7 @@ declare global {
 }
 
 export interface Policy { exclude: string[]; allow: string[]; fields: string[]; own_words: string }
-type Kind = 'click' | 'dblclick' | 'field' | 'hover' | 'keys' | 'scroll';
+type Kind = 'click' | 'dblclick' | 'drag' | 'field' | 'hover' | 'keys' | 'scroll';
 type Field = Record<string, string | string[] | number | boolean | undefined>;
 type AnyRule = CSSRule & Partial<Pick<CSSStyleRule, 'style' | 'selectorText' | 'cssRules'>>;
 
@@ -46,6 +49,9 @@ export interface Control {
   signature?: string;
   group?: number;
   frame?: string;
+  to?: string;
+  to_label?: string;
+  reorders?: boolean;
 }
 
 interface Survey {
@@ -69,7 +75,7 @@ function handles(element: EventTarget, ...events: string[]): boolean {
 }
 
 const HEARD = Object.fromEntries(
-  'click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup'.split(' ').map(name => [name, [`on${name}`, `__${name}`] as const]));
+  'click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup dragover drop'.split(' ').map(name => [name, [`on${name}`, `__${name}`] as const]));
 
 // Returns a test for the name of an event.
 function handlersOf(element: EventTarget): (name: string) => unknown {
@@ -205,7 +211,7 @@ export function walk(visit: (element: AnyElement, style: CSSStyleDeclaration, cu
   if (document.body) descend(document.body, null);
 }
 
-function candidates(): [AnyElement, Kind][] {
+function candidates(board: Board): [AnyElement, Kind][] {
   const found: [AnyElement, Kind][] = [];
   const hosts = hoverHosts(), clicked = delegatedTargets('click'), doubled = delegatedTargets('dblclick');
   // A page that hears double clicks at the top most likely means them for the rows of its lists.
@@ -225,6 +231,7 @@ function candidates(): [AnyElement, Kind][] {
     // A framework's root listens to every event, which says nothing about it.
     const isRoot = listeners.has(element) && ['pointerover', 'dblclick', 'keyup'].every(name => listeners.get(element)?.has(name));
     const hasHandler = handlersOf(element), hears = (...events: string[]) => !isRoot && events.some(hasHandler);
+    board.note(element, cursor, parentCursor, hears);
     const points = cursor === 'pointer' && parentCursor !== 'pointer';
     const labelled = element.localName === 'label' && element.control;
     if (labelled ? labelled.matches('[type=checkbox],[type=radio]') && !isVisible(labelled)
@@ -317,12 +324,38 @@ function describeControl(element: AnyElement, kind: Kind, policy: Policy, cache:
 export const describeTarget = (element: Element, policy: Policy): Control =>
   ({ ...describeControl(element, element.matches(FIELDS) ? 'field' : 'click', policy), ticked_rows: tickedRows() });
 
+// A card's words are content. What the drag does is told by the place, as with a bin.
+export function describeDrag(grip: Element, place: Element, policy: Policy): Control {
+  const card = cardOf(grip), own = describeControl(grip, 'drag', policy), name = nameOfPlace(place, card);
+  const isNeighbour = place.className === card.className && place.localName === card.localName;
+  const end = pointToDrop(pointOn(grip) ?? { x: 0, y: 0 }, place), under = elementAt(end.x, end.y);
+  const marks = place.textContent.trim() ? `${attribute(place, 'id')} ${attribute(place, 'class')}` : hintsOf(place);
+  return {
+    ...own, label: nameOfCard(card, grip), to_label: name, name: isNeighbour ? '' : name, hints: isNeighbour ? '' : tidy(marks, 240),
+    is_button: false, in_row: true, ticked_rows: tickedRows(), allowed: isNamed(place, policy.allow),
+    excluded: own.excluded || isNamed(under && contains(place, under) ? under : place, policy.exclude),
+  };
+}
+
+export function anyPlaceFor(grip: Element): Element | undefined {
+  const board = new Board();
+  candidates(board);
+  return board.placesFor(cardOf(grip)).at(0);
+}
+
+function dragsOn(board: Board, cover: Element | null, policy: Policy): Control[] {
+  return board.moves(grip => !isBehind(cover, grip)).map(({ grip, place, reorders }) => {
+    const control = describeDrag(grip, place, policy), to = lastingSelector(place, control.to_label ?? '');
+    return { ...control, selector: selectorOfGrip(grip), signature: signatureOf(grip), to, reorders };
+  });
+}
+
 export function listControls(policy: Policy): Control[] {
   const cover = blocker(), cache: Cache = new Map(), counts = new Map<string, number>();
   const groups: Element[] = [], found: [AnyElement, Control][] = [];
   const count = (key: string) => countIn(counts, key);
-  const boxes = boxesOfOwnWords(policy.own_words);
-  for (const [element, kind] of candidates()) {
+  const boxes = boxesOfOwnWords(policy.own_words), board = new Board();
+  for (const [element, kind] of candidates(board)) {
     if (found.length >= MOST_CONTROLS) break;
     if (!isVisible(element) && element.type !== 'file') continue;
     const address = kind === 'click' ? addressOf(element) : '', href = resolved(address);
@@ -352,7 +385,7 @@ export function listControls(policy: Policy): Control[] {
     const form = element.form ?? closest(element, 'form');
     control.group = form ? groups.indexOf(form) : groups.findIndex(group => isServedBy(group, element, cover, cache));
   }
-  const controls = found.map(([, control]) => control);
+  const controls = [...found.map(([, control]) => control), ...dragsOn(board, cover, policy)];
   childFrames().forEach(({ element, abe }, index) => {
     if (isBehind(cover, element)) return;
     const frame = selectorFor(element, cache);

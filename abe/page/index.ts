@@ -1,7 +1,8 @@
 // Runs in every document before the page's own scripts, and offers ABE's functions as `window.__abe`.
-import { installActing, missedAim, prepare, prepareOn } from './acting';
+import { installActing, isOffAim, missedAim, prepare, prepareOn } from './acting';
 import { installClock, moveClock } from './clock';
 import { listControls, survey } from './controls';
+import { aimDrag, endDrag, holdDrag } from './dragging';
 import { installElements } from './elements';
 import { hasYetToStart, installLooking, screenIfChanged } from './looking';
 import { native } from './native';
@@ -18,6 +19,7 @@ const offered = {
   beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
   missedAim, listControls, survey, readScreen, screenIfChanged, hasYetToStart, cutNext, snapshot, closeSockets,
   serviceWorkerReady, hideSecrets, showSecrets, answerMessage, excludeSockets, workerScript,
+  isOffAim, holdDrag, aimDrag, endDrag,
   stringify: native.stringify,
   nextFrames: () => nextFrame().then(nextFrame),
   send: (method: string, url: string, headers: Record<string, string>, body: string) =>

@@ -1,5 +1,6 @@
 // Looks at the screen only if it may have changed, which costs far less than reading it.
 import { isEndless } from './clock';
+import { isDragging } from './dragging';
 import { childFrames, queryAll, roots } from './elements';
 import { native } from './native';
 import { readScreen, type Screen, showsNothing, SMALL_PAGE, storedText } from './screen';
@@ -20,7 +21,8 @@ export function installLooking(): void {
 }
 
 // Says only the name of the `known` screen if nothing can have changed since.
-export function screenIfChanged(known: string | null): Partial<Screen> & { name: string } {
+export function screenIfChanged(known: string | null): Partial<Screen> & { name: string } | null {
+  if (isDragging()) return null; // Hints and previews come and go with the pointer, and tell nothing of the save.
   const stage = (each: Animation) => (isEndless(each) ? 'endless' : Math.floor((each.effect?.getComputedTiming().progress ?? 0) * ANIMATION_STAGES));
   const moving = document.getAnimations().filter(each => each.playState === 'running').slice(0, 200).map(stage);
   const fields = queryAll('input,textarea,select').slice(0, 200).map(each => `${each.value?.slice(-200)}${each.checked}`);

@@ -1,6 +1,7 @@
 // Reads what is on screen as a tree. `abe/evidence/screen.py` says what the parts of a node mean.
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { isEndless } from './clock';
+import { movedCard } from './dropped';
 import { type AnyElement, attribute, childFrames, childrenOf, countIn, isElement, isText, MOST_ELEMENTS, roots, tidy } from './elements';
 import { channelsOf, type Colour, colourOf, isNamedForALoader, isNamedForAnError, isNamedForASuccess, opacityOf } from './looks';
 import { isStable, quote, remembered, stableClasses } from './selectors';
@@ -115,6 +116,7 @@ class Reader {
   private namesLeft = MOST_NAMES;
   private readonly styles = new Map<string, Style>();
   private readonly cover = blocker();
+  private readonly moved = movedCard();
   private readonly usualSize = parseFloat(getComputedStyle(document.body ?? document.documentElement).fontSize);
   private readonly frames = new Map(childFrames().map(({ element, abe }) => [element, abe]));
   private readonly moving = new Set<Element | null>();
@@ -181,6 +183,7 @@ class Reader {
     if (is.menu || (is.furniture && !outer.isSection)) within = joined(within, 'furniture');
     if (is.overlay || floats) within = joined(within, 'floating');
     if (isSmallBox && (is.row || (!isInline && !is.control && attribute(element, 'class') && isOneOfAList(element)))) within = joined(within, 'row');
+    if (element === this.moved) within = joined(within, 'moved');
     if (is.control) within = joined(within, 'control');
     if (is.link) within = joined(within, 'link');
     if (is.option) within = joined(within, 'option');

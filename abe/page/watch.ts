@@ -158,7 +158,7 @@ function watchRequests(): void {
   wrap(XMLHttpRequest.prototype, 'send', startRequest);
 }
 
-const WATCHED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|mouseenter|mouseover|pointerover|keydown|keyup)$/;
+const WATCHED_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|mouseenter|mouseover|pointerover|keydown|keyup|dragover|drop)$/;
 function watchEvents(): void {
   wrap(EventTarget.prototype, 'addEventListener', (listen, self, values) => {
     const target = self ?? window;

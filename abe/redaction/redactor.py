@@ -210,4 +210,4 @@ class Redactor:
                 self._note_id(word)
             if name == "value" and text not in self._typed:
                 self._typed.append(text[:1000])
-        return around_tokens(text) if name == "selector" else text
+        return around_tokens(text) if name in ("selector", "to") else text

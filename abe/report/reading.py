@@ -37,6 +37,8 @@ def read_report(path: Path) -> Report:
             raise UsageError(f"{path}: step {number} must navigate to an http or https address. {advice}")
         if step.action_type not in ("navigate", "press", "scroll", "wait") and not step.selector:
             raise UsageError(f"{path}: step {number} has no selector. {advice}")
+        if step.action_type == "drag" and not step.to:
+            raise UsageError(f"{path}: step {number} drags to nowhere. {advice}")
     return report
 
 

@@ -30,6 +30,10 @@ def describe_step(step: Step, text: Callable[[str], str] = str, code: Callable[[
     """An instruction to a person. `text` and `code` escape what came from the page."""
     selector = code(step.selector) if step.selector else "the page"
     target = f"“{text(shorten(step.label, 80))}” ({selector})" if step.label else selector
+    if step.to:
+        target += (
+            f" to “{text(shorten(step.to_label, 80))}” ({code(step.to)})" if step.to_label else f" to {code(step.to)}"
+        )
     if step.frame:
         target += f" in the frame {code(step.frame)}"
     value = code(shorten(step.value or "", _LONGEST_VALUE))
@@ -47,8 +51,11 @@ def describe_step(step: Step, text: Callable[[str], str] = str, code: Callable[[
         "press": f"Press {value} in {target}",
         "upload": f"Upload a small file named {value} to {target}",
         "scroll": f"Scroll to the end of {target}",
+        "drag": f"Drag {target}",
         "wait": f"Wait for {target}",
     }[step.action_type]
+    if step.awaits:
+        sentence += f", and wait for a request to {' and '.join(map(code, step.awaits.splitlines()))}"
     if step.edited:
         sentence += " (an address edited by hand)"
     return sentence + (", without waiting for the previous step's request" if step.overlaps else "")

@@ -31,7 +31,7 @@ class Guard:
         if self._has_selected_many(control) and not control.allowed:
             reason = reason or (ACTS_ON_MANY if control.kind != "link" and step.action_type != "uncheck" else None)
         if reason:
-            self._rules.note(f"“{control.label}”" if control.label else step.selector or "", reason)
+            self._rules.note(control.title or step.selector or "", reason)
             return "unsafe"
         # A second click goes to the button of the first, whose words may have changed to "Saving…".
         is_second_click = step.overlaps and step.selector == self._tab.previous.step.selector

@@ -17,6 +17,7 @@ from abe.model.errors import CannotRun, UsageError
 from abe.model.forms import Form, field_of, forms_on
 from abe.model.steps import Step
 from abe.model.survey import Survey
+from abe.runtime.awaiting import until_requested
 from abe.runtime.runtime import Runtime
 
 _FORM_PATIENCE_MS = 10_000
@@ -265,6 +266,7 @@ class _Login:
 
     async def _do(self, step: Step) -> None:
         observation = await self._tab.act(step, _FORM_PATIENCE_MS)
+        await until_requested(self._tab, observation, self._runtime.address.to_user)
         if observation.outcome == "done":
             await self._tab.waiter.settle(_FORM_PATIENCE_MS)
         if step.action_type == "fill" and not any(each.action_type == "fill" for each in self.steps):

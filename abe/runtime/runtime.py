@@ -25,6 +25,7 @@ from abe.model.made_up_values import plain
 from abe.model.origins import Origins
 from abe.model.steps import Step
 from abe.redaction import Redactor
+from abe.runtime.awaiting import until_requested
 from abe.runtime.budget import Budget
 from abe.runtime.guard import Guard
 from abe.runtime.health import Health
@@ -112,6 +113,7 @@ class Runtime:
         trail = {plain(each.step) for each in ([] if step.action_type == "navigate" else tab.trail)} | {plain(step)}
         tab.is_of_the_team = any(trail <= steps for steps in self.steps_by_journey.values())
         observation = await tab.act(step, find_ms, allowed=plain(step) in self.allowed_steps)
+        await until_requested(tab, observation, self.address.to_user)
         self._log(observation, during)
         return observation
 

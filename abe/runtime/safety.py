@@ -133,9 +133,8 @@ def _looks_alarming(control: Control, screen: Survey) -> bool:
 
 def deletes(control: Control) -> bool:
     """One thing, which is allowed but left until last."""
-    return bool(
-        DELETES.search(spaced(f"{control.label} {control.hints} {control.method} {urlsplit(control.href).path}"))
-    )
+    said = control.name if control.kind == "drag" else control.label
+    return bool(DELETES.search(spaced(f"{said} {control.hints} {control.method} {urlsplit(control.href).path}")))
 
 
 class Safety:
@@ -158,6 +157,10 @@ class Safety:
         if control.kind in ("field", "scroll", "hover"):
             is_box = control.field and control.field.type == "checkbox"
             return ACTS_ON_MANY if is_box and _SELECTS_ALL.search(spaced(f"{control.label} {control.hints}")) else None
+        if control.kind == "drag":
+            return next(
+                filter(None, map(_harm_in, (control.name, *control.hints.replace("truncate", "").split()))), None
+            )
         # A long link is content, such as the title of an article, unless its words start with the harm.
         is_content = len(control.label) > 45 and not control.is_button
         names = (control.name or control.label).split("\n")

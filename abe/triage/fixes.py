@@ -118,4 +118,5 @@ def _of_unfinished_steps(attempt: Attempt, journey: Journey, refusal: str) -> Ve
         return Verdict("impossible", f"the control of step {number} {refusal}")
     if last.outcome == "done":
         return Verdict("impossible", f"the page froze or closed at step {number}")
-    return Verdict("impossible", f"step {number} found no {last.step.selector or last.step.url} to use")
+    wanted = " or no ".join(filter(None, (last.step.selector or last.step.url, last.step.to)))
+    return Verdict("impossible", f"step {number} found no {wanted} to use")

@@ -31,6 +31,7 @@ def observed_in(trial: Trial, twin: Trial | None, symptom: Symptom) -> Observed:
         lasts=all(text in final.words for text in texts),
         in_fields=[text for text in texts if text in final.values and text not in final.words],
         ticked=None if _ticked(final) == _ticked(before) else _ticked(final) > _ticked(before),
+        moved=step.step.action_type == "drag" and bool(final.moved),
         sends_typing=any(carries(each, value) for each in hit for value in typed_values(trial.journey)),
         typing_shows_anyway=any(
             text[:100].casefold() in " ".join([*final.words, final.stored]).casefold() for text in texts

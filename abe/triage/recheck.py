@@ -60,7 +60,7 @@ def _is_recorded(step: Step, imported: ImportedJourney, runtime: Runtime) -> boo
     """The run has fitted the step to the page, so it may have any of the recorded selectors."""
     if step.url:
         return step.url in (runtime.url(""), *(runtime.resolve(each).url for each in imported.steps))
-    alike = (each for each in imported.steps if each.value == step.value)
+    alike = (each for each in imported.steps if (each.value, each.to) == (step.value, step.to))
     return any(
         step.selector in (each.selector, *imported.other_selectors.get(each.selector or "", ())) for each in alike
     )

@@ -132,6 +132,7 @@ def _doing(step: Step) -> str:
     nameless = f"{kind or 'a control'} with no label" if step.selector else "the page"
     target = quoted([step.label], length=50) if step.label else nameless
     value = quoted([step.value or ""], length=40)
+    card, place = (quoted([each or ""], length=50) for each in (step.label or step.selector, step.to_label or step.to))
     return {
         "navigate": f"opening {_address(step)}",
         "click": f"clicking {target}",
@@ -144,6 +145,7 @@ def _doing(step: Step) -> str:
         "press": f"pressing {step.value}",
         "upload": f"uploading a file to {target}",
         "scroll": "scrolling to the end",
+        "drag": f"dragging {card} to {place}",
         "wait": f"waiting for {target}",
     }[step.action_type]
 
@@ -168,6 +170,8 @@ def _healthy_outcome(evidence: gathered.Evidence) -> str:
     seconds = max(((each.ended or each.started) - healthy.started for each in healthy.asked), default=0) / 1000
     texts = [node for node in evidence.lost if node.is_text] or [node for node in evidence.result if node.is_text]
     result = [node.text for node in texts if node.is_content] or [node.text for node in texts]
+    if healthy.step.action_type == "drag" and evidence.expected.moved and healthy.asked:
+        return f"The move is saved; its requests take {seconds:.1f} s."
     if repeats_last_step(evidence.faulted.journey):
         return f"The request is answered in {seconds:.1f} s, before a second click can come."
     if not result or not healthy.asked:

@@ -144,6 +144,8 @@ def _storm(seen: _Seen) -> Assertion:
 
 def _false_success(seen: _Seen) -> Assertion | None:
     last = seen.journey[-1]
+    if seen.observed.moved:
+        return _left_where_dropped(seen)
     if seen.texts and not seen.observed.lasts:
         thanks = _any(_shows(seen.texts[0], any_figures=True), line("was_alerted", text=seen.texts[0]))
         return Assertion([_expect(is_not_confirmed=_not(_soon(thanks, seen.seconds)))])
@@ -158,6 +160,18 @@ def _false_success(seen: _Seen) -> Assertion | None:
         return Assertion([pause(seen.wait_ms), _expect(is_taken_back=undone)])
     told = _soon(line("has_news"), seen.seconds)
     return Assertion([_expect(tells_of_it=told, is_taken_back=undone, **_kept_for_later(seen))], usual)
+
+
+def _left_where_dropped(seen: _Seen) -> Assertion:
+    """A message alone is no fix, unless it stands on the card."""
+    last, name = seen.journey[-1], next((text for text in seen.texts if len(text) < _LONGEST_TEXT), None)
+    grip, place = control(last.selector or "", last.frame), control(last.to or "", last.frame)
+    # The step's selector may go by the order of the cards.
+    card = control(f"text={json.dumps(name, ensure_ascii=False)}", last.frame) if name else grip
+    noted = line("note_card", card=card, place=place)
+    return Assertion(
+        [pause(seen.wait_ms), _expect(is_taken_back=line("is_at_home"), is_marked=line("is_marked"))], [noted]
+    )
 
 
 def _kept_for_later(seen: _Seen) -> dict[str, Line]:

@@ -7,7 +7,7 @@ from abe.model.steps import repeats_last_step
 from abe.report.repro import faults
 from abe.report.repro.assertions import SETTLE_MS, assertion_for
 from abe.report.repro.lines import Line, address_of, line, pause
-from abe.report.repro.steps import action
+from abe.report.repro.steps import action, with_its_requests
 
 _REQUEST_PATIENCE_SECONDS = 20
 
@@ -25,7 +25,8 @@ def describe(report: Report) -> list[Line]:
     lines += [line("watch_sockets", address=address_of(fault.endpoint or "")) for fault in sockets]
     if reproduction.login_steps:
         for step in reproduction.login_steps:
-            lines += [action(step, home), *([pause(SETTLE_MS)] if step.action_type == "navigate" else [])]
+            lines.append(with_its_requests(step, action(step, home)))
+            lines += [pause(SETTLE_MS)] if step.action_type == "navigate" else []
         lines += [line("wait_for_login"), pause(SETTLE_MS), line("gap")]
 
     watched = len(journey) - bool(journey[-1].overlaps)
@@ -43,6 +44,9 @@ def describe(report: Report) -> list[Line]:
             lines += [line("gap"), faults.put_on(fault, reproduction.faults.index(fault), observed)]
         is_last = number == len(journey)
         done = action(step, home, waits_for_load=not is_last or not reproduction.faults or bool(sockets))
+        # Under a fault the request may never come, and the test waits for the fault to hit.
+        if not any(each.from_step <= number for each in reproduction.faults):
+            done = with_its_requests(step, done)
         # A control that is disabled or gone the second time is a fix, and a frozen page answers no click.
         may_fail = is_last and (repeats_last_step(journey) or (assertion and assertion.last_step_may_fail))
         lines.append(line("attempt", statement=done) if may_fail else done)

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from abe.model.endpoints import origin, without_origin
 from abe.model.made_up_files import made_up_file
+from abe.model.patterns import glob_expression
 from abe.model.steps import Step
 from abe.report.repro.lines import Line, line
 
@@ -36,6 +37,12 @@ def control(selector: str, frame: str | None = None) -> Line:
     return line("first_visible", matches=matches(selector, frame))
 
 
+def with_its_requests(step: Step, statement: Line) -> Line:
+    for glob in (step.awaits or "").splitlines():
+        statement = line("awaiting", address=glob_expression(glob), statement=statement)
+    return statement
+
+
 def action(step: Step, home: str, *, waits_for_load: bool = True) -> Line:
     kind, value = step.action_type, step.value or ""
     if kind == "navigate":
@@ -49,6 +56,8 @@ def action(step: Step, home: str, *, waits_for_load: bool = True) -> Line:
         file = {"name": value or "sample.txt", "kind": media_type, "content": base64.b64encode(content).decode()}
         return line("upload", matches=matches(step.selector, step.frame), **file)
     target = control(step.selector, step.frame)
+    if kind == "drag":
+        return line("drag", control=target, place=control(step.to or "", step.frame))
     if kind in ("fill", "select", "press"):
         return line("append" if step.appends else kind, control=target, value=value)
     return line(kind, control=target)
