@@ -1,5 +1,5 @@
 // Finds what can be dragged on the screen, and where it can go.
-import { cardOf, cardsIn, kindOf } from './cards';
+import { cardOf, kindOf, MOST_LEVELS } from './cards';
 import { attribute, closest, contains, FIELDS, isVisible, parentOf, tidy } from './elements';
 import { stableClasses } from './selectors';
 
@@ -11,7 +11,6 @@ const NAMED_A_HANDLE = /(^|[\s_-])(handle|grip|drag)([\s_-]|$)/i;
 const MOST_GRIPS = 300;
 const MOST_KINDS = 6;
 const MOST_PLACES = 3; // for one card, since the safety rules may refuse some
-const MOST_LEVELS = 4; // from a list up to its column
 const LONGEST_EMPTY_COLUMN = 150; // characters
 
 const wordsOf = (element: Element) => tidy(element.textContent, 400);
@@ -25,7 +24,7 @@ const siblingsOf = (element: Element) => {
 function slotOf(card: Element): Element {
   const parent = parentOf(card);
   const wraps = parent && !parent.matches('ul,ol,tbody,body') && wordsOf(parent) === wordsOf(card) && heightOf(parent) < heightOf(card) * 1.3;
-  return wraps && cardsIn(parent, card).filter(each => !each.contains(card) && !card.contains(each)).length === 0 ? slotOf(parent) : card;
+  return wraps && !siblingsOf(card).some(each => kindOf(each) === kindOf(card)) ? slotOf(parent) : card;
 }
 
 // The part of another column that stands where the list does in the card's own. An empty list may have no size.

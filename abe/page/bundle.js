@@ -252,6 +252,7 @@
   var HEADINGS = "h1,h2,h3,h4,h5,h6,[role=heading],legend,caption";
   var WIDEST_HANDLE = 64;
   var MOST_TITLES = 12;
+  var MOST_LEVELS = 4;
   var kindOf = (element) => `${element.localName}.${stableClasses(element)[0] ?? ""}`;
   function ownText(element) {
     if (element.matches("input[type=text],input:not([type]),textarea")) return tidy(element.value, 200);
@@ -275,24 +276,34 @@
   }
   function titleOf(card, grip = card) {
     const texts = textsIn(card, (each) => grip === card || !grip.contains(each));
-    const ranked = [...texts.filter((each) => card.contains(each.closest(HEADINGS))), ...texts.filter((each) => /\p{L}{3}/u.test(ownText(each))), ...texts];
+    const worded = [/\p{L} \p{L}/u, /\p{L}{3}/u].flatMap((words) => texts.filter((each) => words.test(ownText(each))));
+    const ranked = [...texts.filter((each) => card.contains(each.closest(HEADINGS))), ...worded, ...texts];
     return ranked.find((each) => namesakesOf(each.localName, ownText(each)).length === 1) ?? ranked.at(0) ?? card;
   }
   var nameOfCard = (card, grip = card) => ownText(titleOf(card, grip)).slice(0, 60).trim();
-  var cardsIn = (box, card) => [box, ...box.getElementsByTagName(card.localName)].filter((each) => kindOf(each) === kindOf(card) && each.childElementCount > 0 === card.childElementCount > 0);
+  function isLike(other, card) {
+    const shared = [...card.classList].filter((name) => other.classList.contains(name)).length;
+    const areMarked = [other, card].every((each) => each.matches("[draggable=true]")) && kindOf(other) === kindOf(card);
+    const areBare = !other.classList.length && !card.classList.length && card.matches("li,tr,article");
+    return other.localName === card.localName && (areMarked || areBare || shared * 2 > Math.max(card.classList.length, other.classList.length, 1));
+  }
+  var isCardBeside = (place, card) => isLike(place, card) && place.getBoundingClientRect().height < card.getBoundingClientRect().height * 3 && ![...place.getElementsByTagName(card.localName)].some((each) => isLike(each, card));
+  var textsBesideCards = (box, place, card) => textsIn(box, (text) => !closest(text, (each) => !each.contains(place) && (isLike(each, card) || each.matches("button"))));
+  function wordsOfZone(place, card) {
+    const texts = textsBesideCards(place, place, card);
+    return texts.length === 1 ? tidy(ownText(texts[0]), 60) : "";
+  }
   function nameOfPlace(place, card) {
-    if (kindOf(place) === kindOf(card) && place.className === card.className) return nameOfCard(place);
-    const isBesideCards = (text) => !closest(text, (each) => each !== place && !each.contains(place) && each.className !== "" && each.className === card.className);
-    let name = "";
-    for (let box = place, level = 0; box && level < 4 && !contains(box, card); box = parentOf(box), level++) {
-      const texts = textsIn(box, isBesideCards), heading = texts.find((each) => each.closest(HEADINGS));
-      const stated = attribute(box, "aria-label") || attribute(box, "title") || heading && ownText(heading);
-      if (stated) return tidy(stated, 60);
-      if (box === place && texts.length && place.getBoundingClientRect().height <= card.getBoundingClientRect().height * 2) return tidy(ownText(texts[0]), 60);
-      name = texts.length ? ownText(texts[0]) : name;
-      if ([box.previousElementSibling, box.nextElementSibling].some((each) => each?.className && each.className === box?.className)) break;
+    if (isCardBeside(place, card)) return nameOfCard(place);
+    let stated = "", first = "";
+    for (let box = place, level = 0; box && level < MOST_LEVELS && !contains(box, card); box = parentOf(box), level++) {
+      const own = box, texts = textsBesideCards(own, place, card), heading = texts.find((each) => each.closest(HEADINGS));
+      stated ||= attribute(own, "aria-label") || attribute(own, "title") || (heading ? ownText(heading) : "");
+      first = texts.length ? ownText(texts[0]) : first;
+      const isOneOfSeveral = [own.previousElementSibling, own.nextElementSibling].some((each) => each && isLike(each, own));
+      if (isOneOfSeveral || stated && own === place) return tidy(stated || first, 60);
     }
-    return tidy(name, 60);
+    return wordsOfZone(place, card) || tidy(stated || first, 60);
   }
   function lastingSelector(element, name) {
     const isOnly = (css, text) => {
@@ -307,10 +318,14 @@
     const data = element.getAttributeNames().filter((each) => /^data-[\w-]+$/.test(each) && isStable(attribute(element, each).replace(/ /g, "")));
     return data.map((each) => `${tag}[${each}=${quote(attribute(element, each))}]`).find((css) => isOnly(css)) ?? selectorFor(element, /* @__PURE__ */ new Map(), false);
   }
+  function selectorOfPlace(place, card) {
+    const heading = textsBesideCards(place, place, card).find((each) => each.closest(HEADINGS));
+    return lastingSelector(place, isCardBeside(place, card) ? nameOfCard(place) : heading ? tidy(ownText(heading), 60) : "");
+  }
   function selectorOfGrip(grip) {
     const card = cardOf(grip), own = lastingSelector(card, nameOfCard(card, grip));
     if (grip === card) return own;
-    const inner = [...descriptions(grip, false)].map(([css]) => css).find((css) => card.querySelector(css) === grip);
+    const inner = [...descriptions(grip, false)].map(([css]) => css).find((css) => !/^#\S+ /.test(css) && card.querySelector(css) === grip);
     return inner ? `${own} >> ${inner}` : selectorFor(grip, /* @__PURE__ */ new Map(), false);
   }
 
@@ -320,7 +335,6 @@
   var MOST_GRIPS = 300;
   var MOST_KINDS = 6;
   var MOST_PLACES = 3;
-  var MOST_LEVELS = 4;
   var LONGEST_EMPTY_COLUMN = 150;
   var wordsOf = (element) => tidy(element.textContent, 400);
   var heightOf = (element) => element.getBoundingClientRect().height;
@@ -331,7 +345,7 @@
   function slotOf(card) {
     const parent = parentOf(card);
     const wraps = parent && !parent.matches("ul,ol,tbody,body") && wordsOf(parent) === wordsOf(card) && heightOf(parent) < heightOf(card) * 1.3;
-    return wraps && cardsIn(parent, card).filter((each) => !each.contains(card) && !card.contains(each)).length === 0 ? slotOf(parent) : card;
+    return wraps && !siblingsOf(card).some((each) => kindOf(each) === kindOf(card)) ? slotOf(parent) : card;
   }
   function counterpart(column, way) {
     const inner = way.length ? [...column.children].filter((each) => kindOf(each) === kindOf(way[0]) && isVisible(each)) : [];
@@ -476,7 +490,7 @@
     const middle = own.left + own.width / 2, isAcross = middle < box.left || middle > box.right;
     const about = { tag: title.localName, kind: kindOf(title), name: ownText(title), title, levels: Math.max(ancestorsOf(title).indexOf(card), 0) };
     const positions = titlesOf(about, place).map((each) => positionOf(each, place, isAcross));
-    followed = { ...about, place, selector: lastingSelector(place, nameOfPlace(place, card)), isAcross, positions };
+    followed = { ...about, place, selector: selectorOfPlace(place, card), isAcross, positions };
   }
   function movedCard() {
     const place = followed && (followed.place.isConnected ? followed.place : find(followed.selector, false));
@@ -1957,10 +1971,10 @@
     return [loader.localName, ...stableClasses(loader).slice(0, 3)].join(".") + marks.join("");
   }
   function isOneOfAList(element) {
-    const isLike = (other) => other?.localName === element.localName && other.className === element.className;
+    const isLike2 = (other) => other?.localName === element.localName && other.className === element.className;
     let count = 1;
     for (const side of ["previousElementSibling", "nextElementSibling"]) {
-      for (let other = element[side]; count < LEAST_ROWS && isLike(other); other = other[side]) count++;
+      for (let other = element[side]; count < LEAST_ROWS && isLike2(other); other = other[side]) count++;
     }
     return count >= LEAST_ROWS && !element.querySelector("input:not([type=checkbox]),textarea,select");
   }
@@ -2409,14 +2423,15 @@
   var describeTarget = (element, policy) => ({ ...describeControl(element, element.matches(FIELDS) ? "field" : "click", policy), ticked_rows: tickedRows() });
   function describeDrag(grip, place, policy) {
     const card = cardOf(grip), own = describeControl(grip, "drag", policy), name = nameOfPlace(place, card);
-    const isNeighbour = place.className === card.className && place.localName === card.localName;
+    const isNeighbour = isCardBeside(place, card);
     const end = pointToDrop(pointOn(grip) ?? { x: 0, y: 0 }, place), under = elementAt(end.x, end.y);
     const marks = place.textContent.trim() ? `${attribute(place, "id")} ${attribute(place, "class")}` : hintsOf(place);
     return {
       ...own,
       label: nameOfCard(card, grip),
       to_label: name,
-      name: isNeighbour ? "" : name,
+      name: isNeighbour ? "" : `${name}
+${wordsOfZone(place, card)}`,
       hints: isNeighbour ? "" : tidy(marks, 240),
       is_button: false,
       in_row: true,
@@ -2432,7 +2447,7 @@
   }
   function dragsOn(board, cover, policy) {
     return board.moves((grip) => !isBehind(cover, grip)).map(({ grip, place, reorders }) => {
-      const control = describeDrag(grip, place, policy), to = lastingSelector(place, control.to_label ?? "");
+      const control = describeDrag(grip, place, policy), to = selectorOfPlace(place, cardOf(grip));
       return { ...control, selector: selectorOfGrip(grip), signature: signatureOf(grip), to, reorders };
     });
   }

@@ -5,6 +5,7 @@ import { descriptions, isStable, matching, quote, selectorFor, stableClasses } f
 const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading],legend,caption';
 const WIDEST_HANDLE = 64; // in pixels
 const MOST_TITLES = 12;
+export const MOST_LEVELS = 4; // from a list up to its column
 
 export const kindOf = (element: Element) => `${element.localName}.${stableClasses(element)[0] ?? ''}`;
 
@@ -37,34 +38,50 @@ export function cardOf(grip: Element): Element {
 // The element whose text tells this card from the others. A badge or a date does not.
 export function titleOf(card: Element, grip: Element = card): Element {
   const texts = textsIn(card, each => grip === card || !grip.contains(each));
-  const ranked = [...texts.filter(each => card.contains(each.closest(HEADINGS))), ...texts.filter(each => /\p{L}{3}/u.test(ownText(each))), ...texts];
+  const worded = [/\p{L} \p{L}/u, /\p{L}{3}/u].flatMap(words => texts.filter(each => words.test(ownText(each))));
+  const ranked = [...texts.filter(each => card.contains(each.closest(HEADINGS))), ...worded, ...texts];
   return ranked.find(each => namesakesOf(each.localName, ownText(each)).length === 1) ?? ranked.at(0) ?? card;
 }
 
 export const nameOfCard = (card: Element, grip: Element = card) => ownText(titleOf(card, grip)).slice(0, 60).trim();
 
-export const cardsIn = (box: Element, card: Element) =>
-  [box, ...box.getElementsByTagName(card.localName)].filter(each => kindOf(each) === kindOf(card) && each.childElementCount > 0 === card.childElementCount > 0);
+// Cards of one template may differ in a class or two, as for their priority.
+export function isLike(other: Element, card: Element): boolean {
+  const shared = [...card.classList].filter(name => other.classList.contains(name)).length;
+  const areMarked = [other, card].every(each => each.matches('[draggable=true]')) && kindOf(other) === kindOf(card);
+  const areBare = !other.classList.length && !card.classList.length && card.matches('li,tr,article');
+  return other.localName === card.localName && (areMarked || areBare || shared * 2 > Math.max(card.classList.length, other.classList.length, 1));
+}
 
-// What names a place stands beside its cards, and often above the list that holds them.
+export const isCardBeside = (place: Element, card: Element) =>
+  isLike(place, card) && place.getBoundingClientRect().height < card.getBoundingClientRect().height * 3 &&
+  ![...place.getElementsByTagName(card.localName)].some(each => isLike(each, card));
+
+const textsBesideCards = (box: Element, place: Element, card: Element) =>
+  textsIn(box, text => !closest(text, each => !each.contains(place) && (isLike(each, card) || each.matches('button'))));
+
+// The word or two of a small zone, such as a folder or a bin. In an empty list, they only say that it is empty.
+export function wordsOfZone(place: Element, card: Element): string {
+  const texts = textsBesideCards(place, place, card);
+  return texts.length === 1 ? tidy(ownText(texts[0]), 60) : '';
+}
+
+// A column's name stands beside its cards, and often above the list that holds them.
 export function nameOfPlace(place: Element, card: Element): string {
-  if (kindOf(place) === kindOf(card) && place.className === card.className) return nameOfCard(place);
-  const isBesideCards = (text: Element) => !closest(text, each => each !== place && !each.contains(place) && each.className !== '' && each.className === card.className);
-  let name = '';
-  for (let box: Element | null = place, level = 0; box && level < 4 && !contains(box, card); box = parentOf(box), level++) {
-    const texts = textsIn(box, isBesideCards), heading = texts.find(each => each.closest(HEADINGS));
-    const stated = attribute(box, 'aria-label') || attribute(box, 'title') || (heading && ownText(heading));
-    if (stated) return tidy(stated, 60);
-    // A zone with a word or two of its own, such as a folder or a bin, is not named by the panel around it.
-    if (box === place && texts.length && place.getBoundingClientRect().height <= card.getBoundingClientRect().height * 2) return tidy(ownText(texts[0]), 60);
-    name = texts.length ? ownText(texts[0]) : name;
-    if ([box.previousElementSibling, box.nextElementSibling].some(each => each?.className && each.className === box?.className)) break;
+  if (isCardBeside(place, card)) return nameOfCard(place);
+  let stated = '', first = '';
+  for (let box: Element | null = place, level = 0; box && level < MOST_LEVELS && !contains(box, card); box = parentOf(box), level++) {
+    const own = box, texts = textsBesideCards(own, place, card), heading = texts.find(each => each.closest(HEADINGS));
+    stated ||= attribute(own, 'aria-label') || attribute(own, 'title') || (heading ? ownText(heading) : '');
+    first = texts.length ? ownText(texts[0]) : first;
+    const isOneOfSeveral = [own.previousElementSibling, own.nextElementSibling].some(each => each && isLike(each, own));
+    if (isOneOfSeveral || (stated && own === place)) return tidy(stated || first, 60);
   }
-  return tidy(name, 60);
+  return wordsOfZone(place, card) || tidy(stated || first, 60);
 }
 
 // One that finds the element wherever the cards are, so it does not go by their order.
-export function lastingSelector(element: Element, name: string): string {
+function lastingSelector(element: Element, name: string): string {
   const isOnly = (css: string, text?: string) => {
     const found = matching(css, text).take(2).toArray();
     return found.length === 1 && found[0] === element;
@@ -78,9 +95,15 @@ export function lastingSelector(element: Element, name: string): string {
   return data.map(each => `${tag}[${each}=${quote(attribute(element, each))}]`).find(css => isOnly(css)) ?? selectorFor(element, new Map(), false);
 }
 
+export function selectorOfPlace(place: Element, card: Element): string {
+  const heading = textsBesideCards(place, place, card).find(each => each.closest(HEADINGS));
+  return lastingSelector(place, isCardBeside(place, card) ? nameOfCard(place) : heading ? tidy(ownText(heading), 60) : '');
+}
+
 export function selectorOfGrip(grip: Element): string {
   const card = cardOf(grip), own = lastingSelector(card, nameOfCard(card, grip));
   if (grip === card) return own;
-  const inner = [...descriptions(grip, false)].map(([css]) => css).find(css => card.querySelector(css) === grip);
+  // Within the card, a selector cannot start from a box around it.
+  const inner = [...descriptions(grip, false)].map(([css]) => css).find(css => !/^#\S+ /.test(css) && card.querySelector(css) === grip);
   return inner ? `${own} >> ${inner}` : selectorFor(grip, new Map(), false);
 }

@@ -1,6 +1,6 @@
 // Lists what a person could do on the screen.
 import { Board } from './boards';
-import { cardOf, lastingSelector, nameOfCard, nameOfPlace, selectorOfGrip } from './cards';
+import { cardOf, isCardBeside, nameOfCard, nameOfPlace, selectorOfGrip, selectorOfPlace, wordsOfZone } from './cards';
 import { pointToDrop } from './dragging';
 import {
   type AnyElement, attribute, BUTTONS, childFrames, childrenOf, CLICKABLE, closest, contains, countIn, DIALOGS,
@@ -327,11 +327,12 @@ export const describeTarget = (element: Element, policy: Policy): Control =>
 // A card's words are content. What the drag does is told by the place, as with a bin.
 export function describeDrag(grip: Element, place: Element, policy: Policy): Control {
   const card = cardOf(grip), own = describeControl(grip, 'drag', policy), name = nameOfPlace(place, card);
-  const isNeighbour = place.className === card.className && place.localName === card.localName;
+  const isNeighbour = isCardBeside(place, card);
   const end = pointToDrop(pointOn(grip) ?? { x: 0, y: 0 }, place), under = elementAt(end.x, end.y);
   const marks = place.textContent.trim() ? `${attribute(place, 'id')} ${attribute(place, 'class')}` : hintsOf(place);
   return {
-    ...own, label: nameOfCard(card, grip), to_label: name, name: isNeighbour ? '' : name, hints: isNeighbour ? '' : tidy(marks, 240),
+    ...own, label: nameOfCard(card, grip), to_label: name,
+    name: isNeighbour ? '' : `${name}\n${wordsOfZone(place, card)}`, hints: isNeighbour ? '' : tidy(marks, 240),
     is_button: false, in_row: true, ticked_rows: tickedRows(), allowed: isNamed(place, policy.allow),
     excluded: own.excluded || isNamed(under && contains(place, under) ? under : place, policy.exclude),
   };
@@ -345,7 +346,7 @@ export function anyPlaceFor(grip: Element): Element | undefined {
 
 function dragsOn(board: Board, cover: Element | null, policy: Policy): Control[] {
   return board.moves(grip => !isBehind(cover, grip)).map(({ grip, place, reorders }) => {
-    const control = describeDrag(grip, place, policy), to = lastingSelector(place, control.to_label ?? '');
+    const control = describeDrag(grip, place, policy), to = selectorOfPlace(place, cardOf(grip));
     return { ...control, selector: selectorOfGrip(grip), signature: signatureOf(grip), to, reorders };
   });
 }

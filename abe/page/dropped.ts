@@ -1,5 +1,5 @@
 // Follows the card that was dragged last, to tell whether it stands where it was dropped or where it came from.
-import { cardOf, kindOf, lastingSelector, nameOfPlace, namesakesOf, ownText, titleOf } from './cards';
+import { cardOf, kindOf, namesakesOf, ownText, selectorOfPlace, titleOf } from './cards';
 import { closest, contains, isVisible, parentOf } from './elements';
 import { find } from './selectors';
 
@@ -35,7 +35,7 @@ export function follow(grip: Element, place: Element): void {
   const middle = own.left + own.width / 2, isAcross = middle < box.left || middle > box.right;
   const about = { tag: title.localName, kind: kindOf(title), name: ownText(title), title, levels: Math.max(ancestorsOf(title).indexOf(card), 0) };
   const positions = titlesOf(about, place).map(each => positionOf(each, place, isAcross));
-  followed = { ...about, place, selector: lastingSelector(place, nameOfPlace(place, card)), isAcross, positions };
+  followed = { ...about, place, selector: selectorOfPlace(place, card), isAcross, positions };
 }
 
 export function movedCard(): Element | null {

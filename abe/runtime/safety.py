@@ -159,7 +159,10 @@ class Safety:
             return ACTS_ON_MANY if is_box and _SELECTS_ALL.search(spaced(f"{control.label} {control.hints}")) else None
         if control.kind == "drag":
             return next(
-                filter(None, map(_harm_in, (control.name, *control.hints.replace("truncate", "").split()))), None
+                filter(
+                    None, map(_harm_in, (*control.name.split("\n"), *control.hints.replace("truncate", "").split()))
+                ),
+                None,
             )
         # A long link is content, such as the title of an article, unless its words start with the harm.
         is_content = len(control.label) > 45 and not control.is_button

@@ -56,6 +56,35 @@ def rewritten(folder, change_events, name="trace.zip"):
     return {"trace": str(folder / name)}
 
 
+CARD, DONE = ("hover", {"selector": "#card"}), ("hover", {"selector": 'internal:text="Done"i'})
+DOWN, UP, MOVE = ("mouseDown", {}), ("mouseUp", {}), ("mouseMove", {"x": 1, "y": 1})
+IN_A_FRAME = "iframe >> internal:control=enter-frame >> #done"
+
+
+@pytest.mark.parametrize(
+    ("calls", "refused"),
+    [
+        ([CARD, DOWN, DONE, DONE, UP], None),
+        ([CARD, DOWN, MOVE, DONE, UP], None),
+        ([CARD, DOWN, DONE, MOVE, UP], "a drag to a position"),
+        ([CARD, MOVE, DOWN, DONE, UP], "mouseDown"),
+        ([CARD, DOWN, DONE], "mouseDown with no mouseUp"),
+        ([("dragAndDrop", {"source": "#card", "target": IN_A_FRAME})], "a drag from one frame to another"),
+    ],
+)
+def test_the_mouse_makes_a_drag_where_both_ends_have_a_selector(tmp_path, calls, refused):
+    events = [{"type": "context-options", "version": 8, "options": {}}]
+    for number, (method, params) in enumerate([("goto", {"url": URL}), *calls]):
+        call = {"callId": number, "class": "Frame", "method": method, "params": params}
+        events.append({"type": "before", "startTime": number, **call})
+    with zipfile.ZipFile(tmp_path / "trace.zip", "w") as archive:
+        archive.writestr("trace.trace", "\n".join(map(json.dumps, events)))
+    settings = imported(journeys={"trace": str(tmp_path / "trace.zip")})
+    drags = [(each.selector, each.to_label) for each in settings.journeys[0].steps if each.action_type == "drag"]
+    assert drags == ([] if refused else [("#card", "Done")])
+    assert [each.rpartition("carry out ")[2] for each in settings.warnings] == ([f"{refused}."] if refused else [])
+
+
 @pytest.mark.parametrize("sample", [OLDEST, NEWEST], ids=lambda path: path.stem)
 def test_a_trace_gives_its_steps_login_and_password(sample):
     settings = imported(journeys={"trace": str(sample)})
@@ -72,10 +101,12 @@ def test_a_trace_gives_its_steps_login_and_password(sample):
         ("click", "Lend “it”", None),
         ("press", None, "Escape"),
         ("navigate", f"{URL}/?from=test", None),
+        ("drag", "#title", None),
+        ("hover", "Title", None),
     ]
-    assert journey.steps[6].frame == "#notes"
+    assert (journey.steps[6].frame, journey.steps[10].to) == ("#notes", "#second")
     assert settings.secrets == {"ABE_TYPED_PASSWORD": "tr0ub4dor&3"}
-    assert settings.warnings == [f"The journey “{journey.name}” ends after step 10: ABE cannot carry out dragAndDrop."]
+    assert settings.warnings == []
     state = settings.auth.state
     assert [(each["name"], each["domain"]) for each in state["cookies"]] == [("session", "shelf.test")]
     assert [each["origin"] for each in state["origins"]] == ([URL] if sample == OLDEST else [])
@@ -91,7 +122,7 @@ def test_paths_are_relative_to_the_settings_and_flags_add_to_them(tmp_path, monk
     settings = load_settings(Path("e2e/abe.yml"), {"url": URL, "journeys": journey_files([], ["flow.json"])})
     own, traced, recorded = with_imports(settings).journeys
     assert not isinstance(own, ImportedJourney)
-    assert (len(traced.steps), recorded.name) == (10, "flow")
+    assert (len(traced.steps), recorded.name) == (12, "flow")
 
 
 @pytest.mark.parametrize(

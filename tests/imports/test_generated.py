@@ -76,10 +76,15 @@ def every_report(text):
     """Each kind of symptom, fault and step, with this text wherever a page has a say."""
     actions = ("fill", "select", "press", "check", "upload", "scroll", "click")
     steps = [OPEN, *({"action_type": each, "selector": text, "value": text, "frame": text} for each in actions)]
+    steps[1:1] = [{"action_type": "drag", "selector": text, "to": text, "awaits": text}]
     faults = [Fault(kind=each.stored_as, endpoint=f"POST /{text}#{text}") for each in KINDS.values() if each.stored_as]
     symptom = Symptom(kind="silent", endpoint=f"GET /{text}", status=500, count=12, selector=f".{text}", texts=[text])
     for kind in get_args(SymptomKind):
         yield report_of(symptom.model_copy(update={"kind": kind}), steps=steps, signs=[text], ticked=True, answer=text)
+    dropped = symptom.model_copy(update={"kind": "false_success"})
+    yield report_of(
+        dropped, [DOWN.model_copy(update={"from_step": 3})], [OPEN, steps[1], steps[1]], moved=True, signs=[]
+    )
     for fault in [*faults, Fault(kind="socket_close", endpoint=f"WS /{text}"), Fault(kind="drop", pattern=text)]:
         yield report_of(symptom, [fault], signs=[text])
 

@@ -41,8 +41,13 @@ def test_faults_without_enabled_get_a_warning(tmp_path):
         ("seed: 1", ["url"]),
         ("url: " + "[" * 5000, ["nested"]),
         ("#" * 5_000_000, ["abe.yml"]),
+        ("url: http://a\njourneys: {steps: [{drag: li}]}", ["needs `to`"]),
+        ("url: http://a\njourneys: {steps: [{click: li, to: ul}]}", ["only drag"]),
+        ("url: http://a\njourneys: {steps: [{waitForRequest: /api}]}", ["before any action"]),
+        ("url: http://a\njourneys: {steps: [{click: li, waitForRequest: /api}]}", ["its own dash"]),
+        ("url: http://a\njourneys: {steps: [{click: li}, {waitForRequest: POST /api}]}", ["no method"]),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_bad_settings_are_exit_2_with_the_cause(tmp_path, content, words):
     (tmp_path / "abe.yml").write_text(content)

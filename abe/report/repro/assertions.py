@@ -168,10 +168,12 @@ def _left_where_dropped(seen: _Seen) -> Assertion:
     grip, place = control(last.selector or "", last.frame), control(last.to or "", last.frame)
     # The step's selector may go by the order of the cards.
     card = control(f"text={json.dumps(name, ensure_ascii=False)}", last.frame) if name else grip
-    noted = line("note_card", card=card, place=place)
-    return Assertion(
-        [pause(seen.wait_ms), _expect(is_taken_back=line("is_at_home"), is_marked=line("is_marked"))], [noted]
-    )
+    noted, at_home = line("note_card", card=card, place=place), line("is_at_home")
+    if (usual := seen.usual) is None:
+        return Assertion([pause(seen.wait_ms), _expect(is_taken_back=at_home)], [noted])
+    # A card may change its words with its column. Those came with the bug, so they are no news.
+    marked = line("is_marked", news=line("has_news"))
+    return Assertion([pause(seen.wait_ms), _expect(is_taken_back=at_home, is_marked=marked)], [*usual, noted])
 
 
 def _kept_for_later(seen: _Seen) -> dict[str, Line]:
