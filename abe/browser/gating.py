@@ -64,7 +64,9 @@ class Gating:
 
     def rule_on(self, paused: Message, exchange: Exchange | None) -> Ruling:
         ruling = rule_on(self._rules, paused, self._scene(), exchange)
-        if exchange and (exchange.method == "GET" or exchange.top_level):
+        if exchange and (
+            exchange.method == "GET" or exchange.top_level or self._rules.gate.renews_the_login(ruling.request)
+        ):
             exchange.writes = ruling.is_write
         return ruling
 

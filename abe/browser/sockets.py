@@ -90,15 +90,18 @@ class Sockets:
         if event == "sends":
             return await self._sends(socket, text, told)
         if event == "hears":
+            self._traffic.close(name)
             return self._hears(socket, text, is_binary=bool(told.get("isBinary")))
         if event == "made":
             self._traffic.begin(
                 name, Exchange(url, MESSAGE, "websocket", socket.conversation.endpoint, self._traffic.now)
             )
             return {"passes": not self._replays(socket)}
-        self._traffic.close(name)
         socket.is_open = event == "opened"
-        if not socket.is_open:
+        if socket.is_open:
+            self._traffic.await_greeting(name)
+        else:
+            self._traffic.close(name)
             self._all.pop(name, None)
             for sent in socket.unanswered:
                 self._traffic.close(sent.key)

@@ -131,6 +131,11 @@ class Traffic:
     def released(self, key: str) -> None:
         self._sent_at[key] = clock()
 
+    def await_greeting(self, key: str) -> None:
+        """A socket that has opened may or may not get one."""
+        if exchange := self._open.get(key):
+            exchange.expects_answer, self._sent_at[key] = False, clock()
+
     def withheld(self, key: str) -> None:
         if exchange := self._open.get(key):
             exchange.withheld = True

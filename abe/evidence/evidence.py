@@ -174,7 +174,7 @@ class Evidence:
 
     @property
     def was_hit(self) -> bool:
-        return self.was_slowed or bool(self.unsent or self.step.sockets_cut or self.hit or self.faulted.onlooker)
+        return self.was_slowed or bool(self.unsent or self.step.sockets_cut or self.hit or self.faulted.onlookers)
 
     def was_retried(self, endpoint: str) -> bool:
         usual = sum(each.endpoint == endpoint for each in self.healthy_step.exchanges)

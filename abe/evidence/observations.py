@@ -231,11 +231,11 @@ class Retry:
 
 
 @dataclass(frozen=True, slots=True)
-class Onlooker:
-    """A second tab on the same page, whose sockets were down while the steps were done in the first."""
+class Onlookers:
+    """Two further tabs on the page, from before the steps were done in the first until after."""
 
-    hears_news: bool  # With its sockets up, it had shown what the same steps saved.
-    step: Observation  # from when they went down until they had had their time to come back
+    connected: Observation
+    cut_off: Observation  # whose sockets were down meanwhile, and have since had their time to come back
 
 
 @dataclass(slots=True, eq=False, weakref_slot=True)
@@ -247,7 +247,7 @@ class Trial:
     observations: list[Observation] = field(default_factory=list)
     retried: Retry | None = None
     leaving: Observation | None = None  # the link that was followed while the last step's write was pending
-    onlooker: Onlooker | None = None
+    onlookers: Onlookers | None = None
     fresh: Screen | None = None  # the page loaded anew, which shows what the server has kept
     # Pictures: before the last step, late in a wait, as the step ended, once the app has had its time, and `fresh`.
     captures: dict[Moment, Capture] = field(default_factory=dict)

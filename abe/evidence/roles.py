@@ -7,10 +7,9 @@ from collections.abc import Collection, Iterable
 from urllib.parse import unquote_plus
 
 from abe.evidence.observations import AnswerShape, Exchange, Observation, Trial
-from abe.evidence.screen import Screen
 from abe.model import call_words as words
 from abe.model.calls import MESSAGE, Call
-from abe.model.steps import Journey
+from abe.model.steps import Journey, enters_data
 
 # In the body of an answer.
 REFUSAL = re.compile(r'(?i)^\s*\{[^{\[]*("errors?"\s*:\s*(\[\s*[^\]\s]|\{\s*"|"[^"]|true)|"(ok|success)"\s*:\s*false)')
@@ -43,14 +42,6 @@ def carries(exchange: Exchange, value: str) -> bool:
 def typed_values(journey: Journey) -> list[str]:
     values = {step.selector: step.value for step in journey if step.action_type == "fill"}
     return [value.strip() for value in values.values() if value and len(value.strip()) >= 3]
-
-
-def news_on(screen: Screen | None, earlier: Screen | None, trial: Trial) -> list[str]:
-    """The words that the trial's last step has saved, and that the screen shows more often than the earlier one."""
-    if not (screen and earlier and trial.complete):
-        return []
-    saved = [value for value in typed_values(trial.journey) if any(carries(each, value) for each in trial.last.writes)]
-    return [value for value in saved if len(screen.mentions(value)) > len(earlier.mentions(value))]
 
 
 def shape_of(answer: str) -> AnswerShape:
@@ -88,7 +79,9 @@ def settle_roles(observation: Observation, typed: Collection[str], reads: Collec
         exchange.writes = exchange.withheld or not (exchange.endpoint in reads or _reads(exchange, observation, typed))
         exchange.background |= exchange.deferred and not exchange.writes
     for exchange in (each for each in observation.exchanges if each.writes and each.role and not each.top_level):
-        if any(carries(exchange, value) for value in typed) and not _counts_use(exchange):
+        if call_of(exchange).says_preview and enters_data(observation.step):
+            exchange.background = True
+        elif any(carries(exchange, value) for value in typed) and not _counts_use(exchange):
             exchange.background = False  # An autosave comes from a timer, and is the person's all the same.
         elif exchange.withheld and not exchange.own:
             exchange.background = True  # Third parties count clicks under all sorts of names.
@@ -104,10 +97,11 @@ def reads_among(observations: Iterable[Observation]) -> set[str]:
 
 def adopt_roles(observations: Iterable[Observation], healthy: Trial) -> None:
     """A request that fails shows nothing of what it does, so it takes the role that it has when it works."""
-    known = {each.endpoint: each for step in healthy.observations for each in step.exchanges if each.method != "GET"}
-    known |= {each.endpoint: each for each in healthy.last.asked if each.method != "GET"}
-    for exchange in (each for step in observations for each in step.exchanges if each.endpoint in known):
-        usual = known[exchange.endpoint]
+    sent = [*(each for step in healthy.observations for each in step.exchanges), *healthy.last.asked]
+    known = {(each.endpoint, each.top_level): each for each in sent if each.method != "GET"}
+    for exchange in (each for step in observations for each in step.exchanges):
+        if (usual := known.get((exchange.endpoint, exchange.top_level))) is None:
+            continue
         exchange.writes = usual.writes
         exchange.background = usual.background if usual.writes else exchange.background
 

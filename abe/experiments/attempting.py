@@ -1,6 +1,7 @@
 """Carries out one experiment: finds a way to its request, gathers the evidence, and has it judged."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -38,9 +39,15 @@ class Ways:
 
 def _is_sent_twice(evidence: Evidence) -> bool:
     """A form or a message has no header for a key, so only the server can tell what comes of its repeat."""
-    first = next((each for each in evidence.hit if each.transport in ("form", "socket")), None)
-    again = [each for each in evidence.step.writes if first and each is not first and each.endpoint == first.endpoint]
-    return bool(again) and not evidence.is_withheld
+    trial = evidence.faulted
+    steps = trial.observations[-2 if trial.journey[-1].overlaps else -1 :]
+    sent = [
+        *(each for step in steps for each in step.writes),
+        *(trial.retried.writes if evidence.was_sent_later and trial.retried else ()),
+    ]
+    came = Counter(each.endpoint for each in sent if each.transport != "script" and (each.succeeded or each.taken))
+    usual = Counter(each.endpoint for each in evidence.healthy_step.writes)
+    return not evidence.is_withheld and any(count > usual[endpoint] > 0 for endpoint, count in came.items())
 
 
 class Attempts:
@@ -116,8 +123,8 @@ class Attempts:
         # Some pages do not run on a recording, as when they wait for a socket to speak of their own request.
         has_run = evidence.faulted.complete and evidence.was_hit
         # Nor can anyone log in on a recording, to see whether the draft is still there.
-        needs_a_login = has_run and kind_of(fault).ends_login and evidence.asks_to_log_in
-        needs_the_server = needs_a_login or (has_run and kind_of(fault).needs_the_server and _is_sent_twice(evidence))
+        needs_a_login = has_run and kind_of(fault).ends_login and evidence.asks_to_log_in and healthy.writes
+        needs_the_server = needs_a_login or (has_run and _is_sent_twice(evidence))
         if not needs_the_server and (has_run or not healthy.last.sockets or (healthy.writes and fault.kind == "delay")):
             return evidence
         if is_walking and healthy.writes:

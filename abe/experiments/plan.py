@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -52,6 +53,7 @@ class Planner:
     def __init__(self, settings: Settings, app_map: AppMap, to_user: Callable[[str], str]) -> None:
         self.warnings: list[str] = []
         self._chaos, self._app_map, self._to_user = settings.network_chaos, app_map, to_user
+        self._endpoints: dict[str, set[str]] = defaultdict(set)  # by kind, where that is tried on only a few
         self._has_login = settings.auth is not None
 
     def sweep(self, occasion: Occasion) -> list[Experiment]:
@@ -85,6 +87,10 @@ class Planner:
             healthy=sighting.healthy.observations if sighting.healthy else (),
         )
         fault = kind.fault_for(target) if target.polled == kind.is_of_a_poll and kind.fits(sighting.exchange) else None
+        if fault and kind.most_endpoints and occasion.endpoint not in (tried := self._endpoints[kind.name]):
+            if len(tried) >= kind.most_endpoints:
+                return None
+            tried.add(occasion.endpoint)
         return Experiment(occasion, kind.name, (fault,), kind.next_step(target)) if fault else None
 
     def named(self) -> Iterator[Experiment]:

@@ -8,7 +8,6 @@ from functools import partial
 from abe.browser.channel import clock
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Trial
-from abe.evidence.roles import call_of
 from abe.experiments import order
 from abe.experiments.attempting import Attempts, MustWait, Outcome, Ways
 from abe.experiments.plan import Experiment, Planner, belongs_to
@@ -218,8 +217,7 @@ class Sweep:
         for exchange in evidence.brought if self._runtime.settings.network_chaos.sweeps and len(faults) == 1 else ():
             is_new = exchange.endpoint not in self._app_map.paths and not REPORTS_AN_ERROR.search(exchange.endpoint)
             if is_new and exchange.succeeded:
-                brought = replace(exchange, writes=exchange.writes and not call_of(exchange).logs_in)
-                found = replace(sighting, exchange=brought, brought_by=faults)
+                found = replace(sighting, exchange=exchange, brought_by=faults)
                 self._app_map.sightings.keep(Occasion(exchange.endpoint, "fault"), found)
 
     def _search_for_polls(self, occasion: Occasion, sighting: Sighting, healthy: Trial) -> None:

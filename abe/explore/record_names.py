@@ -15,6 +15,12 @@ _FEWEST_SIBLINGS = 5
 _MOST_KEPT = 2000
 
 
+def _are_records(siblings: set[str]) -> bool:
+    """A menu need not be marked as one. Its entries name kinds of record, most of them in the plural."""
+    plurals = sum(name.isalpha() and name.islower() and name.endswith("s") for name in siblings)
+    return len(siblings) >= _FEWEST_SIBLINGS and plurals <= len(siblings) / 2
+
+
 class RecordNames:
     def __init__(self) -> None:
         self._siblings: dict[tuple[str, str], set[str]] = defaultdict(set)  # ends of links, by look and parent path
@@ -23,7 +29,7 @@ class RecordNames:
 
     @property
     def all(self) -> frozenset[str]:
-        listed = (each for each in self._siblings.values() if len(each) >= _FEWEST_SIBLINGS)
+        listed = (each for each in self._siblings.values() if _are_records(each))
         return frozenset(self._labels.union(self._sent, *listed))
 
     def added_to(self, route: Route, sent: Iterable[Exchange], clues: Clues) -> Route:

@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from abe.evidence.observations import Exchange, Observation, Trial
-from abe.evidence.roles import carries, typed_values
+from abe.evidence.roles import call_of, carries, typed_values
 from abe.explore.routes import Route
-from abe.model.endpoints import endpoint_name, fold_names
+from abe.model.endpoints import endpoint_name, fold_names, fold_path
+from abe.model.endpoints import route as path_of
 from abe.model.faults import Fault
 from abe.model.forms import control_of, opens_a_task, seems_to_commit
 from abe.model.made_up_values import without_words
@@ -72,7 +73,9 @@ class Sightings:
     def occasion(self, exchange: Exchange, observation: Observation, route: Route) -> Occasion:
         # Records of one kind, and the calls of one action, go by the first that was met.
         folded = fold_names(exchange.endpoint, route.names)
-        first = self._first_met.setdefault(exchange.call or folded, exchange.endpoint)
+        first = self._first_met.setdefault(
+            exchange.call or _own_form(exchange, observation) or folded, exchange.endpoint
+        )
         endpoint = self._in_the_grid.setdefault(first, folded)
         if exchange.top_level and not exchange.role:
             return Occasion(endpoint, "page")
@@ -123,6 +126,19 @@ class Sightings:
             self._triggers[occasion.endpoint, occasion.by] += occasion not in self.best
             self.best[occasion] = sighting
             self.on_kept(occasion)
+
+
+def _own_form(exchange: Exchange, observation: Observation) -> str:
+    """A form that posts to its own page is the same on that page's siblings, whatever their records are called."""
+    parent, _, name = path_of(exchange.url).rpartition("/")
+    if (
+        exchange.transport != "form"
+        or not (parent and name)
+        or path_of(exchange.url) != path_of(observation.url_before)
+    ):
+        return ""
+    keys = sorted({key for key, _ in call_of(exchange).top_fields})
+    return f"{fold_path(parent)} {exchange.endpoint.partition('#')[2]} {_trigger(observation.step)} {keys}"
 
 
 def _job(read: Exchange, step: Step) -> str:

@@ -77,6 +77,7 @@ class Kind:
     ends_login = False  # so that a login page is the right answer to it
     hits_once = False  # whatever `Fault.first_only` says
     lets_pass = 0  # this many requests go through before it hits
+    most_endpoints = 0  # that a sweep tries it on, if not on all
     is_of_a_poll = False
     cuts_sockets = False  # for as long as it lasts
     leaves = False  # A link is followed while the request waits.

@@ -10,12 +10,11 @@ class MissedNews(Kind):
     form_of = "socket down"
     stored_as = "missed_news"
     transports = ("script", "socket")
-    order = (3, 20)
+    order = (4, 20)
     needs_the_server = needs_an_answer = needs_an_onlooker = True
 
     def fault_for(self, target: Target) -> Fault | None:
-        # Only by words of its own can ABE tell whether a page has heard of a save.
-        if not (target.exchange.role == "write" and target.exchange.succeeded and target.carries_typing):
+        if not (target.exchange.role == "write" and target.exchange.succeeded):
             return None
         sockets = [url for step in target.healthy[-1:] if step.heard_news for url in step.sockets]
         return Fault(kind=self.stored_as, endpoint=endpoint_name("WS", sockets[0])) if sockets else None

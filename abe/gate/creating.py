@@ -12,7 +12,7 @@ from abe.model.made_up_values import words_in
 def creates(call: Call, scene: Scene, *, has_created_before: bool) -> bool:
     """An endpoint that `has_created_before` may also get its form with a field left empty."""
     typed = [value for value in scene.typed if call.carries(value)]
-    if not (typed or (has_created_before and scene.entries)) or call.deletes:
+    if not (typed or (has_created_before and scene.entries)) or call.deletes or call.says_preview:
         return False
     label = scene.label
     if _says_otherwise(" ".join(call.verbs)) or _says_otherwise(label):

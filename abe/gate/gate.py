@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from abe.evidence.roles import REFUSAL, shape_of
-from abe.gate.addressing import subject_of
+from abe.gate.addressing import ids_in, subject_of
 from abe.gate.creating import creates
 from abe.gate.reads import Reads
 from abe.gate.records import Record, Records
 from abe.gate.scene import Scene
 from abe.model import call_words as words
-from abe.model.calls import MESSAGE, Call
+from abe.model.calls import MESSAGE, Call, is_a_record
 from abe.model.endpoints import without_origin
 from abe.model.made_up_values import words_in
 from abe.model.summary import DataChange, Writes
@@ -65,12 +65,25 @@ class Gate:
         call, scene = request.call, request.scene
         if request.is_ping:
             return True
-        if _is_of_a_login(call, scene):
+        if _is_of_a_login(call, scene) or self.renews_the_login(request):
             return False
         if request.endpoint in self._creating:
             return True
         is_own = self.policy.is_the_app(call.url)
         return not self._reads.is_read(call, request.endpoint, scene, is_own=is_own, background=request.background)
+
+    def renews_the_login(self, request: Request) -> bool:
+        """It follows a 401, speaks of the login, and is about nothing else."""
+        call, scene = request.call, request.scene
+        refused = [each.endpoint for step in scene.trail[-1:] for each in step.exchanges if each.status == 401]
+        if not refused or request.endpoint in refused or call.method != "POST" or not self.policy.is_the_app(call.url):
+            return False
+        is_about_data = any(map(call.carries, scene.typed)) or any(map(is_a_record, call.segments)) or ids_in(call)
+        return (
+            not is_about_data
+            and bool(words.OF_A_LOGIN.search(words.spaced(" ".join([*call.segments, *call.names]))))
+            and not any(map(words.says_change, call.verbs))
+        )
 
     def withholds(self, request: Request) -> str | None:
         """Why a write must not leave, if it must not."""
@@ -95,6 +108,8 @@ class Gate:
     def let_pass(self, request: Request) -> None:
         """Notes a write as it leaves, since its answer may never be seen."""
         call = request.call
+        if call.says_preview and request.scene.trail and not words.says_change(request.scene.label):
+            return
         target = self.records.target_of(call, request.scene)
         if self._creates(request) and not (target and call.method != "POST"):
             passage = Passage(

@@ -24,7 +24,7 @@ class Reads:
         if call.method in ("GET", "HEAD", "OPTIONS"):
             return not _is_a_link_that_writes(call, scene)
         if call.method == MESSAGE:
-            return self._is_a_listening_message(call, scene)
+            return self._is_a_listening_message(call, scene, background)
         if call.method != "POST":
             return False
         if call.is_named_like_a_read:
@@ -42,13 +42,13 @@ class Reads:
         if len(self._keys) < _MOST_REMEMBERED:
             self._keys[endpoint] |= _keys_of(call)
 
-    def _is_a_listening_message(self, call: Call, scene: Scene) -> bool:
+    def _is_a_listening_message(self, call: Call, scene: Scene, background: bool) -> bool:
         if CONTROL_FRAME.fullmatch(call.body) or call.is_named_like_a_read:
             return True
         if call.verbs and all(words.LISTENS.match(each) for each in call.verbs) and not words_in(call.body):
             return True
         form = re.sub(r"\d+", "0", call.body)
-        if not scene.is_untouched:
+        if not (scene.is_untouched or (scene.follows_a_link and not background and not words_in(call.body))):
             return form in self._messages
         if any(map(words.says_change, call.verbs)):
             return False

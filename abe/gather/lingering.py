@@ -36,6 +36,8 @@ async def linger(tab: Tab, so_far: Evidence) -> bool:
         if left <= 0 or not await tab.waiter.pass_time(left, "all" if step.sockets_cut else timers):
             break
         waited = True
+    if step.sockets_cut and step.sockets_opened:
+        await until_connected(tab)
     if waited:
         await let_it_catch_up(tab, step, so_far.healthy_step)
     return waited

@@ -64,7 +64,7 @@ async def evidence_for(trials: Trials, faulted: Trial, healthy: Trial) -> Eviden
 def _is_compared(evidence: Evidence) -> bool:
     """Some faults are judged by what became of a request, or by another page than the step's."""
     is_of_a_form = any(each.top_level for each in evidence.hit) and not evidence.is_offline
-    return not (is_of_a_form or evidence.faulted.onlooker or kind_of(evidence.faulted.faults[0]).leaves)
+    return not (is_of_a_form or evidence.faulted.onlookers or kind_of(evidence.faulted.faults[0]).leaves)
 
 
 def _differs(evidence: Evidence) -> bool:

@@ -1,7 +1,7 @@
 """Lifts the faults and does the action again, as a person would, but without a reload.
 
 No write reaches the server meanwhile. The healthy step's own get their recorded answers, and any other is held back.
-A proof makes one exception, for the half of a save that had worked.
+On the live app there are two exceptions: the half of a save that had worked, and what a socket sends by itself.
 """
 
 from collections.abc import Sequence
@@ -47,6 +47,8 @@ class Retrier:
             return Retry("going back", screen=await tab.look() if tab.current.loaded else None)
         if so_far.asks_to_log_in:
             return await (self._log_in_again(is_live) if login_has_ended else self._open_the_page())
+        if is_live and so_far.failed_write and so_far.failed_write.transport == "socket":
+            tab.interceptor.plays_writes = False  # What its outbox sends, only the server can count.
         if so_far.is_offline:
             await tab.waiter.settle(3000)
         elif so_far.is_cut_off:
@@ -62,6 +64,7 @@ class Retrier:
         if sent := self._sent(idle):
             await let_it_catch_up(tab, idle, so_far.healthy_step)
             return Retry("itself", sent, await tab.look(), writes=tuple(idle.writes))
+        tab.interceptor.plays_writes = True
         has_saved = not so_far.failed_write and any(each.writes and each.succeeded for each in step.asked)
         has_moved = so_far.is_load or route(step.url) != route(step.url_before)
         if has_saved or has_moved or not so_far.failed or step.step.action_type == "hover":

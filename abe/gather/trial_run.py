@@ -279,7 +279,10 @@ class TrialRun:
                 trial.captures["end"] = await self._runtime.capture(tab, html=self._terms.proves)
         if (
             self._is_live
-            and any(each.writes for each in (*so_far.hit, *so_far.unsent))
+            and any(
+                each.writes
+                for each in (*so_far.hit, *so_far.unsent, *(so_far.step.writes if so_far.step.sockets_cut else ()))
+            )
             and not so_far.failed_form
             and tab.usable
             and so_far.step.url.startswith("http")

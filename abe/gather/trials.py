@@ -7,7 +7,7 @@ and needs no waiting. A proof takes none of those shortcuts that it can do witho
 import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from abe.browser.driver import CERTAIN_HANG_SECONDS, TabLost
@@ -16,7 +16,7 @@ from abe.browser.tab import Tab
 from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.screen import Screen
 from abe.faults import kind_of
-from abe.gather.onlooking import beside_an_onlooker
+from abe.gather.onlooking import beside_onlookers
 from abe.gather.trial_run import LONGEST_POLL_MS, Terms, TrialRun
 from abe.model.events import Pass
 from abe.model.faults import Fault
@@ -64,23 +64,23 @@ class Trials:
         if healthy.writes:
             journey = self.with_fresh_words(journey)
         on_its_way = any(each.writes for step in healthy.observations[:-1] for each in step.asked)
-        gets_through = any(kind_of(each).needs_the_server or each.kind in ("delay", "throttle") for each in faults)
+        gets_through = any(
+            kind_of(each).needs_the_server or each.kind in ("delay", "throttle", "socket_close", "socket_down")
+            for each in faults
+        )
         gets_through |= any(kind_of(each).column == "leave" for each in faults) or len(healthy.last.writes) > 1
         async with self._changing_data(
             on_its_way or (healthy.writes and (gets_through or bool(self.runtime.settings.reset)))
         ):
             if any(kind_of(each).needs_an_onlooker for each in faults):
-                return await self._beside_an_onlooker(journey, tuple(faults), healthy)
+                return await self._beside_onlookers(journey, tuple(faults), healthy)
             return await self._run(journey, tuple(faults), healthy, live=True, is_strict=self.proves)
 
-    async def _beside_an_onlooker(self, journey: Journey, faults: tuple[Fault, ...], healthy: Trial) -> Trial:
-        async def save() -> Trial:
-            return await self.quick._run(self.with_fresh_words(journey), (), None, live=True, is_strict=False)
-
-        trial = Trial(journey)
-        async with self._tab((), self.proves) as tab:
+    async def _beside_onlookers(self, journey: Journey, faults: tuple[Fault, ...], healthy: Trial) -> Trial:
+        save, trial = partial(self.quick._run, journey, (), None, live=True, is_strict=False), Trial(journey)
+        async with self._tab((), is_strict=False) as connected, self._tab((), self.proves) as cut_off:
             with suppress(*TabLost):
-                trial = await beside_an_onlooker(self.runtime, self._terms, tab, healthy, save)
+                trial = await beside_onlookers(self.runtime, self._terms, (connected, cut_off), healthy, save)
         trial.faults = faults
         return trial
 

@@ -77,8 +77,8 @@ def judge(evidence: Evidence, endpoint: str | None = None) -> Judgement:
         if finding := recovers.logged_out(reading):
             return _by_the_rule(evidence, {"recovers": violated(finding)})
         return Judgement(Verdict(f"what the app did next {step.guarded[0]}", "unsafe"))
-    if onlooker := evidence.faulted.onlooker:
-        news = latest.of_missed_news(reading, onlooker)
+    if onlookers := evidence.faulted.onlookers:
+        news = latest.of_missed_news(reading, onlookers)
         return _by_the_rule(evidence, {"latest": news}) if news else Judgement(NOT_APPLICABLE)
     if form := evidence.failed_form:  # What shows then is the gateway's page, which is not the app's to mend.
         return _by_the_rule(evidence, {"recovers": recovers.after_going_back(reading, form)})

@@ -16,6 +16,7 @@ from abe.judge.reading import Reading
 from abe.judge.unsaved import Sign, moved_on, unsaved_change
 from abe.model.anomalies import Finding, Symptom
 from abe.model.faults import PATIENCE_MS
+from abe.model.streams import is_a_stream
 
 _UNTOLD = "The person cannot tell that it failed, or why."
 _TAKEN_FOR_AN_ANSWER = "The person takes the failure for an answer."
@@ -34,7 +35,10 @@ def judge(reading: Reading) -> Answer:
         return Holds("it asked to log in again") if reading.kind.ends_login else CannotTell("it asked for a login")
     if reading.kind.is_of_a_poll:
         return _of_a_poll(reading)
-    return _of_a_write(reading, write) if (write := evidence.failed_write) else _of_a_read(reading)
+    write = (
+        None if reading.was_cut else evidence.failed_write
+    )  # What is cut off is an answer, and the server has done its part.
+    return _of_a_write(reading, write) if write else _of_a_read(reading)
 
 
 def _in_doubt(reading: Reading) -> CannotTell | None:
@@ -152,7 +156,13 @@ def _of_a_write(reading: Reading, write: Exchange) -> Answer:
         return Holds("the server has it all the same", fresh.mentions(sent[0])[0])
     change = unsaved_change(evidence, evidence.final)
     if told := reading.told:
-        return _beside_a_message(reading, change) if change and not _is_marked(reading, change) else told
+        # A question stays above the place of its streamed answer, and nobody takes that for a claim that it is saved.
+        is_a_question = any(is_a_stream(each.content_type) for each in evidence.healthy_step.writes)
+        return (
+            _beside_a_message(reading, change)
+            if change and not (is_a_question or _is_marked(reading, change))
+            else told
+        )
     if doubt := purpose_in_doubt(reading, write):
         return doubt
     if reading.is_in_storage:

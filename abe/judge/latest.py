@@ -1,9 +1,9 @@
 """latest: the newest intent wins."""
 
-from abe.evidence.difference import but_for_figures, likenesses
-from abe.evidence.observations import Exchange, Onlooker
-from abe.evidence.roles import carries, news_on
-from abe.evidence.screen import NOTHING
+from abe.evidence.difference import Noise, but_for_figures, exactly, likenesses
+from abe.evidence.observations import Exchange, Onlookers
+from abe.evidence.roles import carries
+from abe.evidence.screen import NOTHING, Node, Screen
 from abe.judge import causes
 from abe.judge.answers import Answer, CannotTell, Holds, violated
 from abe.judge.meaning import meaning_of
@@ -70,23 +70,35 @@ def _overwritten(reading: Reading, slow: Exchange) -> Answer:
     )
 
 
-def of_missed_news(reading: Reading, onlooker: Onlooker) -> Answer:
-    trial, watched = reading.evidence.faulted, onlooker.step
-    if not (onlooker.hears_news and watched.before and watched.after):
+def of_missed_news(reading: Reading, onlookers: Onlookers) -> Answer:
+    trial, connected, watched = reading.evidence.faulted, onlookers.connected, onlookers.cut_off
+    if not (connected.before and connected.after and watched.before and watched.after and trial.fresh):
+        return CannotTell("a second tab did not show the page")
+
+    def added(earlier: Screen, later: Screen) -> list[Node]:
+        return [node for node in Noise().difference(earlier, later).added if node.shown or "checked" in node.state]
+
+    live = added(connected.before, connected.after)
+    keys, alike = {node.key for node in live}, set(map(exactly, live))
+    news = [node for node in added(watched.before, trial.fresh) if node.key in keys or exactly(node) in alike]
+    if not (news := [node for node in news if node.is_content]):
         return None
-    if news_on(watched.after, watched.before, trial):
+    came, lacks = added(watched.before, watched.after), added(watched.after, trial.fresh)
+    missed = [node.shown or node.text for node in news if node in lacks and node.key not in {each.key for each in came}]
+    if not missed:
         return Holds("a second tab caught up with what was saved while its socket was down")
-    said = [node for node in watched.after.texts if node.text not in watched.before.words and node.sight == "seen"]
+    said = [
+        node for node in came if node in added(trial.fresh, watched.after) and node.has_words and node.sight == "seen"
+    ]
     if told := next((node for node in said if meaning_of(node) == "trouble"), None):
         return Holds(f"a second tab whose socket had been down said {quoted([told.text])}", told)
-    missed = news_on(trial.fresh, watched.after, trial)
-    if not (missed and watched.sockets):
-        why = "did not show the save even loaded afresh" if watched.sockets else "did not connect again"
-        return CannotTell(f"a second tab whose socket had been down {why}")
-    if said := [
-        node for node in said if node.has_words and but_for_figures(node) not in likenesses([trial.fresh or NOTHING])
-    ]:
-        return CannotTell(f"ABE cannot tell whether {quoted([said[0].text])} speaks of the missed news")
+    if not watched.sockets:
+        return CannotTell("a second tab whose socket had been down did not connect again")
+    if came:
+        return CannotTell(
+            f"a second tab whose socket had been down showed {quoted([came[0].shown])}, and not all of the news"
+        )
+    missed.sort(key=lambda text: not any(value in text for value in reading.evidence.typed))
     socket = trial.faults[0].endpoint or ""
     return violated(
         Finding(

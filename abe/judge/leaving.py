@@ -5,10 +5,10 @@ from abe.evidence.roles import call_of, carries
 from abe.judge import causes
 from abe.judge.answers import Answer, CannotTell, Holds, violated
 from abe.judge.phrases import quoted
+from abe.judge.purpose import purpose_in_doubt
 from abe.judge.reading import Reading
 from abe.judge.unsaved import rows_gone, unsaved_change
 from abe.model.anomalies import Finding, Symptom
-from abe.model.calls import Call
 
 
 def judge(reading: Reading) -> Answer:
@@ -39,6 +39,10 @@ def _of_a_link(reading: Reading, write: Exchange, left: Observation) -> Answer:
         return CannotTell(
             "leaving dropped the request, but its result was plainly still to come, which is too little for a report"
         )
+    if doubt := purpose_in_doubt(reading, write) or (
+        reading.is_incidental and CannotTell("the person had not asked to save yet")
+    ):
+        return doubt
     link = quoted([left.step.label]) if left.step.label else "a link"
     seen = f"following {link} while {write.endpoint} was pending dropped it, with no question and no wait"
     return violated(
@@ -79,15 +83,8 @@ def _of_an_upload(reading: Reading, upload: Exchange) -> Answer:
         return reading.told or CannotTell("the form was not sent, and nothing said why")
     if upload.answered and sent[0].started >= upload.answered:
         return Holds("it waited for the upload before it sent the form", sent[0])
-    # What the form has from the upload's answer, such as the file's id.
-    uploads = [
-        each for step in evidence.healthy.observations for each in step.writes if each.endpoint == upload.endpoint
-    ]
-    told = {value for each in uploads for value in _values(Call("POST", "", each.answer_start)) | {each.answer_start}}
-    told -= {value for each in uploads for value in _values(call_of(each))}
     usual = [each for each in evidence.healthy_step.writes if each.endpoint == sent[0].endpoint]
-    needed = {key for each in usual for key, value in call_of(each).fields if value and value in told}
-    given = {key for each in sent for key, value in call_of(each).fields if value not in ("", "null", "undefined")}
+    needed, given = _filled_in(usual), _filled_in(sent)
     if not needed - given:
         return Holds("the form does not need the upload's answer", sent[0])
     if answer := reading.told or (reading.unknown and CannotTell("ABE cannot tell whether the page spoke of the file")):
@@ -107,5 +104,5 @@ def _of_an_upload(reading: Reading, upload: Exchange) -> Answer:
     )
 
 
-def _values(call: Call) -> set[str]:
-    return {value for _, value in call.fields}
+def _filled_in(writes: list[Exchange]) -> set[str]:
+    return {key for each in writes for key, value in call_of(each).fields if value not in ("", "null", "undefined")}

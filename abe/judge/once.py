@@ -5,7 +5,7 @@ from typing import NamedTuple
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Exchange
 from abe.evidence.roles import carries
-from abe.evidence.screen import NOTHING
+from abe.evidence.screen import NOTHING, Screen
 from abe.judge import causes, words
 from abe.judge.answers import Answer, CannotTell, Holds, violated
 from abe.judge.reading import Reading
@@ -46,6 +46,8 @@ def judge(reading: Reading) -> Answer:
     second = next(
         (each for each in evidence.step.exchanges if each is not first and each.endpoint == first.endpoint), None
     )
+    if first.transport == "form" and second is None:
+        return Holds("the second click did not post it again")
     if evidence.is_withheld and not (second and (_has_one_key(evidence, first, second) or not _may_create(first))):
         sent = "the second click sent it again" if second else "the second click may be waiting for the first"
         return CannotTell(f"{sent}, and only the server could tell what comes of that")
@@ -64,7 +66,7 @@ def judge(reading: Reading) -> Answer:
 def _of_a_retry(reading: Reading) -> Answer:
     """A write that has worked is not sent again because another has failed, nor twice once the network is back."""
     evidence, retried, failed = reading.evidence, reading.evidence.faulted.retried, reading.evidence.failed_write
-    if failed is None or evidence.is_withheld:
+    if not (failed or evidence.step.sockets_cut) or evidence.is_withheld:
         return None
     done = [each for each in (*evidence.step.writes, *(retried.writes if retried else ())) if each.succeeded]
     for first in done:
@@ -72,12 +74,18 @@ def _of_a_retry(reading: Reading) -> Answer:
         usual = sum(each.endpoint == first.endpoint for each in evidence.healthy_step.writes)
         if not (len(alike) > 1 and sum(each.endpoint == first.endpoint for each in done) > usual > 0):
             continue
+        if failed is None:
+            seen = f"with its socket cut after the save, the app connected and sent {first.endpoint} again,"
+            why = "Each new connection makes another copy."
+            return _of_a_repeat(reading, first, alike[1], _Story(seen, why, causes.of_wait(first.endpoint)))
         if first in evidence.step.writes:
             seen = f"{reading.mishap}, the next try sent {first.endpoint} again although that had worked,"
             why = "The half of the save that had worked is done twice."
-        else:
+        elif evidence.was_sent_later:
             seen = f"{reading.mishap}, the app later sent it twice"
             why = "What was waiting for the network is saved twice."
+        else:
+            continue  # ABE has tried more than one way to do it again.
         return _of_a_repeat(reading, first, alike[1], _Story(seen, why, causes.of_failure(failed.endpoint), "redone"))
     return None
 
@@ -133,6 +141,8 @@ def _of_a_repeat(reading: Reading, first: Exchange, second: Exchange, story: _St
         return Holds("the server refused the second request", second)
     if second.url != first.url or not all(carries(second, value) for value in typed):
         return CannotTell("the second request was for something else")
+    if first.transport == "socket" and _lists_one_more(evidence):
+        return _duplicate(first, story, is_shown_twice=True)
     if _has_one_key(evidence, first, second):
         return Holds("both requests carry the same key, by which the server can tell a repeat", second)
     creates = _creates(evidence, first if first.status else second, typed)
@@ -148,9 +158,28 @@ def _of_a_repeat(reading: Reading, first: Exchange, second: Exchange, story: _St
         return Holds("it was sent twice, and loaded afresh, the page shows it once", second)
     if copies == 1:
         return CannotTell("the request was sent twice, but loaded afresh, the page shows it once")
-    seen = f"{story.seen} and the server took both" + "; loaded afresh, the page shows it twice" * bool(copies)
-    symptom = Symptom(kind=story.symptom, endpoint=first.endpoint)
+    return _duplicate(first, story, is_shown_twice=bool(copies))
+
+
+def _duplicate(write: Exchange, story: _Story, *, is_shown_twice: bool) -> Answer:
+    seen = f"{story.seen} and the server took both" + "; loaded afresh, the page shows it twice" * is_shown_twice
+    symptom = Symptom(kind=story.symptom, endpoint=write.endpoint)
     return violated(Finding("duplicate_submission", "high", story.cause, seen, story.why, symptom))
+
+
+def _lists_one_more(evidence: Evidence) -> bool:
+    """What looks like a key in a message need not be one to the server."""
+    healthy, steps = evidence.healthy_step, evidence.faulted.observations
+    before = steps[-2].before if evidence.step.step.overlaps else evidence.before
+
+    def gained(earlier: Screen | None, later: Screen | None, typed: list[str]) -> int:
+        if not (earlier and later):
+            return 0
+        counts = [[sum(node.is_text for node in each.mentions(value)) for each in (earlier, later)] for value in typed]
+        return max((now - then for then, now in counts), default=0)
+
+    usual = gained(healthy.before, healthy.after, evidence.typed_when_healthy)
+    return gained(before, evidence.faulted.fresh, evidence.typed) > usual > 0
 
 
 def _has_one_key(evidence: Evidence, first: Exchange, second: Exchange) -> bool:

@@ -40,7 +40,7 @@ SAVES = any_word(r"save|submit|send|upload|store|apply|confirm|guardar|salvar?|s
 ASKS = any_word(
     r"filter|search|query|count|list|find|lookup|paginate|get|fetch|load|preview|validate|suggest|autocomplete|history"
 )
-ASKS_AT_THE_END = any_word(r"search|query|lookup|preview|suggest(ions)?|autocomplete")
+ASKS_AT_THE_END = any_word(r"search|query|lookup|preview|render|suggest(ions)?|autocomplete")
 COUNTS_USE = any_word(
     r"analytics|track(ing)?|collect|telemetry|beacon|metrics|rum|logs?|ping|heartbeat|pageviews?|impressions?"
 )
@@ -48,6 +48,7 @@ NOTES_A_VISIT = any_word(r"visit(s|ed)?|view(s|ed)|seen|hits?")
 LOGS_IN = re.compile(
     r"((refresh|renew|access) )?token( refresh)?|refresh|log ?in|sign ?in|session|auth(enticate|orize)?", re.IGNORECASE
 )
+OF_A_LOGIN = any_word(r"o?auth\w*|sessions?|tokens?|jwt|refresh|renew\w*|re ?auth\w*|log ?in")
 # What keeps a socket open, or asks it for news.
 LISTENS = any_word(r"ping|pong|heartbeat|keep ?alive|ack|(un)?subscribe|phx (join|leave)|connection init|hello|auth")
 # What no later write can take back: paying, mailing, deploying, restarting.

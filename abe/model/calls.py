@@ -21,7 +21,8 @@ _MOST_FIELDS = 2000
 _LONGEST_NAME = 60
 _LONGEST_VERB_IN_A_PATH = 24  # A longer part is the name of something.
 _PART = re.compile(r'(?i)content-disposition: form-data; name="(?:\d+_)?([^"]*)"[^\r\n]*(?:\r\n[^\r\n]+)*\r\n\r\n(.*)')
-_MESSAGE_KEYS = (*VERB_KEYS, "type", "event", "msg", "method", "command", "target")
+_MESSAGE_KEYS = (*VERB_KEYS, "type", "event", "msg", "method", "command", "target", "service")
+_ONLY_CALLS = words.any_word("call|invoke|command|rpc")  # so that another name says what
 _TWO_IN_ONE = words.any_word("and|or|then")  # as in `findOrCreate`
 
 
@@ -94,9 +95,11 @@ class Call:
     @property
     def endpoint_of_a_message(self) -> str:
         """`WS /path#operation`."""
-        names = [*(each.name for each in self.operations), *self.stated_names]
-        plain = (re.sub(r"\b\d+\b", "*", name) for name in names if re.fullmatch(r"[^\W\d][\w ./:-]*", name))
-        return endpoint_name(MESSAGE, self.url) + next((f"#{name}" for name in plain if not words_in(name)), "")
+        names = dict.fromkeys([*(each.name for each in self.operations), *self.stated_names])
+        plain = [re.sub(r"\b\d+\b", "*", name) for name in names if re.fullmatch(r"[^\W\d][\w ./:-]*", name)]
+        plain = [name for name in plain if not words_in(name)]
+        name = ".".join(plain[: 2 if plain and _ONLY_CALLS.search(words.spaced(plain[0])) else 1])
+        return endpoint_name(MESSAGE, self.url) + f"#{name}" * bool(name)
 
     @cached_property
     def path_names(self) -> list[str]:
@@ -130,6 +133,11 @@ class Call:
     def logs_in(self) -> bool:
         is_named = bool(self.verbs) and all(map(words.LOGS_IN.fullmatch, self.verbs))
         return self.method in ("POST", MESSAGE) and (is_named or "grant_type" in dict(self.top_fields))
+
+    @property
+    def says_preview(self) -> bool:
+        """A form may post to the address that saves it, to be shown how it would look."""
+        return any(key == "preview" and value.lower() in ("1", "true", "preview") for key, value in self.top_fields)
 
     @property
     def deletes(self) -> bool:

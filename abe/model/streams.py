@@ -3,9 +3,13 @@
 import json
 import re
 
-_KINDS = re.compile(r"event-stream|ndjson|jsonl|json-seq|text/plain")
+_KINDS = re.compile(r"event-stream|ndjson|jsonl|json-seq")
 _LAST_WORD = re.compile(r"\W*(done|end|eof|complete|finished)\W*", re.IGNORECASE)
 _FEWEST_RECORDS = 3
+
+
+def is_a_stream(content_type: str) -> bool:
+    return bool(_KINDS.search(content_type))
 
 
 def records_of(body: str) -> list[str]:
@@ -23,7 +27,10 @@ def first_half(body: str) -> str:
 
 def has_end_mark(content_type: str, body: str) -> bool:
     """Whether its last record is of a sort that none before it is."""
-    if not _KINDS.search(content_type) or len(records := records_of(body)) < _FEWEST_RECORDS:
+    if (
+        not (is_a_stream(content_type) or content_type == "text/plain")
+        or len(records := records_of(body)) < _FEWEST_RECORDS
+    ):
         return False
     *earlier, last = map(_sort_of, records)
     return last not in earlier and len(set(earlier)) < len(earlier)

@@ -49,7 +49,9 @@ class Case:
         journey, fault = evidence.faulted.journey, evidence.faulted.faults[0]
         race = "second click" if repeats_last_step(journey) else "overtaken"
         name = race if journey[-1].overlaps and fault.kind == "delay" else fault.profile or kind_of(fault).name
-        is_hit = not self.endpoint or any(self.endpoint in each.endpoint for each in evidence.hit)
+        is_hit = not self.endpoint or any(
+            self.endpoint in each.endpoint for each in evidence.hit or evidence.step.writes
+        )
         return is_hit and (name == self.fault if self.fault else not journey[-1].overlaps)
 
 

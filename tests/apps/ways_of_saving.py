@@ -89,6 +89,13 @@ def outbox_is_emptied_twice(bug):
     return notice_board(f"{KEEPS_AN_OUTBOX} opened = () => outbox.forEach(each => {{ send(each); {again} }});")
 
 
+@case("duplicate_submission", only("socket close"), endpoint="pin")
+def notice_is_sent_again_on_each_connection(bug):
+    again = "opened = () => send(notice);" if bug else ""
+    source = f"const pin = notice => {{ send(notice); {again} one('input').value = ''; }};"
+    return notice_board(source, knows_repeats=False, greets=False)
+
+
 @case("silent_failure", only("socket down"), fault="missed news")
 def notice_is_missed_while_the_socket_is_down(bug):
     return notice_board(REFUSES_WHEN_DOWN, greets=not bug)
@@ -167,7 +174,7 @@ def first_of_two_records_is_made_again(bug):
 def form_is_sent_before_its_upload_has_ended(bug):
     form = "<form><label>Cover <input type='file' required></label><label>Title <input id='title' required></label><button>Add book</button></form>"
     source = f"""let upload, cover = null;
-      one('input').onchange = event => {{ upload = get('/api/covers', {{method: 'POST', body: event.target.files[0]}}).then(made => {{ cover = made.id; }}); }};
+      one('input').onchange = event => {{ upload = get('/api/covers', {{method: 'POST', body: event.target.files[0]}}).then(() => {{ cover = 'made-by-the-page'; }}); }};
       one('form').onsubmit = async event => {{ event.preventDefault(); say('Saving…'); {"" if bug else "await upload;"}
         await post('/api/books', {{title: one('#title').value, cover}}); say('The book was added.'); }};"""
     return {
@@ -197,6 +204,32 @@ def failed_renewal_signs_out(bug):
         "POST /api/token": data({}),
         "POST /api/reviews": data({}, 201),
     }
+
+
+@case("no_recovery", {**only("401"), **LOGIN}, endpoint="session")
+def failed_renewal_after_a_read_signs_out(bug):
+    leave = "document.cookie = 'visit=; Max-Age=0; Path=/'; location = '/enter';"
+    source = f"""const renew = () => post('/api/session/extend').catch(error => {{ if ({json.dumps(bug)}) {{ {leave} }} throw error; }});
+      get('/api/loans').catch(() => renew().then(() => get('/api/loans'))).then(say, () => say('That could not be loaded.'));"""
+    return {
+        **failed_renewal_signs_out(bug),
+        "GET /": lambda asked: (
+            page(TOP + SAY, source) if "visit=8c1f0a77d2e4" in str(asked.headers) else moved("/enter")
+        ),
+        "GET /api/loans": data("Two books are due on Friday."),
+        "POST /api/session/extend": data({}),
+    }
+
+
+@case("false_success", only("503"))
+def question_stays_beside_an_error_and_is_no_stream(bug):
+    """Above the place of a streamed answer, the question claims nothing. In a list of saved ones, it does."""
+    source = """one('form').onsubmit = async event => { event.preventDefault(); say(''); one('h2').textContent = one('input').value;
+      const answer = await fetch('/api/questions', {method: 'POST', body: one('input').value});
+      say(answer.ok ? (await answer.text()).replace('data:', '') : 'That did not work. Try again.'); };"""
+    form = "<form><label>Question <input required></label><button>Ask</button></form><h2></h2>"
+    answer = Answer("Noted.", 201, "text/plain") if bug else Answer("data: Three weeks.\n\n", kind="text/event-stream")
+    return {"GET /": page(TOP + form + SAY, source), "POST /api/questions": answer}
 
 
 @case("silent_failure", only("cut body"), fault="short stream")
