@@ -73,6 +73,9 @@ class Gating:
     def has_paused(self, paused: Message) -> None:
         self._paused.add(paused["requestId"])
 
+    def is_paused(self, paused: Message) -> bool:
+        return paused["requestId"] in self._paused
+
     def has_ended(self, paused: Message) -> None:
         self._paused.discard(paused["requestId"])
 

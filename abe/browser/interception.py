@@ -201,7 +201,7 @@ class Interceptor:
             return
         held_back = bool(self.holds_back and self.holds_back(exchange))
         effect = Effect() if held_back else await self.wait_for_faults(key, exchange)
-        if exchange.aborted:  # while it was held
+        if exchange.aborted or not self._gating.is_paused(paused):  # The page or ABE ended it while it was held.
             await self._stop(paused)
             return
         answer, error = effect.answer, "ConnectionReset" if effect.drops else ""

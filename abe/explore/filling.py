@@ -54,7 +54,10 @@ def _was_refused(walker: Walker, form: Form) -> bool:
     answers = [each for each in done.asked if each.writes]
     is_still_there = walker.shows(form.fields[0].selector) and done.url == done.url_before
     if answers or not is_still_there:
-        return is_still_there and any(each.status in (400, 422) for each in answers)
+        comes_back = (
+            any(each.top_level and each.status == 200 for each in answers) and walker.screen and walker.screen.complains
+        )
+        return is_still_there and bool(comes_back or any(each.status in (400, 422) for each in answers))
     return not any(each.role or each.top_level for each in done.asked) and bool(
         walker.screen and walker.screen.complains
     )

@@ -207,7 +207,8 @@ class Walker:
             if exchange.role != "write" or has_moved:
                 return False
             is_hopeless = sightings.hard_to_repeat[exchange.endpoint] > 1
-            if is_hopeless or exchange.endpoint in sightings.no_writes or is_named_like_no_write(exchange):
+            is_no_write = exchange.endpoint in sightings.no_writes and not exchange.top_level
+            if is_hopeless or is_no_write or is_named_like_no_write(exchange):
                 return False
             named = self._app_map.names.added_to(route, [exchange], clues)
             return sightings.has_room_for(sightings.occasion(exchange, observation, named))

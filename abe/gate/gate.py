@@ -127,7 +127,7 @@ class Gate:
     def answered(self, request: Request, status: int, headers: Mapping[str, str], body: str) -> None:
         """Of a write that has passed, or of a POST that was taken for a read. `headers` have names in lower case."""
         call, passage = request.call, self._unanswered.pop(request, None)
-        if passage is None and _is_of_a_login(call, request.scene):
+        if passage is None and (_is_of_a_login(call, request.scene) or call.says_preview):
             return
         if passage is None and status == 201:
             self._creating.add(request.endpoint)

@@ -102,7 +102,8 @@ def _of_two_posts(evidence: Evidence, first: Exchange, second: Exchange) -> Answ
     """A server may know a form by a hidden field, so only what it shows afterwards counts."""
     if not (first.taken and second.status):
         return CannotTell("the form was posted twice, and one of the two got no answer")
-    if not second.succeeded:
+    comes_back = first.location and not second.location and set(evidence.typed) & set(evidence.final.values)
+    if not second.succeeded or comes_back:
         return Holds("the server refused the second post", second)
     fresh = evidence.faulted.fresh or NOTHING
     counts = [

@@ -20,7 +20,10 @@ WITH_FAULTS = """lazy_chunk_offline third_party_script_blocked spinner_outlives_
   older_search_overwrites_newer closed_socket_leaves_stale_data button_stays_disabled fine_becomes_nan empty_first_load
   draft_is_gone_after_logging_in_again rate_limit_is_hammered retry_after_a_lost_answer_saves_twice
   graphql_error_is_thanked half_an_answer_is_shown_as_whole older_autosave_arrives_last one_failed_poll_ends_the_polling
-  request_of_a_web_worker_fails_silently fourth_try_ends_in_an_empty_list""".split()  # noqa: SIM905
+  request_of_a_web_worker_fails_silently fourth_try_ends_in_an_empty_list form_is_posted_twice
+  back_from_the_error_page_has_lost_the_draft notice_is_missed_while_the_socket_is_down link_drops_the_pending_save
+  notice_is_sent_again_on_each_connection save_fails_once_undo_has_run_out first_of_two_records_is_made_again
+  form_is_sent_before_its_upload_has_ended failed_renewal_after_a_read_signs_out stream_that_ends_early_is_shown_as_whole""".split()  # noqa: SIM905
 
 
 def run_generated_test(folder, url):

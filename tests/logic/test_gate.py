@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from abe.config.loading import settings_from
-from abe.evidence.observations import Observation
+from abe.evidence.observations import Exchange, Observation
 from abe.gate.gate import NO_WRITES, NOT_ITS_OWN, OUTSIDE, THIRD_PARTY, Gate, Request
 from abe.gate.removal import removal_of
 from abe.gate.scene import Scene
@@ -328,3 +328,24 @@ JSON = st.recursive(st.text(max_size=12) | st.integers(), lambda inner: st.lists
 )
 def test_with_nothing_typed_and_nothing_made_no_write_passes(method, path, body):
     assert fate(gate_for(), f"{method} {path}", json.dumps(body)) != "passes"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "its_fate"),
+    [
+        ("POST /api/session/extend", 401, "read"),
+        ("POST /api/session/extend", 200, NOT_ITS_OWN),
+        ("POST /api/subscriptions/7/renew", 401, NOT_ITS_OWN),
+        ("POST /api/sessions/delete", 401, NOT_ITS_OWN),
+    ],
+)
+def test_a_renewal_is_known_by_the_401_before_it(line, status, its_fate):
+    refused = Exchange(f"{HOME}/api/loans", "GET", "fetch", "GET /api/loans", 0, status=status)
+    assert fate(gate_for(), line, "", pressing("Loans", exchanges=[refused])) == its_fate
+
+
+def test_a_preview_that_has_passed_does_not_make_its_form_a_read():
+    gate, preview = gate_for(writes="all"), request("POST /wiki/Loans", "text=a&preview=1")
+    gate.let_pass(preview)
+    gate.answered(preview, 200, {}, "<p>A preview of the page, which is long enough to pass for data by its size</p>")
+    assert (gate.is_write(request("POST /wiki/Loans", "text=a")), gate.data_changes()) == (True, [])
