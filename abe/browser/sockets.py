@@ -13,7 +13,7 @@ from abe.browser.interception import Interceptor
 from abe.browser.tab_setup import TabSetup
 from abe.browser.traffic import Traffic, shortened
 from abe.evidence.observations import Exchange, Observation
-from abe.evidence.roles import shape_of
+from abe.evidence.roles import is_named_like_no_write, shape_of
 from abe.gate.gate import is_surely_a_write
 from abe.gate.scene import Scene
 from abe.model import messages
@@ -179,7 +179,7 @@ class Sockets:
             entry.withheld = True
 
     def _stop(self, sent: _Sent, *, is_held_back: bool = False) -> Message:
-        if is_held_back and not sent.exchange.background:
+        if is_held_back and not (sent.exchange.background or is_named_like_no_write(sent.exchange)):
             self._current().held_back.append(sent.exchange.endpoint)
         self._traffic.failed(sent.key, {"errorText": "net::ERR_ABORTED"})
         return {}
@@ -197,10 +197,14 @@ class Sockets:
             return {"passes": True}
         if is_binary:
             socket.conversation.spoil()
-        if self._replays(socket) and not (is_binary or socket.conversation.is_due_live(text)):
-            return {}
-        socket.conversation.hear(text, self._traffic.recorder.step)
-        self._find_answer(socket, text)
+        conversation = socket.conversation
+        members = messages.members_of(text, conversation.numbers_sent)
+        due = [each for each in members if is_binary or not self._replays(socket) or conversation.is_due_live(each)]
+        for frame in due:
+            conversation.hear(frame, self._traffic.recorder.step)
+            self._find_answer(socket, frame)
+        if due != members:
+            return {"says": due}
         self._current().heard_news |= any(each.writes for each in self._current().exchanges)
         if len(self.words) < _MOST_WORDS:
             self.words |= {zlib.crc32(each.encode()) for each in re.findall(r"\w+", _TIME.sub("", text[:4000]))}

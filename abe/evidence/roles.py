@@ -24,7 +24,13 @@ def call_of(exchange: Exchange) -> Call:
 def _counts_use(exchange: Exchange) -> bool:
     # With no answer to go by, a weaker hint has to do.
     hints = (words.COUNTS_USE, words.NOTES_A_VISIT) if exchange.may_be_a_read else (words.COUNTS_USE,)
-    return any(hint.search(verb) for hint in hints for verb in call_of(exchange).verbs)
+    call = call_of(exchange)
+    # A message has no path, so any of its plain fields may say where it goes.
+    places = (
+        [words.spaced(value) for _, value in call.top_fields if value.isidentifier()] if call.method == MESSAGE else []
+    )
+    names = [*call.verbs, *([] if any(map(words.says_change, call.verbs)) else places)]
+    return any(hint.search(name) for hint in hints for name in names)
 
 
 def is_named_like_a_change(exchange: Exchange) -> bool:

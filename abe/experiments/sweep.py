@@ -213,12 +213,16 @@ class Sweep:
 
     def _meet_what_it_brought(self, sighting: Sighting, evidence: Evidence) -> None:
         """A request that only a fault brings, such as the renewal of a token, is faulted in its turn."""
-        faults = evidence.faulted.faults
-        for exchange in evidence.brought if self._runtime.settings.network_chaos.sweeps and len(faults) == 1 else ():
+        faults, sightings = evidence.faulted.faults, self._app_map.sightings
+        if not (self._runtime.settings.network_chaos.sweeps and len(faults) == 1 and evidence.broken):
+            return
+        for exchange in evidence.brought:
             is_new = exchange.endpoint not in self._app_map.paths and not REPORTS_AN_ERROR.search(exchange.endpoint)
-            if is_new and exchange.succeeded:
-                found = replace(sighting, exchange=exchange, brought_by=faults)
-                self._app_map.sightings.keep(Occasion(exchange.endpoint, "fault"), found)
+            is_a_file = exchange.method == "GET" and "." in exchange.endpoint.rpartition("/")[2]  # such as a source map
+            if is_new and exchange.succeeded and not is_a_file:
+                sightings.keep(
+                    Occasion(exchange.endpoint, "fault"), replace(sighting, exchange=exchange, brought_by=faults)
+                )
 
     def _search_for_polls(self, occasion: Occasion, sighting: Sighting, healthy: Trial) -> None:
         async def search() -> None:

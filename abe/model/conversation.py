@@ -9,6 +9,7 @@ _MOST_FRAMES = 200  # of one message
 class Conversation:
     def __init__(self, endpoint: str) -> None:
         self.endpoint = endpoint
+        self.numbers_sent: set[str] = set()
         self._by_number: dict[str, Entry] = {}
         self._last: Entry | None = None  # which gets the frames that have no number of this step's
         self._last_write: Entry | None = None
@@ -17,9 +18,11 @@ class Conversation:
         self._is_last_live = True
 
     def note(self, entry: Entry | None, sent: str, *, writes: bool) -> None:
+        number = messages.number_of(sent)
+        self.numbers_sent.add(number)
         if entry is None:
             return
-        if number := messages.number_of(sent):
+        if number:
             self._by_number[number] = entry
         if writes:
             self._last_write = entry

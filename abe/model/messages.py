@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -26,6 +26,19 @@ def data_of(frame: str) -> Any:
 def is_of_phoenix(data: Any) -> bool:
     """That is `[join, ref, topic, event, payload]`."""
     return isinstance(data, list) and len(data) == 5 and isinstance(data[3], str) and isinstance(data[4], dict)
+
+
+def members_of(frame: str, numbers: Container[str]) -> list[str]:
+    """A server may send the answers to several messages as one list. Its client takes them one by one as well."""
+    data = data_of(frame) if frame.startswith("[{") else None
+    if not (
+        isinstance(data, list) and all(isinstance(each, dict) and each.keys() & {"type", "jsonrpc"} for each in data)
+    ):
+        return [frame]
+    members = [json.dumps(each, ensure_ascii=False) for each in data]
+    return (
+        members if all((number := number_of(each)).isdecimal() and number in numbers for each in members) else [frame]
+    )
 
 
 def _places(data: Any) -> list[Any]:

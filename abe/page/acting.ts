@@ -1,7 +1,7 @@
 // Gets a step's control ready for the mouse and keyboard, which ABE then drives from outside.
 import { anyPlaceFor, type Control, describeDrag, describeTarget, isBehind, type Policy } from './controls';
 import { beginDrag, isThereAlready, pointToGrab } from './dragging';
-import { type AnyElement, attribute, childFrames, closest, isDisabled, isVisible, type Point, pointOn, tidy } from './elements';
+import { type AnyElement, attribute, childFrames, closest, isDisabled, isVisible, type Point, pointOn, roots, tidy } from './elements';
 import { native } from './native';
 import { find } from './selectors';
 import { blocker } from './sight';
@@ -204,7 +204,9 @@ export function prepare(step: Step, frames = step.frame ? step.frame.split(' >>>
     if ((error as Partial<Error> | null)?.name !== 'SyntaxError') throw error;
     return { outcome: 'foreign' };
   }
-  if (!element) return { outcome: 'missing' };
+  // In Playwright, a selector of several parts may lead into a shadow root.
+  const mayPierce = () => /^[^"]*\w[ >]+[\w.#[]/.test(step.selector.replace(/ >> .*/, '')) && roots().length > 1;
+  if (!element) return { outcome: mayPierce() ? 'foreign' : 'missing' };
   if (!frames.length) return prepareOn(element, step);
   reach(element);
   const inner = childFrames().find(child => child.element === element);

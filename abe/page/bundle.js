@@ -655,7 +655,10 @@
       event.stopImmediatePropagation();
       if (state.isCut) return;
       const ruling = ask(told, true);
-      inTurn(state, async () => (await ruling).passes && dispatch(socket, new MessageEvent("message", { data, origin })));
+      inTurn(state, async () => {
+        const { passes, says = [] } = await ruling;
+        for (const each of passes ? [data] : says) dispatch(socket, new MessageEvent("message", { data: each, origin }));
+      });
     }
     function end(socket, state, event) {
       open.delete(socket);
@@ -2743,7 +2746,8 @@ ${wordsOfZone(place, card)}`,
       if (error?.name !== "SyntaxError") throw error;
       return { outcome: "foreign" };
     }
-    if (!element) return { outcome: "missing" };
+    const mayPierce = () => /^[^"]*\w[ >]+[\w.#[]/.test(step.selector.replace(/ >> .*/, "")) && roots().length > 1;
+    if (!element) return { outcome: mayPierce() ? "foreign" : "missing" };
     if (!frames.length) return prepareOn(element, step);
     reach(element);
     const inner = childFrames().find((child) => child.element === element);

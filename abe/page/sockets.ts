@@ -83,7 +83,10 @@ function watchSockets(ask: Ask, patterns: string[], relayName: string, open = ne
     event.stopImmediatePropagation();
     if (state.isCut) return;
     const ruling = ask(told, true);
-    inTurn(state, async () => (await ruling).passes && dispatch(socket, new MessageEvent('message', { data, origin })));
+    inTurn(state, async () => {
+      const { passes, says = [] } = await ruling;
+      for (const each of passes ? [data] : says) dispatch(socket, new MessageEvent('message', { data: each, origin }));
+    });
   }
 
   function end(socket: WebSocket, state: State, event: CloseEvent): void {

@@ -57,6 +57,14 @@ def test_a_save_on_blur_is_not_blamed_on_the_next_field(serve, tmp_path):
     assert (report.reproduction.steps[-1].label, report.reproduction.steps[-1].value) == ("Name", "Tab")
 
 
+def test_a_selector_of_the_team_leads_into_a_shadow_root(serve, tmp_path):
+    source = """const root = one('loan-card').attachShadow({mode: 'open'}); root.innerHTML = '<button>Renew</button>';
+      root.firstChild.onclick = () => post('/api/renewals');"""
+    app = serve({"GET /": page("<loan-card></loan-card>", source), "POST /api/renewals": data({})})
+    explore(app, tmp_path, maxActions=0, journeys=[{"name": "renew", "steps": [{"click": "loan-card button"}]}])
+    assert app.writes == ["POST /api/renewals"]
+
+
 def test_a_timed_autosave_goes_to_the_typing(serve, tmp_path):
     case = CASES["timed_autosave_fails_silently"]
     assert cells_of(explore(serve(case.build(False)), tmp_path, maxActions=5, **case.settings)) == {

@@ -32,6 +32,13 @@ def test_a_message_has_a_name_and_a_number(frame, name, number):
     assert messages.without_numbers(other) == messages.without_numbers(frame)
 
 
+def test_a_list_is_taken_apart_only_if_it_answers_messages():
+    batch = '[{"id": 3, "type": "result"}, {"id": 1, "type": "event"}]'
+    assert list(map(messages.number_of, messages.members_of(batch, {"1", "3"}))) == ["3", "1"]
+    assert messages.members_of(batch, {"1"}) == [batch]
+    assert len(messages.members_of('[{"id": 1, "text": "a"}, {"id": 3, "text": "b"}]', {"1", "3"})) == 1
+
+
 def test_a_mutation_that_is_sent_as_a_subscription_is_a_write():
     frame = json.dumps({"id": "1", "type": "subscribe", "payload": {"query": "mutation { drop(id: 3) }"}})
     assert Call(MESSAGE, "http://app/graphql", frame).declares_write
