@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint page browser schemas trials image act actionlint bench
+.PHONY: demo test lint page browser schemas trials generated image act actionlint bench
 
 demo: browser
 	$(BIN)/abe demo
@@ -41,6 +41,10 @@ schemas: .venv/installed
 
 trials: browser
 	$(BIN)/python -m scripts.save_trials
+
+generated: browser node_modules/.installed
+	npm install --prefix build/generated --silent --no-audit --no-fund --ignore-scripts @playwright/test
+	$(BIN)/python -m scripts.check_generated
 
 image:
 	scripts/build-image.sh

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from abe.model.anomalies import AnomalyType, Severity
+from abe.evidence.observations import Transport
+from abe.model.anomalies import AnomalyType, Severity, SymptomKind
 
 
 class About(NamedTuple):
@@ -90,3 +91,35 @@ ABOUT: dict[AnomalyType, About] = {
     "console_error": About("The app logs an error", "low"),
     "check_failed": About("One of your own checks is false", "high"),
 }
+
+_OUTBOX = (
+    "Look at the socket's state before sending. Say that there is no connection, or keep the message, mark it as "
+    "unsent and send it once the socket is back."
+)
+_ONE_KEY = (
+    "Give each message an id when the person acts, keep it for every repeat, and have the server drop an id that it "
+    "has had."
+)
+# Where the type's remedy would mislead. A symptom with no transport has the same one for all.
+_REMEDIES: dict[tuple[SymptomKind, Transport | None], str] = {
+    ("duplicate", "form"): "Disable the button when the form is submitted, and put a token in the form that the "
+    "server takes only once.",
+    ("duplicate", "socket"): _ONE_KEY,
+    ("redone", "socket"): _ONE_KEY,
+    ("redone", None): "Remember which parts have worked, and send only the rest at the next try. Or save all in one "
+    "request, or give each part an idempotency key.",
+    ("false_success", "socket"): _OUTBOX,
+    ("silent", "socket"): _OUTBOX,
+    ("lost_going_back", None): 'Let the browser restore the form: drop `autocomplete="off"` and `Cache-Control: '
+    "no-store`. Or keep a draft in the browser until the save has worked.",
+    ("dropped", None): "While a save is pending, ask in `beforeunload` and in the router, or wait for it. A small one "
+    "can be sent with `keepalive`.",
+    ("sent_early", None): "Wait for the upload before sending the form, or disable its button until the upload ends.",
+    ("missed_news", None): "Each time the socket connects, read the data again, or ask for all since the last event.",
+}
+SHORT_STREAM_REMEDY = "Take a stream for whole only once its last record has come. If it ends before that, say so."
+DEFERRED_REMEDY = "Catch the failure where the timer sends the save, say that it is not saved, and keep the edit."
+
+
+def remedy_for(anomaly_type: AnomalyType, symptom: SymptomKind, transport: Transport | None) -> str | None:
+    return _REMEDIES.get((symptom, transport)) or _REMEDIES.get((symptom, None)) or ABOUT[anomaly_type].remedy

@@ -64,8 +64,15 @@ class RecordedStep(Step):
     timestamp: int = 0
 
 
+class Copies(BaseModel):
+    """What a page showed of the typed text when it was loaded afresh."""
+
+    text: str
+    count: int
+
+
 class Observed(BaseModel):
-    """What the generated tests know of the trial, beside its symptom."""
+    """What the generated tests and the steps in words know of the trial, beside its symptom."""
 
     signs: list[str] | None = Field(None, description="The texts and kinds of element that came with the bug.")
     settled_ms: int = Field(0, description="For how long the screen kept changing after the last step.")
@@ -78,7 +85,21 @@ class Observed(BaseModel):
     typing_shows_anyway: bool = Field(False, description="The symptom's texts are in the page or its storage too.")
     stays_empty: bool = Field(False, description="The new page showed nothing at all for seconds.")
     operation_is_sent: bool = Field(True, description="What follows `#` in the faulted endpoint is in its request.")
-    answer: str | None = Field(None, description="The body of the answer that ABE made up.")
+    answer: str | None = Field(None, description="The body of the answer that ABE made up, or cut short.")
+    second_answer: str | None = Field(None, description="The same, of a second fault.")
+    is_deferred: bool = Field(False, description="The faulted write came from a timer, some time after its step.")
+    is_a_form: bool = Field(False, description="The symptom's endpoint is that of a form that posts a whole page.")
+    socket_polls: bool = Field(False, description="The faulted socket falls back on HTTP, as Socket.IO does.")
+    usual_writes: int = Field(1, description="How often the healthy step writes to the symptom's endpoint.")
+    repeats_an_id: bool = Field(False, description="The write and its repeat were alike, with an id that is no key.")
+    retried_by: Literal["itself", "an offer", "the same control"] | None = Field(
+        None, description="What sent the failed request again, once the fault was lifted."
+    )
+    link_label: str | None = Field(None, description="What the link that was followed is called on screen.")
+    empty_field: str | None = Field(None, description="What a form that was sent too early had no value for.")
+    fresh_url: str | None = Field(None, description="The page that was loaded afresh, or in a second tab.")
+    copies: Copies | None = None
+    record_page: str | None = Field(None, description="Each post of the form led to another page with such a path.")
 
 
 class Reproduction(BaseModel):

@@ -11,9 +11,8 @@ from markupsafe import Markup, escape
 
 from abe.faults import name_of
 from abe.model.report import HttpEntry, Report
-from abe.model.steps import Step
 from abe.model.summary import Result, shares
-from abe.report import markdown, wording
+from abe.report import by_hand, markdown, wording
 from abe.report.escaping import printable
 from abe.report.folder_names import TEXT_FILES
 from abe.report.grid import Cell, Grid, cell_title
@@ -40,10 +39,12 @@ def _timeline(log: list[HttpEntry]) -> list[Bar]:
     ]
 
 
-def _step_as_html(step: Step) -> Markup:
-    return Markup(
-        wording.describe_step(step, lambda text: str(escape(text)), lambda code: f"<code>{escape(code)}</code>")
-    )
+def _code(text: str) -> str:
+    return f"<code>{escape(text)}</code>"
+
+
+def _steps(report: Report) -> list[Markup]:
+    return list(map(Markup, by_hand.all_steps(report.reproduction, lambda text: str(escape(text)), _code)))
 
 
 def _adds_to(sentence: str, description: str) -> bool:
@@ -93,7 +94,8 @@ def render(result: Result, folder: Path, login_screenshot: str | None) -> str:
             files_of=lambda report: [name for name in TEXT_FILES if (folder / report.anomaly.id / name).is_file()],
             errors_of=markdown.error_lines,
             timeline=_timeline,
-            step_as_html=_step_as_html,
+            steps_of=_steps,
+            preparation_of=lambda report: Markup(by_hand.preparation(report.reproduction, _code) or ""),
             adds_to=_adds_to,
             pictured_faults=_pictured_faults,
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from abe.model.report import HttpEntry, Report
-from abe.report import escaping, wording
+from abe.report import by_hand, escaping, wording
 from abe.report.escaping import fenced, inline, shorten
 
 _MOST_REQUESTS = 15
@@ -29,8 +29,10 @@ def render(report: Report) -> str:
 
 def _reproduction(report: Report) -> Iterator[str]:
     reproduction = report.reproduction
+    if first := by_hand.preparation(reproduction, _code):
+        yield f"**First**: {first}"
     yield "\n".join(
-        f"{number}. {wording.describe_step(step, inline, _code)}" for number, step in enumerate(reproduction.steps, 1)
+        f"{number}. {step}" for number, step in enumerate(by_hand.all_steps(reproduction, inline, _code), 1)
     )
     if reproduction.test:
         yield f"**From your test**: {inline(reproduction.test)}"

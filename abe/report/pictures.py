@@ -14,6 +14,13 @@ _TILE = 16  # pixels; differences up to two tiles apart are one part
 _MOST_MARKS = 6
 _MARGIN = 48
 _NARROWEST_VIEW = 480
+# Of the screenshot and of the page loaded afresh, where more was done than the steps.
+_CAPTIONS = {
+    "lost_going_back": ("After the error page and Back", "After a reload"),
+    "dropped": ("With the save still pending", "After the link and a reload"),
+    "redone": ("With the fault, before the next try", "After the next try and a reload"),
+    "missed_news": ("In the second tab, connected again", "In the second tab, after a reload"),
+}
 
 
 class Box(NamedTuple):
@@ -56,8 +63,11 @@ def strip_of(report: Report, folder: Path) -> Strip:
 
     before = read(FURTHER_SCREENSHOTS["before_screenshot"], "Before the step")
     healthy = read(FURTHER_SCREENSHOTS["healthy_screenshot"], "On a healthy network")
-    faulted = read(SCREENSHOT, "With the fault" if report.anomaly.network_related else "With the bug")
-    reloaded = read(FURTHER_SCREENSHOTS["reloaded_screenshot"], "After a reload")
+    kind = report.reproduction.symptom.kind if report.reproduction.symptom else ""
+    usual = "With the fault" if report.anomaly.network_related else "With the bug", "After a reload"
+    caption, later_caption = _CAPTIONS.get(kind, usual)
+    faulted = read(SCREENSHOT, caption)
+    reloaded = read(FURTHER_SCREENSHOTS["reloaded_screenshot"], later_caption)
     if before and report.evidence.control_box:
         left, top, width, height = report.evidence.control_box
         before.control = Box(left, top, left + width, top + height)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from abe.faults import describe
+from abe.faults import describe, kind_of
 from abe.judge.about import ABOUT
 from abe.model.report import Anomaly, Report
 from abe.model.steps import Step
@@ -39,12 +39,13 @@ def describe_step(step: Step, text: Callable[[str], str] = str, code: Callable[[
     value = code(shorten(step.value or "", _LONGEST_VALUE))
     if len(step.value or "") > _LONGEST_VALUE:
         value += f" ({len(step.value or '')} characters)"
+    typing = f"Type {value} {'at the end of' if step.appends else 'into'} {target}"
     sentence = {
         "navigate": f"Navigate to {code(step.url or '')}",
         "click": f"Click {target}",
         "dblclick": f"Double-click {target}",
         "hover": f"Point at {target}",
-        "fill": f"Type {value} into {target}" if step.value else f"Leave {target} empty",
+        "fill": typing if step.value else f"Leave {target} empty",
         "select": f"Choose {value} in {target}",
         "check": f"Check {target}",
         "uncheck": f"Uncheck {target}",
@@ -102,7 +103,11 @@ def verdict_line(summary: Summary) -> str:
 
 def describe_faults(report: Report) -> list[str]:
     overlaps = any(step.overlaps for step in report.reproduction.steps)
-    return [f"Before step {each.from_step}, ABE {describe(each, overlaps)}." for each in report.reproduction.faults]
+    # A second fault's request is brought by the last in the list, which so comes first in time.
+    return [
+        f"{'' if kind_of(each).needs_an_onlooker else f'Before step {each.from_step}, '}ABE {describe(each, overlaps)}."
+        for each in reversed(report.reproduction.faults)
+    ]
 
 
 def why_it_fails_nothing(anomaly: Anomaly) -> str | None:

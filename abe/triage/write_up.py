@@ -7,13 +7,24 @@ from urllib.parse import unquote_plus
 from abe import __version__
 from abe.evidence import evidence as gathered
 from abe.evidence.observations import Capture, Exchange, Observation, Trial
-from abe.faults import name_of
-from abe.judge.about import ABOUT
+from abe.faults import kind_of, name_of
+from abe.judge.about import DEFERRED_REMEDY, SHORT_STREAM_REMEDY, remedy_for
 from abe.judge.phrases import error_line, quoted
+from abe.model.anomalies import Symptom, SymptomKind
 from abe.model.endpoints import without_origin
 from abe.model.events import now_ms
 from abe.model.made_up_values import plain
-from abe.model.report import Anomaly, Bundle, Environment, Evidence, HttpEntry, RecordedStep, Report, Reproduction
+from abe.model.report import (
+    Anomaly,
+    Bundle,
+    Environment,
+    Evidence,
+    HttpEntry,
+    Observed,
+    RecordedStep,
+    Report,
+    Reproduction,
+)
 from abe.model.steps import Step, repeats_last_step
 from abe.report.escaping import shorten
 from abe.report.folder import HEALTHY_SCREENSHOT
@@ -24,12 +35,20 @@ from abe.triage.observed import observed_in
 from abe.triage.proof import Case
 
 _MOST_REQUESTS = 100
+# What the healthy screen shows is beside the point of these.
+_WHEN_HEALTHY: dict[SymptomKind, str] = {
+    "redone": "The first try works, and all is saved once.",
+    "lost_going_back": "The form is saved, and there is no error page to go back from.",
+    "dropped": "The save has ended before a link can be followed.",
+    "sent_early": "The upload ends first, and the form is sent with its file.",
+    "missed_news": "A second tab shows what the first has saved, with no reload.",
+}
 
 
 def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
     """Free of secrets, and with the app's address as the user gave it."""
     finding, trial, redactor = case.finding, case.trial, runtime.redactor
-    capture = _telling_capture(case)
+    capture, observed = _telling_capture(case), observed_in(trial, case.evidence, finding.symptom)
     anomaly = Anomaly(
         id=anomaly_id,
         type=finding.type,
@@ -41,8 +60,8 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         url=trial.last.url if trial.last.url.startswith("http") else trial.last.step.url or trial.last.url_before,
         severity_reason=finding.why,
         observed=_sentence(finding.seen),
-        expected=_healthy_outcome(case.evidence) if case.evidence else None,
-        remedy=ABOUT[finding.type].remedy,
+        expected=_healthy_outcome(case.evidence, finding.symptom) if case.evidence else None,
+        remedy=_remedy(case),
         other_symptoms=[_sentence(seen) for seen in finding.also],
     )
     first = len(case.journey) - len(trial.journey)
@@ -57,7 +76,7 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         faults=[fault.model_copy(update={"from_step": fault.from_step + first}) for fault in trial.faults],
         signature=signature(finding.cause),
         symptom=finding.symptom,
-        observed=observed_in(trial, case.twin, finding.symptom),
+        observed=observed,
         test=case.test or _test_with(trial, runtime),
         needs_login=runtime.settings.auth is not None,
         login_steps=runtime.login_steps,
@@ -65,7 +84,7 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         viewport=runtime.driver.setup.size,
     )
     standard = None if case.evidence and case.evidence.is_withheld else case.twin
-    others = (standard and standard.captures.get("end"), trial.captures.get("before"), trial.captures.get("fresh"))
+    others = (standard and standard.captures.get("end"), trial.captures.get("before"), _fresh_capture(case, observed))
     healthy, before, reloaded = (each.screenshot if each else None for each in others)
     evidence = Evidence(
         healthy_screenshot=HEALTHY_SCREENSHOT if healthy else None,
@@ -93,6 +112,24 @@ def _telling_capture(case: Case) -> Capture:
     has_gone = symptom.kind == "false_success" and final and not set(symptom.texts) <= final.words
     moment = captures.get("waiting") if symptom.kind == "no_feedback" else captures.get("early") if has_gone else None
     return moment or captures.get("end") or Capture(b"")
+
+
+def _fresh_capture(case: Case, observed: Observed) -> Capture | None:
+    """A fresh visit has ABE's own login, and lacks a retry that ABE kept from the server. Both would mislead."""
+    kind, copies = case.finding.symptom.kind, observed.copies
+    misleads = kind == "logged_out" or (kind == "redone" and not (copies and copies.count > 1))
+    return None if misleads else case.trial.captures.get("fresh")
+
+
+def _remedy(case: Case) -> str | None:
+    finding, evidence = case.finding, case.evidence
+    request = next(iter(evidence.hit or evidence.unsent), None) if evidence else None
+    if request and finding.type in ("silent_failure", "false_success") and finding.symptom.kind != "dropped":
+        if any(kind_of(fault).effect(fault, request).cleanly for fault in case.trial.faults):
+            return SHORT_STREAM_REMEDY
+        if request.deferred and request.transport == "script":
+            return DEFERRED_REMEDY
+    return remedy_for(finding.type, finding.symptom.kind, request.transport if request else None)
 
 
 def _test_with(trial: Trial, runtime: Runtime) -> str | None:
@@ -131,14 +168,15 @@ def _doing(step: Step) -> str:
     kind = {"fill": "a field", "select": "a list", "check": "a box", "uncheck": "a box"}.get(step.action_type)
     nameless = f"{kind or 'a control'} with no label" if step.selector else "the page"
     target = quoted([step.label], length=50) if step.label else nameless
-    value = quoted([step.value or ""], length=40)
+    value = quoted([(step.value or "").lstrip() if step.appends else step.value or ""], length=40)
+    typing = f"adding {value} to {target}" if step.appends else f"typing {value} into {target}"
     card, place = (quoted([each or ""], length=50) for each in (step.label or step.selector, step.to_label or step.to))
     return {
         "navigate": f"opening {_address(step)}",
         "click": f"clicking {target}",
         "dblclick": f"double-clicking {target}",
         "hover": f"pointing at {target}",
-        "fill": f"typing {value} into {target}" if step.value else f"leaving {target} empty",
+        "fill": typing if step.value else f"leaving {target} empty",
         "select": f"choosing {value} in {target}",
         "check": f"checking {target}",
         "uncheck": f"unchecking {target}",
@@ -163,10 +201,14 @@ def _what_was_done(trial: Trial) -> str:
     return f"{done} on {shorten(without_origin(page).partition('?')[0], 60)}"
 
 
-def _healthy_outcome(evidence: gathered.Evidence) -> str:
+def _healthy_outcome(evidence: gathered.Evidence, symptom: Symptom) -> str:
     healthy = evidence.healthy_step
     if evidence.is_withheld:
         return f"Not seen: ABE kept {healthy.withheld[0].endpoint} from the server, and tried only its failure."
+    if symptom.kind in _WHEN_HEALTHY:
+        return _WHEN_HEALTHY[symptom.kind]
+    if symptom.kind == "duplicate" and not repeats_last_step(evidence.faulted.journey):
+        return "It is answered, and so it is not sent again."
     seconds = max(((each.ended or each.started) - healthy.started for each in healthy.asked), default=0) / 1000
     texts = [node for node in evidence.lost if node.is_text] or [node for node in evidence.result if node.is_text]
     result = [node.text for node in texts if node.is_content] or [node.text for node in texts]
@@ -174,6 +216,9 @@ def _healthy_outcome(evidence: gathered.Evidence) -> str:
         return f"The move is saved; its requests take {seconds:.1f} s."
     if repeats_last_step(evidence.faulted.journey):
         return f"The request is answered in {seconds:.1f} s, before a second click can come."
+    if (write := evidence.failed_write) and (write.deferred or not result):
+        waited = min((each.started for each in healthy.writes), default=healthy.started) - healthy.started
+        return f"{write.endpoint} saves it" + (f", {waited / 1000:.0f} s after the step." if waited >= 1000 else ".")
     if not result or not healthy.asked:
         return "The same steps end without this problem."
     return f"The page shows {quoted(result, 3, 50)}; its requests take {seconds:.1f} s."

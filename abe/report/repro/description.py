@@ -1,11 +1,13 @@
 """One finding's test, line by line: the login, the steps, the fault, and the assertion."""
 
+from abe.faults import kind_of
 from abe.model.endpoints import origin
 from abe.model.report import Observed, Report
 from abe.model.stand_ins import lost_token
 from abe.model.steps import repeats_last_step
 from abe.report.repro import faults
-from abe.report.repro.assertions import SETTLE_MS, assertion_for
+from abe.report.repro.assertions import assertion_for
+from abe.report.repro.conditions import SETTLE_MS
 from abe.report.repro.lines import Line, address_of, line, pause
 from abe.report.repro.steps import action, with_its_requests
 
@@ -16,10 +18,12 @@ def describe(report: Report) -> list[Line]:
     reproduction, home = report.reproduction, origin(report.environment.target_url)
     journey, observed = reproduction.journey, reproduction.observed or Observed()
     assertion = assertion_for(report)
-    routed = [fault for fault in reproduction.faults if faults.is_routed(fault)]
-    sockets = [fault for fault in reproduction.faults if faults.is_on_a_socket(fault)]
+    aimed = [fault for fault in reproduction.faults if faults.is_routed(fault) or faults.is_in_the_page(fault)]
+    sockets = [fault for fault in reproduction.faults if faults.closes_a_socket(fault)]
+    # The assertion opens a second tab itself, and puts its fault on.
+    of_steps = [each for each in reproduction.faults if each not in sockets and not kind_of(each).needs_an_onlooker]
     patience = _REQUEST_PATIENCE_SECONDS + observed.hit_ms // 1000
-    is_hit = line("expect_hit", seconds=patience) if routed else pause(SETTLE_MS)
+    is_hit = line("expect_hit", seconds=patience) if aimed and assertion else pause(SETTLE_MS)
 
     lines = [line("lacks_token")] if lost_token(reproduction) else [] if assertion else [line("cannot_tell")]
     lines += [line("watch_sockets", address=address_of(fault.endpoint or "")) for fault in sockets]
@@ -28,10 +32,11 @@ def describe(report: Report) -> list[Line]:
             lines.append(with_its_requests(step, action(step, home)))
             lines += [pause(SETTLE_MS)] if step.action_type == "navigate" else []
         lines += [line("wait_for_login"), pause(SETTLE_MS), line("gap")]
+    lines += assertion.first if assertion else []
 
     watched = len(journey) - bool(journey[-1].overlaps)
     for number, step in enumerate(journey, 1):
-        starting = [each for each in reproduction.faults if each.from_step == number and each not in sockets]
+        starting = [each for each in of_steps if each.from_step == number]
         # A page takes input once its scripts have run, and opening the next would cut short what this one sends.
         opens = "navigate" in (step.action_type, journey[number - 2].action_type)
         if step.overlaps:
@@ -41,7 +46,7 @@ def describe(report: Report) -> list[Line]:
         if number == watched and assertion and not sockets:
             lines += assertion.before
         for fault in starting:
-            lines += [line("gap"), faults.put_on(fault, reproduction.faults.index(fault), observed)]
+            lines += [line("gap"), *faults.put_on(fault, reproduction.faults.index(fault), observed)]
         is_last = number == len(journey)
         done = action(step, home, waits_for_load=not is_last or not reproduction.faults or bool(sockets))
         # Under a fault the request may never come, and the test waits for the fault to hit.
@@ -55,6 +60,6 @@ def describe(report: Report) -> list[Line]:
 
     if sockets:
         lines += [pause(2 * SETTLE_MS), *(assertion.before if assertion else []), line("close_sockets")]
-    elif routed and not journey[-1].overlaps:
+    elif aimed and not journey[-1].overlaps:
         lines.append(is_hit)
     return [*lines, line("gap"), *(assertion.after if assertion else [])]

@@ -43,12 +43,15 @@ def with_its_requests(step: Step, statement: Line) -> Line:
     return statement
 
 
+def url_of(url: str, home: str) -> Line:
+    is_own = origin(url) == home
+    return line("url", address=without_origin(url) if is_own else url, own=is_own)
+
+
 def action(step: Step, home: str, *, waits_for_load: bool = True) -> Line:
     kind, value = step.action_type, step.value or ""
     if kind == "navigate":
-        url = step.url or ""
-        is_own = origin(url) == home
-        return line("goto", address=without_origin(url) if is_own else url, own=is_own, waits=waits_for_load)
+        return line("goto", url=url_of(step.url or "", home), waits=waits_for_load)
     if not step.selector:
         return line("press_key", key=value or "Enter")
     if kind == "upload":
