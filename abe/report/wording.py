@@ -103,7 +103,7 @@ def verdict_line(summary: Summary) -> str:
 
 def describe_faults(report: Report) -> list[str]:
     overlaps = any(step.overlaps for step in report.reproduction.steps)
-    # A second fault's request is brought by the last in the list, which so comes first in time.
+    # Where one fault brings the request that another hits, it is the last in the list.
     return [
         f"{'' if kind_of(each).needs_an_onlooker else f'Before step {each.from_step}, '}ABE {describe(each, overlaps)}."
         for each in reversed(report.reproduction.faults)

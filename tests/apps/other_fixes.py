@@ -6,7 +6,16 @@ from html import escape
 from secrets import token_hex
 
 from tests.apps.catalogue import SAY, TOP, only
-from tests.apps.ways_of_saving import FAILED, KEEPS_AN_OUTBOX, WISH, motto, notice_board, shelves, wish_list
+from tests.apps.ways_of_saving import (
+    FAILED,
+    KEEPS_AN_OUTBOX,
+    REFUSES_WHEN_DOWN,
+    WISH,
+    motto,
+    notice_board,
+    shelves,
+    wish_list,
+)
 from tests.kit import ROOT, Answer, data, moved, page
 
 
@@ -67,9 +76,16 @@ def each_post_makes_a_page(bug):
 
 
 def form_that_a_script_sends():
-    source = """one('form').onsubmit = event => { event.preventDefault();
-      fetch('/wishes', {method: 'POST', body: new URLSearchParams(new FormData(event.target))}); };"""
-    return wish_list(WISH % 'autocomplete="off"', source, {"Cache-Control": "no-store"})
+    source = f"""one('form').onsubmit = async event => {{ event.preventDefault(); say('Saving…');
+      const answer = await fetch('/wishes', {{method: 'POST', body: new URLSearchParams(new FormData(event.target))}});
+      if (answer.ok) say('The wish was added.'); else {FAILED}; }};"""
+    return wish_list(WISH % 'autocomplete="off"' + SAY, source, {"Cache-Control": "no-store"})
+
+
+def button_that_is_disabled_while_the_socket_is_down():
+    return notice_board(
+        f"{REFUSES_WHEN_DOWN} opened = () => {{ one('button').disabled = false; socket.addEventListener('close', () => {{ one('button').disabled = true; }}); }};"
+    )
 
 
 def save_that_is_kept_alive():
@@ -139,7 +155,7 @@ MORE_CASES = {
 OTHER_FIXES = {
     "form_is_posted_twice": [form_with_a_token_that_is_taken_once],
     "back_from_the_error_page_has_lost_the_draft": [form_that_a_script_sends],
-    "notice_goes_into_a_closed_socket": [outbox_that_says_nothing],
+    "notice_goes_into_a_closed_socket": [outbox_that_says_nothing, button_that_is_disabled_while_the_socket_is_down],
     "link_drops_the_pending_save": [save_that_is_kept_alive, link_that_waits_for_the_save],
     "half_that_worked_is_done_again": [save_whose_parts_have_keys],
     "message_is_sent_at_each_click": [message_with_one_key_for_both_clicks],

@@ -14,8 +14,9 @@ import pytest
 from abe.faults import KINDS
 from abe.model.anomalies import Symptom, SymptomKind
 from abe.model.faults import Fault
-from abe.model.report import Observed, Reproduction
+from abe.model.report import Copies, Observed, Reproduction
 from abe.report import repro
+from tests.apps.ways_of_saving import notice_is_sent_again_after_a_reconnection
 from tests.kit import data, page, script
 from tests.samples import HOSTILE, report_saying
 
@@ -61,6 +62,19 @@ def test_a_clock_hides_no_bug_and_unusual_fixes_pass(serve, tmp_path):
         "same_id": (twice, lending("post('/api/loans', {}, {'X-Request-Id': performance.timeOrigin});"), 0),
         "worker": (blank, {**lending(wipes, "navigator.serviceWorker.register('/sw.js');"), "GET /sw.js": worker}, 0),
     }
+    check_in_a_browser(cases, serve, tmp_path)
+
+
+def test_a_message_whose_answer_is_lost_may_be_sent_again_only_with_its_key(serve, tmp_path):
+    lost = Fault(kind="lost_answer", endpoint="WS /live#pin", from_step=3, first_only=True)
+    steps = [OPEN, {"action_type": "fill", "selector": "input", "value": "Closed today"}, SEND]
+    report = report_of(Symptom(kind="duplicate", endpoint=lost.endpoint), [lost], steps)
+    cases = {f"bug_{bug}": (report, notice_is_sent_again_after_a_reconnection(bug), int(bug)) for bug in (True, False)}
+    check_in_a_browser(cases, serve, tmp_path)
+
+
+def check_in_a_browser(cases, serve, tmp_path):
+    """Each case is a report, an app, and the exit code that is due."""
     runs = {}
     for name, (report, routes, _) in cases.items():
         (tmp_path / f"test_{name}.py").write_text(repro.render(report, "python"))
@@ -87,6 +101,28 @@ def every_report(text):
     )
     for fault in [*faults, Fault(kind="socket_close", endpoint=f"WS /{text}"), Fault(kind="drop", pattern=text)]:
         yield report_of(symptom, [fault], signs=[text])
+    yield from every_way_of_saving(text, symptom)
+
+
+def every_way_of_saving(text, symptom):
+    message, post = f"WS /{text}#{text}", f"POST /{text}"
+    known = {"signs": [text], "answer": text, "fresh_url": f"http://app/{text}", "empty_field": text}
+    twice = {"copies": Copies(text=text, count=2)}
+    for kind, fault, endpoint, observed in [
+        ("duplicate", "slow_page", post, {"is_a_form": True, **twice}),
+        ("duplicate", "slow_page", post, {"is_a_form": True, "record_page": text}),
+        ("duplicate", "delay", message, twice),
+        ("redone", "socket_down", message, {"socket_polls": True}),
+        ("redone", "later_part", post, {"usual_writes": 2}),
+        ("false_success", "socket_down", message, {}),
+        ("silent", "short_stream", post, {}),
+        ("lost_going_back", "unavailable", post, {}),
+        ("dropped", "leave", post, {}),
+        ("sent_early", "slow_upload", post, {}),
+        ("missed_news", "missed_news", message, {"socket_polls": True}),
+    ]:
+        faults = [Fault(kind=fault, endpoint=endpoint, delay_ms=3000, from_step=2)]
+        yield report_of(symptom.model_copy(update={"kind": kind, "endpoint": endpoint}), faults, **known, **observed)
 
 
 NASTY = HOSTILE.replace("1", "") + "'); injected(); //\u2028 \"); injected(); `${injected()}` */ \\"
@@ -98,6 +134,16 @@ def test_a_page_adds_no_code_in_python():
         tree = ast.parse(repro.render(report, "python"))
         assert "injected" not in {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         assert any(isinstance(node, ast.Constant) and node.value == NASTY for node in ast.walk(tree))
+
+
+def test_each_way_of_saving_gets_an_assertion_and_defines_all_that_it_uses(tmp_path):
+    for number, report in enumerate(every_way_of_saving("word", Symptom(kind="silent", selector="a", texts=["word"]))):
+        code = repro.render(report, "python")
+        assert code.startswith('"""Fails while')
+        (tmp_path / f"test_{number}.py").write_text(code)
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select", "F401,F821", tmp_path]
+    checked = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert checked.returncode == 0, checked.stdout
 
 
 def test_a_page_adds_no_code_in_typescript():
@@ -127,6 +173,9 @@ def test_only_the_runs_own_secrets_are_read_from_the_environment(language):
 @pytest.mark.parametrize("language", repro.FILE_NAMES)
 def test_a_test_that_cannot_tell_says_so(language):
     cut = report_of(Symptom(kind="silent"), [Fault(kind="cut_body", endpoint="GET /api/news")], signs=[])
-    for report in (cut, report_of(Symptom(kind="loader", selector="div"))):
+    # Only the server could tell a form's token from a key, and no page showed what it has kept.
+    stalled = Fault(kind="slow_page", endpoint="POST /loans")
+    posted = report_of(Symptom(kind="duplicate", endpoint=stalled.endpoint), [stalled], is_a_form=True)
+    for report in (cut, posted, report_of(Symptom(kind="loader", selector="div"))):
         code = repro.render(report, language)
         assert ".skip(" in code and "abe replay --report reports/anom_00000000/report.json" in code

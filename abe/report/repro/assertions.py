@@ -32,9 +32,10 @@ def assertion_for(report: Report) -> Assertion | None:
         return None
     seen = Seen(report, symptom)
     assertion = _BY_KIND[symptom.kind](seen)
-    if assertion and seen.keeps_sockets_down and symptom.kind in _MENDED_BY_AN_OUTBOX:
-        return _or_sent_later(seen, assertion)
-    return assertion
+    if not (assertion and seen.keeps_sockets_down):
+        return assertion
+    assertion = replace(assertion, last_step_may_fail=True)  # A page may disable its controls meanwhile.
+    return _or_sent_later(seen, assertion) if symptom.kind in _MENDED_BY_AN_OUTBOX else assertion
 
 
 def _or_sent_later(seen: Seen, assertion: Assertion) -> Assertion | None:
