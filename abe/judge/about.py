@@ -110,11 +110,13 @@ _REMEDIES: dict[tuple[SymptomKind, Transport | None], str] = {
     "request, or give each part an idempotency key.",
     ("false_success", "socket"): _OUTBOX,
     ("silent", "socket"): _OUTBOX,
-    ("lost_going_back", None): 'Let the browser restore the form: drop `autocomplete="off"` and `Cache-Control: '
-    "no-store`. Or keep a draft in the browser until the save has worked.",
-    ("dropped", None): "While a save is pending, ask in `beforeunload` and in the router, or wait for it. A small one "
-    "can be sent with `keepalive`.",
+    ("lost_going_back", None): 'Let the browser restore the form: drop autocomplete="off" and Cache-Control: '
+    "no-store. Or keep a draft in the browser until the save has worked.",
+    ("dropped", None): "While a save is pending, ask in beforeunload and in the router, or wait for it. A small one "
+    "can be sent with keepalive.",
     ("sent_early", None): "Wait for the upload before sending the form, or disable its button until the upload ends.",
+    ("logged_out", None): "End a login only when the server refuses it. If its renewal fails in any other way, keep "
+    "the login and try again.",
     ("missed_news", None): "Each time the socket connects, read the data again, or ask for all since the last event.",
 }
 SHORT_STREAM_REMEDY = "Take a stream for whole only once its last record has come. If it ends before that, say so."

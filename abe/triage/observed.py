@@ -31,7 +31,7 @@ def observed_in(trial: Trial, evidence: Evidence | None, symptom: Symptom) -> Ob
     hit = [each for observation in trial.observations for each in observation.exchanges if each.injected]
     named = [each for each in hit if "#" in each.endpoint]
     answers = [_answer(fault, hit, twin) for fault in trial.faults]
-    watched = trial.onlooker.step if trial.onlooker else step
+    watched = trial.onlookers.cut_off if trial.onlookers else step
     changes = [later.at for earlier, later in pairwise(step.screens) if _signs(earlier).keys() != _signs(later).keys()]
     changes += [each.ended for each in step.asked if each.ended] + [each.at for each in step.exceptions[:1]]
     observed = Observed(

@@ -11,6 +11,7 @@ from abe.faults import kind_of, name_of
 from abe.judge.about import DEFERRED_REMEDY, SHORT_STREAM_REMEDY, remedy_for
 from abe.judge.phrases import error_line, quoted
 from abe.model.anomalies import Symptom, SymptomKind
+from abe.model.calls import MESSAGE
 from abe.model.endpoints import without_origin
 from abe.model.events import now_ms
 from abe.model.made_up_values import plain
@@ -129,7 +130,8 @@ def _remedy(case: Case) -> str | None:
             return SHORT_STREAM_REMEDY
         if request.deferred and request.transport == "script":
             return DEFERRED_REMEDY
-    return remedy_for(finding.type, finding.symptom.kind, request.transport if request else None)
+    is_of_a_socket = (finding.symptom.endpoint or "").startswith(f"{MESSAGE} ") and finding.symptom.kind == "duplicate"
+    return remedy_for(finding.type, finding.symptom.kind, "socket" if is_of_a_socket else request and request.transport)
 
 
 def _test_with(trial: Trial, runtime: Runtime) -> str | None:
@@ -208,7 +210,7 @@ def _healthy_outcome(evidence: gathered.Evidence, symptom: Symptom) -> str:
     if symptom.kind in _WHEN_HEALTHY:
         return _WHEN_HEALTHY[symptom.kind]
     if symptom.kind == "duplicate" and not repeats_last_step(evidence.faulted.journey):
-        return "It is answered, and so it is not sent again."
+        return "It is sent once, and saved once."
     seconds = max(((each.ended or each.started) - healthy.started for each in healthy.asked), default=0) / 1000
     texts = [node for node in evidence.lost if node.is_text] or [node for node in evidence.result if node.is_text]
     result = [node.text for node in texts if node.is_content] or [node.text for node in texts]

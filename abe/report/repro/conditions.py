@@ -19,6 +19,7 @@ class Assertion:
     before: list[Line] = field(default_factory=list)  # ahead of the fault and the last step
     last_step_may_fail: bool = False
     first: list[Line] = field(default_factory=list)  # ahead of all steps
+    counts_the_last_step: bool = False  # so that `before` precedes it, also where the fault comes after it
 
 
 def expect(**fixes: Line) -> Line:

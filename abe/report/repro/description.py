@@ -33,6 +33,8 @@ def describe(report: Report) -> list[Line]:
             lines += [pause(SETTLE_MS)] if step.action_type == "navigate" else []
         lines += [line("wait_for_login"), pause(SETTLE_MS), line("gap")]
     lines += assertion.first if assertion else []
+    before = assertion.before if assertion else []
+    at_the_cut = bool(sockets) and not (assertion and assertion.counts_the_last_step)
 
     watched = len(journey) - bool(journey[-1].overlaps)
     for number, step in enumerate(journey, 1):
@@ -43,8 +45,8 @@ def describe(report: Report) -> list[Line]:
             lines.append(is_hit)
         elif number > 1 and (opens or number == watched or starting):
             lines.append(pause(SETTLE_MS))
-        if number == watched and assertion and not sockets:
-            lines += assertion.before
+        if number == watched and not at_the_cut:
+            lines += before
         for fault in starting:
             lines += [line("gap"), *faults.put_on(fault, reproduction.faults.index(fault), observed)]
         is_last = number == len(journey)
@@ -59,7 +61,7 @@ def describe(report: Report) -> list[Line]:
             lines.append(line("press_key", key="End"))  # Some fields listen to keys only.
 
     if sockets:
-        lines += [pause(2 * SETTLE_MS), *(assertion.before if assertion else []), line("close_sockets")]
+        lines += [pause(2 * SETTLE_MS), *(before if at_the_cut else []), line("close_sockets")]
     elif aimed and not journey[-1].overlaps:
         lines.append(is_hit)
     return [*lines, line("gap"), *(assertion.after if assertion else [])]

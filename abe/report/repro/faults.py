@@ -52,9 +52,11 @@ def is_request(endpoint: str, observed: Observed) -> Line:
 
 
 def messages_of(endpoint: str | None) -> dict[str, object]:
-    """Regular expressions for its socket and for its frames. `pin` is not in `ping`."""
-    operation = r"\d+".join(map(escape, (endpoint or "").partition("#")[2].split("*")))
-    return {"address": address_of(endpoint or ""), "operation": operation and rf"(?<!\w){operation}(?!\w)"}
+    """Regular expressions for its socket and for its frames. `pin` is not in `ping`, and `a.b` may be two names."""
+    names = filter(None, (endpoint or "").partition("#")[2].split("."))
+    words = [r"(?<!\w)" + r"\d+".join(map(escape, name.split("*"))) + r"(?!\w)" for name in names]
+    operation = "^" + "".join(rf"(?=[\s\S]*{word})" for word in words) if len(words) > 1 else "".join(words)
+    return {"address": address_of(endpoint or ""), "operation": operation}
 
 
 def take_sockets_down(observed: Observed) -> list[Line]:

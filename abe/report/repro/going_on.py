@@ -24,14 +24,19 @@ def dropped(seen: Seen) -> Assertion | None:
     follow = line("attempt", statement=line("click", control=control(seen.symptom.selector)))
     leave = [pause(SETTLE_MS), line("note_questions"), follow, pause(SETTLE_MS), line("release")]
     fixes = {
-        "is_answered": soon(line("was_sent", times=1), PATIENCE_SECONDS),
         "asks_first": line("has_asked"),
         "outlives_the_page": line("is_kept_alive"),
     }
     if seen.texts:
         fixes["is_kept_for_later"] = line("is_stored", text=seen.texts[0][:100])
     first = [line("note_kept_alive", address=seen.aim()["address"])]
-    return Assertion([*leave, expect(**fixes)], [line("count_successes", **seen.aim())], first=first)
+    # A page that has waited for the answer leaves only then, and can be asked nothing meanwhile.
+    answered = expect(is_answered=soon(line("was_sent", times=1), PATIENCE_SECONDS))
+    return Assertion(
+        [*leave, or_after(answered, [pause(2 * SETTLE_MS)], **fixes)],
+        [line("count_successes", **seen.aim())],
+        first=first,
+    )
 
 
 def sent_early(seen: Seen) -> Assertion | None:
@@ -48,7 +53,7 @@ def sent_early(seen: Seen) -> Assertion | None:
 
 def missed_news(seen: Seen) -> Assertion | None:
     usual, url = seen.usual, seen.observed.fresh_url
-    if not (usual and url and seen.texts and (afresh := seen.copies_afresh(seen.texts[0][:100]))):
+    if not (usual and url and any(seen.texts) and (afresh := seen.copies_afresh(seen.texts[0][:100]))):
         return None
     shown = line("copies", text=seen.texts[0][:100])
     watch = [line("goto", url=url_of(url, seen.home), waits=True), pause(3 * SETTLE_MS), *usual]

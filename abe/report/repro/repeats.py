@@ -1,5 +1,7 @@
 """Assertions on a write that is made twice. The fix may be in the page, or on the server."""
 
+from dataclasses import replace
+
 from abe.report.repro import faults
 from abe.report.repro.conditions import PATIENCE_SECONDS, SETTLE_MS, Assertion, expect, is_not, or_after, soon, unless
 from abe.report.repro.lines import Line, address_of, line, pause
@@ -7,13 +9,16 @@ from abe.report.repro.seen import Seen
 
 
 def duplicate(seen: Seen) -> Assertion | None:
-    is_sent_once = is_not(soon(line("was_sent", times=2), seen.seconds))
+    # A client may take its time to connect again.
+    seconds = seen.seconds + 2 * PATIENCE_SECONDS * seen.is_of_a_message
+    is_sent_once = is_not(soon(line("was_sent", times=2), seconds))
     if seen.observed.is_a_form and (family := seen.observed.record_page):
         another = line("is_on_another_page", address=address_of(f"GET {family}"))
         fixed = or_after(expect(is_sent_once=is_sent_once), [pause(seen.wait_ms)], makes_one_page=is_not(another))
         return Assertion([fixed], [seen.count_requests])
     if seen.observed.is_a_form or seen.is_of_a_message:
-        return _saved_once(seen, [], is_sent_once, [seen.count_requests])
+        assertion = _saved_once(seen, [], is_sent_once, [seen.count_requests])
+        return assertion and replace(assertion, counts_the_last_step=True)
     fixed = expect(is_sent_once=is_sent_once, has_the_same_key=line("repeats_its_key", among=2))
     return Assertion([fixed], [seen.count_requests])
 
