@@ -23,6 +23,7 @@ APPS = {
     **{build.__name__: (build, *rest) for build, rest in MORE_CASES.items()},
 }
 USUAL = [name for name, (build, *_) in APPS.items() if build.__module__.endswith(("ways_of_saving", "other_fixes"))]
+USUAL.remove("question_stays_beside_an_error_and_is_no_stream")  # Its twin is another sort of app, and no fix.
 
 
 @contextmanager

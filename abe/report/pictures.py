@@ -19,7 +19,7 @@ _CAPTIONS = {
     "lost_going_back": ("After the error page and Back", "After a reload"),
     "dropped": ("With the save still pending", "After the link and a reload"),
     "redone": ("With the fault, before the next try", "After the next try and a reload"),
-    "missed_news": ("In the second tab, connected again", "In the second tab, after a reload"),
+    "missed_news": ("In the second tab, connected again", "Loaded afresh"),
 }
 
 

@@ -84,7 +84,9 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         secret_names=redactor.names,
         viewport=runtime.driver.setup.size,
     )
-    standard = None if case.evidence and case.evidence.is_withheld else case.twin
+    is_withheld = case.evidence and case.evidence.is_withheld
+    # These are seen in another tab, or after Back. The healthy step's screen is nothing to compare them with.
+    standard = None if is_withheld or finding.symptom.kind in ("missed_news", "lost_going_back") else case.twin
     others = (standard and standard.captures.get("end"), trial.captures.get("before"), _fresh_capture(case, observed))
     healthy, before, reloaded = (each.screenshot if each else None for each in others)
     evidence = Evidence(
@@ -131,7 +133,8 @@ def _remedy(case: Case) -> str | None:
         if request.deferred and request.transport == "script":
             return DEFERRED_REMEDY
     is_of_a_socket = (finding.symptom.endpoint or "").startswith(f"{MESSAGE} ") and finding.symptom.kind == "duplicate"
-    return remedy_for(finding.type, finding.symptom.kind, "socket" if is_of_a_socket else request and request.transport)
+    transport = request.transport if request else None
+    return remedy_for(finding.type, finding.symptom.kind, "socket" if is_of_a_socket else transport)
 
 
 def _test_with(trial: Trial, runtime: Runtime) -> str | None:

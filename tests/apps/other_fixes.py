@@ -22,7 +22,7 @@ from tests.kit import ROOT, Answer, data, moved, page
 def message_is_slow_with_no_sign(bug):
     sign = "" if bug else "say('Sending…');"
     return notice_board(
-        f"heard = () => {{ say(''); one('input').value = ''; }}; const pin = notice => {{ {sign} send(notice); }};",
+        f"heard = () => say('Your notice is now on the board, where it stays for two weeks.'); const pin = notice => {{ {sign} send(notice); }};",
         greets=False,
     )
 
@@ -148,7 +148,7 @@ MORE_CASES = {
     message_is_slow_with_no_sign: ("slow_network_no_feedback", only("delay")),
     message_is_sent_at_each_click: ("duplicate_submission", only("second click")),
     each_post_makes_a_page: ("duplicate_submission", only("second click")),
-    toast_has_gone_before_the_save: ("false_success", only("503")),
+    toast_has_gone_before_the_save: ("silent_failure", only("503")),
     socket_io_drops_a_notice: ("false_success", only("socket down")),
     socket_io_sends_at_each_click: ("duplicate_submission", only("second click")),
 }
