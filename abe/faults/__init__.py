@@ -28,7 +28,8 @@ def name_of(fault: Fault) -> str:
 def describe(fault: Fault, overlaps: bool = False) -> str:
     """A clause that completes "ABE ...". Where a step `overlaps`, a delay ends as soon as that step has."""
     target = fault.endpoint or fault.pattern
-    requests = f"the first request to {target}" if fault.first_only else f"requests to {target}"
+    what = "message{}" if (target or "").startswith("WS ") else "request{} to"
+    requests = f"the first {what.format('')} {target}" if fault.first_only else f"{what.format('s')} {target}"
     if overlaps and fault.kind == "delay":
         return f"held {requests} back until the next step had been done"
     return kind_of(fault).describe(fault, requests)

@@ -26,7 +26,7 @@ class CutBody(Kind):
         return Effect(reaches_server=True, cuts=True)
 
     def describe(self, fault: Fault, requests: str) -> str:
-        return f"cut the answers to {requests} off halfway"
+        return f"cut the answer to {fault.endpoint} off halfway"
 
     def mishap(self, endpoint: str) -> str:
         return f"with the answer to {endpoint} cut off"

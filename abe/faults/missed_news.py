@@ -20,4 +20,4 @@ class MissedNews(Kind):
         return Fault(kind=self.stored_as, endpoint=endpoint_name("WS", sockets[0])) if sockets else None
 
     def describe(self, fault: Fault, requests: str) -> str:
-        return f"cut the WebSocket {fault.endpoint} of a second tab during these steps, and then let it connect again"
+        return f"cut the connection {fault.endpoint} of a second tab during these steps, and then let it connect again"

@@ -22,7 +22,7 @@ class ShortStream(Kind):
         return Effect(reaches_server=True, cuts=True, cleanly=True)
 
     def describe(self, fault: Fault, requests: str) -> str:
-        return f"ended the answers to {requests} halfway, with no error"
+        return f"ended the answer to {fault.endpoint} halfway, with no error"
 
     def mishap(self, endpoint: str) -> str:
         return f"with the answer to {endpoint} ending early"

@@ -19,4 +19,4 @@ class SocketClose(Kind):
         return Fault(kind=self.stored_as, endpoint=endpoint_name("WS", exchange.url)) if applies else None
 
     def describe(self, fault: Fault, requests: str) -> str:
-        return f"cut the WebSocket {fault.endpoint} once the last step had ended"
+        return f"cut the connection {fault.endpoint} once the last step had ended"

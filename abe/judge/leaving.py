@@ -24,6 +24,8 @@ def _of_a_link(reading: Reading, write: Exchange, left: Observation) -> Answer:
     typed = [value for value in evidence.typed if carries(write, value)]
     if left.asked_before_leaving or left.dialogs:
         return Holds("it asked before it let the person leave")
+    if write.kept_alive and left.loaded:
+        return Holds("the request was kept alive, so it outlives the page", write)
     if not write.aborted:
         stayed = left.url == left.url_before
         return Holds("it kept the person there" if stayed else "the request went on, or the page waited for it", write)

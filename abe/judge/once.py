@@ -118,9 +118,15 @@ def _of_two_posts(evidence: Evidence, first: Exchange, second: Exchange) -> Answ
         proof = "loaded afresh, the page shows it twice"
     elif any(afresh for _, afresh, _ in counts) and all(landed <= usual for landed, _, usual in counts):
         return Holds("the form was posted twice, and loaded afresh, the page shows it once", second)
+    elif (
+        first.location
+        and one == other != route(evidence.healthy_step.url)
+        and page_family(one) == page_family(evidence.healthy_step.url)
+    ):
+        return Holds(f"the form was posted twice, and both led to the one new record, {one}", second)
     else:
         return CannotTell("the form was posted twice, and ABE cannot tell whether that does harm")
-    seen = f"with the next page still to come, the form was posted to {first.endpoint} again and the server took both"
+    seen = f"with the next page still to come, the form sent {first.endpoint} again and the server took both"
     symptom = Symptom(kind="duplicate", endpoint=first.endpoint)
     cause = causes.of_wait(first.endpoint)
     # One script that disables the buttons of a submitted form serves every form of the app.

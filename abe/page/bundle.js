@@ -625,8 +625,7 @@
       if (verdict.cuts) void cut(socket);
     };
     WebSocket.prototype.send = function(data) {
-      const state = states.get(this), isOpen = this.readyState === 1;
-      if (!state) return send.call(this, data);
+      const state = states.get(this) ?? Object.assign(watch(this, this.url), { isFree: true }), isOpen = this.readyState === 1;
       const isBinary = data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
       const message = isBinary ? new Blob([data]) : `${data}`;
       const told = { ...about(state, "sends"), isBinary, isOpen, cause: causeNow2() };
@@ -668,22 +667,26 @@
       const { code, reason, wasClean } = event;
       inTurn(state, () => dispatch(socket, new CloseEvent("close", state.isCut ? { code: 1006 } : { code, reason, wasClean })));
     }
+    function watch(socket, url) {
+      const state = { name: `socket ${Math.random()}`, url, out: Promise.resolve(), in: Promise.resolve(), waiting: 0, told: 0 };
+      states.set(socket, state);
+      open.add(socket);
+      listen.call(socket, "open", () => void ask(about(state, "opened"), true).then((verdict) => obey(socket, state, verdict)));
+      listen.call(socket, "message", (event) => ours.has(event) || hear(socket, state, event));
+      listen.call(socket, "close", (event) => ours.has(event) || end(socket, state, event));
+      return state;
+    }
     globalThis.WebSocket = new Proxy(WebSocket, {
       construct(Socket, [address, ...rest], target) {
         const url = new URL(address, location.href).href.replace(/^http/, "ws");
         const isExcluded = patterns.some((each) => [url, url.replace(/^ws/, "http")].some((form) => new RegExp(each).test(form)));
         const socket = Reflect.construct(Socket, [isExcluded || isDown ? "wss://localhost:1/" : address, ...rest], target);
         if (isExcluded) return socket;
-        const state = { name: `socket ${Math.random()}`, url, out: Promise.resolve(), in: Promise.resolve(), waiting: 0, told: 0 };
-        states.set(socket, state);
-        open.add(socket);
         if (isDown) Object.defineProperty(socket, "url", { value: url });
+        const state = watch(socket, url);
         void ask(about(state, "made"), true).then((verdict) => {
           state.isFree = Boolean(verdict.passes);
         });
-        listen.call(socket, "open", () => void ask(about(state, "opened"), true).then((verdict) => obey(socket, state, verdict)));
-        listen.call(socket, "message", (event) => ours.has(event) || hear(socket, state, event));
-        listen.call(socket, "close", (event) => ours.has(event) || end(socket, state, event));
         return socket;
       }
     });

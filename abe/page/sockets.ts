@@ -51,8 +51,8 @@ function watchSockets(ask: Ask, patterns: string[], relayName: string, open = ne
   };
 
   WebSocket.prototype.send = function (this: WebSocket, data) {
-    const state = states.get(this), isOpen = this.readyState === 1;
-    if (!state) return send.call(this, data);
+    // A worker may have made its socket before this code came.
+    const state = states.get(this) ?? Object.assign(watch(this, this.url), { isFree: true }), isOpen = this.readyState === 1;
     // A copy, since the app may fill its buffer anew meanwhile.
     const isBinary = data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
     const message = isBinary ? new Blob([data as BlobPart]) : `${data as string}`;
@@ -98,6 +98,16 @@ function watchSockets(ask: Ask, patterns: string[], relayName: string, open = ne
     inTurn(state, () => dispatch(socket, new CloseEvent('close', state.isCut ? { code: 1006 } : { code, reason, wasClean })));
   }
 
+  function watch(socket: WebSocket, url: string): State {
+    const state: State = { name: `socket ${Math.random()}`, url, out: Promise.resolve(), in: Promise.resolve(), waiting: 0, told: 0 };
+    states.set(socket, state);
+    open.add(socket);
+    listen.call(socket, 'open', () => void ask(about(state, 'opened'), true).then(verdict => obey(socket, state, verdict)));
+    listen.call(socket, 'message', event => ours.has(event) || hear(socket, state, event as MessageEvent));
+    listen.call(socket, 'close', event => ours.has(event) || end(socket, state, event as CloseEvent));
+    return state;
+  }
+
   globalThis.WebSocket = new Proxy(WebSocket, {
     construct(Socket, [address, ...rest]: [string, ...unknown[]], target) {
       const url = new URL(address, location.href).href.replace(/^http/, 'ws');
@@ -105,14 +115,9 @@ function watchSockets(ask: Ask, patterns: string[], relayName: string, open = ne
       // Chromium refuses that port by itself, so the socket fails with no traffic.
       const socket = Reflect.construct(Socket, [isExcluded || isDown ? 'wss://localhost:1/' : address, ...rest], target) as WebSocket;
       if (isExcluded) return socket;
-      const state: State = { name: `socket ${Math.random()}`, url, out: Promise.resolve(), in: Promise.resolve(), waiting: 0, told: 0 };
-      states.set(socket, state);
-      open.add(socket);
       if (isDown) Object.defineProperty(socket, 'url', { value: url });
+      const state = watch(socket, url);
       void ask(about(state, 'made'), true).then(verdict => { state.isFree = Boolean(verdict.passes); });
-      listen.call(socket, 'open', () => void ask(about(state, 'opened'), true).then(verdict => obey(socket, state, verdict)));
-      listen.call(socket, 'message', event => ours.has(event) || hear(socket, state, event as MessageEvent));
-      listen.call(socket, 'close', event => ours.has(event) || end(socket, state, event as CloseEvent));
       return socket;
     },
   });

@@ -12,6 +12,7 @@ from abe.model.anomalies import ANOMALY_TYPES, Symptom
 from abe.model.report import Reproduction
 from abe.report import repro
 from tests.apps.catalogue import CASES, DOWN, OFFLINE, SAY, TOP, comment_form, on_click, only
+from tests.apps.other_fixes import link_that_waits_for_the_save, save_that_is_kept_alive
 from tests.kit import data, explore, page, script, types_of
 from tests.samples import report_saying
 
@@ -20,7 +21,8 @@ WITH_FAULTS = """lazy_chunk_offline third_party_script_blocked spinner_outlives_
   older_search_overwrites_newer closed_socket_leaves_stale_data button_stays_disabled fine_becomes_nan empty_first_load
   draft_is_gone_after_logging_in_again rate_limit_is_hammered retry_after_a_lost_answer_saves_twice
   graphql_error_is_thanked half_an_answer_is_shown_as_whole older_autosave_arrives_last one_failed_poll_ends_the_polling
-  request_of_a_web_worker_fails_silently fourth_try_ends_in_an_empty_list form_is_posted_twice
+  request_of_a_web_worker_fails_silently fourth_try_ends_in_an_empty_list""".split()  # noqa: SIM905
+OF_SAVING = """form_is_posted_twice
   back_from_the_error_page_has_lost_the_draft notice_is_missed_while_the_socket_is_down link_drops_the_pending_save
   notice_is_sent_again_on_each_connection save_fails_once_undo_has_run_out first_of_two_records_is_made_again
   form_is_sent_before_its_upload_has_ended failed_renewal_after_a_read_signs_out stream_that_ends_early_is_shown_as_whole""".split()  # noqa: SIM905
@@ -50,6 +52,19 @@ def test_bug_is_reported_once_and_proved(name, serve, tmp_path, monkeypatch):
     assert types_of(found) == [case.type]
     anomaly = found.reports[0].anomaly
     assert (anomaly.confirmed, anomaly.network_related, found.summary.exit_code) == (True, name in WITH_FAULTS, 1)
+
+
+@pytest.mark.parametrize("name", OF_SAVING)
+def test_bug_in_a_way_of_saving_is_reported_once_and_proved(name, serve, tmp_path):
+    case = CASES[name]
+    found = explore(serve(case.build(True)), tmp_path, maxActions=6, writes="all", **case.settings)
+    assert (types_of(found), found.reports[0].anomaly.confirmed) == ([case.type], True)
+
+
+@pytest.mark.parametrize("build", [save_that_is_kept_alive, link_that_waits_for_the_save])
+def test_a_link_need_not_ask_where_the_save_goes_on(build, serve, tmp_path):
+    [cell] = explore(serve(build()), tmp_path, maxActions=6, **only("leave")).summary.experiments
+    assert cell.outcome == "handled"
 
 
 @pytest.mark.parametrize("name", ON_A_HEALTHY_NETWORK)
