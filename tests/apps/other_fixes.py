@@ -97,6 +97,11 @@ def link_that_waits_for_the_save():
       one('a').onclick = async event => { event.preventDefault(); await pending; location = event.target.href; };""")
 
 
+def link_that_loads_no_page():
+    return motto("""one('button').onclick = () => { say('Saving…'); save().then(() => say('Saved')); };
+      one('a').onclick = event => { event.preventDefault(); history.pushState(0, '', event.target.href); one('form').hidden = true; };""")
+
+
 def save_whose_parts_have_keys():
     names = {}
     routes = shelves("""made = await post('/api/shelves', {name}, {'Idempotency-Key': name});

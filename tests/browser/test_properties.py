@@ -12,7 +12,7 @@ from abe.model.anomalies import ANOMALY_TYPES, Symptom
 from abe.model.report import Reproduction
 from abe.report import repro
 from tests.apps.catalogue import CASES, DOWN, OFFLINE, SAY, TOP, comment_form, on_click, only
-from tests.apps.other_fixes import link_that_waits_for_the_save, save_that_is_kept_alive
+from tests.apps.other_fixes import link_that_loads_no_page, link_that_waits_for_the_save, save_that_is_kept_alive
 from tests.kit import data, explore, page, script, types_of
 from tests.samples import report_saying
 
@@ -61,7 +61,7 @@ def test_bug_in_a_way_of_saving_is_reported_once_and_proved(name, serve, tmp_pat
     assert (types_of(found), found.reports[0].anomaly.confirmed) == ([case.type], True)
 
 
-@pytest.mark.parametrize("build", [save_that_is_kept_alive, link_that_waits_for_the_save])
+@pytest.mark.parametrize("build", [save_that_is_kept_alive, link_that_waits_for_the_save, link_that_loads_no_page])
 def test_a_link_need_not_ask_where_the_save_goes_on(build, serve, tmp_path):
     [cell] = explore(serve(build()), tmp_path, maxActions=6, **only("leave")).summary.experiments
     assert cell.outcome == "handled"
