@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint page browser schemas trials generated image act actionlint bench
+.PHONY: demo test test-slow lint page browser schemas trials generated image act actionlint bench
 
 demo: browser
 	$(BIN)/abe demo
@@ -9,7 +9,10 @@ demo: browser
 # The browser tests mostly wait, so there are more workers than cores.
 test: browser node_modules/.installed
 	node --test --test-reporter=dot tests/page/*.test.mjs
-	$(BIN)/pytest -q -n 4 --dist worksteal
+	$(BIN)/pytest -q -n 5 --dist worksteal -m "not slow"
+
+test-slow: browser node_modules/.installed
+	$(BIN)/pytest -q -n 5 --dist worksteal -m slow
 
 lint: .venv/installed node_modules/.installed
 	$(BIN)/ruff check .

@@ -14,3 +14,4 @@ jobs:
       - uses: actions/checkout@v6
       - run: apt-get update -qq && apt-get install -y -qq python3-venv
       - run: .ci/run
+      - run: make test-slow

@@ -6,6 +6,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from abe.config.loading import settings_from
 from abe.explore.tasks import TaskMaker
 from abe.model.steps import Step
@@ -86,6 +88,7 @@ def test_a_card_that_goes_back_or_is_marked_is_handled(serve, tmp_path):
         assert types_of(result) == [] and [each.outcome for each in result.summary.experiments] == ["handled"]
 
 
+@pytest.mark.slow
 def test_a_drag_that_is_used_up_is_proved_and_replayed(serve, tmp_path):
     app = serve(kanban(STAYS))
     steps = [{"drag": "text=Mow the lawn", "to": "#Done"}, {"waitForRequest": "**/api/cards/*"}]

@@ -35,6 +35,7 @@ def test_429_to_everything_is_exit_3(name, serve, tmp_path):
     assert (summary.exit_code, "429" in summary.problem) == (3, True)
 
 
+@pytest.mark.slow
 def test_a_retry_after_is_waited_out(serve, tmp_path):
     refusals = iter([False, False, True])
     app = serve(
@@ -43,6 +44,7 @@ def test_a_retry_after_is_waited_out(serve, tmp_path):
     assert types_of(explore(app, tmp_path, **only("503"))) == ["external_service_crash"]
 
 
+@pytest.mark.slow
 def test_an_app_that_takes_connections_and_stops_answering_is_exit_3(serve, tmp_path, monkeypatch):
     monkeypatch.setattr(health, "_SILENCE_SECONDS", 1)
     monkeypatch.setattr(health, "_ANSWER_SECONDS", 2)
@@ -68,6 +70,7 @@ def test_a_login_that_has_expired_is_exit_3(by, is_over_at_once, serve, tmp_path
     assert (summary.exit_code, "expired" in summary.problem) == (3, True)
 
 
+@pytest.mark.slow
 def test_a_killed_driver_costs_no_finding(serve, tmp_path):
     killed = []
 

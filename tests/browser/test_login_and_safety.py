@@ -67,6 +67,7 @@ def test_login_in_session_storage_holds_in_confirmation_and_stays_secret(serve, 
 
 
 @pytest.mark.parametrize("door", [page(f'<form method="post" action="/in">{FIELDS}</form>'), FORMS["over two pages"]])
+@pytest.mark.slow
 def test_lapsed_login_is_renewed(door, serve, tmp_path):
     valid, issued = [], []
 
@@ -201,6 +202,7 @@ def test_harm_that_hides_in_an_option_a_box_or_a_typed_confirmation_is_left(serv
     assert {name for each in app.asked for name in each.form} == {"news"}
 
 
+@pytest.mark.slow
 def test_reset_runs_between_passes(serve, tmp_path):
     stock = []
 

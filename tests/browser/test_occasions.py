@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.apps.catalogue import CASES, SAY, TOP, only
 from tests.kit import Answer, data, explore, moved, page, types_of
 
@@ -22,6 +24,7 @@ def test_a_body_with_a_file_or_a_blob_or_of_great_length_is_read(serve, tmp_path
     }
 
 
+@pytest.mark.slow
 def test_an_address_that_fills_a_dialog_and_serves_its_search_is_faulted_for_both(serve, tmp_path):
     source = """const list = query => get('/api/books' + query).then(say);
       one('button').onclick = () => { one('input').hidden = false; list('').catch(() => say('That failed.')); };
@@ -49,6 +52,7 @@ def test_a_forms_preview_is_no_save_and_its_siblings_are_one_endpoint(serve, tmp
     assert len(result.summary.data_changes) == len(saved)
 
 
+@pytest.mark.slow
 def test_a_save_on_blur_is_not_blamed_on_the_next_field(serve, tmp_path):
     source = "one('input').onblur = event => post('/api/name', {name: event.target.value}).catch(() => {});"
     form = '<form onsubmit="return false"><label>Name <input></label><label>Town <input id="town"></label></form>'

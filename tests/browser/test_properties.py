@@ -72,6 +72,7 @@ def test_twin_gets_no_report(name, serve, tmp_path):
     assert types_of(explore(serve(CASES[name].build(False)), tmp_path, maxActions=12, **CASES[name].settings)) == []
 
 
+@pytest.mark.slow
 def test_generated_test_works_awkward_controls_as_abe_does(serve, tmp_path):
     home = page(
         """<input type="checkbox" id="refuses" onclick="done.add('refused'); return false">
@@ -182,6 +183,7 @@ def test_uncaught_error_beside_a_message_is_no_report(serve, tmp_path):
 
 
 @pytest.mark.parametrize(("cached", "found"), [("'/api/loans'", []), ("", ["offline_handling_missing"])])
+@pytest.mark.slow
 def test_service_workers_cache_counts_offline(cached, found, serve, tmp_path):
     worker = f"""oninstall = event => event.waitUntil(caches.open('all').then(cache => cache.addAll([{cached}])));
       onfetch = event => event.respondWith(fetch(event.request).catch(() => caches.match(event.request)));"""
@@ -210,6 +212,7 @@ def test_toggle_that_the_server_remembers_is_tried_without_a_reset(serve, tmp_pa
     assert result.reports[0].anomaly.confirmed
 
 
+@pytest.mark.slow
 def test_chunks_that_only_throw_are_one_report(serve, tmp_path):
     source = """for (const button of document.querySelectorAll('button')) button.onclick = async () => {
       try { say((await import(`/${button.textContent}.js`)).default); } finally { window.tried = true; } };"""
@@ -231,6 +234,7 @@ def test_dead_link_and_missing_files_have_their_severities(serve, tmp_path):
 
 
 @pytest.mark.parametrize(("rows", "says"), [(2000, True), (13_000, True), (2000, False)])
+@pytest.mark.slow
 def test_a_toast_is_read_after_a_page_that_is_too_long_to_read(rows, says, serve, tmp_path):
     toast = f"one('#portal').innerHTML = '<p style=\"position:fixed;top:0\">Sin conexión</p>'.repeat({says:d})"
     handler = f"one('#portal').innerHTML = ''; try {{ say(await get('/api/loans')); }} catch (error) {{ {toast}; throw error; }}"
@@ -244,6 +248,7 @@ def test_a_toast_is_read_after_a_page_that_is_too_long_to_read(rows, says, serve
 
 
 @pytest.mark.parametrize(("role", "found"), [("option", []), ("button", ["no_recovery"])])
+@pytest.mark.slow
 def test_only_a_choice_that_is_made_already_need_not_ask_again(role, found, serve, tmp_path):
     asks = "if (!this.chosen) get('/api/loans').then(say, () => say('That failed.')); this.chosen = true;"
     body = f'{TOP}<ul role="listbox"><li role="{role}" onclick="{asks}">Fiction</li></ul>{SAY}'

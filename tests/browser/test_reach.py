@@ -164,6 +164,7 @@ def test_gets_past(name, serve, tmp_path):
 
 
 @pytest.mark.parametrize("names", [TOGETHER[at::3] for at in range(3)], ids=range(3))
+@pytest.mark.slow
 def test_gets_past_several(names, serve, tmp_path):
     pages = {"/" + re.sub(r"\W", "", name): name for name in names}
     routes = {
@@ -191,6 +192,7 @@ def test_endless_families_are_sampled_but_three_members_are_tried(serve, tmp_pat
     assert len({call for call in app.calls if "/month/" in call}) <= 8
 
 
+@pytest.mark.slow
 def test_facets_that_stack_up_in_the_path_do_not_take_the_budget(serve, tmp_path):
     def facets(asked):
         return page(" ".join(f'<a href="{asked.path}/{word}">{word}</a>' for word in ("old", "new", "red", "thin")))
@@ -208,6 +210,7 @@ def test_facets_that_stack_up_in_the_path_do_not_take_the_budget(serve, tmp_path
         assert "GET /hours" in app.calls
 
 
+@pytest.mark.slow
 def test_a_control_that_only_seems_to_open_a_task_is_not_tried_first_on_every_page(serve, tmp_path):
     rooms = ["maps", "music", "poems", "plays", "verse"]
     menu = "<nav>" + " ".join(f'<a href="/{room}">{room}</a>' for room in rooms) + "</nav>"
@@ -274,6 +277,7 @@ def test_a_workers_script_is_not_waited_for(serve):
     assert "GET /worker.js" in app.calls
 
 
+@pytest.mark.slow
 def test_odd_values_in_the_menus_filter_are_tried_on_the_start_page(serve, tmp_path):
     links = " ".join(f'<a href="/{name}">{name}</a>' for name in ("help", "terms", "staff", "hours"))
     menu = page(f'<header>{links}<form><input name="find"></form></header>')

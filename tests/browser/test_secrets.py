@@ -7,6 +7,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from abe import session
 from abe.config.loading import load_settings
 from abe.replay import replay, settings_for
@@ -81,6 +83,7 @@ def test_a_replay_and_a_generated_test_get_in_with_todays_token(serve, tmp_path,
     assert f"AssertionError: {report.anomaly.description}" in tested.stdout
 
 
+@pytest.mark.slow
 def test_a_hidden_token_is_reached_by_its_link_and_never_passes_for_a_fix(serve, tmp_path):
     links = [f"/reset/{token('first')}"]
     app = serve(

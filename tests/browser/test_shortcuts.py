@@ -46,6 +46,7 @@ def in_a_tab(app, work, *, skips=True):
     return asyncio.run(run())
 
 
+@pytest.mark.slow
 def test_a_read_that_is_missed_is_not_excused_by_its_neighbours(serve, tmp_path):
     hours = "get('/hints/hours').then(say, () => {});"
     app = serve({
@@ -95,6 +96,7 @@ def test_the_delay_of_a_request_is_also_its_pending_evidence(serve, tmp_path):
 
 
 @pytest.mark.parametrize("order", [["maps", "hours"], ["hours", "maps"]], ids=["asked last", "asked first"])
+@pytest.mark.slow
 def test_a_wait_with_no_sign_is_not_excused_by_another_reads_loader(order, serve, tmp_path):
     script = f"{LOAD}; for (const name of {order}) load(name, name === 'hours' ? '' : undefined)"
     app = serve({
@@ -107,6 +109,7 @@ def test_a_wait_with_no_sign_is_not_excused_by_another_reads_loader(order, serve
     assert types_of(result) == ["slow_network_no_feedback"]
 
 
+@pytest.mark.slow
 def test_a_loader_that_goes_with_another_reads_answer_excuses_no_wait(serve, tmp_path):
     script = f"{LOAD}; load('hours', ''); load('maps')"
     app = serve({
@@ -117,6 +120,7 @@ def test_a_loader_that_goes_with_another_reads_answer_excuses_no_wait(serve, tmp
     assert sweep(app, tmp_path, "delay")[1]["GET /api/hours", "delay"] == "failed"
 
 
+@pytest.mark.slow
 def test_a_delay_shows_that_one_answer_must_come_before_another(serve, tmp_path):
     script = f"""{LOAD}; let rooms; load('poems');
         load('maps').then(() => {{ rooms = []; get('/seen') }}); load('music').then(() => rooms.length)"""
@@ -150,6 +154,7 @@ CHANGING_TIPS = {
     [("", "the screen is as whole as the healthy one"), ("say('Das ging schief')", "it said “Das ging schief”")],
     ids=["quiet", "speaks"],
 )
+@pytest.mark.slow
 def test_a_text_that_changes_by_itself_is_no_message(name, caught, note, serve, tmp_path):
     script = f"get('/api/hints').catch(() => {{ {caught} }}).then(() => {{ {CHANGING_TIPS[name]} }})"
     app = serve({"GET /": page(f'{SAY}<div class="tip"></div>', script), "GET /api/hints": data(1)})
@@ -176,6 +181,7 @@ def without_shortcuts(app, kind, endpoint):
     ("kind", "note"),
     [("unavailable", "the screen is as whole as the healthy one"), ("delay", "the screen did not have to wait for it")],
 )
+@pytest.mark.slow
 def test_a_text_picked_by_chance_is_not_missed_on_the_live_app(kind, note, serve):
     script = f"get('/api/hints').catch(() => {{}}); get('/api/hours').then(() => {{ {CHANGING_TIPS['by chance']} }})"
     app = serve({"GET /": page(f'{SAY}<div class="tip"></div>', script), "GET /api/*": data(1)})
@@ -185,6 +191,7 @@ def test_a_text_picked_by_chance_is_not_missed_on_the_live_app(kind, note, serve
 @pytest.mark.parametrize(
     ("goes_on", "outcome"), [(True, "the screen is as whole as the healthy one"), (False, ["stuck_loading"])]
 )
+@pytest.mark.slow
 def test_an_app_that_goes_on_after_a_late_retry_is_given_time_to(goes_on, outcome, serve):
     source = f"""const rest = async () => {{
         for (let shelf = 0; shelf < 40; shelf++) {{ await get('/api/shelves'); await new Promise(requestAnimationFrame); }}
@@ -213,6 +220,7 @@ def test_offline_gives_no_verdict_to_a_request_that_the_step_never_got_to(serve,
     assert cells == {("GET /api/seats", "offline"): "handled", ("GET /api/hours", "offline"): "not_sent"}
 
 
+@pytest.mark.slow
 def test_a_way_that_leads_nowhere_is_tried_once(serve, tmp_path):
     shows = "get('/api/loans').then(say, () => say('That failed.'))"
     enters = "history.pushState(0, '', '/desk'); this.hidden = true; one('#loans').hidden = false"
@@ -338,6 +346,7 @@ def test_a_chart_is_read_by_a_few_of_its_like_shapes_and_all_of_its_words(serve)
 
 
 @pytest.mark.parametrize(("says", "found"), [("", ["silent_failure"]), ("The loans could not be loaded.", [])])
+@pytest.mark.slow
 def test_a_read_behind_a_link_that_is_gone_is_faulted_at_its_address(says, found, serve, tmp_path):
     source = f"""const show = () => get('/api/loans').then(say, () => say('{says}'));
       if (location.pathname === '/loans') show();
@@ -382,6 +391,7 @@ FRAME_BY_FRAME = {
 
 @pytest.mark.parametrize("skips", [True, False])
 @pytest.mark.parametrize("name", FRAME_BY_FRAME)
+@pytest.mark.slow
 def test_a_step_waits_for_what_it_does_frame_by_frame(name, skips, serve):
     source = f"const end = () => get('/api/loans'); one('button').onclick = () => {{ {FRAME_BY_FRAME[name]} }};"
     app = serve({"GET /": page("<button>Loans</button>", source), "GET /api/loans": data("Two books")})

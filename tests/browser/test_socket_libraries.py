@@ -19,6 +19,7 @@ def cells_of(result):
 
 
 @pytest.mark.parametrize("bug", [True, False])
+@pytest.mark.slow
 def test_socket_io_keeps_a_message_for_later_unless_the_page_drops_it(bug, tmp_path):
     source = f"""{DRAWS} const socket = io(); socket.on('notices', texts => draw(texts));
       const pin = text => {{ if (socket.connected || {json.dumps(not bug)}) socket.emit('notice:add', text, () => {{}}); one('ul').append(item(text)); }};
@@ -57,6 +58,7 @@ def test_a_phoenix_channel_runs_on_its_recording_with_the_numbers_of_each_visit(
     assert len(notices) == 2
 
 
+@pytest.mark.slow
 def test_frames_that_are_no_text_are_faulted_and_said_to_be_unread(serve, tmp_path):
     source = f"""{DRAWS} const socket = new WebSocket('/live');
       const pin = text => {{ socket.send(new Uint8Array([200, 1, 255])); one('ul').append(item(text)); }};"""

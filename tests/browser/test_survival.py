@@ -59,6 +59,7 @@ def test_stops_when_the_app_dies_and_keeps_the_reports(serve, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_signal_ends_the_run_even_in_a_frozen_page(number, serve, tmp_path):
     frozen = threading.Event()
     freeze = "const r = new XMLHttpRequest(); r.open('GET', '/frozen', false); r.send(); for (;;);"
@@ -94,6 +95,7 @@ def test_full_disk_leaves_no_half_report(serve, tmp_path, monkeypatch):
     assert events_in(tmp_path)[-1]["event"] == "session_end"
 
 
+@pytest.mark.slow
 def test_floods_are_cut_and_slow_is_not_hung(serve, tmp_path):
     home = page(
         """<button onclick="for (let n = 0; n < 2e4; n++) console.log(n), console.error('flood')">Flood</button>
@@ -113,6 +115,7 @@ def test_floods_are_cut_and_slow_is_not_hung(serve, tmp_path):
     assert "/huge is too large" in result.summary.warnings[0]
 
 
+@pytest.mark.slow
 def test_a_page_that_never_loads_ends_with_the_budget(serve, tmp_path):
     release = threading.Event()
     app = serve({"GET /": page('<a href="/never">Never</a>'), "GET /never": lambda _: release.wait(200) and Answer()})

@@ -64,6 +64,7 @@ def test_a_start_that_hangs_at_any_of_its_reads_is_one_report(serve, tmp_path):
     assert (anomaly.type, anomaly.endpoints) == ("stuck_loading", ["GET /api/maps", "GET /api/music"])
 
 
+@pytest.mark.slow
 def test_two_panels_whose_loaders_look_alike_are_two_reports(serve, tmp_path):
     panels = '<section class="panel"><div class="loader">Moment</div></section>' * 2
     start = """document.querySelectorAll('.panel').forEach((panel, number) =>
@@ -72,6 +73,7 @@ def test_two_panels_whose_loaders_look_alike_are_two_reports(serve, tmp_path):
     assert types_of(explore(app, tmp_path, **OUTAGES)) == ["stuck_loading"] * 2
 
 
+@pytest.mark.slow
 def test_parts_of_the_app_that_quietly_fail_to_load_are_one_report(serve, tmp_path):
     opens = "import('/parts/%s.js').then(part => say(part.words), () => {})"
     buttons = "".join(f'<button id="{name}" onclick="{opens % name}">{name}</button>' for name in ("maps", "music"))
@@ -90,6 +92,7 @@ def test_error_that_does_not_come_back_fails_nothing(serve, tmp_path):
     assert ([each.confirmed for each in summary.anomalies], summary.exit_code) == ([False], 0)
 
 
+@pytest.mark.slow
 def test_shrinks_to_the_steps_and_the_fault_that_matter(serve, tmp_path):
     fields = "".join(f'<input name="{name}">' for name in ("first", "second", "third"))
     handler = "one('form').onsubmit = e => { e.preventDefault(); one('[name=second]').value && fetch('/api/a').then(r => r.json()).then(say); };"
@@ -110,6 +113,7 @@ def test_shrinks_to_the_steps_and_the_fault_that_matter(serve, tmp_path):
     assert (tmp_path / "reports" / report.anomaly.id / "healthy.png").exists()
 
 
+@pytest.mark.slow
 def test_replay_exit_codes(serve, tmp_path):
     build = CASES["fine_becomes_nan"].build
     explore(serve(build(True)), tmp_path, **DOWN)
@@ -119,6 +123,7 @@ def test_replay_exit_codes(serve, tmp_path):
     assert [abe("replay", "--report", report, *move, cwd=tmp_path).returncode for move in moves] == [1, 0, 0, 3]
 
 
+@pytest.mark.slow
 def test_dead_link_counts_as_mended_once_it_has_another_address(serve, tmp_path):
     def linking(path):
         return serve({"GET /": page(f'<a href="{path}">Events</a>'), "GET /events": page("None")})
@@ -166,6 +171,7 @@ def test_stack_points_at_the_source(serve, tmp_path):
     assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("src/loans.ts", 42)
 
 
+@pytest.mark.slow
 def test_merged_shards_equal_one_run(serve, tmp_path):
     buttons = "".join(
         f"<button onclick=\"say('…'); get('/api/{name}').then(say, () => {{}})\">{name}</button>" for name in "ab"
@@ -209,6 +215,7 @@ def breakable_library():
     }
 
 
+@pytest.mark.slow
 def test_saved_value_that_breaks_several_pages_is_one_report_that_replays_on_fresh_data(serve, tmp_path):
     result = explore(serve(breakable_library()), tmp_path)
     assert types_of(result) == ["http_error"]
@@ -218,6 +225,7 @@ def test_saved_value_that_breaks_several_pages_is_one_report_that_replays_on_fre
     assert abe("replay", "--report", report, "--url", serve(breakable_library()).url, cwd=tmp_path).returncode == 1
 
 
+@pytest.mark.slow
 def test_with_a_reset_broken_data_is_cut_to_the_save_that_did_it(serve, tmp_path):
     [report] = explore(serve(breakable_library()), tmp_path, reset={"url": "/reset"}).reports
     [typed] = [step.value for step in report.reproduction.steps if step.action_type == "fill"]
@@ -225,6 +233,7 @@ def test_with_a_reset_broken_data_is_cut_to_the_save_that_did_it(serve, tmp_path
     assert len(report.reproduction.steps) <= 4
 
 
+@pytest.mark.slow
 def test_pages_whose_scripts_fail_offline_without_a_word_are_one_bug(serve, tmp_path):
     rooms = ("maps", "music")
     menu = "".join(f"""<button onclick="visit('{room}')">The {room}</button>""" for room in rooms)
@@ -284,6 +293,7 @@ def renewing(on_failure, path="/api/renewals"):
 LYING, HONEST = "Renewed successfully", "That failed."
 
 
+@pytest.mark.slow
 def test_what_got_worse_is_new_in_spite_of_its_entry_and_of_the_base(serve, tmp_path):
     mild, known = serve(renewing("")), tmp_path / "abe-known.yml"
     [before] = explore(mild, tmp_path, **OUTAGES).summary.anomalies
@@ -300,6 +310,7 @@ def test_what_got_worse_is_new_in_spite_of_its_entry_and_of_the_base(serve, tmp_
     assert accept(tmp_path, known, [], None, None) == [before.id]
 
 
+@pytest.mark.slow
 def test_a_fault_that_hits_nothing_proves_no_fix(serve, tmp_path):
     [report] = explore(serve(renewing(LYING)), tmp_path, **OUTAGES).reports
     accept(tmp_path, tmp_path / "abe-known.yml", [], None, None)

@@ -58,6 +58,7 @@ def test_a_sweep_whose_only_write_is_refused_is_no_pass(status, exit_code, serve
     assert (summary.exit_code, "(403)" in (summary.problem or "")) == (exit_code, exit_code == 3)
 
 
+@pytest.mark.slow
 def test_a_narrowed_run_answers_only_for_its_part(serve, tmp_path):
     assert explore(serve(CAREFUL), tmp_path, maxActions=3, **only("socket close")).summary.exit_code == 0
     app = serve({**CAREFUL, "POST /api/comments": data({}, 403)})
@@ -65,6 +66,7 @@ def test_a_narrowed_run_answers_only_for_its_part(serve, tmp_path):
     assert sorted(each.summary.exit_code for each in runs) == [0, 3]
 
 
+@pytest.mark.slow
 def test_a_login_that_is_refused_with_a_200_and_no_form_fails_and_leaves_the_earlier_reports(serve, tmp_path):
     inside = page(
         f'{TOP}<p role="alert">Two books are overdue.</p>{SAY}', "get('/api/hours').then(say, () => say(NaN));"
@@ -78,6 +80,7 @@ def test_a_login_that_is_refused_with_a_200_and_no_form_fails_and_leaves_the_ear
     assert all(path.read_bytes() == content for path, content in earlier.items())
 
 
+@pytest.mark.slow
 def test_an_app_that_hangs_just_before_the_end_is_no_pass(serve, tmp_path, monkeypatch):
     monkeypatch.setattr(health, "_LATELY_SECONDS", 0)
     monkeypatch.setattr(health, "LAST_ANSWER_SECONDS", 1)

@@ -34,6 +34,7 @@ def shelf_app():
     return routes | {"POST /api/shelves": add, "DELETE /api/shelves/*": remove}, shelves
 
 
+@pytest.mark.slow
 def test_a_record_of_its_own_is_made_and_deleted_and_the_report_replays_on_fresh_data(serve, tmp_path):
     routes, shelves = shelf_app()
     result = explore(serve(routes), tmp_path, maxActions=4, **only("503"))
@@ -64,6 +65,7 @@ def test_a_write_that_works_once_is_faulted_although_it_is_met_on_a_detour(serve
     assert sum(each.method == "POST" for each in app.asked) == 1
 
 
+@pytest.mark.slow
 def test_calls_that_share_an_address_are_told_apart_and_usage_counts_are_left_aside(serve, tmp_path):
     def build(number):
         source = f"""for (const button of document.querySelectorAll('button')) button.onclick = () => {{
@@ -182,12 +184,14 @@ def app_whose_socket_finds_the_first_load_old(serve, failed):
 
 
 @pytest.mark.parametrize(("failed", "is_handled"), [("", False), ("That failed.", True)])
+@pytest.mark.slow
 def test_a_socket_that_finds_the_recording_old_does_not_speak_for_the_app(failed, is_handled, serve, tmp_path):
     app = app_whose_socket_finds_the_first_load_old(serve, failed)
     [cell] = explore(app, tmp_path, workers=1, **only("503")).summary.experiments
     assert (cell.outcome == "handled") == is_handled
 
 
+@pytest.mark.slow
 def test_a_checkout_that_is_used_up_is_proved_after_the_save_that_brings_it_back(serve, tmp_path):
     basket = []
     order = """one('form').onsubmit = event => { event.preventDefault(); post('/api/orders', {to: one('input').value}).then(() => say('Thanks')); };"""
@@ -228,6 +232,7 @@ def test_a_page_that_does_not_run_on_its_recording_is_faulted_live_and_its_dev_t
 
 
 @pytest.mark.parametrize(("label", "is_sent"), [("Publish", True), ("Delete", False)])
+@pytest.mark.slow
 def test_a_write_behind_a_tip_that_shows_once_is_repeated_without_it(label, is_sent, serve, tmp_path):
     tips = iter([True])
     body = f"""<h1>Shelves</h1><p id="say"></p>
@@ -245,6 +250,7 @@ def test_a_write_behind_a_tip_that_shows_once_is_repeated_without_it(label, is_s
 
 
 @pytest.mark.parametrize(("event", "matches"), [("click", "true"), ("input", "/^[amr]+$/.test(field.value)")])
+@pytest.mark.slow
 def test_a_suggestion_is_taken_although_the_field_accepts_any_text(event, matches, serve, tmp_path):
     body = f"""<h1>Loans</h1><form><input name="reader" role="combobox" autocomplete="off">
     <ul hidden><li role="option" onclick="choose()">Amara</li></ul><button>Save</button></form>{SAY}"""

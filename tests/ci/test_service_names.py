@@ -66,6 +66,7 @@ def test_services_keep_their_names_and_bytes_unless_set_up_for_localhost(tmp_pat
 
 
 @pytest.mark.parametrize("name", ["app", "host.docker.internal"])
+@pytest.mark.slow
 def test_finding_in_a_service_is_reported_under_the_given_name(name, tmp_path):
     run = beside_the_services(tmp_path, "abe", "run", f"http://{name}:3006", "--out", tmp_path)
     assert run.returncode == 1, run.stdout + run.stderr

@@ -42,6 +42,7 @@ def lending(on_click, more=""):
     return {"GET /": home, "POST /api/loans": data({}, 201)}
 
 
+@pytest.mark.slow
 def test_a_clock_hides_no_bug_and_unusual_fixes_pass(serve, tmp_path):
     silent = report_of(Symptom(kind="silent"), signs=[])
     slow = Fault(kind="delay", endpoint="POST /api/loans", from_step=2, delay_ms=3000)
@@ -65,6 +66,7 @@ def test_a_clock_hides_no_bug_and_unusual_fixes_pass(serve, tmp_path):
     check_in_a_browser(cases, serve, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_message_whose_answer_is_lost_may_be_sent_again_only_with_its_key(serve, tmp_path):
     lost = Fault(kind="lost_answer", endpoint="WS /live#pin", from_step=3, first_only=True)
     steps = [OPEN, {"action_type": "fill", "selector": "input", "value": "Closed today"}, SEND]

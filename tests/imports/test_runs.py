@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from abe.model.errors import UsageError
 from tests.kit import abe, all_text_in, data, events_in, explore, page, types_of
 
@@ -37,6 +39,7 @@ def test_a_recording_is_followed_and_faulted_within_the_safety_rules(serve, tmp_
     assert abe("replay", "--report", folder / "report.json", "--recording", "flow.json", cwd=tmp_path).returncode == 1
 
 
+@pytest.mark.slow
 def test_a_check_is_a_finding_where_it_is_false(serve, tmp_path):
     totals = """one('#a').onclick = () => say('-1');
     one('#b').onclick = async () => say(await get('/api/total').catch(() => 'No connection. Your total is free'));"""
