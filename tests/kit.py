@@ -1,6 +1,5 @@
 """Tiny apps on loopback, and ABE run on them."""
 
-import asyncio
 import json
 import os
 import subprocess
@@ -17,6 +16,7 @@ import simple_websocket
 
 from abe import session
 from abe.config.loading import settings_from
+from tests import shared_driver
 
 ROOT = Path(__file__).parent.parent
 HELPERS = """const one = css => document.querySelector(css);
@@ -145,10 +145,10 @@ class App(ThreadingHTTPServer):
         self.server_close()
 
 
-def explore(app, out, listeners=(), **settings):
+def explore(app, out, listeners=(), run=shared_driver.run, **settings):
     wanted = {"url": getattr(app, "url", app), "failOn": "low", "maxSeconds": 240, "workers": 3, **settings}
     wanted.setdefault("knownFile", str(out / "abe-known.yml"))
-    return asyncio.run(session.run(settings_from(wanted), out, listeners))
+    return run(session.run(settings_from(wanted), out, listeners))
 
 
 def types_of(result):

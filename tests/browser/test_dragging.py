@@ -1,6 +1,5 @@
 """Cards are found, dragged and judged, and a step waits for the request that it causes."""
 
-import asyncio
 import json
 import os
 import subprocess
@@ -16,6 +15,7 @@ from abe.replay import replay
 from abe.report import repro
 from abe.runtime.budget import Budget
 from abe.runtime.runtime import open_runtime
+from tests import shared_driver
 from tests.kit import data, explore, page, types_of
 
 ONLY_503 = {"enabled": True, "faults": ["503"]}
@@ -94,7 +94,7 @@ def test_a_drag_that_is_used_up_is_proved_and_replayed(serve, tmp_path):
     steps = [{"drag": "text=Mow the lawn", "to": "#Done"}, {"waitForRequest": "**/api/cards/*"}]
     result = explore(app, tmp_path, networkChaos=ONLY_503, maxActions=0, journeys={"steps": steps})
     assert types_of(result) == ["false_success"] and not result.summary.warnings and len(app.writes) == 1
-    verdict = asyncio.run(replay(result.reports[0], settings_from({"url": app.url, "writes": "all"})))
+    verdict = shared_driver.run(replay(result.reports[0], settings_from({"url": app.url, "writes": "all"})))
     assert verdict.outcome == "showed", verdict.detail
 
 
@@ -141,7 +141,7 @@ def test_drags_are_offered_and_done_within_the_safety_rules(serve):
             assert given_up.outcome == "missing" and await tab.look()
             assert "GET /up" in app.calls and not any(b"Done" in each.body for each in app.asked)
 
-    asyncio.run(visit())
+    shared_driver.run(visit())
 
 
 def test_a_late_request_belongs_to_the_step_that_causes_it(serve, tmp_path):

@@ -1,5 +1,6 @@
 """A run on an app that was not fit to be tested does not pass."""
 
+import asyncio
 import json
 import threading
 
@@ -77,9 +78,9 @@ def test_a_killed_driver_costs_no_finding(serve, tmp_path):
     def kill(event):
         if isinstance(event, ActionExecuted) and not killed:
             killed.extend(each for each in psutil.Process().children() if "run-driver" in each.cmdline())
-            killed[0].kill()
+            max(killed, key=psutil.Process.create_time).kill()  # An older one is the shared driver.
 
-    assert types_of(explore(serve(buggy()), tmp_path, [kill], **only("503"))) == ["external_service_crash"]
+    assert types_of(explore(serve(buggy()), tmp_path, [kill], asyncio.run, **only("503"))) == ["external_service_crash"]
 
 
 def test_an_empty_root_element_is_exit_3(serve, tmp_path):

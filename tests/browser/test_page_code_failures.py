@@ -1,7 +1,5 @@
 """An error in ABE's own page code is told as ABE's, and says nothing about the app."""
 
-import asyncio
-
 import pytest
 
 from abe.browser.channel import PageCodeFailed
@@ -10,6 +8,7 @@ from abe.model.steps import Step
 from abe.redaction import Redactor
 from abe.runtime.budget import Budget
 from abe.runtime.runtime import open_runtime
+from tests import shared_driver
 from tests.kit import Answer, data, explore, page, types_of
 
 BUGGY = '<button onclick="shelf.open()">Open</button>'
@@ -30,7 +29,7 @@ def in_a_tab(app, work):
             await runtime.perform(tab, Step.navigate(app.url), 0, "baseline")
             return await work(tab)
 
-    return asyncio.run(run())
+    return shared_driver.run(run())
 
 
 def test_an_odd_page_costs_only_itself(serve, tmp_path):

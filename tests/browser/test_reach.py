@@ -1,6 +1,5 @@
 """The explorer gets to what real apps hide. Each app requests /reached once it has."""
 
-import asyncio
 import json
 import re
 from dataclasses import replace
@@ -13,6 +12,7 @@ from abe.model.steps import Step
 from abe.redaction import Redactor
 from abe.runtime.budget import Budget
 from abe.runtime.runtime import open_runtime
+from tests import shared_driver
 from tests.kit import Answer, data, events_in, explore, page, script, types_of
 
 HIT = "fetch('/reached')"
@@ -273,7 +273,7 @@ def test_a_workers_script_is_not_waited_for(serve):
             await runtime.perform(tab, Step.navigate(app.url), 0, "baseline")
             return tab.traffic.pending(0), runtime.driver.setup.habits.long_polls
 
-    assert asyncio.run(settles()) == ([], set())
+    assert shared_driver.run(settles()) == ([], set())
     assert "GET /worker.js" in app.calls
 
 

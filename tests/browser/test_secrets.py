@@ -1,6 +1,5 @@
 """No token reaches a file or the terminal, and a replay or a generated test still gets in."""
 
-import asyncio
 import hashlib
 import json
 import os
@@ -13,6 +12,7 @@ from abe import session
 from abe.config.loading import load_settings
 from abe.replay import replay, settings_for
 from abe.report.reading import read_report
+from tests import shared_driver
 from tests.kit import ROOT, Answer, abe, all_text_in, data, explore, moved, page, types_of
 
 ONLY_503 = {"enabled": True, "faults": ["503"]}
@@ -71,12 +71,12 @@ def test_a_replay_and_a_generated_test_get_in_with_todays_token(serve, tmp_path,
     )
     config = save_settings(tmp_path, url=app.url + "/?door=${GATE}")
     monkeypatch.setenv("GATE", token("yesterday"))
-    result = asyncio.run(session.run(load_settings(config, {}), tmp_path))
+    result = shared_driver.run(session.run(load_settings(config, {}), tmp_path))
     assert types_of(result) == ["garbled_content"]
 
     monkeypatch.setenv("GATE", token("today"))
     (report,) = result.reports
-    assert asyncio.run(replay(report, settings_for(report, config, {}))).outcome == "showed"
+    assert shared_driver.run(replay(report, settings_for(report, config, {}))).outcome == "showed"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "test_repro.py"]
     folder, environment = tmp_path / "reports" / report.anomaly.id, os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     tested = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120)
@@ -97,9 +97,9 @@ def test_a_hidden_token_is_reached_by_its_link_and_never_passes_for_a_fix(serve,
     (report,) = result.reports
     links.append(f"/reset/{token('second')}")
     settings = settings_for(report, save_settings(tmp_path), {})
-    assert asyncio.run(replay(report, settings)).outcome == "showed"
+    assert shared_driver.run(replay(report, settings)).outcome == "showed"
 
     opening = report.reproduction.steps[0].model_copy(update={"url": f"{app.url}/reset/[redacted]"})
     report.reproduction.steps = [opening]
-    verdict = asyncio.run(replay(report, settings))
+    verdict = shared_driver.run(replay(report, settings))
     assert verdict.outcome == "impossible" and verdict.detail.startswith("step 1 holds a token")

@@ -1,6 +1,5 @@
 """What saves time and memory changes no verdict."""
 
-import asyncio
 import struct
 import threading
 import time
@@ -17,6 +16,7 @@ from abe.model.steps import Step
 from abe.redaction import Redactor
 from abe.runtime.budget import Budget
 from abe.runtime.runtime import open_runtime
+from tests import shared_driver
 from tests.kit import data, events_in, explore, page, script, types_of
 
 SAY = '<h1>Library</h1><p id="say"></p>'
@@ -43,7 +43,7 @@ def in_a_tab(app, work, *, skips=True):
             await do(Step.navigate(app.url))
             return await work(tab, do)
 
-    return asyncio.run(run())
+    return shared_driver.run(run())
 
 
 @pytest.mark.slow
@@ -174,7 +174,7 @@ def without_shortcuts(app, kind, endpoint):
             judgement = judge(await protocol.live(trials, journey, [fault], healthy))
             return [each.type for each in judgement.findings] or judgement.verdict.note
 
-    return asyncio.run(run())
+    return shared_driver.run(run())
 
 
 @pytest.mark.parametrize(

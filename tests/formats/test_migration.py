@@ -1,6 +1,5 @@
 """What earlier releases stored under other names of endpoints. Those releases wrote the samples in `earlier/`."""
 
-import asyncio
 import json
 
 import pytest
@@ -18,6 +17,7 @@ from abe.triage.identity import anomaly_id, signature
 from abe.triage.known import accept, load_known
 from abe.triage.matching import Matcher
 from abe.triage.migration import as_of_today
+from tests import shared_driver
 from tests.formats.desk import SWEEP, desk
 from tests.formats.test_stored_formats import is_within
 from tests.kit import explore
@@ -129,7 +129,7 @@ def test_a_bare_hash_is_folded_and_a_name_is_not(path, folded):
 def test_reports_replay(release, serve):
     report = read_report(EARLIER / f"{release}-report.json")
     settings = settings_for(report, None, {"url": serve(desk("Save", "Delete", "Map", chunk="Dq-3x_Lm")).url})
-    assert asyncio.run(replay(report, settings)).outcome == "showed"
+    assert shared_driver.run(replay(report, settings)).outcome == "showed"
 
 
 # By another selector the run does not know the entry's steps for its own, and has to take them.
