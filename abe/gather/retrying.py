@@ -13,8 +13,10 @@ from abe.evidence.observations import Exchange, Observation, Retry
 from abe.evidence.roles import adopt_roles
 from abe.explore.tasks import TaskMaker
 from abe.gather.lingering import let_it_catch_up, until_connected
+from abe.model.calls import MESSAGE, Call
 from abe.model.endpoints import route
 from abe.model.events import Pass
+from abe.model.messages import SEPARATOR, is_of_engine_io
 from abe.model.steps import Step
 from abe.model.survey import Control, Survey
 from abe.runtime.login import log_in_here
@@ -105,7 +107,13 @@ class Retrier:
                 return
 
     def _sent(self, observation: Observation) -> tuple[Exchange, ...]:
-        return tuple(each for each in observation.exchanges if each.endpoint in self._wanted and not each.injected)
+        def endpoint_of(sent: Exchange) -> str:
+            """Socket.IO empties its outbox as soon as it is back, which may be before it has a WebSocket again."""
+            messages = sent.body.split(SEPARATOR) if sent.writes and is_of_engine_io(sent.url) else []
+            names = (Call(MESSAGE, sent.url, each).endpoint_of_a_message for each in messages)
+            return next((name for name in names if name in self._wanted), sent.endpoint)
+
+        return tuple(each for each in observation.exchanges if endpoint_of(each) in self._wanted and not each.injected)
 
     async def _do(self, step: Step) -> Observation:
         observation = await self._runtime.perform(self._tab, step, 150, self._during, 4000)

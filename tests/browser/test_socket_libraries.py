@@ -18,11 +18,12 @@ def cells_of(result):
     return {(each.endpoint, each.fault): each.outcome for each in result.summary.experiments}
 
 
-@pytest.mark.parametrize("bug", [True, False])
+@pytest.mark.parametrize(("bug", "upgrades_again"), [(True, True), (False, True), (False, False)])
 @pytest.mark.slow
-def test_socket_io_keeps_a_message_for_later_unless_the_page_drops_it(bug, tmp_path):
+def test_socket_io_keeps_a_message_for_later_unless_the_page_drops_it(bug, upgrades_again, tmp_path):
     source = f"""{DRAWS} const socket = io(); socket.on('notices', texts => draw(texts));
       const pin = text => {{ if (socket.connected || {json.dumps(not bug)}) socket.emit('notice:add', text, () => {{}}); one('ul').append(item(text)); }};
+      socket.io.opts.upgrade = {json.dumps(upgrades_again)};
       one('input').oninput = () => socket.emit('typing', true);"""
     home = page(f'<script src="/socket.io/socket.io.js"></script>{BOARD}', source).body
     command = ["node", ROOT / "tests/apps/socket_io_board.mjs", home]
