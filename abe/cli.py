@@ -58,7 +58,7 @@ def main() -> None:
 @_config
 @_out()
 @click.option("--seed", metavar="N", help="Drives ABE's choices. [default: 42]")
-@click.option("--max-actions", metavar="N", help="The most actions of the baseline pass. [default: 500]")
+@click.option("--max-actions", metavar="N", help="The most actions of the baseline pass. [default: no limit]")
 @click.option("--max-seconds", metavar="N", help="The time for the whole run. [default: 300]")
 @_fail_on("high")
 @_writes
@@ -69,6 +69,7 @@ def main() -> None:
 @click.option("--sweep", is_flag=True, help="Let ABE plan faults for every endpoint that it finds.")
 @click.option("--fault", metavar="KIND", multiple=True, help="Sweep with this kind of fault only. Repeatable.")
 @click.option("--min-coverage", metavar="PERCENT", help="Exit 3 if fewer of the endpoints get a verdict. [default: 0]")
+@click.option("--openapi", metavar="FILE", help="Or its path on the app. Lists the writes that there are to reach.")
 @click.option("--changed", metavar="FILE", multiple=True, help="What runs this file's code goes first. Repeatable.")
 @click.option("--changed-since", metavar="REF", help="The same for each file that differs from this git commit.")
 @click.option("--only-changed", is_flag=True, help="Try nothing else, if every changed file can be placed.")

@@ -12,6 +12,7 @@ from abe import __version__
 from abe.config.settings import Settings
 from abe.experiments.results import Results
 from abe.explore.app_map import AppMap
+from abe.explore.explorer import Explorer
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Event, Listener, SessionEnd, SessionStart, ToolFailed, WarningIssued
 from abe.model.summary import Coverage, Result, Skipped, Summary, shares
@@ -41,6 +42,7 @@ class Parts(NamedTuple):
     results: Results
     confirmer: Confirmer
     changes: ChangedCode | None
+    explorer: Explorer
 
 
 class RunSummary:
@@ -120,7 +122,7 @@ class RunSummary:
     def _sum_up(self, result: Result, problem: AbeError | None) -> AbeError | None:
         if self._parts is None:
             return problem or CannotRun("The time ran out before the app was reached. Raise maxSeconds.")
-        runtime, app_map, findings, results, confirmer, changes = self._parts
+        runtime, app_map, findings, results, confirmer, changes, explorer = self._parts
         summary = self.summary
         summary.changes = changes.account() if changes else None
         summary.writes, summary.data_changes = runtime.gate.policy.writes, runtime.gate.data_changes()
@@ -132,6 +134,8 @@ class RunSummary:
             endpoints=sorted(app_map.paths),
             skipped=[Skipped(what=what, reason=reason) for what, reason in runtime.rules.refused.items()],
             journeys_skipped=app_map.journeys_skipped,
+            unreached=explorer.unreached,
+            unexplored=explorer.unexplored,
             origins=sorted(runtime.rules.origins.named | runtime.rules.origins.guessed),
         )
         try:
@@ -140,6 +144,7 @@ class RunSummary:
         finally:
             summary.experiments = results.all()
             summary.coverage.writes, summary.coverage.reads = shares(summary.experiments)
+            summary.coverage.unreached = summary.writes_left
             result.reports = findings.sorted_reports()
             summary.anomalies = [report.anomaly for report in result.reports]
             summary.ignored = len(findings.ignored)

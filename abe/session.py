@@ -42,14 +42,22 @@ async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
     queue, results = Queue(runtime), Results(runtime.emit)
     confirmer = Confirmer(runtime, app_map, queue, results, findings)
     sweep = Sweep(runtime, app_map, queue, results, confirmer.suspect)
-    run_summary.begin(Parts(runtime, app_map, findings, results, confirmer, changes))
+    explorer = Explorer(runtime, app_map, maps.file)
+    run_summary.begin(Parts(runtime, app_map, findings, results, confirmer, changes, explorer))
 
     if runtime.settings.auth:
         runtime.emit(PhaseStarted(phase="login"))
         await log_in(runtime)
+    await explorer.named_writes.read_openapi(runtime)
 
     async def walk() -> None:
-        await Explorer(runtime, app_map).explore(sweep.needs_the_rest_of_the_time)
+        await explore()
+        while explorer.waits_for_time and await queue.give_way(sweep.has_time_to_spare):
+            await explore()
+        queue.close()
+
+    async def explore() -> None:
+        await explorer.explore(sweep.needs_the_rest_of_the_time)
         if changes:
             changes.widen_if_unmet()
         await runtime.reset_data()

@@ -20,6 +20,8 @@ inputs:
     description: The percentage of the endpoints seen that must get a verdict. Below it the step fails with exit 3.
   writes:
     description: Which of ABE's writes reach the server (none, own or all). By default own on a private host, and none on any other.
+  openapi:
+    description: The app's OpenAPI file, or its path on the app. Its writes steer exploring, and those that were not reached are named.
   workers:
     description: Experiments run side by side. Chosen from the cores and memory by default.
   network-chaos:

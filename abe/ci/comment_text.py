@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from abe.model.report import Anomaly, Report
-from abe.model.summary import Changes, Result, Summary, shares
+from abe.model.summary import Changes, Result, Summary
 from abe.report import markdown
 from abe.report.escaping import code, inline, shorten
 from abe.report.wording import TITLES, count, coverage_line, verdict_line
@@ -25,7 +25,7 @@ def render(result: Result, artifact_url: str | None) -> str:
     head = [f"## ABE: {_result_line(summary)}"]
     if problem := problem_of(summary):
         head.append(inline(shorten(problem, 1500)))
-    if summary.writes_left:
+    if summary.experiments and summary.writes_left:
         head.append(_writes_left(summary))
     if summary.changes:
         head += _changes(summary.changes)
@@ -63,15 +63,13 @@ def _result_line(summary: Summary) -> str:
         verdict = "Too little was tested for a verdict."
     if not summary.experiments:
         return verdict if problem else f"{verdict} No network fault was tried."
-    writes, reads = shares(summary.experiments)
-    counts = f"{writes.judged} of {count(writes.seen, 'write')} and {reads.judged} of {count(reads.seen, 'read')}"
-    return f"{verdict} Judged {counts}."
+    return f"{verdict} {summary.result_line}"
 
 
 def _writes_left(summary: Summary) -> str:
     # The first experiment of an endpoint is the one that was most wanted.
     reasons = {each.endpoint: each.reason or "not tried" for each in reversed(summary.experiments)}
-    left = [f"{_name(name)} ({reasons[name].replace('_', ' ')})" for name in summary.writes_left]
+    left = [f"{_name(name)} ({reasons.get(name, 'not reached').replace('_', ' ')})" for name in summary.writes_left]
     return f"**Writes without a verdict**: {_some(left)}."
 
 

@@ -20,6 +20,7 @@ SETTINGS: dict[str, tuple[str, ...]] = {
     "fail-on": ("failOn",),
     "min-coverage": ("minCoverage",),
     "writes": ("writes",),
+    "openapi": ("openapi",),
     "workers": ("workers",),
     "shard": ("shard",),
     "compare-url": ("compareUrl",),

@@ -157,6 +157,8 @@ def _anchor_paths(settings: Settings, config: Path | None, written: dict[str, An
         settings.known_file = anchored(settings.known_file)
     if settings.auth and settings.auth.storage_state and "storageState" in written.get("auth", {}):
         settings.auth.storage_state = anchored(settings.auth.storage_state)
+    if settings.openapi and "openapi" in written and not settings.openapi.startswith(("/", "http://", "https://")):
+        settings.openapi = str(anchored(settings.openapi))
     for journey in settings.journeys:
         journey.trace = journey.trace and str(anchored(journey.trace))
         journey.recording = journey.recording and str(anchored(journey.recording))

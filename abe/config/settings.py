@@ -193,8 +193,8 @@ class Settings(Section):
 
     url: values.Url = Field(description="Where the app is. ABE starts here and stays on this origin.")
     seed: Annotated[int, Field(ge=0, lt=2**53), WHOLE] = Field(42, description="Drives ABE's choices.")
-    max_actions: Annotated[int, Field(ge=0, le=1_000_000), WHOLE] = Field(
-        500, description="The most actions of the baseline pass. With 0, only `journeys` are followed."
+    max_actions: Annotated[int, Field(ge=0, le=1_000_000), WHOLE] | None = Field(
+        None, description="The most actions of the baseline pass, if any. With 0, only `journeys` are followed."
     )
     max_seconds: Annotated[float, Field(ge=1, le=_DAY_SECONDS, allow_inf_nan=False), SECONDS] = Field(
         300, description="The time for the whole run, confirmation included."
@@ -220,6 +220,9 @@ class Settings(Section):
         Viewport(), description="The size of the page, also as `WIDTHxHEIGHT`."
     )
     start_paths: Texts = Field([], description="More pages to start from, for parts that nothing links to.")
+    openapi: Text | None = Field(
+        None, description="The app's OpenAPI file, or its path on the app: the writes that there are to reach."
+    )
     fields: dict[str, Verbatim] = Field(
         {}, description="The valid value to type, by a field's name, id, label, placeholder or CSS selector."
     )

@@ -31,11 +31,14 @@ class Job:
     priority: Priority
     number: int
     work: Callable[[], Awaitable[None]] = field(compare=False)
+    after_walk: bool = field(default=False, compare=False)
 
 
 class Queue:
     def __init__(self, runtime: Runtime) -> None:
         self.is_walking = True
+        self._is_open = True  # The walk may go on.
+        self._walk_has_time: Callable[[], bool] | None = None  # while it waits to go on
         self._runtime, self._workers = runtime, Workers(runtime.settings)
         self._ready: list[Job] = []
         self._after_walk: list[Job] = []
@@ -45,7 +48,7 @@ class Queue:
 
     def add(self, priority: Priority, work: Callable[[], Awaitable[None]], *, after_walk: bool = False) -> Job:
         """Whatever changes the app's data, or needs it to hold still, comes `after_walk`."""
-        job = Job(priority, next(self._numbers), work)
+        job = Job(priority, next(self._numbers), work, after_walk)
         heapq.heappush(self._after_walk if after_walk and self.is_walking else self._ready, job)
         self._changed.set()
         return job
@@ -55,18 +58,35 @@ class Queue:
         heapq.heapify(self._ready)
         heapq.heapify(self._after_walk)
 
-    def waiting_up_to(self, priority: Priority) -> list[Tier]:
-        return [job.priority[0] for job in (*self._ready, *self._after_walk) if job.priority <= priority]
+    def waiting_up_to(self, priority: Priority) -> list[Priority]:
+        return [job.priority for job in (*self._ready, *self._after_walk) if job.priority <= priority]
 
     def end_walk(self) -> None:
         self.is_walking = False
         self._ready, self._after_walk = sorted(self._ready + self._after_walk), []
         self._changed.set()
 
+    async def give_way(self, has_time: Callable[[], bool]) -> bool:
+        """Waits until there is time to walk on, and nothing runs. False if the work has ended with no such time."""
+        self._walk_has_time = has_time
+        while self._running or (self._is_due() and not has_time()):
+            await asyncio.sleep(0.1)
+        self._walk_has_time = None
+        if has_time():
+            self.is_walking, jobs = True, sorted(self._ready)
+            self._ready = [each for each in jobs if not each.after_walk]
+            self._after_walk = [each for each in jobs if each.after_walk]
+        return self.is_walking
+
+    def close(self) -> None:
+        """The walk has ended for good."""
+        self._is_open = False
+        self._changed.set()
+
     async def run(self) -> None:
-        """Until the walk has ended and nothing is left, or the time is up."""
+        """Until it is closed and nothing is left, or the time is up."""
         try:
-            while (self.is_walking or self._running or self._is_due()) and self._runtime.budget.left_for_testing() > 0:
+            while (self._is_open or self._running or self._is_due()) and self._runtime.budget.left_for_testing() > 0:
                 while self._is_due() and self._has_room():
                     job = heapq.heappop(self._ready)
                     task = asyncio.ensure_future(job.work())
@@ -85,6 +105,8 @@ class Queue:
                 await asyncio.wait(self._running, timeout=3)
 
     def _has_room(self) -> bool:
+        if self._walk_has_time and self._walk_has_time():
+            return False
         if self._runtime.health.is_limited:
             return not self._running and not self.is_walking
         if not self.is_walking:

@@ -27,6 +27,8 @@ from abe.runtime.runtime import Runtime, core_count
 _MOST_PAGES_FOR_POLLS = 12
 _TRIES_AT_A_FIRST_VERDICT = 2  # for one occasion, before the rest take their turns
 _LEAST_WALKING_SHARE = 0.4
+_WALKING_SHARE_FOR_SAVES = 0.65
+_SHORTEST_WALK_SECONDS = 10
 _RESERVE_SHARE = 0.12  # of the run's time, for what the waiting experiments will find
 # How long a job takes, in experiments. A proof is two trials, in fresh contexts and with a real clock. A first verdict
 # brings further faults.
@@ -66,15 +68,32 @@ class Sweep:
         if runtime.settings.network_chaos.sweeps:
             app_map.sightings.on_kept = self._meet
 
-    def needs_the_rest_of_the_time(self) -> bool:
-        """For the proofs, and for the faults that find most bugs."""
-        budget, tiers = self._runtime.budget, self._queue.waiting_up_to(order.WORTH_ENDING_THE_WALK)
-        experiments = sum(_COSTS.get(tier, 1) for tier in tiers) + len(self._app_map.suspicions) * 2
-        need = experiments * sum(self._seconds) / len(self._seconds) / core_count()
+    def needs_the_rest_of_the_time(self, has_saves_left: bool) -> bool:
+        """Writes come first, so the walk may go on longer while it `has_saves_left` to reach."""
+        budget, need = self._runtime.budget, self._need(order.WORTH_ENDING_THE_WALK)
+        if has_saves_left:
+            for_further_faults = min(need, budget.seconds * (1 - _WALKING_SHARE_FOR_SAVES))
+            need = max(for_further_faults, self._need(order.ALL_FIRST_VERDICTS))
+        return budget.left_for_testing() < need
+
+    def has_time_to_spare(self) -> bool:
+        """For more exploring, since testing what was found has been quicker than it seemed."""
+        chaos = self._runtime.settings.network_chaos
+        has_caught_up = not self._queue.waiting_up_to(order.WORTH_ENDING_THE_WALK)
+        spare = self._runtime.budget.left_for_testing() - self._need(order.WORTH_ENDING_THE_WALK)
+        return has_caught_up and spare > _SHORTEST_WALK_SECONDS and not (chaos.enabled and chaos.names_faults)
+
+    def _need(self, up_to: Priority) -> float:
+        """The seconds for the work that waits, and for what it will find."""
+        budget, waiting = self._runtime.budget, self._queue.waiting_up_to(up_to)
+        # The proofs of writes take turns, where all other work shares the cores.
+        in_turn = sum(tier == Tier.PROOF and not reads for tier, _, reads in waiting) * _COSTS[Tier.PROOF]
+        shared = sum(_COSTS.get(tier, 1) for tier, _, _ in waiting) - in_turn + len(self._app_map.suspicions) * 2
+        need = (in_turn + shared / core_count()) * sum(self._seconds) / len(self._seconds)
         need += max(budget.seconds * _RESERVE_SHARE, 1.5 * self._queue.proof_reserve)
         chaos = self._runtime.settings.network_chaos
         need = budget.seconds if chaos.enabled and chaos.names_faults else need
-        return budget.left_for_testing() < min(need, budget.seconds * (1 - _LEAST_WALKING_SHARE))
+        return min(need, budget.seconds * (1 - _LEAST_WALKING_SHARE))
 
     def add_named(self) -> None:
         for experiment in self._planner.named():
@@ -161,7 +180,8 @@ class Sweep:
                 self._results.settle(experiment, sighting, Verdict(why, "implied"))
                 continue
             # The walk may yet find a better way to it.
-            may_improve = sighting.odd or sighting.exchange.background or not sighting.exchange.succeeded
+            is_doubtful = sighting.odd or sighting.was_sent_back
+            may_improve = is_doubtful or sighting.exchange.background or not sighting.exchange.succeeded
             after_walk = may_improve or self._attempts.writes_live(experiment, sighting)
             job = self._queue.add(self._priority(experiment), partial(self._run, experiment), after_walk=after_walk)
             lessons.first = (experiment, job) if lessons.wants_a_verdict else None

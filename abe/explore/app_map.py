@@ -3,18 +3,22 @@
 import math
 import random
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from abe.config.settings import NamedJourney
 from abe.evidence.observations import Capture, Observation
+from abe.evidence.roles import call_of
 from abe.explore.focus import Focus
+from abe.explore.graph import Graph
+from abe.explore.kinds import Kinds
 from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
 from abe.explore.sightings import MOST_SIGHTINGS, Occasion, Sighting, Sightings, socket_exchange
 from abe.model.anomalies import Cause, Finding
 from abe.model.endpoints import page_family
+from abe.model.endpoints import route as route_of
 from abe.model.made_up_values import plain, typed_in, words_in
 from abe.model.steps import Journey, Step
 
@@ -45,9 +49,13 @@ class Suspicion:
 class AppMap:
     chance: random.Random  # for made-up words, by the seed
     focus: Focus | None = None
-    screens: set[int] = field(default_factory=set)
+    screens: set[str] = field(default_factory=set)
+    graph: Graph = field(default_factory=Graph)
+    kinds: Kinds = field(default_factory=Kinds)
     forms: set[str] = field(default_factory=set)
     paths: set[str] = field(default_factory=set)  # every endpoint of the app that was called, documents too
+    writes: set[str] = field(default_factory=set)  # those of them that write
+    links_followed: Counter[bool] = field(default_factory=Counter)  # by whether they loaded a whole page
     actions: int = 0
     journeys_skipped: int = 0
     stop_reason: str = ""
@@ -62,6 +70,8 @@ class AppMap:
     dead_ends: set[Journey] = field(default_factory=set)  # their last step could not be done again
     writing_steps: set[Step] = field(default_factory=set)
     makers: dict[str, Journey] = field(default_factory=dict)  # the journey that saved each made-up word
+    opened: set[str] = field(default_factory=set)  # the paths of all pages
+    own_pages: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the words of their records, by address
     worked: dict[str, int] = field(default_factory=dict)  # the last action at which a read, or its address, answered
     saves: deque[tuple[int, Journey]] = field(default_factory=lambda: deque(maxlen=8))
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)
@@ -74,6 +84,18 @@ class AppMap:
 
     def writes_on(self, journey: Journey) -> bool:
         return any(plain(step) in self.writing_steps for step in journey)
+
+    def own_words_on(self, journey: Journey) -> set[str]:
+        """Of the records of ABE's that it needs."""
+        named = words_in(*(text for step in journey for text in (step.url, step.selector)))
+        opened = (word for step in journey for word in self.own_pages.get(route_of(step.url or ""), ()) if step.url)
+        return {*named, *opened} - set(typed_in(journey))
+
+    def words_in_use(self) -> set[str]:
+        """Of the records that experiments and proofs will come back to."""
+        sightings = (each for each in self.sightings.best.values() if not call_of(each.exchange).deletes)
+        routes = [*(each.route for each in sightings), *(each.routes[0] for each in self.suspicions.values())]
+        return {word for each in routes for word in self.own_words_on(each.short)}
 
     def saves_behind(self, journey: Journey) -> tuple[Journey, ...]:
         """The journeys that made the records which this one names. On fresh data they have to come first."""
@@ -144,12 +166,15 @@ class AppMap:
         if observation.guarded or observation.step.edited or observation.rate_limited:
             return
         self._learn_health(observation, whole.route)
+        if observation.on_link and route_of(observation.url) != route_of(observation.url_before):
+            self.links_followed[observation.loaded] += 1
         if any(each.writes for each in observation.asked):
             self.writing_steps.add(plain(observation.step))
         for occasion, sighting in self.sighted(observation, whole):
             exchange = sighting.exchange
             if (exchange.role or (exchange.top_level and exchange.own)) and len(self.paths) < 5000:
                 self.paths.add(exchange.endpoint if exchange.call else occasion.endpoint)
+                self.writes.update([occasion.endpoint] if exchange.role == "write" else ())
             if occasion.by != "file" or len(self.sightings.best) < MOST_SIGHTINGS / 2:
                 self.sightings.keep(occasion, sighting)
         asked = [each for each in observation.asked if each.role or each.is_lazy_script]

@@ -11,25 +11,32 @@ from abe.browser.channel import PageCodeFailed
 from abe.browser.driver import TabLost
 from abe.config.settings import NamedJourney
 from abe.evidence.observations import Exchange
+from abe.explore.agenda import Agenda
 from abe.explore.app_map import AppMap
-from abe.explore.filling import fill_in, find_again, set_apart_by, try_plainer_values
+from abe.explore.caution import Caution
+from abe.explore.complaints import Refusal, refusal_of
+from abe.explore.filling import fill_in, find_again, set_apart_by
 from abe.explore.forms import Filler
-from abe.explore.frontier import Frontier
+from abe.explore.named_writes import Download, NamedWrites
+from abe.explore.offers import Offers
 from abe.explore.revisits import Revisits
 from abe.explore.routes import LONGEST_TRAIL
 from abe.explore.sightings import MOST_SIGHTINGS
-from abe.explore.tasks import Task, TaskMaker
+from abe.explore.tasks import Purpose, Task
 from abe.explore.team_journeys import follow
 from abe.explore.walker import OutOfActions, TryAgain, Walker
 from abe.model.endpoints import page_family
 from abe.model.events import PhaseStarted
 from abe.model.forms import Form
-from abe.model.steps import Step
+from abe.model.steps import Step, enters_data
+from abe.model.survey import Survey
 from abe.runtime.runtime import Runtime
 
 MOST_FURTHER_PAGES = 3
 MOST_STAGES = 6
 _MOST_TRIES = 6
+_PLAIN_LINKS = 3  # So many have to load a page, before as many do not, to show that the app has no router.
+_FIELDS_WORTH_A_DETOUR = 1  # With more, filling in twice would cost more than coming again by the short way.
 _LEAST_SHARE_LEFT = 0.1
 _NO_MORE_TIME = "the rest of maxSeconds was needed to test what it had found"
 _FURTHER_PAGE = re.compile(
@@ -40,43 +47,66 @@ _STEPS_PER_TAB = 250
 
 
 class Explorer:
-    def __init__(self, runtime: Runtime, app_map: AppMap) -> None:
+    def __init__(self, runtime: Runtime, app_map: AppMap, download: Download) -> None:
         settings = runtime.settings
         self._runtime, self._app_map = runtime, app_map
-        self._frontier = Frontier(settings.seed)
+        self.named_writes = NamedWrites(download)
+        self._agenda = Agenda(settings.seed, app_map.kinds, self.named_writes.is_wanted)
         self._filler = Filler(app_map.chance, settings.fields)
-        self._revisits = Revisits(TaskMaker.of(runtime).is_harmless)
+        self._revisits = Revisits(Caution.of(runtime).is_harmless)
         self._tried_again: NamedJourney | Task | None = None
+        self._is_stuck = False  # The form of the present task has not got through.
         self._pages_fetched: set[str] = set()
         self._later_stages: set[str] = set()  # submissions that first showed when another form was sent
-        starts = [Task(path, "", 0, Step.navigate(runtime.url(path))) for path in ["", *settings.start_paths]]
+        starts = [Task(path, Purpose.FIND, Step.navigate(runtime.url(path))) for path in ["", *settings.start_paths]]
         self._first: deque[NamedJourney | Task] = deque([*settings.journeys, *starts])
 
-    async def explore(self, is_time_up: Callable[[], bool]) -> None:
-        """`is_time_up` is asked between tasks."""
+    @property
+    def _is_narrow(self) -> bool:
+        return bool(self._app_map.focus and self._app_map.focus.is_narrow)
+
+    @property
+    def unreached(self) -> list[str]:
+        """The writes that ABE knows of, and has not met."""
+        listed = [] if self._is_narrow else self.named_writes.unmet(self._app_map.paths)
+        return [*self._agenda.unreached(self._is_narrow), *listed]
+
+    @property
+    def unexplored(self) -> int:
+        return len(self._agenda.first_looks(self._is_narrow))
+
+    @property
+    def waits_for_time(self) -> bool:
+        return self._app_map.stop_reason == _NO_MORE_TIME
+
+    async def explore(self, is_time_up: Callable[[bool], bool]) -> None:
+        """`is_time_up` is asked between tasks, and told whether saves are left. A later call goes on from there."""
         runtime, app_map = self._runtime, self._app_map
+        app_map.stop_reason = ""
         runtime.emit(PhaseStarted(phase="baseline", total=runtime.settings.max_actions))
         try:
             # A single task can take long too, as with a page that never loads.
             async with asyncio.timeout(runtime.budget.left_for_testing() - runtime.budget.seconds * _LEAST_SHARE_LEFT):
                 while not app_map.stop_reason:
-                    self._frontier.leave()
+                    self._agenda.leave()
                     async with runtime.driver.tab() as tab:
-                        await self._work(Walker(runtime, app_map, self._frontier, tab), is_time_up)
+                        await self._work(Walker(runtime, app_map, self._agenda, tab), is_time_up)
         except TimeoutError:
             app_map.stop_reason = _NO_MORE_TIME
         except OutOfActions:
             app_map.stop_reason = f"maxActions ({runtime.settings.max_actions}) was reached"
 
-    async def _work(self, walker: Walker, is_time_up: Callable[[], bool]) -> None:
+    async def _work(self, walker: Walker, is_time_up: Callable[[bool], bool]) -> None:
         focus = self._app_map.focus
         while walker.steps_done < _STEPS_PER_TAB:
-            if is_time_up():
+            sweeps = self._runtime.settings.network_chaos.sweeps
+            if is_time_up(sweeps and self._agenda.has_saves_left(self._is_narrow)):
                 self._app_map.stop_reason = _NO_MORE_TIME
                 return
             if self._first:
                 work, here = self._first.popleft(), False
-            elif taken := self._frontier.take(is_narrow := bool(focus and focus.is_narrow)):
+                self._agenda.start_anew()
+            elif taken := self._agenda.take(is_narrow := self._is_narrow, self._app_map.words_in_use()):
                 work, here = taken
             elif focus and focus.widen_if_unmet():
                 continue
@@ -100,81 +130,117 @@ class Explorer:
             if trouble:
                 self._runtime.warn(trouble)
             return
+        writes, self._is_stuck = len(self._app_map.writes), False
         for tries in range(_MOST_TRIES):
             with suppress(TryAgain):
                 was_done = await self._try(walker, work, here and not tries)
                 self._app_map.journeys_skipped += not was_done
-                self._learn_from(work, walker, was_done)
+                met_a_write = len(self._app_map.writes) > writes
+                self._agenda.ended(work, was_done=was_done, met_a_write=met_a_write, was_stuck=self._is_stuck)
                 break
+        files = (each.exchange for each in self._app_map.sightings.best.values())
+        scripts = sorted(each.url for each in files if each.kind == "script" and each.own)
+        await self.named_writes.learn(scripts, self._app_map.writes)
+        records = self._runtime.gate.records.all
+        self._agenda.forget({word for each in records if each.is_deleted for word in each.words})
         if walker.screen and not work.odd:
-            for task in self._revisits.after(walker.tab.current, walker.screen, walker.route):
-                self._frontier.add(task)
-
-    def _learn_from(self, task: Task, walker: Walker, was_done: bool) -> None:
-        if task.template and task.sort == "link":
-            if was_done and walker.screen:
-                self._frontier.followed(task, walker.screen)
-        elif task.template and not (was_done and any(each.writes for each in walker.tab.current.asked)):
-            self._frontier.opened(task, was_done=was_done)
+            self._filler.learn(walker.screen)
+            for task in self._revisits.after(walker.tab.current, walker.screen, walker.route, work.kind):
+                self._agenda.add(task, is_here=True)
 
     async def _try(self, walker: Walker, task: Task, here: bool) -> bool:
         walker.task = task
+        if await self._open_directly(walker, task, here):
+            return True
         starts_anywhere = task.step is not None and task.step.action_type == "navigate"
         can_start = starts_anywhere or (here and (task.finishes or len(walker.route.trail) < LONGEST_TRAIL))
+        # What needs no record of ABE's is reached without one, so that its report replays on fresh data.
+        needs = self._app_map.own_words_on
+        can_start &= starts_anywhere or not (task.can_go_short and needs(walker.route.short) - needs(task.route.short))
         if can_start and task.can_go_short:
             walker.route = walker.route.or_shorter(task.route)
+        if can_start and task.form and task.saves and len(task.form.fields) > _FIELDS_WORTH_A_DETOUR:
+            can_start = await walker.straighten()
         if can_start and (await self._perform(walker, task) or starts_anywhere):
             return True
         return await walker.travel(task.route) and await self._perform(walker, task)
+
+    async def _open_directly(self, walker: Walker, task: Task, here: bool) -> bool:
+        """Where links load whole pages, that spares the way to the link, and a form's short way starts there."""
+        links, way = self._app_map.links_followed, task.route.short
+        is_plain = links[True] >= _PLAIN_LINKS > links[False] and not any(map(enters_data, way))
+        if not (task.address and is_plain and (task.saves or not here)) or self._app_map.writes_on(way):
+            return False
+        # A dead link is a finding, and its steps have to show the link.
+        is_done, document = await walker.do(Step.navigate(task.address)), walker.tab.current.document
+        return is_done and document is not None and 0 < document.status < 400
+
+    def _submission(self, walker: Walker) -> Task | None:
+        return Offers(self._runtime, self._app_map, walker.screen, walker.route).submission() if walker.screen else None
 
     async def _perform(self, walker: Walker, task: Task, stage: int = 1) -> bool:
         if task.form is None:
             done = task.step is not None and await self._page_through(walker, task.step)
             # A choice that has sent nothing yet is waiting for its form.
             waits = done and task.chooses and not any(each.role or each.top_level for each in walker.tab.current.asked)
-            if waits and walker.screen and (submission := TaskMaker.of(self._runtime).submission_on(walker.screen)):
+            if waits and (submission := self._submission(walker)):
                 await self._perform(walker, submission)
             return done
         form = find_again(walker, task.form)
         if form is None or (task.finishes and not walker.shows(task.anchor)):
             return False
-        odd = task.step if task.odd else None
-        if task.step and not odd and not await set_apart_by(walker, form, task.step):
+        if task.step and not task.odd and not await set_apart_by(walker, form, task.step):
             return False
-        before = walker.route
+        way, before = walker.route, walker.screen
+        form, was_sent = await self._send(walker, task, form)
+        while not task.step and before and await self._mend(walker, form, before, was_sent):
+            # From the start, so that the steps of a report hold only the values that were taken.
+            if not (await walker.travel(way) and (form := find_again(walker, task.form))):
+                return True
+            form, was_sent = await self._send(walker, task, form)
+        following = self._next_stage(walker, task, form) if was_sent else None
+        # After a plain filling, the agenda takes it from here.
+        if following and (task.step or stage > 1) and stage < MOST_STAGES:
+            await self._perform(walker, following, stage + 1)
+        return True
+
+    async def _send(self, walker: Walker, task: Task, form: Form) -> tuple[Form, bool]:
+        """Returns the form as it was once filled in, and whether it could be submitted."""
+        odd, had_buttons = task.step if task.odd else None, bool(form.buttons)
         form = await fill_in(walker, self._filler, form, task.step)
         if odd and not await walker.do(odd, look=False):
-            return False
+            return form, False
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
         # A Save that shows only once something has changed.
-        button = task.button or next((each for each in form.buttons[:1] if not task.form.buttons), None)
-        if button and not TaskMaker.of(self._runtime).is_harmless(button) and not task.button:
-            button = None
-        if (submit := form.submit(button, typed_in)) and await walker.do(submit):
-            self._app_map.forms.add(task.form.name)
-            is_idle = not (task.step or walker.tab.current.asked or walker.tab.previous.asked)
-            if submit.action_type == "press" and is_idle and walker.shows(submit.selector):
-                await walker.do(submit.model_copy(update={"value": "Tab"}))  # A field may save when it is left.
-            if not task.step:
-                await try_plainer_values(walker, self._filler, form, before, submit)
-            following = self._next_stage(walker, task, form)
-            if following and stage < MOST_STAGES:
-                await self._perform(walker, following, stage + 1)
-        return True
+        late = [each for each in form.buttons[:1] if not had_buttons and Caution.of(self._runtime).is_harmless(each)]
+        submit = form.submit(task.button or next(iter(late), None), typed_in)
+        if not (submit and await walker.do(submit)):
+            return form, False
+        self._app_map.forms.add(form.name)
+        is_idle = not (task.step or walker.tab.current.asked or walker.tab.previous.asked)
+        if submit.action_type == "press" and is_idle and walker.shows(submit.selector):
+            await walker.do(submit.model_copy(update={"value": "Tab"}))  # A field may save when it is left.
+        return form, True
+
+    async def _mend(self, walker: Walker, form: Form, before: Survey, was_sent: bool) -> bool:
+        """Whether the form was refused, and other values are worth a try."""
+        after = walker.screen if was_sent else await walker.tab.survey()
+        refusal = refusal_of(form, walker.tab.current, before, after) if after else None
+        if not refusal and self._filler.has_left_out and not walker.tab.current.asked and find_again(walker, form):
+            refusal = Refusal("", {})  # It may want the rest, and not say so.
+        # A write that the server has refused is counted by its endpoint.
+        self._is_stuck = (bool(refusal) or not was_sent) and not walker.tab.current.writes
+        return refusal is not None and self._filler.mend(form, refusal)
 
     def _next_stage(self, walker: Walker, task: Task, sent: Form) -> Task | None:
         """In a form of several stages, what was entered early may do its harm only once the last is sent."""
-        if walker.screen is None or find_again(walker, sent):
-            return None
-        following = TaskMaker.of(self._runtime).submission_on(walker.screen)
+        following = None if find_again(walker, sent) else self._submission(walker)
         if following is None:
             return None
-        if following.kind in self._frontier.new_kinds:
-            self._later_stages.add(following.kind)
-            if not task.step:
-                return None  # The frontier takes it from here.
+        if following.action in self._agenda.new_actions:
+            self._later_stages.add(following.action)
         server_has_seen_it = task.odd and any(each.role or each.top_level for each in walker.tab.current.asked)
-        return following if following.kind in self._later_stages and not server_has_seen_it else None
+        return following if following.action in self._later_stages and not server_has_seen_it else None
 
     async def _page_through(self, walker: Walker, step: Step) -> bool:
         """Does a step, and again while it keeps fetching further pages of something."""

@@ -1,7 +1,7 @@
 """Parts of paths that name one of many records, as `ana` does in `/users/ana`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,22 +15,28 @@ _FEWEST_SIBLINGS = 5
 _MOST_KEPT = 2000
 
 
-def _are_records(siblings: set[str]) -> bool:
-    """A menu need not be marked as one. Its entries name kinds of record, most of them in the plural."""
-    plurals = sum(name.isalpha() and name.islower() and name.endswith("s") for name in siblings)
+def _are_records(siblings: Mapping[str, str]) -> bool:
+    """A menu need not be marked as one. Its entries name kinds of record, most in the plural: by path, or by label."""
+    plain = {name: label.lower() for name, label in siblings.items() if name.isalpha() and name.islower()}
+    plurals = sum(name.endswith("s") or (label.endswith("s") and name[:-1] in label) for name, label in plain.items())
     return len(siblings) >= _FEWEST_SIBLINGS and plurals <= len(siblings) / 2
 
 
 class RecordNames:
     def __init__(self) -> None:
-        self._siblings: dict[tuple[str, str], set[str]] = defaultdict(set)  # ends of links, by look and parent path
+        # The ends of links with their labels, by look and parent path.
+        self._siblings: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         self._labels: set[str] = set()  # of look-alike controls
         self._sent: set[str] = set()  # in requests, each with the part before it
 
     @property
     def all(self) -> frozenset[str]:
-        listed = (each for each in self._siblings.values() if _are_records(each))
-        return frozenset(self._labels.union(self._sent, *listed))
+        return frozenset(self._labels.union(self._sent, self.listed))
+
+    @property
+    def listed(self) -> frozenset[str]:
+        """By a list of links."""
+        return frozenset(name for each in self._siblings.values() if _are_records(each) for name in each)
 
     def added_to(self, route: Route, sent: Iterable[Exchange], clues: Clues) -> Route:
         """With the names that its last step has sent. They are kept for when ABE takes that step without looking."""
@@ -51,5 +57,5 @@ class RecordNames:
         for control in (each for each in named if each.kind == "link" and len(self._siblings) < _MOST_KEPT / 5):
             parent, _, name = page_family(control.href).rstrip("/").rpartition("/")
             if parent and len(names := self._siblings[control.signature, parent]) < _MOST_KEPT / 10:
-                names.add(name)
+                names[name] = control.label
         return self

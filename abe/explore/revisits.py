@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from abe.evidence.observations import Observation
 from abe.explore.routes import Route
-from abe.explore.tasks import Task
+from abe.explore.tasks import Purpose, Task
 from abe.model.survey import Control, Survey
 
 _FEW_CONTROLS = 2
@@ -23,7 +23,7 @@ class Revisits:
         self._bare_pages: set[str] = set()
         self._saves: set[str] = set()
 
-    def after(self, observation: Observation, screen: Survey, route: Route) -> list[Task]:
+    def after(self, observation: Observation, screen: Survey, route: Route, kind: str) -> list[Task]:
         write = next((each for each in observation.asked if each.writes and each.succeeded), None)
         if write is None:
             if observation.on_link and sum(not each.furniture for each in screen.controls) <= _FEW_CONTROLS:
@@ -40,7 +40,8 @@ class Revisits:
         ]
         links.sort(key=lambda each: not _words(each.href) & _words(write.endpoint))
         whole_way = Route.exactly(route.trail)  # a short cut would leave out the save
+        actions = {f"{each.href} after {write.endpoint}": each.step("click") for each in links[:_MOST_FOR_A_SAVE]}
         return [
-            Task(f"{each.href} after {write.endpoint}", "", 0.6 + rank, each.step("click"), route=whole_way)
-            for rank, each in enumerate(links[:_MOST_FOR_A_SAVE])
+            Task(action, Purpose.OTHER, step, kind=kind, alike=action, rank=min(rank, 1), is_link=True, route=whole_way)
+            for rank, (action, step) in enumerate(actions.items())
         ]

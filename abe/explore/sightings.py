@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.roles import call_of, carries, typed_values
@@ -44,13 +44,14 @@ class Sighting:
     in_focus: bool = False  # Its step runs changed code.
     offered: frozenset[str] | None = None  # the selectors on screen after its step, if ABE looked
     led_to: str = ""  # the new address after its step, if that can be opened
+    was_sent_back: bool = False  # Its form came back with a complaint, whatever the status.
     brought_by: tuple[Fault, ...] = ()  # where only a fault brings the request
 
     @property
     def cost(self) -> tuple[object, ...]:
         exchange, is_unrecorded = self.exchange, self.healthy is None
         # An odd value may be withheld where the server has refused the plain one.
-        is_no_standard = not (exchange.succeeded or (exchange.withheld and not self.odd))
+        is_no_standard = self.was_sent_back or not (exchange.succeeded or (exchange.withheld and not self.odd))
         flaws = (is_no_standard, exchange.background, self.odd, exchange.writes and is_unrecorded)
         return *flaws, exchange.withheld, not self.in_focus, self.team is None, self.route.length, is_unrecorded
 
@@ -137,7 +138,8 @@ def _own_form(exchange: Exchange, observation: Observation) -> str:
         or path_of(exchange.url) != path_of(observation.url_before)
     ):
         return ""
-    keys = sorted({key for key, _ in call_of(exchange).top_fields})
+    left_empty = re.findall(r"(?:^|&)([^&=\s]+)=(?=&|$)", exchange.body)
+    keys = sorted({*(key for key, _ in call_of(exchange).top_fields), *map(unquote_plus, left_empty)})
     return f"{fold_path(parent)} {exchange.endpoint.partition('#')[2]} {_trigger(observation.step)} {keys}"
 
 

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 
 from abe.explore.regex_samples import sample_matching
@@ -10,7 +10,6 @@ from abe.model import made_up_values
 from abe.model.odd_values import HUGE, LONG_TEXT, NEGATIVE, NO_SUCH_DAY, NO_SUCH_MONTH, NON_LATIN, NONSENSE, UNCLOSED
 from abe.model.survey import Control, FormField
 
-MOST_PLAINNESS = 3
 _NUMBER = r"amount|price|qty|quantity|\bcount|number|total|\bage\b|cantidad|precio|importe|betrag|menge|montant"
 _DATE = r"(?<!up)date|\btime\b|\bday\b|birth|period|fecha|datum|yyyy"
 _DATE_FORMAT = re.compile(r"([^\W\d])\1+(?P<sign>[./-])([^\W\d])\3+(?P=sign)([^\W\d])\4+")
@@ -22,11 +21,19 @@ _BY_HINT = (
     (r"cvc|cvv|cc-csc", "123"),
     (r"expir|cc-exp|mm ?/ ?yy", "12/39"),
     (r"zip|postal|post.?code|plz", "10115"),
+    (r"colou?r|farbe|couleur|\bhex\b", "#336699"),
     (r"\byear\b", "{year}"),
     (_DATE, "{year}-06-15"),
     (_NUMBER, "2"),
     (r"user.?name|login|slug|handle", "{word}{year}"),
+    (r"(?<!full )(?<!your )name|\b(key|id|code|tag|branch|path)\b", "{word}"),  # These often take no space.
 )
+_EXAMPLE = re.compile(
+    r"""(?:e\.g\.|eg:|example|such as|like|z\. ?B\.|p\. ?ej\.)[\s,:]*["'“‘`]?([^\s"'”’`,)]{2,40})""", re.I
+)
+_LEAST_LENGTH = re.compile(r"(?:least|min\w*|more than|longer than)\D{0,12}(\d{1,3}) char", re.IGNORECASE)
+_MOST_LENGTH = re.compile(r"(?:most|max\w*|exceed|less than|fewer than|up to)\D{0,12}(\d{1,2}) char", re.IGNORECASE)
+_BOUND = re.compile(r"(?:least|min\w*|greater than|more than|between|>=?)\D{0,14}(\d{1,9})", re.IGNORECASE)
 _BY_TYPE = {
     "email": "{word}@example.com",
     "url": "https://example.com/{word}",
@@ -52,25 +59,20 @@ def given_value(control: Control, given: Mapping[str, str]) -> str | None:
     return next((value for key, value in given.items() if key == field.given or key.casefold() in names), None)
 
 
-def valid_value(control: Control, seed: float, plainness: int = 0) -> str:
-    """The higher `plainness`, the likelier it is to pass rules that the page does not state."""
+def valid_value(control: Control, seed: float, template: str | None = None) -> str:
+    """`template` is one of `other_templates`, for a field whose first value was refused."""
     field = control.field or FormField()
     hints = _hints(control, field)
-    if field.type in ("number", "range"):
-        return _valid_number(field)
-    hinted = next((text for hint, text in _BY_HINT if re.search(hint, hints)), None)
-    template = _BY_TYPE.get(field.type) or _stated_date(hints) or hinted
+    if template == "" or (template is None and field.type in ("number", "range")):
+        return "" if template == "" else _valid_number(field)
+    is_first, template = template is None, template or first_template(control)
     # Two fields get the same e-mail address or password, as "repeat it" asks.
-    kind = "email" if "@" in (template or "") else "password" if field.type == "password" else control.selector
+    kind = "email" if "@" in template else "password" if field.type == "password" else control.selector
     word = made_up_values.word(random.Random(f"{seed} {kind}"))
-    if field.inputmode in ("numeric", "decimal") and not (template or "").isdigit():
-        template = "2"
-    value = (template or _free_text(control, field, plainness)).format(
-        word=word, year=date.today().year + (("birth" in hints and -30) or 1)
-    )
+    value = template.format(word=word, year=date.today().year + (("birth" in hints and -30) or 1))
     if field.type in ("date", "datetime-local", "month", "week", "time"):
         return min(max(value, field.min), field.max or "~")
-    if field.options:
+    if field.options and is_first:
         value = field.options[0]
     value = value.ljust(min(field.min_length, len(LONG_TEXT)), "1" if value.isdigit() else "x")[: field.max_length]
     if field.pattern and not _fits(field.pattern, value):
@@ -79,11 +81,47 @@ def valid_value(control: Control, seed: float, plainness: int = 0) -> str:
     return value
 
 
-def _free_text(control: Control, field: FormField, plainness: int) -> str:
+def first_template(control: Control) -> str:
+    field = control.field or FormField()
+    hints = _hints(control, field)
+    template = _BY_TYPE.get(field.type) or _stated_date(hints) or _hinted(hints)
+    if field.inputmode in ("numeric", "decimal") and not (template or "").isdigit():
+        return "2"
     is_long = field.type in ("textarea", "editor")
-    if is_long and ((field.is_code and plainness < 2) or re.search(r"(?i)json", f"{control.hints} {control.label}")):
-        return '{{"{word}": 1}}'
-    return ("Sample {word}", "{word}", "{word}", "2")[plainness]
+    is_data = is_long and (field.is_code or re.search(r"(?i)json", f"{control.hints} {control.label}"))
+    return template or ('{{"{word}": 1}}' if is_data else "Sample {word}")
+
+
+def other_templates(control: Control, complaint: str, shown: str) -> Iterator[str]:
+    """The likeliest to pass first. `shown` is a value that the app itself had in such a field."""
+    field = control.field or FormField()
+    example = _EXAMPLE.search(f"{complaint} {field.placeholder}")
+    yield from [_literal(example[1].rstrip("."))] if example else ()
+    if least := _LEAST_LENGTH.search(complaint):
+        yield "{word}" + "x" * int(least[1])
+    elif most := _MOST_LENGTH.search(complaint):
+        yield f"{{word:.{most[1]}}}"
+    elif bound := _BOUND.search(complaint):
+        yield str(int(bound[1]) + 1)
+    # The field's own name is in many a complaint, and its hint has been taken already.
+    rest = complaint.lower().replace(control.label.lower() or "\0", "")
+    yield from filter(None, [_stated_date(rest), _hinted(rest)])
+    # Such as `#c320f6` or `1h 30m`. A sentence is no example.
+    if field.placeholder and all(re.search(r"[^\w.…]|\d", each) for each in field.placeholder.split()):
+        yield _literal(field.placeholder)
+    if field.type not in ("number", "range"):
+        yield "{word}"
+    yield from [_literal(shown)] if shown else ()
+    yield from [] if field.required else [""]
+    yield "2"
+
+
+def _hinted(hints: str) -> str | None:
+    return next((text for hint, text in _BY_HINT if re.search(hint, hints)), None)
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
 
 
 def harmless_addition(field: FormField, seed: float) -> str:

@@ -4,7 +4,8 @@ A step is also the healthy half of its experiments, if the tab came to it by the
 write that is met on a detour is held back, and done again by the short way: it may work only once.
 """
 
-import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -12,19 +13,25 @@ from abe.browser.channel import PageGone
 from abe.browser.tab import Tab
 from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.roles import carries, is_named_like_no_write, reads_among, settle_roles, typed_values
+from abe.explore import walls
+from abe.explore.agenda import Agenda
 from abe.explore.app_map import MOST_SUSPICIONS, AppMap
-from abe.explore.frontier import Frontier
+from abe.explore.caution import Caution
+from abe.explore.complaints import is_sent_back
+from abe.explore.graph import action_key, screen_key
 from abe.explore.names_in_requests import Clues, may_be_named_beside
+from abe.explore.offers import Offers
 from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
 from abe.explore.sightings import Sighting
-from abe.explore.tasks import Task, TaskMaker, screen_key
+from abe.explore.tasks import Purpose, Task
 from abe.judge.step import judge_step
 from abe.model.endpoints import page_family
+from abe.model.endpoints import route as path_of
 from abe.model.events import Pass, StateDiscovered
-from abe.model.forms import control_of, seems_to_commit
+from abe.model.forms import control_of, seems_to_commit, seems_to_open_a_task
 from abe.model.made_up_values import fresh_names, plain, renamed_journey, typed_in, without_words, words_in
-from abe.model.steps import Journey, Step
+from abe.model.steps import Journey, Step, enters_data
 from abe.model.survey import Control, Survey
 from abe.runtime.checks import apply_checks
 from abe.runtime.login import asks_login, check_first_page, has_login, refusals_in, renew_if_lapsed
@@ -44,16 +51,17 @@ class OutOfActions(Exception):
 
 
 class Walker:
-    def __init__(self, runtime: Runtime, app_map: AppMap, frontier: Frontier, tab: Tab) -> None:
+    def __init__(self, runtime: Runtime, app_map: AppMap, agenda: Agenda, tab: Tab) -> None:
         self.tab = tab
         self.route = Route()
         self.screen: Survey | None = None
         self.task: Task | None = None
         self.team: str | None = None  # the name of the team's journey that is being followed
         self.steps_done = 0
-        self._runtime, self._app_map, self._frontier = runtime, app_map, frontier
+        self._runtime, self._app_map, self._agenda = runtime, app_map, agenda
         self._observations: list[Observation] = []  # of the trail, while that is recorded
         self._is_repeating = self._is_travelling = self._in_focus = self._is_on_changed_page = False
+        self._is_filling = False
         tab.time.may_skip = True
 
     async def travel(self, route: Route) -> bool:
@@ -69,6 +77,25 @@ class Walker:
                 self.route = replace(self.route, names=self.route.names | route.names)
                 return True
         return False
+
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """Meanwhile no step begins a task of its own, whatever it brings."""
+        self._is_filling = True
+        try:
+            yield
+        finally:
+            self._is_filling = False
+
+    async def straighten(self) -> bool:
+        """Comes to the present screen again by the short way, so that a save need not be held back and done twice."""
+        if self.route.is_direct or not self._runtime.settings.network_chaos.enabled:
+            return True
+        self._is_repeating = True
+        try:
+            return await self.travel(self.route)
+        finally:
+            self._is_repeating = False
 
     async def _follow(self, journey: Journey, *, may_leave_out: bool = False) -> bool:
         """It `may_leave_out` one click whose control is gone, such as on a tooltip that was showing by chance."""
@@ -95,7 +122,7 @@ class Walker:
         runtime, tab = self._runtime, self.tab
         self._is_travelling = not learn
         counts = self.team is None and not self._is_repeating
-        if counts and self._app_map.actions >= runtime.settings.max_actions:
+        if counts and (most := runtime.settings.max_actions) is not None and self._app_map.actions >= most:
             raise OutOfActions
         step = self._as_shown(step)
         if any(each.allowed and each.selector == step.selector for each in self._controls):
@@ -113,7 +140,7 @@ class Walker:
         if observation.held_back:
             return await self._do_by_the_short_way(step, look, observation.held_back[0])
         if not self._app_map.screens and step.action_type == "navigate":
-            self._app_map.first_trouble = _trouble(observation)
+            self._app_map.first_trouble = walls.trouble_with(observation)
         if observation.rate_limited:
             raise TryAgain
         if observation.outcome != "done":
@@ -128,7 +155,7 @@ class Walker:
         self._is_on_changed_page |= self._in_focus
         if (look or observation.loaded) and tab.usable:
             seen = await tab.survey()
-            self.screen = seen and TaskMaker.of(runtime).without_harmful_fields(seen)
+            self.screen = seen and Caution.of(runtime).without_harmful_fields(seen)
         await apply_checks(runtime, tab, observation)
         offered = frozenset(each.selector for each in self._controls) if self.screen is not earlier else None
         await self._note(observation, route, learn, is_healthy_half, offered)
@@ -251,6 +278,7 @@ class Walker:
         self._set_apart_a_save_on_blur(observation)
         whole = Sighting(_NO_REQUEST, route, task.signature if task else "", self.team, bool(task and task.odd))
         whole = replace(whole, action=app_map.actions, in_focus=self._in_focus, offered=offered)
+        whole = replace(whole, was_sent_back=bool(self.screen and is_sent_back(observation, self.screen)))
         if is_healthy_half and recorder.recording and observation.after:
             recording = recorder.recording.so_far(reads_among(self._observations))
             healthy = Trial(route.trail, (), list(self._observations), recording=recording)
@@ -279,7 +307,9 @@ class Walker:
             leaving = Step(
                 action_type="press", selector=typing.selector, frame=typing.frame, value="Tab", label=typing.label
             )
-            self._frontier.add_once(Task(f"blur {save.endpoint}", "", -0.3, leaving, route=self.route))
+            action, kind = f"blur {save.endpoint}", self._app_map.kinds.of(self.tab.url)
+            task = Task(action, Purpose.CHANGE, leaving, kind=kind, alike=action, route=self.route)
+            self._agenda.add(task, is_here=False)
 
     async def _check_login(self, observation: Observation, earlier: Survey | None) -> None:
         runtime, screen = self._runtime, self.screen
@@ -291,76 +321,77 @@ class Walker:
         if (newly_asked or refused) and await renew_if_lapsed(runtime, asked_for):
             raise TryAgain
         self._app_map.always_refused |= refused
-        is_first = not self._app_map.screens and self.team is None  # A journey of the team's may log in by itself.
-        if is_first and screen and screen.asks_password and not has_login(runtime):
-            self._app_map.wall = "The first page asks for a password. Give a login under `auth`, or ABE stays outside."
-            runtime.warn(self._app_map.wall)
-        elif is_first and screen and screen.cover:
-            self._app_map.wall = (
-                f"The first page is covered by {screen.cover}. Switch that off for the test, or start from a browser "
-                "that has answered it, with `auth.storageState`."
-            )
+        # A journey of the team's may log in by itself.
+        if screen and not self._app_map.screens and self.team is None:
+            self._app_map.wall = walls.wall_on(screen, has_login=has_login(runtime)) or self._app_map.wall
+            if self._app_map.wall == walls.NO_LOGIN:
+                runtime.warn(walls.NO_LOGIN)
 
     async def _arrive(self, observation: Observation, earlier: Survey | None) -> None:
         screen, document = self.screen, observation.document
         if screen is None or not self._runtime.rules.may_visit(screen.url):
-            self._frontier.leave()
+            self._agenda.leave()
             return
         await self._check_login(observation, earlier)
         if screen.is_cut:
             self._runtime.warn(f"{page_family(screen.url)} is too large to be read whole, so only its start was tried.")
         for link in (each for each in screen.controls if each.href and words_in(each.label)):
             self._runtime.gate.records.learn_from_link(link.label, link.href)
+        self._note_own_pages(observation, screen)
         key = screen_key(screen)
-        number = zlib.crc32(key.encode())
         if not self._app_map.screens and screen.is_blank:
             self._app_map.first_trouble = f"{screen.url} stayed empty. See that the app's scripts load and run"
-        elif number not in self._app_map.screens and not (document and document.status >= 400):
-            self._app_map.screens.add(number)
-            self._app_map.names.learn(screen)
-            self._runtime.emit(StateDiscovered(state_id=f"state_{number:08x}", url=screen.url, title=screen.title))
-        if earlier and len(self.route.short) == 2 and not self._app_map.prelude and _was_wall(earlier, screen):
+        elif key not in self._app_map.screens and not (document and document.status >= 400):
+            self._app_map.screens.add(key)
+            self._app_map.kinds.learn(screen)
+            self._app_map.kinds.record_names = self._app_map.names.learn(screen).listed
+            self._runtime.emit(StateDiscovered(state_id=f"state_{key}", url=screen.url, title=screen.title))
+        if earlier and len(self.route.short) == 2 and not self._app_map.prelude and walls.was_a_wall(earlier, screen):
             self._app_map.prelude = (observation.step,)
         if self.team is None:
-            self.route = self.route.arrived(observation, f"{number:x}")
+            self._note_a_move(observation, earlier, key)
+            self.route = self._app_map.graph.shortest(self.route.arrived(observation, key))
         names = RecordNames().learn(screen).all
         self.route = replace(self.route, names=names | {each for each in self.route.names if each in screen.url})
         # What an odd value leads to is seen, but its echoes in links and fields are not worth exploring.
         if observation.step.edited or (self.task and self.task.odd and observation.url != observation.url_before):
-            self._frontier.leave()
+            self._agenda.leave()
         else:
-            filtered = any(
-                value in self._runtime.typed for _, value in parse_qsl(urlsplit(screen.url).query) if value[3:]
-            )
-            same_page = observation.url == observation.url_before and not observation.loaded
-            maker, is_plain = TaskMaker.of(self._runtime), earlier and not (self.task and self.task.odd)
-            follows = is_plain and observation.step.action_type != "navigate" and self.team is None
-            finishing = maker.to_finish(observation.step, earlier, screen) if earlier and follows else ()
-            # A page that waits for a withheld write is left, unless that came with the start of a task.
-            if observation.ends_at_the_gate and seems_to_commit(control_of(observation.step)):
-                finishing = ()
-            others = () if observation.ends_at_the_gate else maker.on(screen)
-            tasks = [replace(each, in_focus=self._is_on_changed_page) for each in (*finishing, *others)]
-            self._frontier.arrive(tasks, self.route, same_page, filtered)
+            self._offer(observation, earlier, screen)
+
+    def _note_own_pages(self, observation: Observation, screen: Survey) -> None:
+        """A record's page is where a link with its name leads, and where its form has led."""
+        pages = {each.href: words_in(each.label) for each in screen.controls if each.kind == "link"}
+        if any(each.succeeded for each in observation.writes) and path_of(screen.url) not in self._app_map.opened:
+            pages[screen.url] = typed_in(self.route.short)
+        self._app_map.opened.add(path_of(screen.url))
+        for url, words in pages.items():
+            if words and path_of(url) != page_family(url):
+                self._app_map.own_pages.setdefault(path_of(url), tuple(words))
+
+    def _note_a_move(self, observation: Observation, earlier: Survey | None, key: str) -> None:
+        step, screens = observation.step, self.route.screens
+        control = next((each for each in (earlier.controls if earlier else ()) if each.selector == step.selector), None)
+        stayed = observation.url == observation.url_before and not (observation.loaded or observation.writes)
+        only_moves = control and not (control.in_row or control.submits or seems_to_open_a_task(control))
+        if control and only_moves and stayed and any(screens[-2:-1]) and not enters_data(step):
+            self._app_map.graph.link(screens[-2], action_key(control), step, key)
+
+    def _offer(self, observation: Observation, earlier: Survey | None, screen: Survey) -> None:
+        step, task, offers = observation.step, self.task, Offers(self._runtime, self._app_map, screen, self.route)
+        only_looks = task and task.is_link and not task.saves
+        is_the_tasks = step.action_type != "navigate" or (not self._is_travelling and task and task.address)
+        begins = is_the_tasks and not self._is_filling and self.team is None and not (only_looks or (task and task.odd))
+        # A page that waits for a withheld write is left, unless that came with the start of a task.
+        has_ended = observation.ends_at_the_gate and seems_to_commit(control_of(step))
+        finishing = offers.to_finish(step, earlier) if earlier and begins and not has_ended else ()
+        others: Iterable[Task] = () if observation.ends_at_the_gate else offers.all()
+        if self._is_filling:  # A form that is half filled in, or partly behind a list, is no other form.
+            others = (each for each in others if each.step and (each.form or each.saves or each.chooses))
+        tasks = [replace(each, in_focus=self._is_on_changed_page) for each in (*finishing, *others)]
+        asked = [value for _, value in parse_qsl(urlsplit(screen.url).query) if value[3:]]
+        self._agenda.arrive(tasks, self.route, offers.kind, is_filtered=not self._runtime.typed.isdisjoint(asked))
 
 
 class TryAgain(Exception):
     """The step met a lapsed login or a rate limit, so its task is worth another try."""
-
-
-def _trouble(observation: Observation) -> str:
-    url = observation.step.url
-    document = observation.document
-    if document and observation.guarded:
-        return f"{url} leads to {document.url}, which {observation.guarded[0]}. Start there, or see `allow`"
-    if document and document.status in (401, 403):
-        return f"{url} answered {document.status}. Give a login under `auth`"
-    answer = f"answered {document.status or document.error}" if document else "did not load"
-    return f"{url} {answer} and showed no page. Give the address of a page of the app"
-
-
-def _was_wall(earlier: Survey, screen: Survey) -> bool:
-    """Whether a few controls have given way to the page behind them."""
-    gone = not {each.selector for each in earlier.controls} & {each.selector for each in screen.controls}
-    in_dialog = all(each.in_dialog or each.kind == "scroll" for each in earlier.controls)
-    return earlier.url == screen.url and gone and (in_dialog or len(earlier.controls) <= 4) and bool(screen.controls)

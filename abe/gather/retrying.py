@@ -11,7 +11,7 @@ from abe.browser.tab import Tab
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Exchange, Observation, Retry
 from abe.evidence.roles import adopt_roles
-from abe.explore.tasks import TaskMaker
+from abe.explore.caution import Caution
 from abe.gather.lingering import let_it_catch_up, until_connected
 from abe.model.calls import MESSAGE, Call
 from abe.model.endpoints import route
@@ -32,7 +32,7 @@ _MOST_OFFERS = 3
 class Retrier:
     def __init__(self, runtime: Runtime, during: Pass, tab: Tab, so_far: Evidence, before: Survey | None) -> None:
         self._runtime, self._during, self._tab, self._so_far = runtime, during, tab, so_far
-        self._is_harmless = TaskMaker.of(runtime).is_harmless
+        self._is_harmless = Caution.of(runtime).is_harmless
         self._earlier = before.controls if before else []
         self._wanted = {each.endpoint for each in so_far.lacking}
         self._was_stopped = False

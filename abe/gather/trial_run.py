@@ -12,7 +12,7 @@ from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Observation, Trial
 from abe.evidence.roles import adopt_roles, reads_among, settle_roles, typed_values
 from abe.evidence.screen import Screen
-from abe.explore.tasks import TaskMaker
+from abe.explore.caution import Caution
 from abe.faults import kind_of
 from abe.gather.leaving import follow_a_link
 from abe.gather.lingering import linger
@@ -307,7 +307,7 @@ class TrialRun:
         # A journey that writes on its way makes its own control.
         prepared = any(each.writes for step in trial.observations[:-1] for each in step.asked if not step.loaded)
         after = await tab.survey() if before and wrote and not (prepared or self._runtime.settings.reset) else None
-        is_harmless = TaskMaker.of(self._runtime).is_harmless
+        is_harmless = Caution.of(self._runtime).is_harmless
         if before and after and (undoing := undoing_step(done.step, before, after, is_harmless)):
             await self._runtime.perform(tab, undoing, 150, self._terms.during, 4000)
 

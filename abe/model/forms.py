@@ -23,7 +23,7 @@ _OPENS = re.compile(
     re.IGNORECASE,
 )
 _MENU = re.compile(r"^(more|actions|options)\b|\b(dots|ellipsis|kebab)\b|[⋯⋮…]|^\.\.\.", re.IGNORECASE)
-_UNDOES = re.compile(r"reset|clear|delete|remove", re.IGNORECASE)
+_UNDOES = re.compile(r"reset|clear|delete|remove|undo|discard|revert", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,8 @@ def opened_form(earlier: Survey, screen: Survey) -> Form | None:
     new = []
     for control in screen.controls:
         known[control.signature, control.label] -= 1
-        if known[control.signature, control.label] < 0 and not control.excluded:
+        stands_apart = control.excluded or control.in_toolbar or control.in_navigation
+        if known[control.signature, control.label] < 0 and not stands_apart:
             new.append(control)
     texts = [each for each in new if each.field and each.field.takes_text and not each.disabled]
     button = max(new, key=seems_to_commit, default=None)
@@ -112,14 +113,14 @@ def is_precious(control: Control) -> bool:
     """Typing over a whole document, and saving it, would destroy data in bulk."""
     field = field_of(control)
     is_code = field.is_code and bool(re.search(r"[^\W\d]", without_words(field.value)))
-    return (is_code or len(field.value) >= 150) and not is_odd(field.value)
+    return (is_code or field.is_opaque or len(field.value) >= 150) and not is_odd(field.value)
 
 
 def forms_on(screen: Survey) -> list[Form]:
     groups: dict[int, list[Control]] = defaultdict(list)
     alone = []
     for control in screen.controls:
-        if control.field and (control.disabled or control.excluded):
+        if control.in_toolbar or (control.field and (control.disabled or control.excluded)):
             continue
         if control.group >= 0:
             groups[control.group].append(control)
@@ -130,7 +131,7 @@ def forms_on(screen: Survey) -> list[Form]:
         fields = tuple(control for control in members if control.field)
         buttons = [each for each in members if not (each.field or backs_out(each) or _UNDOES.search(each.label))]
         buttons = [each for each in buttons if each.submits] or buttons[::-1]
-        buttons.sort(key=lambda each: not _GOES_ON.search(f"{each.label} {each.hints}"))
+        buttons.sort(key=lambda each: (seems_to_commit(each) < 2, *(not _GOES_ON.search(it) for it in _words_of(each))))
         if fields and (buttons or len(fields) == 1 or (any(each.in_form for each in fields) and len(fields) < 3)):
             forms.append(Form(fields, tuple(buttons[:3])))
         else:

@@ -62,4 +62,4 @@ def opposite_of(step: Step) -> Step:
 def enters_data(step: Step) -> bool:
     """Such a step leaves the screen looking as before, and done again it changes nothing."""
     is_pointing = step.action_type in ("navigate", "click", "press", "scroll")
-    return not is_pointing or bool(re.search(r'role="(option|radio)"', step.selector or ""))
+    return not is_pointing or bool(re.search(r'role="?(option|radio)\b', step.selector or ""))

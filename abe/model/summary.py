@@ -15,6 +15,10 @@ Reason = Literal[
 Writes = Literal["none", "own", "all"]
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 class ExperimentResult(BaseModel):
     endpoint: str = Field(description="`METHOD /path`; for a page load under a profile, the page's own.")
     fault: str
@@ -75,6 +79,12 @@ class Coverage(BaseModel):
     journeys_skipped: int = Field(0, description="Journeys whose controls were gone when they were replayed.")
     writes: Share = Field(default_factory=Share)
     reads: Share = Field(default_factory=Share)
+    unreached: list[str] = Field(
+        default_factory=list,
+        description="Known writes with no verdict: endpoints that were met, forms and saving controls that ABE saw and "
+        "did not get to or through, and the writes of `openapi` that no page sent.",
+    )
+    unexplored: int = Field(0, description="Controls that had had no first look when exploring was cut short.")
     origins: list[str] = Field(default_factory=list, description="Those that were taken for the app's own.")
 
 
@@ -126,15 +136,23 @@ class Summary(BaseModel):
 
     @property
     def writes_left(self) -> list[str]:
-        return [name for name, judged in endpoints_judged(self.experiments, write=True).items() if not judged]
+        """Those that were met go first."""
+        met = [name for name, judged in endpoints_judged(self.experiments, write=True).items() if not judged]
+        return list(dict.fromkeys([*met, *self.coverage.unreached]))
+
+    @property
+    def result_line(self) -> str:
+        """How much was judged, of all the writes that ABE knows of and the reads that it met."""
+        writes, reads = shares(self.experiments)
+        known, left = writes.judged + len(self.writes_left), self.coverage.unexplored
+        line = f"Judged {writes.judged} of {count(known, 'write')} and {reads.judged} of {count(reads.seen, 'read')}."
+        return f"{line} Exploring was cut short, with {count(left, 'control')} left to try." if left else line
 
     @property
     def coverage_line(self) -> str:
-        writes, reads = shares(self.experiments)
         left = self.writes_left
         more = f" and {len(left) - 5} more" if len(left) > 5 else ""
-        line = f"Judged {writes.judged} of {writes.seen} writes and {reads.judged} of {reads.seen} reads."
-        return f"{line} Writes left: {', '.join(left[:5])}{more}." if left else line
+        return f"{self.result_line} Writes left: {', '.join(left[:5])}{more}." if left else self.result_line
 
     @property
     def coverage_problem(self) -> str | None:

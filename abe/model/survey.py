@@ -23,7 +23,9 @@ class FormField(BaseModel):
     required: bool = False
     checked: bool = False
     invalid: bool = False
+    complaint: str = ""  # where it is marked as wrong: what the page says of it
     is_code: bool = False
+    is_opaque: bool = False  # an editor whose text cannot be read
     suggests: bool = False  # it offers a list to pick from
     min_length: int = 0
     max_length: int | None = None
@@ -49,11 +51,14 @@ class Control(BaseModel):
     question: str = ""  # the words of the confirmation that it belongs to
     disabled: bool = False
     furniture: bool = False
+    in_navigation: bool = False
     in_dialog: bool = False
     in_row: bool = False
     in_form: bool = False
     is_option: bool = False
     is_button: bool = False
+    is_switch: bool = False
+    in_toolbar: bool = False  # of an editor
     ticked_rows: int = 0  # on the whole screen, as it is about to be used
     excluded: bool = False  # by the settings
     allowed: bool = False
@@ -83,7 +88,7 @@ class Survey(BaseModel):
     title: str = ""
     controls: list[Control] = []
     listens_to_keys: bool = False
-    complains: bool = False  # A field is marked as wrong.
+    complaints: list[str] = []  # the texts that are marked as errors
     is_blank: bool = False
     cover: str = ""  # what lies over the whole page, such as a consent banner
     is_cut: bool = False  # It has more elements or controls than ABE reads.

@@ -206,7 +206,8 @@ export function prepare(step: Step, frames = step.frame ? step.frame.split(' >>>
   }
   // In Playwright, a selector of several parts may lead into a shadow root.
   const mayPierce = () => /^[^"]*\w[ >]+[\w.#[]/.test(step.selector.replace(/ >> .*/, '')) && roots().length > 1;
-  if (!element) return { outcome: mayPierce() ? 'foreign' : 'missing' };
+  // Playwright may know a name that ABE is not sure of.
+  if (!element) return { outcome: mayPierce() || step.selector.startsWith('role=') ? 'foreign' : 'missing' };
   if (!frames.length) return prepareOn(element, step);
   reach(element);
   const inner = childFrames().find(child => child.element === element);

@@ -42,7 +42,7 @@
   }
 
   // abe/page/elements.ts
-  var FIELDS = "input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),select,textarea,[contenteditable]:not([contenteditable=false])";
+  var FIELDS = "input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),select,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox][aria-multiline=true]:not([contenteditable],[aria-readonly=true],:has(textarea,[contenteditable]))";
   var BUTTONS = "button,input[type=submit],input[type=button],input[type=image],[role=button]";
   var CLICKABLE = `${BUTTONS},a[href],area[href],summary,[onclick],[role=link],[role=tab],[role=menuitem],[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=checkbox],[role=radio],[role=switch],[role=treeitem],[role=combobox]`;
   var DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
@@ -147,6 +147,22 @@
     const copy = [...label.childNodes].filter((node) => !(isElement(node) && node.matches("select,textarea,input,button")));
     return copy.map((node) => node.textContent).join(" ");
   }
+  function shownText(element, depth = 0) {
+    const isComposed = element.shadowRoot ?? (element.getRootNode() !== document && (element.localName === "slot" || element.querySelector("slot")));
+    if (!isComposed || depth > 8) return element.innerText ?? element.textContent;
+    const isShown = (node) => node.localName === "slot" || node.checkVisibility();
+    const parts = [...childrenOf(element)].map((node) => isText(node) ? node.data : isElement(node) && isShown(node) ? shownText(node, depth + 1) : "");
+    return parts.join(" ");
+  }
+  function nameOfHost(element) {
+    const heightOf2 = (each) => each.getBoundingClientRect().height;
+    for (let host = rootOf(element).host; host && heightOf2(host) < heightOf2(element) + 40; host = rootOf(host).host) {
+      const { label } = host;
+      const name = attribute(host, "aria-label") || attribute(host, "title") || (typeof label === "string" ? label : "");
+      if (name) return name;
+    }
+    return "";
+  }
   function namesOf(element) {
     const root = rootOf(element);
     const isButton = element.matches("input[type=submit],input[type=button],input[type=reset]");
@@ -155,10 +171,11 @@
       attribute(element, "aria-label"),
       attribute(element, "aria-labelledby").split(" ").map((id) => root.getElementById?.(id)?.textContent ?? "").join(" "),
       element.labels?.[0] && ownLabel(element.labels[0]),
-      isButton ? element.value : !isField && (element.innerText ?? element.textContent),
+      isButton ? element.value : !isField && shownText(element),
       attribute(element, "placeholder"),
       attribute(element, "title"),
       attribute(element, "alt") || element.querySelector("img[alt]")?.alt,
+      nameOfHost(element),
       attribute(element, "name"),
       !isField && element.querySelector("svg title")?.textContent,
       !isField && element.querySelector("[aria-label]")?.getAttribute("aria-label")
@@ -166,9 +183,49 @@
   }
   var labelOf = (element) => namesOf(element)[0]?.slice(0, 60).trim() ?? "";
 
+  // abe/page/roles.ts
+  var IMPLICIT = {
+    button: "button,input[type=submit],input[type=button]",
+    checkbox: "input[type=checkbox]",
+    textbox: "textarea,input:is(:not([type]),[type=text],[type=email],[type=url],[type=tel]):not([list])"
+  };
+  var NAMED = ["button", "checkbox", "textbox", "switch", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "option"];
+  var ROLES = Object.fromEntries(NAMED.map((role) => [role, [IMPLICIT[role], `[role=${role}]`].filter(Boolean).join()]));
+  var MOST_NODES = 30;
+  function roleOf(element) {
+    const role = attribute(element, "role") || Object.keys(IMPLICIT).find((each) => element.matches(IMPLICIT[each]));
+    return role && NAMED.includes(role) ? role : "";
+  }
+  function nameFor(element) {
+    if (closest(element, "[aria-hidden=true]") || element.hasAttribute("aria-labelledby")) return null;
+    if (attribute(element, "aria-label").trim()) return tidy(attribute(element, "aria-label"), 300);
+    if (element.matches("input[type=submit],input[type=button]")) return element.labels?.length ? null : tidy(element.value, 300);
+    const labels = [...element.labels ?? []], isField = element.matches("input,textarea,[role=textbox]");
+    const named = labels.length === 1 && isField ? labels[0] : labels.length || isField ? null : element;
+    let left = MOST_NODES;
+    const contentOf = (box) => {
+      if (["::before", "::after"].some((part) => !/^(none|normal|"")$/.test(getComputedStyle(box, part).content))) return null;
+      const parts = [...childrenOf(box)].map(textOf2);
+      return parts.includes(null) ? null : parts.join("");
+    };
+    const textOf2 = (node) => {
+      if (left-- < 0) return null;
+      if (!isElement(node)) return isText(node) ? node.data : "";
+      const { display, visibility } = getComputedStyle(node);
+      if (node === element || display === "none" || attribute(node, "aria-hidden") === "true") return node === element ? " " : "";
+      if (visibility !== "visible" || node.matches("[aria-label],[aria-labelledby],[title],[alt],title,input,select,textarea,[role]:not(svg)")) return null;
+      const content2 = contentOf(node);
+      return content2 === null || display === "inline" && node.localName !== "br" ? content2 : ` ${content2} `;
+    };
+    const content = named && contentOf(named);
+    return content && !/[\u00a0\u00ad\u200b]/.test(content) ? tidy(content, 300) : null;
+  }
+
   // abe/page/selectors.ts
   var quote = (text) => `"${text.replace(/["\\]/g, "\\$&").replace(/\n/g, "\\a ")}"`;
   var MANY_MATCHES = 100;
+  var MOST_INSIDE = 3e3;
+  var BY_ROLE = /^role=(\w+)\[name="((?:[^"\\]|\\.)*)"\]$/;
   var STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|hover|hovered|current|checked|expanded|collapsed|disabled|show|shown|visible|completed|editing|dirty|pristine|touched|untouched|valid|invalid|empty)$/i;
   var isStable = (name) => /^[a-z][a-z_-]{0,50}\d?$/i.test(name) && !/^(css|sc|jsx|svelte|ng|emotion)-/.test(name) && !/[A-Z].?[A-Z].*[a-z]|__[A-Za-z]{5}$|[a-f]{7}/.test(name) && !/^[a-z]{1,2}\d$/i.test(name);
   var stableOfClasses = /* @__PURE__ */ new Map();
@@ -186,24 +243,41 @@
     if (!cache.has(key)) cache.set(key, work());
     return cache.get(key);
   }
-  var inside = (box, css, cache) => remembered(remembered(cache, `inside ${css}`, () => /* @__PURE__ */ new Map()), box, () => [...box.querySelectorAll(css)]);
+  function byAncestor(css) {
+    const found = /* @__PURE__ */ new Map();
+    for (const element of queryAll(css).slice(0, MOST_INSIDE)) {
+      for (let box = parentOf(element); box; box = parentOf(box)) remembered(found, box, () => []).push(element);
+    }
+    return found;
+  }
+  function inside(box, css, cache) {
+    if (remembered(cache, roots, roots).length > 1) return remembered(cache, `above ${css}`, () => byAncestor(css)).get(box) ?? [];
+    return remembered(remembered(cache, `inside ${css}`, () => /* @__PURE__ */ new Map()), box, () => [...box.querySelectorAll(css)]);
+  }
   function matching(css, text, cache = /* @__PURE__ */ new Map()) {
+    const [, role, name] = BY_ROLE.exec(css) ?? [];
+    if (role && role in ROLES) {
+      const plain = name.replace(/\\(.)/g, "$1"), names2 = remembered(cache, "names", () => /* @__PURE__ */ new Map());
+      return matching(ROLES[role], void 0, cache).filter((each) => roleOf(each) === role && remembered(names2, each, () => nameFor(each)) === plain);
+    }
     const wanted = text?.toLowerCase();
     const holds = (element, part) => remembered(cache, element, () => tidy(textOf(element), 2e3).toLowerCase()).includes(part);
     return remembered(cache, `all ${css}`, () => queryAll(css)).values().filter((element) => (!wanted || holds(element, wanted)) && isVisible(element));
   }
   function* descriptions(element, byText) {
     const tag = CSS.escape(element.localName);
-    const by = (name) => `${tag}[${name}=${quote(attribute(element, name))}]`;
-    const has = (name) => attribute(element, name) && attribute(element, name).length <= 200;
-    for (const name of ["data-testid", "data-test", "data-cy"]) if (has(name)) yield [by(name)];
+    const by = (name2) => `${tag}[${name2}=${quote(attribute(element, name2))}]`;
+    const has = (name2) => attribute(element, name2) && attribute(element, name2).length <= 200;
+    for (const name2 of ["data-testid", "data-test", "data-cy"]) if (has(name2)) yield [by(name2)];
     if (isStable(attribute(element, "id"))) yield [`#${attribute(element, "id")}`];
     const isField = element.matches("input,select,textarea") || element.isContentEditable;
     if (has("name") && isField && !/\d{3}|:/.test(element.name ?? "")) {
       const isChoice = element.matches("[type=radio],[type=checkbox],[type=submit]") && has("value");
       yield [by("name") + (isChoice ? `[value=${quote(element.value ?? "")}]` : "")];
     }
-    const classes = stableClasses(element).slice(0, 2).map((name) => `.${name}`).join("");
+    const name = byText && roleOf(element) ? nameFor(element) : null;
+    if (name && name.length <= 40 && !/\d|>>/.test(name)) yield [`role=${roleOf(element)}[name=${quote(name)}]`];
+    const classes = stableClasses(element).slice(0, 2).map((name2) => `.${name2}`).join("");
     const role = has("role") ? `[role=${quote(attribute(element, "role"))}]` : "";
     const whole = !byText || isField || element.matches("[role=combobox],[role=slider],[role=spinbutton]") ? "" : wholeWords(textOf(element), 40);
     const words = whole.replace(/[\s([]*\d.*/, "");
@@ -213,7 +287,7 @@
     for (const css of isText2 ? marks2 : []) if (queryAll(css).length === 1) yield [css];
     if (words.length >= 3 && words !== whole) yield [base, words];
     if (whole) yield [base, whole];
-    for (const name of ["aria-label", "placeholder", "title", "alt"]) if (has(name)) yield [by(name)];
+    for (const name2 of ["aria-label", "placeholder", "title", "alt"]) if (has(name2)) yield [by(name2)];
     if (element.matches("input[type=submit],input[type=button]") && has("value")) yield [by("value")];
     if (classes || role) yield [tag + (classes || role)];
     const typed = has("type") ? by("type") : element.isContentEditable ? `${tag}[contenteditable]` : tag;
@@ -232,7 +306,7 @@
       if (index > 0 && (!best || found.length < best.count)) best = { count: found.length, index, written };
       if (best && css === element.localName && !text) break;
     }
-    return best ? `${best.written}:visible >> nth=${best.index}` : element.localName;
+    return best ? `${best.written}${BY_ROLE.test(best.written) ? "" : ":visible"} >> nth=${best.index}` : element.localName;
   }
   function linkSelector(element, address) {
     const absolute = address.startsWith(`${location.origin}/`);
@@ -242,10 +316,10 @@
   function find(whole, evenHidden, label) {
     const [, scope, word, selector = ""] = /^(?:([\w.-]+):has-text\("([a-z]+)"\) >> (?!nth=))?(.*)$/s.exec(whole) ?? [];
     const rows = scope && matching(scope, word).toArray();
-    const [, css = "", text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector) ?? [];
+    const [, css = "", text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?:(?::visible|(?<=^role=.*"\])) >> nth=(\d+))?$/s.exec(selector) ?? [];
     const all = matching(css, text?.replace(/\\(.)/g, "$1")).filter((each) => !rows || rows.some((row) => row.contains(each))).take(Number(index ?? 50) + 1).toArray();
     const found = label && !index && all.find((each) => labelOf(each) === label) || all[Number(index ?? 0)];
-    return found ?? (evenHidden ? queryAll(css)[0] : null);
+    return found ?? (evenHidden && !BY_ROLE.test(css) ? queryAll(css)[0] : null);
   }
 
   // abe/page/cards.ts
@@ -554,7 +628,7 @@
     if (modal) return modal;
     const covers = (element) => {
       const box = element.getBoundingClientRect();
-      return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
+      return box.width >= innerWidth * 0.9 && box.width < innerWidth * 10 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
     };
     for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
       const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
@@ -1103,6 +1177,78 @@
     drag = null;
     isHeld = false;
     for (const child of childFrames()) child.abe.endDrag();
+  }
+
+  // abe/page/fields.ts
+  var MARKED = "[class*=error],[class*=invalid],[class*=failed],[class*=danger]:not(a,button),[class*=negative]";
+  var MOST_LEVELS2 = 5;
+  var FEWEST_TOOLS = 5;
+  function isKeptFromPeople(field, style) {
+    if (!field.matches("input:not([type=checkbox],[type=radio],[type=file]),select")) return false;
+    const isSkipped = field.tabIndex === -1 && field.localName === "input" && (style.opacity === "0" || attribute(field, "aria-hidden") === "true");
+    return isSkipped || field.getBoundingClientRect().right + scrollX < -500;
+  }
+  var isCustomList = (element) => element.matches("[role=combobox],[aria-haspopup=listbox]") && !element.matches(FIELDS) && !element.querySelector("input:not([type=hidden])");
+  function complaintAbout(field) {
+    let box = field, marked = null;
+    for (let level = 0; box && level < 3 && !marked && box.querySelectorAll(FIELDS).length <= 1; level++, box = parentOf(box)) {
+      marked = box.matches(MARKED) ? box : [...box.querySelectorAll(MARKED)].find((each) => isVisible(each) && each.textContent.trim()) ?? null;
+    }
+    if (!marked && !field.matches("[aria-invalid=true],:user-invalid")) return "";
+    const ids = `${attribute(field, "aria-errormessage")} ${attribute(field, "aria-describedby")}`.split(" ").filter(Boolean);
+    const texts = ids.map((id) => field.getRootNode().getElementById(id)?.textContent);
+    return tidy([field.validationMessage, ...texts, marked !== field && marked?.textContent].filter(Boolean).join(" "), 200) || "invalid";
+  }
+  var complaints = () => queryAll(`[role=alert],${MARKED}`).slice(0, 50).filter((each) => isVisible(each) && !each.matches(FIELDS) && !each.querySelector(FIELDS)).map((each) => tidy(each.textContent, 200)).filter(Boolean);
+  function describeField(element) {
+    const isOpaque = element.matches("[role=textbox]:not(input,textarea)") && !element.isContentEditable;
+    const type = element.isContentEditable || isOpaque ? "editor" : element.readOnly || !element.matches(FIELDS) ? "picker" : element.type;
+    const field = { type, value: tidy((element.value ?? element.textContent).toString().replace(/\u200b/g, ""), 200) };
+    for (const name of ["name", "id", "placeholder", "pattern", "min", "max", "step", "autocomplete", "inputmode", "accept"]) {
+      if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
+    }
+    field.required = element.required || attribute(element, "aria-required") === "true";
+    field.is_code = /mono/i.test(getComputedStyle(element).fontFamily) && (type === "editor" || !element.spellcheck) || /\b(code|json)\b/i.test(attribute(element, "class"));
+    field.is_opaque = isOpaque;
+    field.checked = Boolean(element.checked);
+    field.invalid = element.validity?.valid === false;
+    field.complaint = complaintAbout(element);
+    field.suggests = element.matches("[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]");
+    if (Number(element.minLength) > 0) field.min_length = element.minLength;
+    if (Number(element.maxLength) > 0) field.max_length = element.maxLength;
+    const options = [...element.options ?? element.list?.options ?? []].filter((option) => !option.disabled);
+    field.options = options.slice(0, 12).map((option) => option.value.slice(0, 200));
+    field.option_labels = options.slice(0, 12).map((option) => tidy(option.label));
+    return field;
+  }
+  function groupOf(field, cache) {
+    if (field.form ?? closest(field, "form")) return field.form ?? closest(field, "form");
+    if (closest(field, "li,tr") && field.matches("[type=checkbox]")) return null;
+    const dialog = closest(field, DIALOGS);
+    if (dialog) return dialog;
+    let own = field;
+    for (let root; (root = own.getRootNode()) instanceof ShadowRoot && inside(root.host, FIELDS, cache).length === 1 && root.host.getBoundingClientRect().height < field.getBoundingClientRect().height + 60; ) own = root.host;
+    let box = parentOf(own);
+    for (let level = 0; box && level < MOST_LEVELS2; box = parentOf(box)) {
+      const buttons = inside(box, BUTTONS, cache).values().filter(isVisible).take(5).toArray();
+      if (buttons.length) return buttons.length <= 4 ? box : null;
+      if (box.localName !== "slot" && !box.shadowRoot) level++;
+    }
+    return null;
+  }
+  function isServedBy(group, button, cover, cache) {
+    if (group.localName !== "form") return contains(group, button);
+    const dialog = closest(group, DIALOGS) ?? (cover && inside(cover, FURNITURE, cache).length ? null : cover);
+    return dialog !== null && contains(dialog, group) && contains(dialog, button) && ![...group.elements].some(submits) && Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
+  }
+  function isInToolbar(element, cache) {
+    const isNamedSo = (node) => /toolbar/i.test(`${node.localName} ${attribute(node, "role")} ${attribute(node, "class")}`);
+    const servesAnEditor = (bar) => {
+      const box = bar.parentElement?.parentElement ?? bar;
+      return inside(box, "textarea,[contenteditable],iframe", cache).length > 0 && !bar.querySelector("[type=submit]") && inside(bar, `${CLICKABLE},[tabindex]`, cache).length >= FEWEST_TOOLS;
+    };
+    const bars = remembered(cache, "toolbars", () => /* @__PURE__ */ new Map());
+    return Boolean(closest(parentOf(element), (node) => remembered(bars, node, () => isNamedSo(node) && servesAnEditor(node))));
   }
 
   // abe/page/icons.ts
@@ -2276,7 +2422,6 @@
   var showsNothing = () => readScreen().nodes.every(([, role, , , , , , , , , , width, height]) => role === "shape" || role === "img" && width * height <= 1e4);
 
   // abe/page/controls.ts
-  var COMPLAINTS = "[aria-invalid=true],:user-invalid,[role=alert],[class*=error],[class*=invalid],[class*=failed]";
   var MOST_OF_A_KIND = 3;
   var MOST_NAMED_OF_A_KIND = 30;
   var MOST_CONTROLS = 400;
@@ -2376,24 +2521,6 @@
     const shape = svg && shapeOfIcon(svg) || (/true|menu/.test(attribute(element, "aria-haspopup")) ? "dots" : "");
     return tidy([shape, ...own.map((name) => attribute(element, name)), ...drawn].join(" "), 240);
   }
-  function describeField(element) {
-    const type = element.isContentEditable ? "editor" : element.readOnly ? "picker" : element.type;
-    const field = { type, value: tidy(element.value ?? element.textContent, 200) };
-    for (const name of ["name", "id", "placeholder", "pattern", "min", "max", "step", "autocomplete", "inputmode", "accept"]) {
-      if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
-    }
-    field.required = element.required || attribute(element, "aria-required") === "true";
-    field.is_code = /mono/i.test(getComputedStyle(element).fontFamily) && (type === "editor" || !element.spellcheck) || /\b(code|json)\b/i.test(attribute(element, "class"));
-    field.checked = Boolean(element.checked);
-    field.invalid = element.validity?.valid === false;
-    field.suggests = element.matches("[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]");
-    if (Number(element.minLength) > 0) field.min_length = element.minLength;
-    if (Number(element.maxLength) > 0) field.max_length = element.maxLength;
-    const options = [...element.options ?? element.list?.options ?? []].filter((option) => !option.disabled);
-    field.options = options.slice(0, 12).map((option) => option.value.slice(0, 200));
-    field.option_labels = options.slice(0, 12).map((option) => tidy(option.label));
-    return field;
-  }
   var elementsLeft = 0;
   function walk(visit) {
     elementsLeft = MOST_ELEMENTS;
@@ -2408,6 +2535,20 @@
     };
     if (document.body) descend(document.body, null);
   }
+  function withoutWrappers(found) {
+    const areaOf = (element) => {
+      const box = element.getBoundingClientRect();
+      return box.width * box.height;
+    };
+    const vague = new Set(found.filter(([element, kind]) => kind === "click" && !element.matches(CLICKABLE)).map(([element]) => element));
+    const wrappers = new Set([...vague].filter((each) => each.matches(DIALOGS) || areaOf(each) > innerWidth * innerHeight * 0.9));
+    for (const [element] of vague.size ? found.filter(([each, kind]) => kind === "click" && !vague.has(each)) : []) {
+      for (let box = parentOf(element), level = 0; box && level < 4; box = parentOf(box), level++) {
+        if (vague.has(box) && areaOf(element) > areaOf(box) * 0.7) wrappers.add(box);
+      }
+    }
+    return found.filter(([element, kind]) => kind !== "click" || !wrappers.has(element));
+  }
   function candidates(board) {
     const found = [];
     const hosts = hoverHosts(), clicked = delegatedTargets("click"), doubled = delegatedTargets("dblclick");
@@ -2421,9 +2562,10 @@
       const is = sortsOf(element, element.localName);
       if (is.field) {
         const opensPicker = () => element.matches("input:not([role=combobox])") && handles(element, "click", "mousedown");
-        if (!element.readOnly || opensPicker()) found.push([element, "field"]);
+        if ((!element.readOnly || opensPicker()) && !isKeptFromPeople(element, style)) found.push([element, "field"]);
         return;
       }
+      if (is.control && isCustomList(element)) found.push([element, "field"]);
       const isRoot = listeners.has(element) && ["pointerover", "dblclick", "keyup"].every((name) => listeners.get(element)?.has(name));
       const hasHandler = handlersOf(element), hears = (...events) => !isRoot && events.some(hasHandler);
       board.note(element, cursor, parentCursor, hears);
@@ -2446,22 +2588,7 @@
     });
     for (const input of queryAll("input[type=file]")) if (!isVisible(input)) found.push([input, "field"]);
     if (document.documentElement?.scrollHeight > innerHeight + 200) found.push([document.documentElement, "scroll"]);
-    return found;
-  }
-  function groupOf(field, cache) {
-    if (field.form ?? closest(field, "form")) return field.form ?? closest(field, "form");
-    if (closest(field, "li,tr") && field.matches("[type=checkbox]")) return null;
-    let box = parentOf(field);
-    for (let level = 0; box && level < 5; level++, box = parentOf(box)) {
-      const buttons = inside(box, BUTTONS, cache).values().filter(isVisible).take(5).toArray();
-      if (buttons.length) return buttons.length <= 4 || box.matches(DIALOGS) ? box : closest(box, DIALOGS);
-    }
-    return closest(field, DIALOGS);
-  }
-  function isServedBy(group, button, cover, cache) {
-    if (group.localName !== "form") return contains(group, button);
-    const dialog = closest(group, DIALOGS) ?? (cover && inside(cover, FURNITURE, cache).length ? null : cover);
-    return dialog !== null && contains(dialog, group) && contains(dialog, button) && ![...group.elements].some(submits) && Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
+    return withoutWrappers(found);
   }
   var isNamed = (element, selectors, exactly = false) => selectors.some((selector) => {
     const [, css, text] = /^(?:text=|(.*?):has-text\()["']?(.*?)["']?\)?$/.exec(selector) ?? ["", selector, ""];
@@ -2475,6 +2602,7 @@
   var tickedRows = () => queryAll("input[type=checkbox]:checked:not([required]),[role=checkbox][aria-checked=true]").filter((box) => closest(box, ROWS) && !closest(box, "thead,[role=menu],[role=listbox]")).length;
   var addressOf = (element) => element.matches("a[href],area[href]") ? attribute(element, "href") : "";
   var resolved = (address) => /^(#?$|#!$|javascript:)/i.test(address) ? "" : URL.parse(address, document.baseURI)?.href ?? "";
+  var isFurniture = (element, css) => Boolean(closest(element, `${css},${DIALOGS}`)?.matches(css) && !closest(closest(element, css), DIALOGS));
   function describeControl(element, kind, policy, cache = /* @__PURE__ */ new Map()) {
     const names2 = kind === "scroll" ? [] : namesOf(element), href = kind === "click" ? resolved(addressOf(element)) : "";
     const control = {
@@ -2486,14 +2614,17 @@
       hints: hintsOf(element),
       disabled: isDisabled(element) || element.matches(".disabled,.is-disabled"),
       is_button: element.matches(`${BUTTONS},[role=menuitem]`),
-      method: attribute(element, "data-method") || attribute(element, "data-turbo-method"),
-      furniture: Boolean(closest(element, FURNITURE)),
+      method: attribute(element, "data-method") || attribute(element, "data-turbo-method") || (["post", "put", "patch", "delete"].find((verb) => element.hasAttribute(`hx-${verb}`)) ?? ""),
+      furniture: isFurniture(element, FURNITURE),
       in_dialog: Boolean(closest(element, DIALOGS)),
+      in_navigation: isFurniture(element, "nav,[role=navigation]"),
       excluded: isNamed(element, policy.exclude),
       allowed: isNamed(element, policy.allow),
       in_form: Boolean(closest(element, "form")),
       is_option: element.matches("[role=option],[role=radio]"),
-      in_row: Boolean(closest(element, ROWS))
+      in_row: Boolean(closest(element, ROWS)),
+      in_toolbar: kind !== "field" && isInToolbar(element, cache),
+      is_switch: element.matches("[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]")
     };
     if (kind === "field") control.field = { ...describeField(element), given: policy.fields.find((css) => isNamed(element, [css], true)) };
     if (kind !== "click" || !element.matches(BUTTONS)) return control;
@@ -2598,7 +2729,7 @@ ${wordsOfZone(place, card)}`,
       title: tidy(document.title),
       controls,
       listens_to_keys: keys,
-      complains: queryAll(COMPLAINTS).slice(0, 50).some((each) => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
+      complaints: complaints(),
       cover: coverOf(),
       is_blank: !controls.length && showsNothing(),
       is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS
@@ -2750,7 +2881,7 @@ ${wordsOfZone(place, card)}`,
       return { outcome: "foreign" };
     }
     const mayPierce = () => /^[^"]*\w[ >]+[\w.#[]/.test(step.selector.replace(/ >> .*/, "")) && roots().length > 1;
-    if (!element) return { outcome: mayPierce() ? "foreign" : "missing" };
+    if (!element) return { outcome: mayPierce() || step.selector.startsWith("role=") ? "foreign" : "missing" };
     if (!frames.length) return prepareOn(element, step);
     reach(element);
     const inner = childFrames().find((child) => child.element === element);

@@ -7,6 +7,7 @@ import {
   elementAt, FIELDS, FURNITURE, isDisabled, isElement, isVisible, labelOf, MOST_ELEMENTS, namesOf, parentOf, pointOn, queryAll,
   ROWS, submits, tidy,
 } from './elements';
+import { complaints, describeField, type Field, groupOf, isCustomList, isInToolbar, isKeptFromPeople, isServedBy } from './fields';
 import { shapeOfIcon } from './icons';
 import { boxesOfOwnWords, selectorInOwnRecord } from './records';
 import { showsNothing } from './screen';
@@ -21,7 +22,6 @@ declare global {
 
 export interface Policy { exclude: string[]; allow: string[]; fields: string[]; own_words: string }
 type Kind = 'click' | 'dblclick' | 'drag' | 'field' | 'hover' | 'keys' | 'scroll';
-type Field = Record<string, string | string[] | number | boolean | undefined>;
 type AnyRule = CSSRule & Partial<Pick<CSSStyleRule, 'style' | 'selectorText' | 'cssRules'>>;
 
 export interface Control {
@@ -35,7 +35,10 @@ export interface Control {
   disabled: boolean;
   is_button: boolean;
   is_option: boolean;
+  is_switch: boolean;
+  in_toolbar: boolean;
   furniture: boolean;
+  in_navigation: boolean;
   in_dialog: boolean;
   in_form: boolean;
   in_row: boolean;
@@ -59,12 +62,11 @@ interface Survey {
   title: string;
   controls: Control[];
   listens_to_keys: boolean;
-  complains: boolean;
+  complaints: string[];
   cover: string; is_blank: boolean;
   is_cut: boolean;
 }
 
-const COMPLAINTS = '[aria-invalid=true],:user-invalid,[role=alert],[class*=error],[class*=invalid],[class*=failed]';
 const MOST_OF_A_KIND = 3;
 const MOST_NAMED_OF_A_KIND = 30;
 const MOST_CONTROLS = 400;
@@ -174,26 +176,6 @@ function hintsOf(element: Element): string {
   return tidy([shape, ...own.map(name => attribute(element, name)), ...drawn].join(' '), 240);
 }
 
-function describeField(element: AnyElement): Field {
-  const type = element.isContentEditable ? 'editor' : element.readOnly ? 'picker' : element.type;
-  const field: Field = { type, value: tidy(element.value ?? element.textContent, 200) };
-  for (const name of ['name', 'id', 'placeholder', 'pattern', 'min', 'max', 'step', 'autocomplete', 'inputmode', 'accept']) {
-    if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
-  }
-  field.required = element.required || attribute(element, 'aria-required') === 'true';
-  field.is_code = (/mono/i.test(getComputedStyle(element).fontFamily) && (type === 'editor' || !element.spellcheck)) ||
-    /\b(code|json)\b/i.test(attribute(element, 'class'));
-  field.checked = Boolean(element.checked);
-  field.invalid = element.validity?.valid === false;
-  field.suggests = element.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]');
-  if (Number(element.minLength) > 0) field.min_length = element.minLength;
-  if (Number(element.maxLength) > 0) field.max_length = element.maxLength;
-  const options = [...(element.options ?? element.list?.options ?? [])].filter(option => !option.disabled);
-  field.options = options.slice(0, 12).map(option => option.value.slice(0, 200));
-  field.option_labels = options.slice(0, 12).map(option => tidy(option.label));
-  return field;
-}
-
 let elementsLeft = 0;
 
 // Calls `visit` for each rendered element, up to a limit.
@@ -211,6 +193,19 @@ export function walk(visit: (element: AnyElement, style: CSSStyleDeclaration, cu
   if (document.body) descend(document.body, null);
 }
 
+// A box around one real control is that control, and a dialog or a backdrop that hears clicks only closes.
+function withoutWrappers(found: [AnyElement, Kind][]): [AnyElement, Kind][] {
+  const areaOf = (element: Element) => { const box = element.getBoundingClientRect(); return box.width * box.height; };
+  const vague = new Set<Element>(found.filter(([element, kind]) => kind === 'click' && !element.matches(CLICKABLE)).map(([element]) => element));
+  const wrappers = new Set<Element>([...vague].filter(each => each.matches(DIALOGS) || areaOf(each) > innerWidth * innerHeight * 0.9));
+  for (const [element] of vague.size ? found.filter(([each, kind]) => kind === 'click' && !vague.has(each)) : []) {
+    for (let box = parentOf(element), level = 0; box && level < 4; box = parentOf(box), level++) {
+      if (vague.has(box) && areaOf(element) > areaOf(box) * 0.7) wrappers.add(box);
+    }
+  }
+  return found.filter(([element, kind]) => kind !== 'click' || !wrappers.has(element));
+}
+
 function candidates(board: Board): [AnyElement, Kind][] {
   const found: [AnyElement, Kind][] = [];
   const hosts = hoverHosts(), clicked = delegatedTargets('click'), doubled = delegatedTargets('dblclick');
@@ -225,9 +220,10 @@ function candidates(board: Board): [AnyElement, Kind][] {
     const is = sortsOf(element, element.localName);
     if (is.field) {
       const opensPicker = () => element.matches('input:not([role=combobox])') && handles(element, 'click', 'mousedown');
-      if (!element.readOnly || opensPicker()) found.push([element, 'field']);
+      if ((!element.readOnly || opensPicker()) && !isKeptFromPeople(element, style)) found.push([element, 'field']);
       return;
     }
+    if (is.control && isCustomList(element)) found.push([element, 'field']);
     // A framework's root listens to every event, which says nothing about it.
     const isRoot = listeners.has(element) && ['pointerover', 'dblclick', 'keyup'].every(name => listeners.get(element)?.has(name));
     const hasHandler = handlersOf(element), hears = (...events: string[]) => !isRoot && events.some(hasHandler);
@@ -255,28 +251,7 @@ function candidates(board: Board): [AnyElement, Kind][] {
   });
   for (const input of queryAll('input[type=file]')) if (!isVisible(input)) found.push([input, 'field']);
   if (document.documentElement?.scrollHeight > innerHeight + 200) found.push([document.documentElement, 'scroll']);
-  return found;
-}
-
-// The form of a field, or else the smallest box that holds it together with a button.
-function groupOf(field: AnyElement, cache: Cache): Element | null {
-  if (field.form ?? closest(field, 'form')) return field.form ?? closest(field, 'form');
-  if (closest(field, 'li,tr') && field.matches('[type=checkbox]')) return null;
-  let box = parentOf(field);
-  for (let level = 0; box && level < 5; level++, box = parentOf(box)) {
-    const buttons = inside(box, BUTTONS, cache).values().filter(isVisible).take(5).toArray();
-    if (buttons.length) return buttons.length <= 4 || box.matches(DIALOGS) ? box : closest(box, DIALOGS);
-  }
-  return closest(field, DIALOGS);
-}
-
-// A dialog's Save often stands in its footer, outside the form.
-function isServedBy(group: Element, button: Element, cover: Element | null, cache: Cache): boolean {
-  if (group.localName !== 'form') return contains(group, button);
-  // An app's whole frame can look like a backdrop, but it holds the menu.
-  const dialog = closest(group, DIALOGS) ?? (cover && inside(cover, FURNITURE, cache).length ? null : cover);
-  return dialog !== null && contains(dialog, group) && contains(dialog, button) && ![...(group as HTMLFormElement).elements].some(submits) &&
-    Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
+  return withoutWrappers(found);
 }
 
 // Whether one of the settings' selectors names the element, or a box around it.
@@ -295,17 +270,23 @@ const tickedRows = () => queryAll('input[type=checkbox]:checked:not([required]),
 const addressOf = (element: Element) => (element.matches('a[href],area[href]') ? attribute(element, 'href') : '');
 const resolved = (address: string) => (/^(#?$|#!$|javascript:)/i.test(address) ? '' : URL.parse(address, document.baseURI)?.href ?? '');
 
+// A dialog's header and footer are its own.
+const isFurniture = (element: Element, css: string) => Boolean(closest(element, `${css},${DIALOGS}`)?.matches(css) && !closest(closest(element, css), DIALOGS));
+
 function describeControl(element: AnyElement, kind: Kind, policy: Policy, cache: Cache = new Map()): Control {
   const names = kind === 'scroll' ? [] : namesOf(element), href = kind === 'click' ? resolved(addressOf(element)) : '';
   const control: Control = {
     kind: href ? 'link' : kind, label: names[0]?.slice(0, 60).trim() ?? '', name: [...new Set(names)].join('\n'), href, selector: '',
     hints: hintsOf(element), disabled: isDisabled(element) || element.matches('.disabled,.is-disabled'),
     is_button: element.matches(`${BUTTONS},[role=menuitem]`),
-    method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method'),
-    furniture: Boolean(closest(element, FURNITURE)), in_dialog: Boolean(closest(element, DIALOGS)),
+    method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method') ||
+      (['post', 'put', 'patch', 'delete'].find(verb => element.hasAttribute(`hx-${verb}`)) ?? ''),
+    furniture: isFurniture(element, FURNITURE), in_dialog: Boolean(closest(element, DIALOGS)),
+    in_navigation: isFurniture(element, 'nav,[role=navigation]'),
     excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
     in_form: Boolean(closest(element, 'form')), is_option: element.matches('[role=option],[role=radio]'),
-    in_row: Boolean(closest(element, ROWS)),
+    in_row: Boolean(closest(element, ROWS)), in_toolbar: kind !== 'field' && isInToolbar(element, cache),
+    is_switch: element.matches('[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]'),
   };
   if (kind === 'field') control.field = { ...describeField(element), given: policy.fields.find(css => isNamed(element, [css], true)) };
   if (kind !== 'click' || !element.matches(BUTTONS)) return control;
@@ -412,7 +393,7 @@ export function survey(policy: Policy): Survey | null {
   const controls = listControls(policy);
   return {
     url: location.href, title: tidy(document.title), controls, listens_to_keys: keys,
-    complains: queryAll(COMPLAINTS).slice(0, 50).some(each => isVisible(each) && (each.matches(FIELDS) || each.textContent.trim())),
+    complaints: complaints(),
     cover: coverOf(),
     is_blank: !controls.length && showsNothing(), is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS,
   };

@@ -29,6 +29,7 @@ export interface AnyElement extends Element, Partial<HTMLOrSVGElement>, Partial<
   sheet?: CSSStyleSheet | null;
   spellcheck?: boolean;
   type?: string;
+  validationMessage?: string;
   validity?: ValidityState;
   value?: string;
 }
@@ -36,7 +37,7 @@ export interface Point { x: number; y: number }
 interface ChildFrame { element: Element; abe: Offered }
 
 export const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),select,textarea,' +
-  '[contenteditable]:not([contenteditable=false])';
+  '[contenteditable]:not([contenteditable=false]),[role=textbox][aria-multiline=true]:not([contenteditable],[aria-readonly=true],:has(textarea,[contenteditable]))';
 export const BUTTONS = 'button,input[type=submit],input[type=button],input[type=image],[role=button]';
 export const CLICKABLE = `${BUTTONS},a[href],area[href],summary,[onclick],[role=link],[role=tab],[role=menuitem],` +
   '[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=checkbox],[role=radio],[role=switch],' +
@@ -163,6 +164,26 @@ function ownLabel(label: Element): string {
   return copy.map(node => node.textContent).join(' ');
 }
 
+// With what its slots show, and what its shadow root does.
+function shownText(element: AnyElement, depth = 0): string {
+  const isComposed = element.shadowRoot ?? (element.getRootNode() !== document && (element.localName === 'slot' || element.querySelector('slot')));
+  if (!isComposed || depth > 8) return element.innerText ?? element.textContent;
+  const isShown = (node: Element) => node.localName === 'slot' || node.checkVisibility();
+  const parts = [...childrenOf(element)].map(node => (isText(node) ? node.data : isElement(node) && isShown(node) ? shownText(node, depth + 1) : ''));
+  return parts.join(' ');
+}
+
+// A custom element is named from outside, and keeps the real control in its shadow root.
+function nameOfHost(element: Element): string {
+  const heightOf = (each: Element) => each.getBoundingClientRect().height;
+  for (let host = rootOf(element).host; host && heightOf(host) < heightOf(element) + 40; host = rootOf(host).host) {
+    const { label } = host as Element & { label?: unknown };
+    const name = attribute(host, 'aria-label') || attribute(host, 'title') || (typeof label === 'string' ? label : '');
+    if (name) return name;
+  }
+  return '';
+}
+
 // All that it is called, the likeliest to be read first.
 export function namesOf(element: AnyElement): string[] {
   const root = rootOf(element);
@@ -172,10 +193,11 @@ export function namesOf(element: AnyElement): string[] {
     attribute(element, 'aria-label'),
     attribute(element, 'aria-labelledby').split(' ').map(id => root.getElementById?.(id)?.textContent ?? '').join(' '),
     element.labels?.[0] && ownLabel(element.labels[0]),
-    isButton ? element.value : !isField && (element.innerText ?? element.textContent),
+    isButton ? element.value : !isField && shownText(element),
     attribute(element, 'placeholder'),
     attribute(element, 'title'),
     attribute(element, 'alt') || element.querySelector<HTMLImageElement>('img[alt]')?.alt,
+    nameOfHost(element),
     attribute(element, 'name'),
     !isField && element.querySelector('svg title')?.textContent,
     !isField && element.querySelector('[aria-label]')?.getAttribute('aria-label'),

@@ -1,11 +1,14 @@
 // Writes selectors that outlive a reload, and finds their elements again. They are valid Playwright selectors.
-import { type AnyElement, attribute, isVisible, labelOf, queryAll, tidy, wholeWords } from './elements';
+import { type AnyElement, attribute, isVisible, labelOf, parentOf, queryAll, roots, tidy, wholeWords } from './elements';
+import { nameFor, roleOf, ROLES } from './roles';
 
 export type Cache = Map<unknown, unknown>;
 type Description = [css: string, text?: string];
 
 export const quote = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\a ')}"`;
 const MANY_MATCHES = 100;
+const MOST_INSIDE = 3000;
+const BY_ROLE = /^role=(\w+)\[name="((?:[^"\\]|\\.)*)"\]$/;
 const STATE_CLASS = /(^|[-_])(active|selected|open|opened|closed|focus|focused|hover|hovered|current|checked|expanded|collapsed|disabled|show|shown|visible|completed|editing|dirty|pristine|touched|untouched|valid|invalid|empty)$/i;
 
 // Generated names hold digits or a hash, and change with every build or every load.
@@ -30,11 +33,27 @@ export function remembered<Value>(cache: Cache, key: unknown, work: () => Value)
   return cache.get(key) as Value;
 }
 
-export const inside = (box: Element, css: string, cache: Cache) =>
-  remembered(remembered(cache, `inside ${css}`, (): Cache => new Map()), box, () => [...box.querySelectorAll(css)]);
+// For each box, what matches inside it, also in shadow roots and slots.
+function byAncestor(css: string): Map<Element, Element[]> {
+  const found = new Map<Element, Element[]>();
+  for (const element of queryAll(css).slice(0, MOST_INSIDE)) {
+    for (let box = parentOf(element); box; box = parentOf(box)) remembered(found, box, (): Element[] => []).push(element);
+  }
+  return found;
+}
+
+export function inside(box: Element, css: string, cache: Cache): Element[] {
+  if (remembered(cache, roots, roots).length > 1) return remembered(cache, `above ${css}`, () => byAncestor(css)).get(box) ?? [];
+  return remembered(remembered(cache, `inside ${css}`, (): Cache => new Map()), box, () => [...box.querySelectorAll(css)]);
+}
 
 // An iterator, since a long table has thousands and the first few mostly do.
 export function matching(css: string, text?: string, cache: Cache = new Map()): IteratorObject<AnyElement, undefined> {
+  const [, role, name] = BY_ROLE.exec(css) ?? [];
+  if (role && role in ROLES) {
+    const plain = name.replace(/\\(.)/g, '$1'), names = remembered(cache, 'names', (): Cache => new Map());
+    return matching(ROLES[role], undefined, cache).filter(each => roleOf(each) === role && remembered(names, each, () => nameFor(each)) === plain);
+  }
   const wanted = text?.toLowerCase();
   const holds = (element: Element, part: string) => remembered(cache, element, () => tidy(textOf(element), 2000).toLowerCase()).includes(part);
   return remembered(cache, `all ${css}`, () => queryAll(css)).values().filter(element => (!wanted || holds(element, wanted)) && isVisible(element));
@@ -51,6 +70,9 @@ export function* descriptions(element: AnyElement, byText: boolean): Generator<D
     const isChoice = element.matches('[type=radio],[type=checkbox],[type=submit]') && has('value');
     yield [by('name') + (isChoice ? `[value=${quote(element.value ?? '')}]` : '')];
   }
+  const name = byText && roleOf(element) ? nameFor(element) : null;
+  // Counts and prices change, so a name with figures is left to the descriptions below.
+  if (name && name.length <= 40 && !/\d|>>/.test(name)) yield [`role=${roleOf(element)}[name=${quote(name)}]`];
   const classes = stableClasses(element).slice(0, 2).map(name => `.${name}`).join('');
   const role = has('role') ? `[role=${quote(attribute(element, 'role'))}]` : '';
   // What a field shows is its value. Counts and prices change too, so only the words before them are kept.
@@ -84,7 +106,7 @@ export function selectorFor(element: Element, cache: Cache = new Map(), byText =
     if (index > 0 && (!best || found.length < best.count)) best = { count: found.length, index, written };
     if (best && css === element.localName && !text) break;
   }
-  return best ? `${best.written}:visible >> nth=${best.index}` : element.localName;
+  return best ? `${best.written}${BY_ROLE.test(best.written) ? '' : ':visible'} >> nth=${best.index}` : element.localName;
 }
 
 // The origin stays out, so that the step can be replayed on another one.
@@ -98,10 +120,10 @@ export function linkSelector(element: Element, address: string): string {
 export function find(whole: string, evenHidden: boolean, label?: string): AnyElement | null | undefined {
   const [, scope, word, selector = ''] = /^(?:([\w.-]+):has-text\("([a-z]+)"\) >> (?!nth=))?(.*)$/s.exec(whole) ?? [];
   const rows = scope && matching(scope, word).toArray();
-  const [, css = '', text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?::visible >> nth=(\d+))?$/s.exec(selector) ?? [];
+  const [, css = '', text, index] = /^(.*?)(?::has-text\("((?:[^"\\]|\\.)*)"\))?(?:(?::visible|(?<=^role=.*"\])) >> nth=(\d+))?$/s.exec(selector) ?? [];
   const all = matching(css, text?.replace(/\\(.)/g, '$1')).filter(each => !rows || rows.some(row => row.contains(each)))
     .take(Number(index ?? 50) + 1).toArray();
   // "Delete" is also part of "Delete all".
   const found = (label && !index && all.find(each => labelOf(each) === label)) || all[Number(index ?? 0)];
-  return found ?? (evenHidden ? queryAll(css)[0] : null);
+  return found ?? (evenHidden && !BY_ROLE.test(css) ? queryAll(css)[0] : null);
 }

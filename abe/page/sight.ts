@@ -18,7 +18,8 @@ export function blocker(): Element | null {
   if (modal) return modal;
   const covers = (element: Element) => {
     const box = element.getBoundingClientRect();
-    return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.8 && !element.matches('html,body') &&
+    // A code editor scrolls a sheet that is far wider than any window.
+    return box.width >= innerWidth * 0.9 && box.width < innerWidth * 10 && box.height >= innerHeight * 0.8 && !element.matches('html,body') &&
       /fixed|absolute/.test(getComputedStyle(element).position);
   };
   for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {

@@ -40,6 +40,7 @@ def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None, min_co
     summary.anomalies, summary.shard_logs = [report.anomaly for report in reports], list(logs)
     summary.fixed = [each for each in summary.fixed if each.id not in kept_ids]
     summary.fail_on = fail_on.lower() if fail_on else summary.fail_on  # type: ignore[assignment]
+    summary.coverage.unreached = summary.writes_left
     summary.min_coverage = summary.min_coverage if min_coverage is None else min_coverage
     summary.problem = summary.problem or summary.coverage_problem
     summary.exit_code = 1 if summary.failing else CannotRun.exit_code if summary.problem else 0
@@ -132,6 +133,8 @@ def _joined(summaries: Sequence[Summary], kept_ids: Mapping[str, str]) -> Summar
     experiments = [_as_merged(each, kept_ids) for each in _all_experiments(summaries)]
     writes, reads = shares(experiments)
     coverages = [summary.coverage for summary in summaries]
+    met = {each.endpoint for each in experiments}
+    unreached_by_all = set.intersection(*(set(each.unreached) for each in coverages))
     coverage = Coverage(
         screens=max(each.screens for each in coverages),
         forms=max(each.forms for each in coverages),
@@ -141,6 +144,8 @@ def _joined(summaries: Sequence[Summary], kept_ids: Mapping[str, str]) -> Summar
         journeys_skipped=max(each.journeys_skipped for each in coverages),
         writes=writes,
         reads=reads,
+        unreached=[name for name in coverages[0].unreached if name in unreached_by_all - met],
+        unexplored=min(each.unexplored for each in coverages),
         origins=list(dict.fromkeys(origin for each in coverages for origin in each.origins)),
     )
     # minCoverage is a rule about the whole run, so one shard's shortfall alone is no problem.

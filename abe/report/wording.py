@@ -8,14 +8,11 @@ from abe.judge.about import ABOUT
 from abe.model.report import Anomaly, Report
 from abe.model.steps import Step
 from abe.model.summary import Summary
+from abe.model.summary import count as count
 from abe.report.escaping import shorten
 
 TITLES = {name: about.title for name, about in ABOUT.items()}
 _LONGEST_VALUE = 120
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def home(anomaly_id: str) -> str:

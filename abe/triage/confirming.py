@@ -49,6 +49,7 @@ class Confirmer:
         self._suspects: list[_Suspect] = []
         self._waiting: dict[Entry, list[_Suspect]] = {}  # behind a proof of the same cause that is under way
         self._proofs_tried: dict[tuple[Entry, tuple[int, int]], int] = defaultdict(int)
+        self._of_the_baseline: set[Cause] = set()  # that wait for their turn
         self._hurried: set[Entry] = set()
         self._to_shrink: set[Entry] = set()
         self._turns: dict[Entry, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -61,9 +62,10 @@ class Confirmer:
             plain = Cause("server error", suspicion.finding.symptom.endpoint or "")
             if cause.kind == "parameter" and plain in suspicions and not suspicions[plain].broken_by:
                 del suspicions[cause]
-            else:
+            elif cause not in self._of_the_baseline:
+                self._of_the_baseline.add(cause)
                 priority = order.of_a_proof(suspicion.finding, self._runtime.settings.fail_on, writes=False)
-                self._queue.add(priority, partial(self._confirm, suspicion))
+                self._queue.add(priority, partial(self._confirm, suspicion), after_walk=True)
 
     async def _confirm(self, suspicion: Suspicion) -> None:
         finding, seen = suspicion.finding, _as_first_seen(suspicion)
@@ -88,7 +90,8 @@ class Confirmer:
                 self._findings.doubt(seen, _NOT_AGAIN)
             if entry.case and finding.mend:
                 self._findings.join(entry, seen)
-        del self._app_map.suspicions[finding.cause]
+        self._app_map.suspicions.pop(finding.cause, None)
+        self._of_the_baseline.discard(finding.cause)
 
     def suspect(
         self, findings: Sequence[Finding], evidence: Evidence, experiment: Experiment, sighting: Sighting

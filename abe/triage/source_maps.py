@@ -87,6 +87,10 @@ class SourceMaps:
     async def script(self, url: str) -> str:
         return (await self._download(url))[0] if _SCRIPT.search(served_path(url)) else ""
 
+    async def file(self, url: str) -> bytes | None:
+        """Of the app's own, with the login."""
+        return (await self._download(url))[0].encode() or None
+
     def _is_own(self, url: str) -> bool:
         return url.startswith(("http://", "https://")) and (origin(url) in self._named_origins or self._owns(url))
 

@@ -34,6 +34,7 @@ def _replaced(content: Any, old: str, new: str) -> Any:
 def _chosen(settings: Settings) -> dict[str, Any]:
     seconds = int(settings.max_seconds) if settings.max_seconds % 1 == 0 else settings.max_seconds
     chosen = {"url": settings.url, "seed": settings.seed, "maxActions": settings.max_actions, "maxSeconds": seconds}
+    chosen = {key: value for key, value in chosen.items() if value is not None}
     if settings.auth:
         chosen["auth"] = settings.auth.model_dump(by_alias=True, exclude_defaults=True)
     if settings.network_chaos.enabled:

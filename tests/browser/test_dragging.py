@@ -4,11 +4,14 @@ import json
 import os
 import subprocess
 import sys
+from random import Random
 
 import pytest
 
 from abe.config.loading import settings_from
-from abe.explore.tasks import TaskMaker
+from abe.explore.app_map import AppMap
+from abe.explore.offers import Offers
+from abe.explore.routes import Route
 from abe.model.steps import Step
 from abe.redaction import Redactor
 from abe.replay import replay
@@ -123,7 +126,7 @@ def test_drags_are_offered_and_done_within_the_safety_rules(serve):
 
             async def offered(path):
                 await do(Step.navigate(app.url + path))
-                steps = (task.step for task in TaskMaker.of(runtime).on(await tab.survey()))
+                steps = (task.step for task in Offers(runtime, AppMap(Random(1)), await tab.survey(), Route()).all())
                 return [each for each in steps if each.action_type == "drag"]
 
             for path, card, place in (("/lanes", "Delete all users", "Done"), ("/rows", "Sand it", "Paint it")):

@@ -56,7 +56,7 @@ def test_the_records_that_were_there_stay_and_abes_own_are_listed_and_deleted(se
     app = serve(shelf(books, scans))
     summary = explore(app, tmp_path, maxActions=19, failOn="high", **only("503")).summary
     assert (books, scans) == ({"1": "Dune", "2": "Emma"}, {"1": "map.png"})
-    assert (summary.exit_code, summary.writes, summary.coverage.writes.judged) == (0, "own", 3)
+    assert (summary.exit_code, summary.writes, summary.coverage.writes.judged) == (0, "own", 4)
     made, gone = (
         [each.record for each in summary.data_changes if each.effect == what] for what in ("created", "deleted")
     )

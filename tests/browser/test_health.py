@@ -98,7 +98,7 @@ def test_an_app_that_starts_after_work_that_no_timer_or_request_shows_is_waited_
         "GET /api/seats": data("9 seats"),
     })  # fmt: skip
     summary = explore(app, tmp_path, **only("503")).summary
-    assert (summary.exit_code, summary.coverage_line) == (0, "Judged 0 of 0 writes and 1 of 1 reads.")
+    assert (summary.exit_code, summary.coverage_line) == (0, "Judged 0 of 0 writes and 1 of 1 read.")
 
 
 def test_nothing_is_handled_on_a_page_that_is_empty_without_the_fault_too(serve, tmp_path):

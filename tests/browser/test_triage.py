@@ -107,7 +107,7 @@ def test_shrinks_to_the_steps_and_the_fault_that_matter(serve, tmp_path):
     assert [step.selector for step in report.reproduction.steps] == [
         None,
         'input[name="second"]',
-        'button:has-text("Go")',
+        'role=button[name="Go"]',
     ]
     assert [(fault.kind, fault.from_step) for fault in report.reproduction.faults] == [("unavailable", 3)]
     assert (tmp_path / "reports" / report.anomaly.id / "healthy.png").exists()

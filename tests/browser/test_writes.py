@@ -44,7 +44,7 @@ def test_a_record_of_its_own_is_made_and_deleted_and_the_report_replays_on_fresh
         ("POST /api/shelves", True): "handled",
         ("DELETE /api/shelves/*", True): "failed",
     }
-    assert result.summary.coverage_line == "Judged 2 of 2 writes and 1 of 1 reads."
+    assert result.summary.coverage_line == "Judged 2 of 2 writes and 1 of 1 read."
     [report] = tmp_path.glob("reports/anom_*/report.json")
     assert abe("replay", "--report", report, "--url", serve(shelf_app()[0]).url, cwd=tmp_path).returncode == 1
 

@@ -12,6 +12,7 @@ from abe.model.steps import Step
 from abe.report.repro.lines import Line, line
 
 _TEXT = r'("(?:[^"\\]|\\.)*")([is])'
+_BY_ROLE = re.compile(r'role=(\w+)\[name="((?:[^"\\]|\\.)*)"\]')
 # A trace holds these in place of what the test said.
 _AS_WRITTEN = {
     "by_role": re.compile(rf"internal:role=(?P<role>\w+)\[name={_TEXT}\]"),
@@ -30,6 +31,8 @@ def matches(selector: str, frame: str | None = None) -> Line:
             text, case = found.groups()[-2:]
             with suppress(ValueError):
                 return line(name, scope=scope, text=json.loads(text), exact=case == "s", **found.groupdict())
+    if found := _BY_ROLE.fullmatch(selector):
+        return line("by_role", scope=scope, role=found[1], text=re.sub(r"\\(.)", r"\1", found[2]), exact=True)
     return line("locator", scope=scope, selector=selector)
 
 

@@ -1,0 +1,68 @@
+"""Puts the controls of a screen before the safety rules, and notes what is left alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from abe.browser.rules import OTHER_ORIGIN, Rules
+from abe.model.forms import Form
+from abe.model.survey import Control, Survey
+from abe.runtime.runtime import Runtime
+from abe.runtime.safety import LOCKS_OUT, Safety, deletes
+
+
+@dataclass(frozen=True)
+class Caution:
+    safety: Safety
+    rules: Rules
+    to_user: Callable[[str], str]
+
+    @staticmethod
+    def of(runtime: Runtime) -> "Caution":
+        return Caution(runtime.safety, runtime.rules, runtime.address.to_user)
+
+    def without_harmful_fields(self, screen: Survey) -> Survey:
+        """So that neither a task nor the filling of a form can come upon them."""
+
+        def is_safe(control: Control, label: str, name: str = "") -> bool:
+            if reason := self.safety.refuses_choice(control, label) or self.safety.refuses_choice(control, name):
+                self.rules.note(f"“{label or name}”", reason)
+            return not reason
+
+        kept, own = [], self.safety.own_login_fields(screen)
+        for control in screen.controls:
+            field = control.field
+            if control in own:
+                self.rules.note(f"“{control.label}”" if control.label else control.selector, LOCKS_OUT)
+                continue
+            if field and field.type.startswith("select"):
+                named = zip(field.options, field.option_labels, strict=False)
+                field.options = [value for value, label in named if is_safe(control, label)]
+            if not field or field.type not in ("checkbox", "radio") or is_safe(control, control.label, field.name):
+                kept.append(control)
+        return screen.model_copy(update={"controls": kept})
+
+    def may_touch(self, control: Control) -> bool:
+        if control.href and not control.href.startswith("http"):
+            return False
+        elsewhere = control.href and not self.rules.may_visit(control.href)
+        reason = OTHER_ORIGIN if elsewhere else self.safety.refuses_control(control, self.to_user(control.href))
+        if reason:
+            self.rules.note(urlsplit(control.href).netloc if elsewhere else control.title, reason)
+        return not reason
+
+    def is_harmless(self, control: Control) -> bool:
+        return self.may_touch(control) and not deletes(control)
+
+    def may_end_account(self, control: Control, screen: Survey) -> bool:
+        if reason := self.safety.refuses_on_account_page(control, screen):
+            self.rules.note(f"“{control.label}”" if control.label else control.selector, reason)
+        return bool(reason)
+
+    def may_submit(self, form: Form, screen: Survey) -> bool:
+        if reason := self.safety.refuses_form(form):
+            self.rules.note(f"the form with “{form.fields[0].label or form.fields[0].selector}”", reason)
+        # Enter would press the first button just as a click does.
+        return not reason and all(
+            self.may_touch(each) and not self.may_end_account(each, screen) for each in form.buttons[:1]
+        )
