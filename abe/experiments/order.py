@@ -15,7 +15,7 @@ _SECOND_OPINION = 4  # is added for another way to a read whose cell is taken, a
 _OF_THE_TEAM = -2  # is added for the team's own journeys, and for changed code
 SEARCH_FOR_POLLS: Priority = (Tier.FURTHER, 3.5, True)
 SHRINKING: Priority = (Tier.FURTHER, 4.5, False)
-ALL_FIRST_VERDICTS: Priority = (Tier.FIRST_VERDICT, 1, True)
+WORTH_MORE_THAN_NEW_SAVES: Priority = (Tier.FURTHER, 1, False)  # first verdicts, and a second click on each save
 WORTH_ENDING_THE_WALK: Priority = (Tier.FURTHER, 3, True)  # Exploring stops early to make room for all up to this.
 
 

@@ -73,7 +73,7 @@ class Sweep:
         budget, need = self._runtime.budget, self._need(order.WORTH_ENDING_THE_WALK)
         if has_saves_left:
             for_further_faults = min(need, budget.seconds * (1 - _WALKING_SHARE_FOR_SAVES))
-            need = max(for_further_faults, self._need(order.ALL_FIRST_VERDICTS))
+            need = max(for_further_faults, self._need(order.WORTH_MORE_THAN_NEW_SAVES))
         return budget.left_for_testing() < need
 
     def has_time_to_spare(self) -> bool:
