@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from abe.explore import values
 from abe.explore.complaints import Refusal
+from abe.model.call_words import any_word, spaced
 from abe.model.forms import Form, field_of, is_precious
 from abe.model.made_up_values import words_in
 from abe.model.odd_values import is_odd
@@ -15,6 +16,7 @@ from abe.model.steps import Step
 from abe.model.survey import Control, Survey
 
 MOST_REFUSALS = 4
+_NAMING = any_word(r"\w*name|title|slug|key|id|path")
 _MOST_SHOWN = 500
 _MOST_OPTIONAL = 5  # Every trial fills the form in again, so a long one first goes with these alone.
 
@@ -87,7 +89,10 @@ class Filler:
         if field.type == "password" or self.is_given(control):
             return False
         tried = lessons.templates.setdefault(control.selector, [values.first_template(control)])
-        others = values.other_templates(control, complaint, self._shown.get(field.name or control.label, ""))
+        # Under a stored record's name, a new one might replace it.
+        may_name_it = control is form.texts[0] or _NAMING.search(spaced(f"{field.name} {control.label}"))
+        shown = "" if may_name_it else self._shown.get(field.name or control.label, "")
+        others = values.other_templates(control, complaint, shown)
         untried = [each for each in others if each not in tried and (each or control is not form.texts[0])]
         tried += untried[:1]
         return bool(untried)
