@@ -49,7 +49,7 @@ def writes_in(content: bytes, name: str) -> list[ListedWrite]:
         for method in _WRITING
         if method in operations
     )
-    return [each for each in dict.fromkeys(listed) if not _only_asks(each)]
+    return [each for each in sorted(set(listed)) if not _only_asks(each)]
 
 
 def _from_yaml(text: str) -> object:

@@ -25,7 +25,7 @@ DOCUMENT = {
 @pytest.mark.parametrize("written", [json.dumps(DOCUMENT, ensure_ascii=False), yaml.dump(DOCUMENT, allow_unicode=True)])
 def test_the_writes_are_read_however_the_file_was_saved(written, encoding):
     listed = writes_in(written.replace("\n", "\r\n").encode(encoding), "api")
-    assert list(map(str, listed)) == ["POST /books", "PUT /books/*", "DELETE /books/*"]
+    assert list(map(str, listed)) == ["DELETE /books/*", "POST /books", "PUT /books/*"]
 
 
 @pytest.mark.parametrize(
