@@ -58,7 +58,7 @@ def notice_board(source, *, knows_repeats=True, greets=True):
               socket.onmessage = event => JSON.parse(event.data).forEach(each => {{ draw(each); heard(each); }});
               socket.onclose = () => setTimeout(connect, 1000); }};
             {source} connect();
-            one('form').onsubmit = event => {{ event.preventDefault(); pin({{key: crypto.randomUUID(), text: one('input').value}}); }};""",
+            one('form').onsubmit = event => {{ event.preventDefault(); pin({{key: crypto.randomUUID().replace(/-..../, '-1234'), text: one('input').value}}); }};""",
         )
 
     socket = Socket(lambda: json.dumps(notices if greets else []), hears)
