@@ -35,7 +35,7 @@ class Answers:
         headers = tuple((each["name"], each["value"]) for each in paused.get("responseHeaders", ()))
         named = {name.lower(): value for name, value in headers}
         # Any other answer may be a stream, which the page has to get as it comes.
-        kinds = ("/json", "+json", *(["/html"] if exchange.kind == "document" else []))
+        kinds = ("/json", "+json", *(["/html"] if exchange.kind == "document" or exchange.method == "GET" else []))
         is_whole = any(each in named.get("content-type", "") for each in kinds) and not 300 <= status < 400
         body = await attempt(send("Fetch.getResponseBody", request), 5) if is_whole else None
         if status:

@@ -11,7 +11,8 @@ from abe.model.calls import MESSAGE, Call
 
 
 def removal_of(record: Record, deletions: Iterable[Request]) -> Request | None:
-    for seen in deletions if record.ids else ():
+    """A link may only lead to a question, so any other way goes first."""
+    for seen in sorted(deletions, key=lambda each: each.call.method == "GET") if record.ids else ():
         if seen.call.method != MESSAGE and (call := _by_path(seen.call, record) or _by_field(seen.call, record)):
             return Request(call, seen.endpoint, headers=seen.headers)
     return None

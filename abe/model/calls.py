@@ -137,7 +137,8 @@ class Call:
     @property
     def says_preview(self) -> bool:
         """A form may post to the address that saves it, to be shown how it would look."""
-        return any(key == "preview" and value.lower() in ("1", "true", "preview") for key, value in self.top_fields)
+        stated = (value.lower() for key, value in self.top_fields if re.match(r"preview(_|$)", key))
+        return any(value in ("1", "true", "preview") for value in stated)
 
     @property
     def deletes(self) -> bool:
