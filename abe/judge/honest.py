@@ -155,12 +155,14 @@ def _of_a_write(reading: Reading, write: Exchange) -> Answer:
     if fresh and sent and all(map(fresh.mentions, sent)) and not any(each.succeeded for each in evidence.step.writes):
         return Holds("the server has it all the same", fresh.mentions(sent[0])[0])
     change = unsaved_change(evidence, evidence.final)
+    is_in_doubt = any(each.may_be_a_read for each in evidence.healthy_step.withheld)
     if told := reading.told:
         # A question stays above the place of its streamed answer, and nobody takes that for a claim that it is saved.
+        # Nor is a new view one, where the request may only have been for its data.
         is_a_question = any(is_a_stream(each.content_type) for each in evidence.healthy_step.writes)
         return (
             _beside_a_message(reading, change)
-            if change and not (is_a_question or _is_marked(reading, change))
+            if change and not (is_a_question or is_in_doubt or _is_marked(reading, change))
             else told
         )
     if doubt := purpose_in_doubt(reading, write):
@@ -181,7 +183,6 @@ def _of_a_write(reading: Reading, write: Exchange) -> Answer:
     early = [*evidence.step.waiting, *evidence.step.screens]
     if undone := next(filter(None, (unsaved_change(evidence, screen) for screen in early)), None):
         return _of_a_change_that_went(reading, write, undone)
-    is_in_doubt = any(each.may_be_a_read for each in evidence.healthy_step.withheld)
     return _silent(reading, "nothing came of it" if is_in_doubt else "nothing was saved")
 
 

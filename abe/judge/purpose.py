@@ -35,9 +35,10 @@ def purpose_in_doubt(reading: Reading, write: Exchange) -> CannotTell | None:
 
 
 def _may_have_done_its_job(reading: Reading, write: Exchange) -> bool:
-    """A withheld request of unknown purpose, beside a step that has something else to show."""
+    """A withheld request of unknown purpose, beside typing or a step that has something else to show."""
     evidence = reading.evidence
     if not any(each.may_be_a_read and each.endpoint == write.endpoint for each in evidence.healthy_step.withheld):
         return False
     shows_something = any(meaning_of(node) != "work" for node in evidence.healthy_change.added if node.has_words)
-    return shows_something and not (reading.confirmations or unsaved_change(evidence, evidence.expected))
+    is_typing = evidence.step.step.action_type == "fill"  # It may ask for a preview, or have the text checked.
+    return (shows_something or is_typing) and not (reading.confirmations or unsaved_change(evidence, evidence.expected))
