@@ -15,8 +15,17 @@ _SECOND_OPINION = 4  # is added for another way to a read whose cell is taken, a
 _OF_THE_TEAM = -2  # is added for the team's own journeys, and for changed code
 SEARCH_FOR_POLLS: Priority = (Tier.FURTHER, 3.5, True)
 SHRINKING: Priority = (Tier.FURTHER, 4.5, False)
-WORTH_MORE_THAN_NEW_SAVES: Priority = (Tier.FURTHER, 1, False)  # first verdicts, and a second click on each save
-WORTH_ENDING_THE_WALK: Priority = (Tier.FURTHER, 3, True)  # Exploring stops early to make room for all up to this.
+
+
+def is_worth_ending_the_walk(priority: Priority) -> bool:
+    """Exploring stops early to make room for it."""
+    return priority <= (Tier.FURTHER, 3, True)
+
+
+def is_worth_more_than_new_saves(priority: Priority) -> bool:
+    """Proofs and named faults are, and so are a first verdict and a second click for each save that is known."""
+    tier, _, reads = priority
+    return tier < Tier.FIRST_VERDICT or (not reads and priority <= (Tier.FURTHER, 1, False))
 
 
 def of_a_proof(finding: Finding, fail_on: FailOn, writes: bool) -> Priority:
@@ -32,8 +41,13 @@ def of_a_named_fault(*, is_a_page: bool, is_the_first: bool, is_combined: bool, 
 
 def of_a_fault(kind: Kind, sighting: Sighting, *, is_first: bool, is_second_opinion: bool) -> Priority:
     """It `is_first` if it is to give its endpoint, or a Save button, the first verdict."""
-    reads, is_preferred = not sighting.exchange.writes, sighting.team is not None or sighting.in_focus
-    if is_first and not sighting.exchange.background:
-        return Tier.FIRST_VERDICT, not is_preferred, reads
-    place = kind.order[reads] + _BACKGROUND * sighting.exchange.background + _SECOND_OPINION * is_second_opinion
+    exchange, is_preferred = sighting.exchange, sighting.team is not None or sighting.in_focus
+    reads = not exchange.writes
+    if is_first and not exchange.background:
+        return Tier.FIRST_VERDICT, not is_preferred, reads or exchange.may_be_a_read
+    place = (
+        kind.order[reads]
+        + _BACKGROUND * (exchange.background or exchange.may_be_a_read)
+        + _SECOND_OPINION * is_second_opinion
+    )
     return Tier.FURTHER, place + _OF_THE_TEAM * is_preferred, reads

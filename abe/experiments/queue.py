@@ -58,8 +58,9 @@ class Queue:
         heapq.heapify(self._ready)
         heapq.heapify(self._after_walk)
 
-    def waiting_up_to(self, priority: Priority) -> list[Priority]:
-        return [job.priority for job in (*self._ready, *self._after_walk) if job.priority <= priority]
+    @property
+    def waiting(self) -> list[Priority]:
+        return [job.priority for job in (*self._ready, *self._after_walk)]
 
     def end_walk(self) -> None:
         self.is_walking = False

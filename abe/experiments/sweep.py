@@ -70,22 +70,22 @@ class Sweep:
 
     def needs_the_rest_of_the_time(self, has_saves_left: bool) -> bool:
         """Writes come first, so the walk may go on longer while it `has_saves_left` to reach."""
-        budget, need = self._runtime.budget, self._need(order.WORTH_ENDING_THE_WALK)
+        budget, need = self._runtime.budget, self._need(order.is_worth_ending_the_walk)
         if has_saves_left:
             for_further_faults = min(need, budget.seconds * (1 - _WALKING_SHARE_FOR_SAVES))
-            need = max(for_further_faults, self._need(order.WORTH_MORE_THAN_NEW_SAVES))
+            need = max(for_further_faults, self._need(order.is_worth_more_than_new_saves))
         return budget.left_for_testing() < need
 
     def has_time_to_spare(self) -> bool:
         """For more exploring, since testing what was found has been quicker than it seemed."""
         chaos = self._runtime.settings.network_chaos
-        has_caught_up = not self._queue.waiting_up_to(order.WORTH_ENDING_THE_WALK)
-        spare = self._runtime.budget.left_for_testing() - self._need(order.WORTH_ENDING_THE_WALK)
+        has_caught_up = not any(map(order.is_worth_ending_the_walk, self._queue.waiting))
+        spare = self._runtime.budget.left_for_testing() - self._need(order.is_worth_ending_the_walk)
         return has_caught_up and spare > _SHORTEST_WALK_SECONDS and not (chaos.enabled and chaos.names_faults)
 
-    def _need(self, up_to: Priority) -> float:
+    def _need(self, counts: Callable[[Priority], bool]) -> float:
         """The seconds for the work that waits, and for what it will find."""
-        budget, waiting = self._runtime.budget, self._queue.waiting_up_to(up_to)
+        budget, waiting = self._runtime.budget, list(filter(counts, self._queue.waiting))
         # The proofs of writes take turns, where all other work shares the cores.
         in_turn = sum(tier == Tier.PROOF and not reads for tier, _, reads in waiting) * _COSTS[Tier.PROOF]
         shared = sum(_COSTS.get(tier, 1) for tier, _, _ in waiting) - in_turn + len(self._app_map.suspicions) * 2

@@ -8,14 +8,14 @@ as many turns. So does a control that says nothing of what it does, and one whos
 
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from abe.explore.chains import Chains
 from abe.explore.kinds import Kinds
 from abe.explore.routes import Route
-from abe.explore.tasks import Purpose, Task
-from abe.model.forms import backs_out, control_of
+from abe.explore.tasks import Doubt, Purpose, Task
 
 MOST_WAITING = 2000
 # A menu has about this many times more entries than are worth a turn beside the page that one is on.
@@ -34,7 +34,7 @@ class Rank(NamedTuple):
     is_unchanged: bool  # Changed code goes first.
     turn: int
     purpose: Purpose
-    doubt: int
+    doubt: Doubt
     is_unnamed: bool  # by the app, as a write that has yet to be met
     alike_tried: int
     is_not_own: bool  # ABE's own records may really be changed.
@@ -53,6 +53,8 @@ class Agenda:
         self._places: Counter[tuple[tuple[str, str], bool]] = Counter()
         self._looks: Counter[tuple[str, str]] = Counter()
         self._turns: Counter[tuple[str, Purpose]] = Counter()
+        self._chains = Chains()
+        self._actions_seen: set[str] = set()  # under any kind
         self._alike_seen: set[str] = set()
         self._alike_tried: Counter[str] = Counter()
         self._setbacks: Counter[str] = Counter()  # of look-alikes: those that led to nothing, less those that did
@@ -72,7 +74,10 @@ class Agenda:
         for task in tasks:
             if task.is_link:
                 self._kinds.place(task.kind, self._kinds.distance_of(kind) + 1)
-            slot, is_new = (task.key, task.place), self._offer(replace(task, route=route))
+            slot, routed = (task.key, task.place), replace(task, route=route)
+            if self._chains.may_have_work_now(routed):
+                self._waiting[slot] = self._here[slot] = replace(routed, finishes=True)
+            is_new = self._offer(routed)
             if slot in self._waiting and not task.from_start and (is_new or not is_filtered):
                 self._here.setdefault(slot, task)
         if len(self._waiting) > MOST_WAITING * 1.2:
@@ -88,10 +93,11 @@ class Agenda:
             return False
         if not (self._places[task.key, True] or self._places[task.key, False]):
             self.new_actions.add(task.action)
-        is_a_new_save = task.saves and not task.is_link and task.action in self.new_actions
+        is_a_new_save = task.saves and not task.is_link and task.action not in self._actions_seen
         is_of_a_new_sort = task.alike not in self._alike_seen or is_a_new_save
         self._has_found |= bool(is_of_a_new_sort) and task.purpose != Purpose.LAST
         self._alike_seen.add(task.alike)
+        self._actions_seen.add(task.action)
         self._known.add(slot)
         self._places[task.key, is_own] += 1
         self._waiting[slot] = task
@@ -126,6 +132,8 @@ class Agenda:
         slot = min(begun, key=self._rank_of_a_follow_up) if begun else min(slots, key=self._rank)
         task, here = self._waiting.pop(slot), self._here.get(slot)
         self._follow_ups = self._follow_ups + 1 if begun else 0
+        if not begun:
+            self._chains.close()
         self._turns[task.kind, self._purpose(task)] += not begun
         self._alike_tried[task.alike] += 1
         self._looks[task.key] += 1
@@ -137,8 +145,13 @@ class Agenda:
         is_same = here.anchor == task.anchor and not task.finishes
         return replace(here, route=task.route, can_go_short=is_same), True
 
-    def ended(self, task: Task, *, was_done: bool, met_a_write: bool, was_stuck: bool) -> None:
-        """It `was_stuck` if its form did not get through."""
+    def ended(
+        self, task: Task, *, was_done: bool, met_a_write: bool, was_stuck: bool, sent: Mapping[str, bool] | None = None
+    ) -> None:
+        """It `was_stuck` if its form did not get through. `sent` tells of its requests, new or not."""
+        for opener in self._chains.tasks if met_a_write else ():
+            self._setbacks[opener.alike] = min(self._setbacks[opener.alike], 0)
+        self._chains.add(task, sent or {}, was_done=was_done, has_found=met_a_write or self._has_found)
         was_worth_it = was_done and (met_a_write or (self._has_found and not (task.form and task.saves)))
         setbacks = self._setbacks[task.alike] + (-1 if was_worth_it else 1)
         # A menu may well have one dull entry. An opener that has led nowhere new will hardly do so elsewhere.
@@ -155,11 +168,13 @@ class Agenda:
         return list({task.key: task for task in tasks if not self._round(task) and not self._is_crowded(task)}.values())
 
     def has_saves_left(self, is_narrow: bool) -> bool:
-        return any(task.saves and self._setbacks[task.alike] <= 0 for task in self.first_looks(is_narrow))
+        """Or kinds that it has not seen, and that may have some."""
+        hopeful = (task for task in self.first_looks(is_narrow) if self._setbacks[task.alike] <= 0)
+        return any(task.saves or self._purpose(task) == Purpose.FIND for task in hopeful)
 
     def unreached(self, is_narrow: bool) -> list[str]:
         """The forms and saving controls that ABE saw, and did not get to or through."""
-        left = (task for task in self._waiting.values() if task.saves and not self._looks[task.key])
+        left = (task for task in self._waiting.values() if task.saves and not self._looks_at(task))
         names = [*self._failed.values(), *(task.saves for task in left if task.in_focus or not is_narrow)]
         return list(dict.fromkeys(names))
 
@@ -174,13 +189,13 @@ class Agenda:
             return False
         if task.finishes:
             return True
-        if not last or last.form or self._follow_ups >= _LONGEST_FOLLOW_UP or task.action not in self.new_actions:
+        is_new = task.action in self.new_actions and task.action not in self._chains.common
+        if not (last and is_new) or last.form or self._follow_ups >= _LONGEST_FOLLOW_UP:
             return False
         if task.purpose in _OPENING:
             return last.purpose != Purpose.FIND and not (last.is_link and task.is_link)
-        is_a_choice = task.purpose in (Purpose.OPEN, Purpose.USE, Purpose.OTHER) and not task.is_link
-        is_a_way_out = task.step is not None and backs_out(control_of(task.step))
-        return is_a_choice and not is_a_way_out and not last.is_link and (last.purpose in _OPENING or task.chooses)
+        asks_for_one = last.purpose in (*_OPENING, Purpose.USE) or self._follow_ups or task.chooses
+        return task.is_a_choice and task.anchor != last.anchor and not last.is_link and bool(asks_for_one)
 
     def _rank_of_a_follow_up(self, slot: Slot) -> tuple[bool, bool, Purpose, Rank]:
         task = self._here[slot]
@@ -206,14 +221,18 @@ class Agenda:
         return Purpose.OPEN if task.purpose == Purpose.FIND and task.kind in self._visited else task.purpose
 
     def _round(self, task: Task) -> int:
-        return self._looks[task.key] + task.rank + (task.purpose == Purpose.LAST)
+        return self._looks_at(task) + task.rank + (task.purpose == Purpose.LAST)
+
+    def _looks_at(self, task: Task) -> int:
+        return self._looks[task.key] + (task.action in self._chains.common)
 
     def _rank(self, slot: Slot) -> Rank:
         task = self._waiting[slot]
         purpose, is_wanted = self._purpose(task), self._is_wanted(task)
         distance = self._kinds.distance_of(task.kind) + (purpose == Purpose.OTHER)
+        distance += purpose in _OPENING and task.doubt > Doubt.ICON
         distance = max(distance, purpose == Purpose.DELETE)  # The start page's many other tasks need the record.
-        leads_to_a_new_record = task.is_link and purpose == Purpose.CREATE and not task.doubt
+        leads_to_a_new_record = task.is_link and purpose == Purpose.CREATE and task.doubt == Doubt.NONE
         distance += max(self._setbacks[task.alike], 0) - (distance > 1 and (is_wanted or leads_to_a_new_record))
         return Rank(
             round=self._round(task),

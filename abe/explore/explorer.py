@@ -15,10 +15,11 @@ from abe.explore.agenda import Agenda
 from abe.explore.app_map import AppMap
 from abe.explore.caution import Caution
 from abe.explore.complaints import Refusal, refusal_of
-from abe.explore.filling import fill_in, find_again, set_apart_by
+from abe.explore.filling import fill_in, find_again, set_apart_by, tick_a_row
 from abe.explore.forms import Filler
 from abe.explore.named_writes import Download, NamedWrites
 from abe.explore.offers import Offers
+from abe.explore.purposes import ends_a_form
 from abe.explore.revisits import Revisits
 from abe.explore.routes import LONGEST_TRAIL
 from abe.explore.sightings import MOST_SIGHTINGS
@@ -27,7 +28,7 @@ from abe.explore.team_journeys import follow
 from abe.explore.walker import OutOfActions, TryAgain, Walker
 from abe.model.endpoints import page_family
 from abe.model.events import PhaseStarted
-from abe.model.forms import Form
+from abe.model.forms import Form, control_of
 from abe.model.steps import Step, enters_data
 from abe.model.survey import Survey
 from abe.runtime.runtime import Runtime
@@ -131,12 +132,15 @@ class Explorer:
                 self._runtime.warn(trouble)
             return
         writes, self._is_stuck = len(self._app_map.writes), False
+        walker.sent.clear()
         for tries in range(_MOST_TRIES):
             with suppress(TryAgain):
                 was_done = await self._try(walker, work, here and not tries)
                 self._app_map.journeys_skipped += not was_done
                 met_a_write = len(self._app_map.writes) > writes
-                self._agenda.ended(work, was_done=was_done, met_a_write=met_a_write, was_stuck=self._is_stuck)
+                self._agenda.ended(
+                    work, was_done=was_done, met_a_write=met_a_write, was_stuck=self._is_stuck, sent=walker.sent
+                )
                 break
         files = (each.exchange for each in self._app_map.sightings.best.values())
         scripts = sorted(each.url for each in files if each.kind == "script" and each.own)
@@ -163,6 +167,9 @@ class Explorer:
             can_start = await walker.straighten()
         if can_start and (await self._perform(walker, task) or starts_anywhere):
             return True
+        only_looks = not (task.saves or task.form or task.from_start)
+        if only_looks and await walker.take_a_link_to(task.route) and await self._perform(walker, task):
+            return True
         return await walker.travel(task.route) and await self._perform(walker, task)
 
     async def _open_directly(self, walker: Walker, task: Task, here: bool) -> bool:
@@ -181,10 +188,8 @@ class Explorer:
     async def _perform(self, walker: Walker, task: Task, stage: int = 1) -> bool:
         if task.form is None:
             done = task.step is not None and await self._page_through(walker, task.step)
-            # A choice that has sent nothing yet is waiting for its form.
-            waits = done and task.chooses and not any(each.role or each.top_level for each in walker.tab.current.asked)
-            if waits and (submission := self._submission(walker)):
-                await self._perform(walker, submission)
+            if done and task.chooses and task.step:
+                await self._confirm_choice(walker, task.step)
             return done
         form = find_again(walker, task.form)
         if form is None or (task.finishes and not walker.shows(task.anchor)):
@@ -204,10 +209,23 @@ class Explorer:
             await self._perform(walker, following, stage + 1)
         return True
 
+    async def _confirm_choice(self, walker: Walker, choice: Step) -> None:
+        """One that has sent nothing yet waits for its list to be left, or for its form."""
+
+        def waits() -> bool:
+            return not any(each.role or each.top_level for each in walker.tab.current.asked)
+
+        if waits() and walker.shows(choice.selector):
+            await walker.do(Step(action_type="press", value="Tab"))
+        if waits() and (submission := self._submission(walker)):
+            await self._perform(walker, submission)
+
     async def _send(self, walker: Walker, task: Task, form: Form) -> tuple[Form, bool]:
         """Returns the form as it was once filled in, and whether it could be submitted."""
         odd, had_buttons = task.step if task.odd else None, bool(form.buttons)
         form = await fill_in(walker, self._filler, form, task.step)
+        if form.buttons and form.buttons[0].disabled:
+            await tick_a_row(walker)
         if odd and not await walker.do(odd, look=False):
             return form, False
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
@@ -230,7 +248,18 @@ class Explorer:
             refusal = Refusal("", {})  # It may want the rest, and not say so.
         # A write that the server has refused is counted by its endpoint.
         self._is_stuck = (bool(refusal) or not was_sent) and not walker.tab.current.writes
+        self._note_a_queue(walker)
         return refusal is not None and self._filler.mend(form, refusal)
+
+    def _note_a_queue(self, walker: Walker) -> None:
+        """Some apps send one write at a time, and so none after one that is withheld."""
+        waiting = [each for step in walker.tab.trail[:-1] for each in step.exchanges if each.withheld and each.role]
+        if waiting and not walker.tab.current.exchanges and ends_a_form(control_of(walker.tab.current.step)):
+            self._is_stuck = True
+            self._runtime.warn(
+                f"A save sent nothing while the page waited for {waiting[0].endpoint}, which ABE has withheld. To test "
+                "what comes after that, name its address in `allow.urls`, or set `writes: all` if the data may change."
+            )
 
     def _next_stage(self, walker: Walker, task: Task, sent: Form) -> Task | None:
         """In a form of several stages, what was entered early may do its harm only once the last is sent."""

@@ -7,6 +7,7 @@ from abe.explore.forms import Filler
 from abe.explore.walker import Walker
 from abe.model.endpoints import page_family
 from abe.model.forms import Form, field_of, forms_on
+from abe.model.made_up_values import words_in
 from abe.model.steps import Step
 from abe.model.survey import Control
 
@@ -74,6 +75,16 @@ async def set_apart_by(walker: Walker, form: Form, step: Step) -> bool:
     if control and step.action_type == "click":
         await _take_suggestion(walker, form, control, insists=True)
     return True
+
+
+async def tick_a_row(walker: Walker) -> None:
+    """A form whose button sleeps although all is filled in may be about the ticked rows of a list."""
+    controls = walker.screen.controls if walker.screen else []
+    boxes = [each for each in controls if each.in_row and field_of(each).type == "checkbox" and each.group < 0]
+    if (boxes := list(filter(walker.may_touch, boxes))) and not any(field_of(each).checked for each in boxes):
+        # ABE's own, or else the last: the first may stand for all.
+        with walker.filling():
+            await walker.do(max(reversed(boxes), key=lambda each: bool(words_in(each.selector))).step("check"))
 
 
 async def _take_suggestion(walker: Walker, form: Form, control: Control, *, insists: bool) -> bool:

@@ -37,6 +37,14 @@ class Graph:
 
     def __init__(self) -> None:
         self._edges: dict[str, dict[str, tuple[Step, str]]] = defaultdict(dict)
+        self._links: dict[Step, Step] = {}  # that lead to a page without loading it, by the step that opens it
+
+    def link_page(self, link: Step, opening: Step) -> None:
+        if len(self._links) < _MOST_SCREENS:
+            self._links.setdefault(opening, link)
+
+    def link_to(self, opening: Step) -> Step | None:
+        return self._links.get(opening)
 
     def link(self, screen: str, action: str, step: Step, next_screen: str) -> None:
         if screen != next_screen and len(self._edges) < _MOST_SCREENS:

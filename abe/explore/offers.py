@@ -12,7 +12,7 @@ from abe.explore.forms import choices_of
 from abe.explore.graph import action_key, name_of
 from abe.explore.kinds import EVERYWHERE, is_a_view
 from abe.explore.routes import Route
-from abe.explore.tasks import FAMILY_MEMBERS, Purpose, Task
+from abe.explore.tasks import FAMILY_MEMBERS, Doubt, Purpose, Task
 from abe.model.call_words import SAVES
 from abe.model.endpoints import VERB_KEYS, page_family, route
 from abe.model.forms import Form, backs_out, field_of, forms_on, is_precious, opened_form, opens_a_task, seems_to_commit
@@ -41,10 +41,15 @@ class Offers:
         self._given = runtime.settings.fields
         self._may_destroy = runtime.gate.policy.writes == "all"
         self._page = "/" + "/".join(kinds.address_of(screen.url))
-        self._has_a_form_to_send = any(each.submits and not each.furniture for each in screen.controls) or bool(
-            self._typed
-        )
-        self._ends_of_forms = {each.buttons[0].selector for each in forms_on(screen) if each.buttons and each.texts}
+        self._forms = forms_on(screen)
+        self._ends_of_forms = {
+            each.buttons[0].selector
+            for each in self._forms
+            if each.buttons and each.texts and purposes.of_a_form(each, self._typed) != Purpose.LAST
+        }
+        has_a_form = self._typed or any(each.submits and not each.furniture for each in screen.controls)
+        openers = (each for each in screen.controls if way.short and each.selector == way.short[-1].selector)
+        self._options_are_of_a_form = bool(has_a_form) and all(each.in_form or each.field for each in openers)
         self._clickable = {each.selector for each in screen.controls if each.kind == "click"}
         self._buttons = {each.label for each in screen.controls if each.is_button} - {""}
         self._member = route(screen.url)
@@ -52,7 +57,7 @@ class Offers:
 
     def all(self) -> Iterator[Task]:
         screen, caution = self._screen, self._caution
-        forms = [form for form in forms_on(screen) if caution.may_submit(form, screen)]
+        forms = [form for form in self._forms if caution.may_submit(form, screen)]
         for control in screen.controls:
             if control.kind == "drag" or not self._may_use(control):
                 continue
@@ -116,7 +121,7 @@ class Offers:
         known = {each.selector for each in earlier.controls}
         new = [
             form
-            for form in forms_on(self._screen)
+            for form in self._forms
             if form.buttons
             and purposes.ends_a_form(form.buttons[0])
             and not any(field.selector in known for field in form.fields)
@@ -125,8 +130,7 @@ class Offers:
         scattered = opened_form(earlier, self._screen) if earlier.url == self._screen.url or not new else None
         for form in filter(None, [scattered, *new]):
             saves = purposes.of_a_form(form, self._typed) not in (Purpose.DELETE, Purpose.LAST)
-            is_of_the_menu = form.fields[0].furniture and not form.fields[0].in_dialog
-            if saves and not is_of_the_menu and self._caution.may_submit(form, self._screen):
+            if saves and not form.fields[0].furniture and self._caution.may_submit(form, self._screen):
                 return form
         return None
 
@@ -150,7 +154,7 @@ class Offers:
             place="" if is_of_the_menu else self._member,
             rank=3 * is_final,
             saves=self._title(control) if saves else "",
-            doubt=purposes.doubt_about(control) if saves else 3,
+            doubt=purposes.doubt_about(control, seems_to_save=saves),
             own_words=own_words,
         )
 
@@ -222,8 +226,8 @@ class Offers:
         is_a_twin = (verb == "hover" and control.selector in self._clickable) or self._wraps_a_button(control)
         if is_a_twin or control.selector in self._ends_of_forms:
             purpose = Purpose.LAST
-        elif control.is_option:  # In a form it is one more value. Alone, it may save.
-            purpose = Purpose.LAST if self._has_a_form_to_send else Purpose.OTHER
+        elif control.is_option and purpose != Purpose.DELETE:  # In a form it is one more value. Alone, it may save.
+            purpose = Purpose.LAST if self._options_are_of_a_form else Purpose.OTHER
         saves = verb == "click" and (purpose in _SAVING or (purpose == Purpose.USE and purposes.acts_at_once(control)))
         task = self._task(control, action_key(control), purpose, saves=saves)
         row = task.own_words if purpose == Purpose.DELETE else without_words(control.selector)
@@ -238,6 +242,7 @@ class Offers:
             most_alike=12 if verb != "click" or control.is_option else 60,
             signature=f"{'' if control.furniture else page_family(self._screen.url)} {verb} {control.signature}",
             chooses=control.is_option,
+            commits=saves and control.is_button and not control.in_row and bool(SAVES.fullmatch(control.label)),
         )
 
     def _wraps_a_button(self, control: Control) -> bool:
@@ -254,7 +259,8 @@ class Offers:
             action = f"drag {signature} {reorders}"
             task = self._task(control, action, Purpose.OTHER if is_second else Purpose.CHANGE)
             saves = "" if is_second else f"dragging on {self._page}"
-            yield replace(task, step=control.step("drag"), most_places=1, alike=action, most_alike=6, saves=saves)
+            task = replace(task, step=control.step("drag"), doubt=Doubt.ICON)
+            yield replace(task, most_places=1, alike=action, most_alike=6, saves=saves)
 
     def _keys(self, control: Control) -> Iterator[Task]:
         for rank, key in enumerate(("ArrowRight", "ArrowDown", "Enter")):
@@ -279,7 +285,7 @@ class Offers:
         saves = purpose not in (Purpose.LAST, Purpose.OTHER)
         task = self._task(form.fields[0], action, purpose, saves=saves)
         is_for_prose = any(field_of(each).type in ("textarea", "editor") for each in form.texts)
-        doubt = 3 if not saves else 0 if is_for_prose else 1 if button and button.label else 2
+        doubt = Doubt.NONE if is_for_prose else Doubt.WORDS if button and button.label else Doubt.ICON
         title = self._title(button or form.fields[0]) if saves else ""
         return replace(
             task,
@@ -287,7 +293,7 @@ class Offers:
             button=button,
             alike=f"form {form.name}",
             saves=title,
-            doubt=doubt,
+            doubt=doubt if saves else Doubt.PLAIN,
             is_unique=len(shape) > 1,
         )
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from abe.explore.kinds import is_a_view
-from abe.explore.tasks import Purpose
+from abe.explore.tasks import Doubt, Purpose
 from abe.model import call_words as words
 from abe.model.forms import Form, backs_out, field_of, seems_to_commit, seems_to_open_a_menu, seems_to_open_a_task
 from abe.model.survey import Control
@@ -71,11 +71,17 @@ def ends_a_form(button: Control) -> bool:
     return bool(seems_to_commit(button) or (_is_a_command(button) and words.CREATES.match(button.label)))
 
 
-def doubt_about(control: Control) -> int:
-    """That a control which seems to save, or to lead to a form, really does."""
-    if _NEW.match(control.label) or _EDITS.match(control.label):
-        return 0
-    return 1 if words.says_change(control.label) or control.submits else 2
+def doubt_about(control: Control, *, seems_to_save: bool) -> Doubt:
+    if control.kind == "hover":
+        return Doubt.HOVER
+    if seems_to_save and (_NEW.match(control.label) or _EDITS.match(control.label)):
+        return Doubt.NONE
+    if seems_to_save and (words.says_change(control.label) or control.submits):
+        return Doubt.WORDS
+    # Where there are words and they say nothing, a class such as "run-name" is a weak hint.
+    if seems_to_save and (control.is_button or not re.search(r"\w\w", control.label)):
+        return Doubt.ICON
+    return Doubt.BUTTON if control.is_button or control.is_option else Doubt.PLAIN
 
 
 def only_leads_on(link: Control, address: list[str]) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from abe.explore.routes import Route
-from abe.model.forms import Form
+from abe.model.forms import Form, backs_out, control_of
 from abe.model.steps import Step
 from abe.model.survey import Control
 
@@ -24,6 +24,17 @@ class Purpose(IntEnum):
     LAST = 7  # an editor's toolbar, a filter, a help page, an odd value
 
 
+class Doubt(IntEnum):
+    """That it leads to a write."""
+
+    NONE = 0  # "New", or a form for prose
+    WORDS = 1  # They say that something changes.
+    ICON = 2
+    BUTTON = 3  # Its words say nothing of a change.
+    PLAIN = 4  # It only hears clicks.
+    HOVER = 5
+
+
 @dataclass(frozen=True)
 class Task:
     action: str  # what it is, the same on every page of its kind
@@ -39,7 +50,8 @@ class Task:
     most_alike: int = 40
     rank: int = 0  # among the values that one field could take, the likeliest to matter first
     saves: str = ""  # If it seems to lead to a write: what a person would call it.
-    doubt: int = 3  # that it saves: 0 for "New" or a form for prose, 1 for other words, 2 for an icon
+    doubt: Doubt = Doubt.ICON
+    commits: bool = False  # It is a Save that belongs to no form.
     own_words: tuple[str, ...] = ()  # which name the record of ABE's that it is about
     odd: bool = False
     chooses: bool = False  # it picks an option of a custom dropdown
@@ -56,6 +68,13 @@ class Task:
     def anchor(self) -> str | None:
         """The selector that must be on screen for it to start."""
         return self.form.fields[0].selector if self.form else self.step.selector if self.step else None
+
+    @property
+    def is_a_choice(self) -> bool:
+        """As an entry of a menu is, or of a dialog that stands before a form."""
+        is_a_click = self.step is not None and self.step.action_type != "hover" and not (self.is_link or self.form)
+        leads_on = self.step is not None and not backs_out(control_of(self.step))
+        return is_a_click and leads_on and self.purpose in (Purpose.OPEN, Purpose.USE, Purpose.OTHER)
 
     @property
     def key(self) -> tuple[str, str]:

@@ -58,6 +58,7 @@ class Walker:
         self.task: Task | None = None
         self.team: str | None = None  # the name of the team's journey that is being followed
         self.steps_done = 0
+        self.sent: dict[str, bool] = {}  # the endpoints that the present task has called, and whether they write
         self._runtime, self._app_map, self._agenda = runtime, app_map, agenda
         self._observations: list[Observation] = []  # of the trail, while that is recorded
         self._is_repeating = self._is_travelling = self._in_focus = self._is_on_changed_page = False
@@ -77,6 +78,16 @@ class Walker:
                 self.route = replace(self.route, names=self.route.names | route.names)
                 return True
         return False
+
+    async def take_a_link_to(self, route: Route) -> bool:
+        """Where links load no page, one that is on screen is far quicker than a new visit."""
+        trail, link = self.route.trail, self._app_map.graph.link_to(route.short[0]) if route.short else None
+        has_left_traces = any(map(enters_data, trail)) or self._app_map.writes_on((*trail, *route.short))
+        if not (link and self.shows(link.selector)) or has_left_traces or len(trail) > _LONGEST_DETOUR:
+            return False
+        anchor = self.task.anchor if self.task else None
+        has_arrived = await self.do(link, learn=False) and self.route.short == route.short[:1]
+        return has_arrived and await self._follow(route.short[1:]) and self.shows(anchor)
 
     @contextmanager
     def filling(self) -> Iterator[None]:
@@ -117,6 +128,9 @@ class Walker:
         return not selector or any(
             without_words(each.selector) == wanted and not (enabled and each.disabled) for each in controls
         )
+
+    def may_touch(self, control: Control) -> bool:
+        return not control.disabled and Caution.of(self._runtime).is_harmless(control)
 
     async def do(self, step: Step, *, look: bool = True, learn: bool = True) -> bool:
         runtime, tab = self._runtime, self.tab
@@ -287,6 +301,7 @@ class Walker:
             if any(sighting.healthy and sighting.exchange.writes for _, sighting in kept):
                 healthy.captures["end"] = await self._runtime.capture(self.tab, html=False)
         app_map.learn(observation, whole)
+        self.sent |= {each.endpoint: each.writes for each in observation.asked if each.role and task}
         for finding in judge_step(observation, self._runtime.typed):
             if finding.cause in app_map.suspicions:
                 app_map.suspect_again(finding, route, observation)
@@ -374,6 +389,8 @@ class Walker:
         control = next((each for each in (earlier.controls if earlier else ()) if each.selector == step.selector), None)
         stayed = observation.url == observation.url_before and not (observation.loaded or observation.writes)
         only_moves = control and not (control.in_row or control.submits or seems_to_open_a_task(control))
+        if observation.on_link and observation.url != observation.url_before and not observation.loaded:
+            self._app_map.graph.link_page(step, Step.navigate(observation.url))
         if control and only_moves and stayed and any(screens[-2:-1]) and not enters_data(step):
             self._app_map.graph.link(screens[-2], action_key(control), step, key)
 

@@ -50,7 +50,9 @@ LOGS_IN = re.compile(
 )
 OF_A_LOGIN = any_word(r"o?auth\w*|sessions?|tokens?|jwt|refresh|renew\w*|re ?auth\w*|log ?in")
 # What keeps a socket open, or asks it for news.
-LISTENS = any_word(r"ping|pong|heartbeat|keep ?alive|ack|(un)?subscribe|phx (join|leave)|connection init|hello|auth")
+LISTENS = any_word(
+    r"ping|pong|heartbeat|keep ?alive|ack|(un)?subscribe|(event )?stream|phx (join|leave)|connection init|hello|auth"
+)
 # What no later write can take back: paying, mailing, deploying, restarting.
 REACHES_OUTSIDE = any_word(
     r"pay|pay(ment|out|roll)s?|charges?|refunds?|checkout|purchase|buy|(place|confirm|submit|complete) (\w+ )?order"

@@ -103,7 +103,7 @@ def _fold_name(parent: str, part: str, names: Collection[str]) -> str:
     name, mark, call = part.partition("#")
     if name_under(parent, name) in names:
         return f"*{mark}{call}"
-    if part not in names or API_PREFIX.fullmatch(parent):
+    if not part or part not in names or API_PREFIX.fullmatch(parent):
         return part
     # In `/issues/*/star`, the record has been named, and the rest is what is done to it.
     return part if parent == "*" and says_change(spaced(part)) else "*"

@@ -22,7 +22,7 @@ _OPENS = re.compile(
     r"|modifier)\b|^[+＋✎]|新|编辑|編集",
     re.IGNORECASE,
 )
-_MENU = re.compile(r"^(more|actions|options)\b|\b(dots|ellipsis|kebab)\b|[⋯⋮…]|^\.\.\.", re.IGNORECASE)
+_MENU = re.compile(r"^(more|actions|options)\b|\b(dots|ellipsis|kebab|dropdown)\b|[⋯⋮…]|^\.\.\.", re.IGNORECASE)
 _UNDOES = re.compile(r"reset|clear|delete|remove|undo|discard|revert", re.IGNORECASE)
 
 
@@ -71,7 +71,10 @@ def seems_to_commit(control: Control) -> int:
 
 
 def seems_to_open_a_task(control: Control) -> bool:
-    return len(control.label) < 40 and any(map(_OPENS.search, _words_of(control)))
+    """A command begins or ends with its verb. In "Title of new notes" the word only describes."""
+    label, hints = _words_of(control)
+    said = re.findall(r"\S*[\w+＋✎]\S*", label)
+    return len(label) < 40 and any(map(_OPENS.search, (*said[:1], *said[-1:], hints)))
 
 
 def seems_to_open_a_menu(control: Control) -> bool:

@@ -2513,12 +2513,15 @@
     const describe = (node) => node ? [node.localName, ...stableClasses(node).slice(0, 3)].join(".") : "";
     return `${describe(place)}>${describe(element)}`;
   }
+  var LISTS = "[role=menu],[role=listbox]";
+  var opensAList = (element) => /true|menu/.test(attribute(element, "aria-haspopup")) || !element.matches("[role=combobox]") && (element.matches(LISTS) || [...element.children].some((child) => child.matches(LISTS)));
+  var isOption = (element) => element.matches("[role=option],[role=radio],[role=listbox] a");
   function hintsOf(element) {
     const icon = element.querySelector("i,svg,img,use,[class*=icon]");
     const own = ["id", "class", "name", "title", "aria-label", "data-action", "data-testid", "data-confirm"];
     const drawn = ["class", "src", "data-icon", "href", "name", "icon"].map((name) => icon ? attribute(icon, name).slice(-60) : "");
     const svg = element.matches(BUTTONS) && !element.textContent.trim() && element.querySelector("svg");
-    const shape = svg && shapeOfIcon(svg) || (/true|menu/.test(attribute(element, "aria-haspopup")) ? "dots" : "");
+    const shape = svg && shapeOfIcon(svg) || (opensAList(element) ? "dots" : "");
     return tidy([shape, ...own.map((name) => attribute(element, name)), ...drawn].join(" "), 240);
   }
   var elementsLeft = 0;
@@ -2543,6 +2546,8 @@
     const vague = new Set(found.filter(([element, kind]) => kind === "click" && !element.matches(CLICKABLE)).map(([element]) => element));
     const wrappers = new Set([...vague].filter((each) => each.matches(DIALOGS) || areaOf(each) > innerWidth * innerHeight * 0.9));
     for (const [element] of vague.size ? found.filter(([each, kind]) => kind === "click" && !vague.has(each)) : []) {
+      const list = element.matches("[role^=menuitem],[role=option]") && closest(element, LISTS);
+      if (list && vague.has(list)) wrappers.add(list);
       for (let box = parentOf(element), level = 0; box && level < 4; box = parentOf(box), level++) {
         if (vague.has(box) && areaOf(element) > areaOf(box) * 0.7) wrappers.add(box);
       }
@@ -2606,7 +2611,7 @@
   function describeControl(element, kind, policy, cache = /* @__PURE__ */ new Map()) {
     const names2 = kind === "scroll" ? [] : namesOf(element), href = kind === "click" ? resolved(addressOf(element)) : "";
     const control = {
-      kind: href ? "link" : kind,
+      kind: href && !isOption(element) ? "link" : kind,
       label: names2[0]?.slice(0, 60).trim() ?? "",
       name: [...new Set(names2)].join("\n"),
       href,
@@ -2621,7 +2626,7 @@
       excluded: isNamed(element, policy.exclude),
       allowed: isNamed(element, policy.allow),
       in_form: Boolean(closest(element, "form")),
-      is_option: element.matches("[role=option],[role=radio]"),
+      is_option: isOption(element),
       in_row: Boolean(closest(element, ROWS)),
       in_toolbar: kind !== "field" && isInToolbar(element, cache),
       is_switch: element.matches("[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]")
@@ -2678,7 +2683,7 @@ ${wordsOfZone(place, card)}`,
     for (const [element, kind] of candidates(board)) {
       if (found.length >= MOST_CONTROLS) break;
       if (!isVisible(element) && element.type !== "file") continue;
-      const address = kind === "click" ? addressOf(element) : "", href = resolved(address);
+      const address = kind === "click" && !isOption(element) ? addressOf(element) : "", href = resolved(address);
       if (href && count(href) > 1) continue;
       const signature = signatureOf(element);
       if (href && count(`${signature} ${href.replace(/\d+/g, "").replace(/=[^&]*/g, "")}`) > MOST_OF_A_KIND * 2) continue;

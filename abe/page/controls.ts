@@ -167,12 +167,17 @@ function signatureOf(element: Element): string {
   return `${describe(place)}>${describe(element)}`;
 }
 
+const LISTS = '[role=menu],[role=listbox]';
+const opensAList = (element: Element) => /true|menu/.test(attribute(element, 'aria-haspopup')) ||
+  (!element.matches('[role=combobox]') && (element.matches(LISTS) || [...element.children].some(child => child.matches(LISTS))));
+const isOption = (element: Element) => element.matches('[role=option],[role=radio],[role=listbox] a');
+
 function hintsOf(element: Element): string {
   const icon = element.querySelector('i,svg,img,use,[class*=icon]');
   const own = ['id', 'class', 'name', 'title', 'aria-label', 'data-action', 'data-testid', 'data-confirm'];
   const drawn = ['class', 'src', 'data-icon', 'href', 'name', 'icon'].map(name => (icon ? attribute(icon, name).slice(-60) : ''));
   const svg = element.matches(BUTTONS) && !element.textContent.trim() && element.querySelector('svg');
-  const shape = (svg && shapeOfIcon(svg)) || (/true|menu/.test(attribute(element, 'aria-haspopup')) ? 'dots' : '');
+  const shape = (svg && shapeOfIcon(svg)) || (opensAList(element) ? 'dots' : '');
   return tidy([shape, ...own.map(name => attribute(element, name)), ...drawn].join(' '), 240);
 }
 
@@ -193,12 +198,14 @@ export function walk(visit: (element: AnyElement, style: CSSStyleDeclaration, cu
   if (document.body) descend(document.body, null);
 }
 
-// A box around one real control is that control, and a dialog or a backdrop that hears clicks only closes.
+// A box around one real control is that control, an open menu is its entries, and a dialog or a backdrop that hears clicks only closes.
 function withoutWrappers(found: [AnyElement, Kind][]): [AnyElement, Kind][] {
   const areaOf = (element: Element) => { const box = element.getBoundingClientRect(); return box.width * box.height; };
   const vague = new Set<Element>(found.filter(([element, kind]) => kind === 'click' && !element.matches(CLICKABLE)).map(([element]) => element));
   const wrappers = new Set<Element>([...vague].filter(each => each.matches(DIALOGS) || areaOf(each) > innerWidth * innerHeight * 0.9));
   for (const [element] of vague.size ? found.filter(([each, kind]) => kind === 'click' && !vague.has(each)) : []) {
+    const list = element.matches('[role^=menuitem],[role=option]') && closest(element, LISTS);
+    if (list && vague.has(list)) wrappers.add(list);
     for (let box = parentOf(element), level = 0; box && level < 4; box = parentOf(box), level++) {
       if (vague.has(box) && areaOf(element) > areaOf(box) * 0.7) wrappers.add(box);
     }
@@ -276,7 +283,7 @@ const isFurniture = (element: Element, css: string) => Boolean(closest(element, 
 function describeControl(element: AnyElement, kind: Kind, policy: Policy, cache: Cache = new Map()): Control {
   const names = kind === 'scroll' ? [] : namesOf(element), href = kind === 'click' ? resolved(addressOf(element)) : '';
   const control: Control = {
-    kind: href ? 'link' : kind, label: names[0]?.slice(0, 60).trim() ?? '', name: [...new Set(names)].join('\n'), href, selector: '',
+    kind: href && !isOption(element) ? 'link' : kind, label: names[0]?.slice(0, 60).trim() ?? '', name: [...new Set(names)].join('\n'), href, selector: '',
     hints: hintsOf(element), disabled: isDisabled(element) || element.matches('.disabled,.is-disabled'),
     is_button: element.matches(`${BUTTONS},[role=menuitem]`),
     method: attribute(element, 'data-method') || attribute(element, 'data-turbo-method') ||
@@ -284,7 +291,7 @@ function describeControl(element: AnyElement, kind: Kind, policy: Policy, cache:
     furniture: isFurniture(element, FURNITURE), in_dialog: Boolean(closest(element, DIALOGS)),
     in_navigation: isFurniture(element, 'nav,[role=navigation]'),
     excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
-    in_form: Boolean(closest(element, 'form')), is_option: element.matches('[role=option],[role=radio]'),
+    in_form: Boolean(closest(element, 'form')), is_option: isOption(element),
     in_row: Boolean(closest(element, ROWS)), in_toolbar: kind !== 'field' && isInToolbar(element, cache),
     is_switch: element.matches('[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]'),
   };
@@ -340,7 +347,7 @@ export function listControls(policy: Policy): Control[] {
   for (const [element, kind] of candidates(board)) {
     if (found.length >= MOST_CONTROLS) break;
     if (!isVisible(element) && element.type !== 'file') continue;
-    const address = kind === 'click' ? addressOf(element) : '', href = resolved(address);
+    const address = kind === 'click' && !isOption(element) ? addressOf(element) : '', href = resolved(address);
     if (href && count(href) > 1) continue;
     const signature = signatureOf(element);
     if (href && count(`${signature} ${href.replace(/\d+/g, '').replace(/=[^&]*/g, '')}`) > MOST_OF_A_KIND * 2) continue;

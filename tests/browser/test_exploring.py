@@ -74,6 +74,14 @@ def test_a_code_editor_that_keeps_its_text_to_itself_is_added_to_until_save_wake
     assert [json.loads(each.body).startswith("fine = 2") for each in app.asked if each.body] == [True]
 
 
+def test_a_button_beside_a_search_field_gets_a_first_look_of_its_own(serve, tmp_path):
+    others = "".join(f'<p class="{name}"><button>{name}</button>' for name in ("Maps", "Music", "Verse", "Plays"))
+    body = """<div><input placeholder="Search shelves"><button onclick="fetch('/opened')">Add shelf</button></div>"""
+    app = serve({"GET /": page(body + others), "GET /opened": Answer()})
+    explore(app, tmp_path, maxActions=2)
+    assert "GET /opened" in app.calls
+
+
 def test_the_result_line_counts_the_writes_that_were_not_reached(serve, tmp_path):
     listed = {"paths": {"/shelves": {"post": {}}, "/fines/{id}": {"delete": {}}}}
     home = page(FORM % ("", "", "") + '<a href="/loans/new">New loan</a><a href="/hours">Hours</a>', SENDS)

@@ -65,6 +65,20 @@ def test_the_records_that_were_there_stay_and_abes_own_are_listed_and_deleted(se
     assert made[0] in (tmp_path / "reports/index.html").read_text()
 
 
+def test_a_link_that_only_asks_is_not_listed_as_a_deletion(serve, tmp_path):
+    books = {"1": "Dune"}
+    routes = shelf(books, {})
+    question = page('<form method="post"><button disabled>Yes</button></form>')
+    home = lambda _: page(  # noqa: E731
+        '<a href="/books/1/delete">Delete</a><form><input name=title><button>Add book</button></form>',
+        "one('form').onsubmit = event => { event.preventDefault(); post('/api/books', {title: one('input').value}); };",
+    )
+    app = serve({"GET /books/*/delete": question, **routes, "GET /": home})
+    summary = explore(app, tmp_path, maxActions=5).summary
+    assert "GET /books/2/delete" in app.calls
+    assert {each.effect for each in summary.data_changes} == {"created"}
+
+
 def test_a_link_that_deletes_is_a_write(serve, tmp_path):
     scans, journeys = {"1": "map.png"}, [{"steps": [{"click": "a"}]}]
     summary = explore(serve(shelf({}, scans)), tmp_path, writes="own", maxActions=0, journeys=journeys).summary
@@ -122,6 +136,23 @@ EVERY_WAY = {
 IN_A_WORKER = """const socket = new WebSocket('/live'), isOpen = new Promise(done => socket.onopen = done);
 const go = () => { fetch('/w/NAME', {method: 'PUT'}).catch(() => {}); isOpen.then(() => socket.send('from NAME')); };
 onmessage = go; onconnect = event => { event.ports[0].onmessage = go; };"""
+
+
+@pytest.mark.parametrize(("writes", "is_blocked"), [("own", True), ("all", False)])
+def test_a_save_that_waits_behind_a_withheld_write_is_named(writes, is_blocked, serve, tmp_path):
+    source = """let queue = get('/api/views/1', {method: 'PUT', body: '{}'});
+    one('form').onsubmit = event => { event.preventDefault(); queue = queue.then(() => post('/api/books', {title: one('input').value})); };"""
+    form = "<form><input name=title><button>Add book</button></form>"
+    app = serve({"GET /": page(form, source), "PUT /api/views/1": data(1), "POST /api/books": data(1)})
+    summary = explore(app, tmp_path, writes=writes, maxActions=4).summary
+    assert any("waited for PUT /api/views/*" in each for each in summary.warnings) == is_blocked
+
+
+@pytest.mark.parametrize(("label", "found"), [("Star", ["false_success"]), ("Rare books", [])])
+def test_a_view_that_changes_beside_an_error_is_no_false_success(label, found, serve, tmp_path):
+    source = """one('button').onclick = ({target}) => { target.ariaPressed = 'true'; tell(post('/api/shelf', {rare: true})); };"""
+    app = serve({"GET /": page(f'<button aria-pressed="false">{label}</button>{SAY}', TELLS + source)})
+    assert types_of(explore(app, tmp_path, maxActions=2, **only("503"))) == found
 
 
 @pytest.mark.parametrize("browser", ["chromium-headless-shell", "chromium"])

@@ -121,6 +121,24 @@ OBSTACLES = {
         f"""one('form').onsubmit = e => {{ e.preventDefault();
           if (/^[a-z]{{6,}}$/.test(one('input').value)) {HIT}; else one('p').textContent = 'Ei käy'; }};""",
     ),
+    "form that sleeps until a row is ticked": page(
+        '<table><tr><td><input type="checkbox" aria-label="Emma"></table>'
+        '<details><summary>Lend</summary><form><input name="to" required><button disabled>On</button></form></details>',
+        f"""one('td input').onchange = e => {{ one('button').disabled = !e.target.checked; }};
+        one('form').onsubmit = e => {{ e.preventDefault(); {HIT}; }};""",
+    ),
+    "list of links that saves when it is left": page(
+        '<div tabindex="0" class="dropdown" onclick="list.hidden = false">Tags</div>'
+        '<div id="list" role="listbox" hidden><a href="/?tag=old">old</a> <a href="/?tag=rare">rare</a></div>',
+        f"""list.onclick = e => {{ e.preventDefault(); list.dataset.has = 1; one('.dropdown').focus(); }};
+        onkeydown = e => e.key === 'Tab' && list.dataset.has && {HIT};""",
+    ),
+    "Save that has work only after a choice in a dialog": page(
+        "<p><button onclick=\"one('dialog').showModal()\">Add block</button></p><dialog><button>Picture</button></dialog>"
+        '<header><button id="save">Save</button></header>',
+        f"""one('dialog button').onclick = () => {{ one('dialog').close(); one('p').after(document.createElement('hr')); }};
+        save.onclick = () => one('hr') && {HIT};""",
+    ),
     "hash route": page('<a href="#/maps">Maps</a>', f"onhashchange = () => {HIT};"),
     "file input": page(f'<input type="file" accept="image/*" hidden onchange="files[0].size && {HIT}">'),
     "popup": page("<button onclick=\"window.open('/popup')\">Open</button>"),
@@ -222,6 +240,17 @@ def test_a_control_that_only_seems_to_open_a_task_is_not_tried_first_on_every_pa
     calls = [f"{each.method} {each.path}" for each in app.asked]
     until_all_are_saved = calls[: max(calls.index(f"POST /save/{room}") for room in rooms)]
     assert 1 <= until_all_are_saved.count("GET /news") <= 2
+
+
+def test_a_page_is_reached_by_its_link_where_that_loads_nothing(serve, tmp_path):
+    source = """const draw = () => { const room = location.pathname.slice(1) || 'hall';
+      one('main').innerHTML = ['Map', 'Plan'].map(name => `<p class="${name}"><button onclick="fetch('/api/${room}/${name}')">${name}</button>`).join(''); };
+    one('nav').onclick = event => { event.preventDefault(); history.pushState(0, '', event.target.href); draw(); }; draw();"""
+    menu = '<nav><a href="/">Hall</a> <a href="/maps">Maps</a> <a href="/music">Music</a></nav><main></main>'
+    app = serve({"GET /api/*": Answer(), "GET /*": page(menu, source)})
+    explore(app, tmp_path, maxActions=14)
+    assert len({each for each in app.calls if "/api/" in each}) == 6
+    assert sum("text/html" in each.headers.get("accept", "") for each in app.asked) <= 3
 
 
 def test_the_button_that_has_finished_a_task_is_not_pressed_again(serve, tmp_path):

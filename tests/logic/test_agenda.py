@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,6 +11,7 @@ from abe.explore.graph import Graph, action_key, screen_key
 from abe.explore.kinds import Kinds
 from abe.explore.routes import Route
 from abe.explore.tasks import Purpose, Task
+from abe.model.forms import seems_to_open_a_task
 from abe.model.steps import Step
 from abe.model.survey import Control, Survey
 
@@ -98,6 +100,38 @@ def test_a_save_is_unreached_until_it_has_got_through_somewhere():
     assert agenda.unreached(False) == ["Edit"]
     agenda.ended(agenda.take()[0], was_done=True, met_a_write=True, was_stuck=False)
     assert (agenda.unreached(False), agenda.first_looks(False)) == ([], [])
+
+
+@pytest.mark.parametrize(("is_alike", "tries"), [(True, 2), (False, 4)])
+def test_a_control_that_does_the_same_under_every_kind_is_tried_under_two(is_alike, tries):
+    kinds = ["/books", "/loans", "/fines", "/staff"]
+    pluses = (task("+", Purpose.CREATE, kind, saves=f"+ on {kind}") for kind in kinds)
+    agenda, done = agenda_of(*pluses, *(task(name, Purpose.OTHER, "/help") for name in "abcdef")), []
+    while agenda.first_looks(False):
+        done.append(taken := agenda.take()[0])
+        sent = {"POST /entries" if is_alike else f"POST {taken.kind}": True} if taken.saves else {}
+        agenda.ended(taken, was_done=True, met_a_write=bool(sent) and not is_alike, was_stuck=False, sent=sent)
+    assert (sum(each.action == "+" for each in done), agenda.unreached(False)) == (tries, [])
+
+
+@pytest.mark.parametrize(("sent", "presses"), [({"GET /page": False}, 4), ({"PUT /page": True}, 1)])
+def test_a_save_that_sent_nothing_is_pressed_again_once_more_has_been_done(sent, presses):
+    save, agenda, way, done = task("Save", Purpose.USE, commits=True), agenda_of(), WAY, []
+    for number in range(9):
+        agenda.arrive([save], way, "/books")
+        while taken := agenda.take():
+            done.append(taken[0])
+            agenda.ended(taken[0], was_done=True, met_a_write=bool(sent), was_stuck=False, sent=sent)
+        way = way.then(click(f"block {number}"))
+    assert len(done) == presses
+
+
+@pytest.mark.parametrize(
+    ("label", "opens"),
+    [("+ New task", True), ("Aufgabe bearbeiten", True), ("Title of new notes", False), ("All run states", False)],
+)
+def test_a_command_begins_or_ends_with_its_verb(label, opens):
+    assert seems_to_open_a_task(Control(kind="click", selector="b", label=label)) == opens
 
 
 def test_a_list_its_records_and_their_forms_are_one_kind():

@@ -89,6 +89,10 @@ def test_a_list_of_buttons_does_not_fold_what_they_do_to_a_record():
     assert [fold_names(f"POST /issues/*/{each}", names) for each in ("star", "lock", "ana")] == endpoints
 
 
+def test_buttons_with_no_label_do_not_make_a_closing_slash_a_name():
+    assert fold_names("POST /api/books/", RecordNames().learn(using("", "", "").survey).all) == "POST /api/books/"
+
+
 def test_a_step_that_is_taken_again_without_looking_keeps_its_row_of_the_grid():
     names, sightings, clues = RecordNames(), Sightings(), using("Add", "Add", rows=["bug", "docs"])
     for name, seen in (("bug", clues), ("docs", clues), ("docs", Clues(clues.journey))):

@@ -41,6 +41,8 @@ def test_proofs_then_named_faults_then_first_verdicts_then_the_rest():
         fault("delay", is_second_opinion=True),
     ]
     assert turns == sorted(set(turns))
+    assert list(map(order.is_worth_more_than_new_saves, turns)) == [*[True] * 4, False, False, True, *[False] * 3]
+    assert fault("503", is_first=True, writes=True, may_be_a_read=True) == fault("503", is_first=True)
 
 
 @pytest.mark.parametrize(
