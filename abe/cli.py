@@ -142,7 +142,7 @@ def demo(out: Path, serve: bool, host: str, port: int) -> int:
 def accept(ids: tuple[str, ...], config: Path | None, out: Path, reason: str | None, expires: datetime | None) -> int:
     """Record findings as known, so that they fail no build. By default, all of the last run."""
     from abe.config.loading import known_file_for
-    from abe.report.wording import count
+    from abe.model.summary import count
     from abe.triage import known
 
     path = known_file_for(config)

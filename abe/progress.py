@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from abe.model import events
-from abe.report.wording import count
+from abe.model.summary import count
 
 _PHASES = {
     "waiting": "Waiting for the app",

@@ -15,10 +15,10 @@ from rich.text import Text
 
 from abe.config.settings import Settings
 from abe.model.events import Event
-from abe.model.summary import DataChange, Result, Summary
+from abe.model.summary import DataChange, Result, Summary, count
 from abe.progress import Progress
 from abe.report.escaping import log_line
-from abe.report.wording import count, coverage_line, data_line, verdict_line
+from abe.report.wording import coverage_line, data_line, verdict_line
 
 T = TypeVar("T")
 _COLOURS = {"critical": "bold red", "high": "red", "medium": "yellow", "low": "cyan"}

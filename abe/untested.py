@@ -4,8 +4,7 @@ from collections import Counter
 
 from abe.config.settings import NamedJourney, Settings
 from abe.explore.app_map import AppMap
-from abe.model.summary import ExperimentResult, Summary, shares
-from abe.report.wording import count
+from abe.model.summary import ExperimentResult, Summary, count, shares
 
 _NOT_ITS_PART = ("other_shard", "unchanged")
 

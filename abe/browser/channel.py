@@ -140,11 +140,12 @@ class Channel:
     async def send(self, method: str, **parameters: object) -> Message:
         return await self.bounded(self.session.send(method, parameters))
 
-    async def call(self, function: str, *arguments: object, seconds: float = 0) -> Any:
+    async def call(self, function: str, *arguments: object, seconds: float = 0, by_a_person: bool = False) -> Any:
         """Calls one of ABE's functions in the page. None if the document went away meanwhile."""
         expression = f"(async () => {page_call(function, json.dumps(arguments)[1:-1])})()"
         request = self.session.send(
-            "Runtime.evaluate", {"expression": expression, "awaitPromise": True, "silent": True}
+            "Runtime.evaluate",
+            {"expression": expression, "awaitPromise": True, "silent": True, "userGesture": by_a_person},
         )
         try:
             answer = await self.bounded(request, seconds)

@@ -113,7 +113,10 @@ async def _get_ready(
         request["file"] = {"type": kind, "content": base64.b64encode(content).decode()}
     started, questions, has_waited = clock(), 0, False
     while True:
-        ready: Message = await channel.call("prepare", request) or {"outcome": "missing"}
+        # A page may open a picker when its field gets the focus, and only a person's action allows that.
+        ready: Message = await channel.call("prepare", request, by_a_person=step.action_type == "fill") or {
+            "outcome": "missing"
+        }
         if ready["outcome"] == "foreign":
             ready = await _ask_playwright(page, channel, step, request)
         if ready["outcome"] == "ask" and check:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from abe.model.report import Anomaly, Report
-from abe.model.summary import Changes, Result, Summary
+from abe.model.summary import Changes, Result, Summary, count
 from abe.report import markdown
 from abe.report.escaping import code, inline, shorten
-from abe.report.wording import TITLES, count, coverage_line, verdict_line
+from abe.report.wording import TITLES, coverage_line, verdict_line
 
 _LIMIT = 65_000
 _ROOM_FOR_NOTES = 500  # the hidden marker, and the line that says what was left out

@@ -72,10 +72,10 @@ class Agenda:
             self._kinds.place(kind, self._kinds.distance_of(last.kind) + (not last.is_link) if last else 0)
         self._visited.add(kind)
         for task in tasks:
-            if task.is_link:
+            if task.is_link or task.purpose == Purpose.FIND:
                 self._kinds.place(task.kind, self._kinds.distance_of(kind) + 1)
             slot, routed = (task.key, task.place), replace(task, route=route)
-            if self._chains.may_have_work_now(routed):
+            if self._chains.may_have_work_for(routed):
                 self._waiting[slot] = self._here[slot] = replace(routed, finishes=True)
             is_new = self._offer(routed)
             if slot in self._waiting and not task.from_start and (is_new or not is_filtered):
@@ -132,8 +132,7 @@ class Agenda:
         slot = min(begun, key=self._rank_of_a_follow_up) if begun else min(slots, key=self._rank)
         task, here = self._waiting.pop(slot), self._here.get(slot)
         self._follow_ups = self._follow_ups + 1 if begun else 0
-        if not begun:
-            self._chains.close()
+        self._chains.add(task, follows_up=bool(begun))
         self._turns[task.kind, self._purpose(task)] += not begun
         self._alike_tried[task.alike] += 1
         self._looks[task.key] += 1
@@ -149,9 +148,9 @@ class Agenda:
         self, task: Task, *, was_done: bool, met_a_write: bool, was_stuck: bool, sent: Mapping[str, bool] | None = None
     ) -> None:
         """It `was_stuck` if its form did not get through. `sent` tells of its requests, new or not."""
-        for opener in self._chains.tasks if met_a_write else ():
+        for opener in self._chains.tasks[:-1] if met_a_write else ():
             self._setbacks[opener.alike] = min(self._setbacks[opener.alike], 0)
-        self._chains.add(task, sent or {}, was_done=was_done, has_found=met_a_write or self._has_found)
+        self._chains.learn(sent or {}, has_found=met_a_write or self._has_found or not was_done)
         was_worth_it = was_done and (met_a_write or (self._has_found and not (task.form and task.saves)))
         setbacks = self._setbacks[task.alike] + (-1 if was_worth_it else 1)
         # A menu may well have one dull entry. An opener that has led nowhere new will hardly do so elsewhere.
@@ -192,14 +191,14 @@ class Agenda:
         is_new = task.action in self.new_actions and task.action not in self._chains.common
         if not (last and is_new) or last.form or self._follow_ups >= _LONGEST_FOLLOW_UP:
             return False
-        if task.purpose in _OPENING:
+        if task.purpose in _OPENING and task.doubt <= Doubt.ICON:
             return last.purpose != Purpose.FIND and not (last.is_link and task.is_link)
         asks_for_one = last.purpose in (*_OPENING, Purpose.USE) or self._follow_ups or task.chooses
         return task.is_a_choice and task.anchor != last.anchor and not last.is_link and bool(asks_for_one)
 
-    def _rank_of_a_follow_up(self, slot: Slot) -> tuple[bool, bool, Purpose, Rank]:
+    def _rank_of_a_follow_up(self, slot: Slot) -> tuple[bool, bool, bool, Purpose, Rank]:
         task = self._here[slot]
-        return not task.finishes, task.form is None, task.purpose, self._rank(slot)
+        return task.commits, not task.finishes, task.form is None, task.purpose, self._rank(slot)
 
     def _drop_what_it_does(self, finishing: Task) -> None:
         """Its button alone, and its form as the screen offers it without the step before."""
@@ -230,7 +229,6 @@ class Agenda:
         task = self._waiting[slot]
         purpose, is_wanted = self._purpose(task), self._is_wanted(task)
         distance = self._kinds.distance_of(task.kind) + (purpose == Purpose.OTHER)
-        distance += purpose in _OPENING and task.doubt > Doubt.ICON
         distance = max(distance, purpose == Purpose.DELETE)  # The start page's many other tasks need the record.
         leads_to_a_new_record = task.is_link and purpose == Purpose.CREATE and task.doubt == Doubt.NONE
         distance += max(self._setbacks[task.alike], 0) - (distance > 1 and (is_wanted or leads_to_a_new_record))

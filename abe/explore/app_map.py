@@ -87,7 +87,7 @@ class AppMap:
 
     def own_words_on(self, journey: Journey) -> set[str]:
         """Of the records of ABE's that it needs."""
-        named = words_in(*(text for step in journey for text in (step.url, step.selector)))
+        named = words_in(*(text for step in journey for text in (step.url, step.selector, step.label)))
         opened = (word for step in journey for word in self.own_pages.get(route_of(step.url or ""), ()) if step.url)
         return {*named, *opened} - set(typed_in(journey))
 
@@ -98,10 +98,9 @@ class AppMap:
         return {word for each in routes for word in self.own_words_on(each.short)}
 
     def saves_behind(self, journey: Journey) -> tuple[Journey, ...]:
-        """The journeys that made the records which this one names. On fresh data they have to come first."""
-        named = words_in(*(text for step in journey for text in (step.url, step.selector, step.label)))
-        needed = [word for word in named if word not in typed_in(journey)]
-        return tuple(dict.fromkeys(self.makers[word] for word in needed if word in self.makers))
+        """The journeys that made the records which this one needs. On fresh data they have to come first."""
+        needed = self.own_words_on(journey)
+        return tuple(dict.fromkeys(save for word, save in self.makers.items() if word in needed))
 
     def saves_that_may_renew(self, journey: Journey, endpoint: str) -> list[Journey]:
         """The likeliest first: what made its records, or else a save that goes by the same word as its page."""

@@ -27,6 +27,8 @@ async def fill_in(walker: Walker, filler: Filler, form: Form, set_apart: Step | 
                 break
             settled.add(step.selector or "")
             await _set(walker, filler, form, step)
+            if step.action_type == "upload" and walker.tab.current.withheld:
+                filler.leave_out(step)
     return form
 
 

@@ -40,6 +40,7 @@ class _Lessons:
 
     templates: dict[str, list[str]] = dataclasses.field(default_factory=dict)  # by field: those tried, the best last
     wanted: set[str] = dataclasses.field(default_factory=set)  # choices that have to be made, though they look made
+    blocking: set[str] = dataclasses.field(default_factory=set)  # fields whose own request the gate withholds
     refusals: int = 0
 
 
@@ -52,11 +53,13 @@ class Filler:
     _forms: dict[str, _Lessons] = dataclasses.field(default_factory=dict)
     _shown: dict[str, str] = dataclasses.field(default_factory=dict)  # the app's own values, by the name of the field
     has_left_out: bool = False  # optional fields of this filling
+    was_blocked: bool = False  # this filling, by a withheld upload
     _typed: set[str] = dataclasses.field(default_factory=set)  # the fields of this filling
 
     def begin(self, form: Form, page: str) -> None:
         """Each filling of a form gets new words."""
         self._filling, self._typed, self.has_left_out = self.chance.random(), set(), False
+        self.was_blocked = False
         self._lessons = self._forms.setdefault(f"{page} {form.name}", _Lessons())
 
     def learn(self, screen: Survey) -> None:
@@ -97,6 +100,11 @@ class Filler:
         tried += untried[:1]
         return bool(untried)
 
+    def leave_out(self, step: Step) -> None:
+        """From now on, since the form may wait for ever for what this field has sent."""
+        self._lessons.blocking.add(step.selector or "")
+        self.was_blocked = True
+
     def is_given(self, control: Control) -> bool:
         return values.given_value(control, self.given) is not None
 
@@ -114,7 +122,7 @@ class Filler:
             alike[control.signature, control.label] += 1
             # Some forms grow a new row for each one that is filled in.
             spare = alike[control.signature, control.label] > 2 and not field_of(control).required
-            if control.selector in settled or spare:
+            if control.selector in settled or spare or control.selector in self._lessons.blocking:
                 continue
             if has_enough and not (field_of(control).required or self.is_given(control)):
                 self.has_left_out |= not field_of(control).value

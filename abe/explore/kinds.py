@@ -6,8 +6,8 @@ from collections.abc import Collection
 from urllib.parse import parse_qsl, urlsplit
 
 from abe.model.call_words import spaced
+from abe.model.calls import is_a_record
 from abe.model.endpoints import fold_path, page_family, route
-from abe.model.made_up_values import words_in
 from abe.model.survey import Survey
 
 EVERYWHERE = "menu"  # the kind of what stands on every page
@@ -54,7 +54,7 @@ class Kinds:
             # What the author of a route names has no capital and no figure, where the part before it has none.
             is_a_title = place and parts[place - 1].islower() and re.match(r"[A-Z]|.*\d$", part) and not is_a_view(part)
             is_listed = 0 < place == len(parts) - 1 and (part in self.record_names or is_a_title)
-            if part.startswith("*") or words_in(part) or is_slug or is_listed:
+            if is_a_record(part) or is_slug or is_listed:
                 parts[place] = "*"
         return parts
 

@@ -35,7 +35,7 @@ class Offers:
 
     def __init__(self, runtime: Runtime, app_map: AppMap, screen: Survey, way: Route) -> None:
         self._typed = {step.selector for step in way.short if step.action_type == "fill"}
-        kinds = app_map.kinds
+        self._has_just_opened, kinds = len(way.short) == 1, app_map.kinds
         self.kind = kinds.of(screen.url)
         self._screen, self._kinds, self._caution = screen, kinds, Caution.of(runtime)
         self._given = runtime.settings.fields
@@ -50,7 +50,7 @@ class Offers:
         has_a_form = self._typed or any(each.submits and not each.furniture for each in screen.controls)
         openers = (each for each in screen.controls if way.short and each.selector == way.short[-1].selector)
         self._options_are_of_a_form = bool(has_a_form) and all(each.in_form or each.field for each in openers)
-        self._clickable = {each.selector for each in screen.controls if each.kind == "click"}
+        self._clickable = {each.selector for each in screen.controls if each.kind in ("click", "link")}
         self._buttons = {each.label for each in screen.controls if each.is_button} - {""}
         self._member = route(screen.url)
         self._own_words = app_map.own_pages.get(self._member) or tuple(words_in(self._member, screen.title))
@@ -70,6 +70,7 @@ class Offers:
             elif not (control.submits and control.group >= 0):
                 yield self._pointer(control)
         yield from self._drags()
+        yield from self._way_past_a_greeting()
         for form in forms:
             yield from self._submissions(form)
             yield from self._variants(form)
@@ -156,6 +157,7 @@ class Offers:
             saves=self._title(control) if saves else "",
             doubt=purposes.doubt_about(control, seems_to_save=saves),
             own_words=own_words,
+            reveal=control.reveal,
         )
 
     def _title(self, control: Control) -> str:
@@ -223,13 +225,17 @@ class Offers:
         verb = "click" if control.kind in ("link", "field", "keys") else control.kind
         purpose = purposes.of_a_pointer(control)
         # Another task does the same first: a click, the button itself, or the whole form.
-        is_a_twin = (verb == "hover" and control.selector in self._clickable) or self._wraps_a_button(control)
+        is_a_twin = (verb in ("hover", "dblclick") and control.selector in self._clickable) or self._wraps_a_button(
+            control
+        )
         if is_a_twin or control.selector in self._ends_of_forms:
             purpose = Purpose.LAST
         elif control.is_option and purpose != Purpose.DELETE:  # In a form it is one more value. Alone, it may save.
             purpose = Purpose.LAST if self._options_are_of_a_form else Purpose.OTHER
         saves = verb == "click" and (purpose in _SAVING or (purpose == Purpose.USE and purposes.acts_at_once(control)))
         task = self._task(control, action_key(control), purpose, saves=saves)
+        if purpose == Purpose.FIND:  # Where one page holds the whole app, its tabs stand for its kinds.
+            task = replace(task, kind=f"{task.kind} {name_of(control)}", place="")
         row = task.own_words if purpose == Purpose.DELETE else without_words(control.selector)
         # Where only a class or an id has made it seem to save, so has it for its neighbours.
         said = name_of(control) if purpose not in (Purpose.OPEN, Purpose.OTHER, Purpose.LAST) else ""
@@ -261,6 +267,14 @@ class Offers:
             saves = "" if is_second else f"dragging on {self._page}"
             task = replace(task, step=control.step("drag"), doubt=Doubt.ICON)
             yield replace(task, most_places=1, alike=action, most_alike=6, saves=saves)
+
+    def _way_past_a_greeting(self) -> Iterator[Task]:
+        """A dialog that has come with its page, and asks for nothing, only stands in the way."""
+        shown = [each for each in self._screen.controls if each.in_dialog]
+        if self._has_just_opened and not any(each.field or deletes(each) for each in shown):
+            for control in [each for each in shown if each.is_button and backs_out(each) and self._may_use(each)][:1]:
+                action = f"finish {action_key(control)}"
+                yield Task(action, Purpose.USE, control.step("click"), kind=self.kind, alike=action, finishes=True)
 
     def _keys(self, control: Control) -> Iterator[Task]:
         for rank, key in enumerate(("ArrowRight", "ArrowDown", "Enter")):

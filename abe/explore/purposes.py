@@ -23,7 +23,9 @@ def of_a_pointer(control: Control) -> Purpose:
     if control.kind == "scroll" or control.in_toolbar or is_help(control) or filters(control):
         return Purpose.LAST
     if control.kind == "dblclick":
-        return Purpose.CHANGE
+        return Purpose.OTHER if control.is_button or control.furniture else Purpose.CHANGE
+    if control.is_tab:
+        return Purpose.FIND
     if control.kind not in ("click", "link"):
         return Purpose.OTHER
     if _is_a_command(control) and (backs_out(control) or _UNDOES.search(control.label)) and not control.submits:
@@ -38,6 +40,9 @@ def of_a_pointer(control: Control) -> Purpose:
 
 
 def of_an_opener(control: Control) -> Purpose | None:
+    # Where the words of a link or a row say nothing, a class such as "edit" is too weak a hint.
+    if not control.is_button and re.search(r"\w\w", control.label):
+        control = control.model_copy(update={"hints": ""})
     # A choice in a dialog may explain itself at length.
     if not (seems_to_open_a_task(control) or (control.in_dialog and _NEW.match(control.label))):
         return None
@@ -78,8 +83,7 @@ def doubt_about(control: Control, *, seems_to_save: bool) -> Doubt:
         return Doubt.NONE
     if seems_to_save and (words.says_change(control.label) or control.submits):
         return Doubt.WORDS
-    # Where there are words and they say nothing, a class such as "run-name" is a weak hint.
-    if seems_to_save and (control.is_button or not re.search(r"\w\w", control.label)):
+    if seems_to_save:
         return Doubt.ICON
     return Doubt.BUTTON if control.is_button or control.is_option else Doubt.PLAIN
 

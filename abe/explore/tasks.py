@@ -40,6 +40,7 @@ class Task:
     action: str  # what it is, the same on every page of its kind
     purpose: Purpose
     step: Step | None = None  # the whole task, or what sets this filling of the form apart
+    reveal: Step | None = None  # a hover, without which its control is out of reach
     form: Form | None = None
     button: Control | None = None
     kind: str = ""  # of record

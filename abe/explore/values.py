@@ -74,6 +74,8 @@ def valid_value(control: Control, seed: float, template: str | None = None) -> s
         return min(max(value, field.min), field.max or "~")
     if field.options and is_first:
         value = field.options[0]
+    if len(value) > (field.max_length or len(value)):
+        value = value.lstrip("#+")  # Such a field has its sign printed before it.
     value = value.ljust(min(field.min_length, len(LONG_TEXT)), "1" if value.isdigit() else "x")[: field.max_length]
     if field.pattern and not _fits(field.pattern, value):
         fitting = (field.placeholder, sample_matching(field.pattern, field.min_length))

@@ -13,12 +13,11 @@ from abe.browser.channel import PageGone
 from abe.browser.tab import Tab
 from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.roles import carries, is_named_like_no_write, reads_among, settle_roles, typed_values
-from abe.explore import walls
+from abe.explore import arriving, walls
 from abe.explore.agenda import Agenda
 from abe.explore.app_map import MOST_SUSPICIONS, AppMap
 from abe.explore.caution import Caution
 from abe.explore.complaints import is_sent_back
-from abe.explore.graph import action_key, screen_key
 from abe.explore.names_in_requests import Clues, may_be_named_beside
 from abe.explore.offers import Offers
 from abe.explore.record_names import RecordNames
@@ -26,10 +25,8 @@ from abe.explore.routes import Route
 from abe.explore.sightings import Sighting
 from abe.explore.tasks import Purpose, Task
 from abe.judge.step import judge_step
-from abe.model.endpoints import page_family
-from abe.model.endpoints import route as path_of
-from abe.model.events import Pass, StateDiscovered
-from abe.model.forms import control_of, seems_to_commit, seems_to_open_a_task
+from abe.model.events import Pass
+from abe.model.forms import control_of, seems_to_commit
 from abe.model.made_up_values import fresh_names, plain, renamed_journey, typed_in, without_words, words_in
 from abe.model.steps import Journey, Step, enters_data
 from abe.model.survey import Control, Survey
@@ -343,28 +340,17 @@ class Walker:
                 runtime.warn(walls.NO_LOGIN)
 
     async def _arrive(self, observation: Observation, earlier: Survey | None) -> None:
-        screen, document = self.screen, observation.document
+        screen = self.screen
         if screen is None or not self._runtime.rules.may_visit(screen.url):
             self._agenda.leave()
             return
         await self._check_login(observation, earlier)
-        if screen.is_cut:
-            self._runtime.warn(f"{page_family(screen.url)} is too large to be read whole, so only its start was tried.")
-        for link in (each for each in screen.controls if each.href and words_in(each.label)):
-            self._runtime.gate.records.learn_from_link(link.label, link.href)
-        self._note_own_pages(observation, screen)
-        key = screen_key(screen)
-        if not self._app_map.screens and screen.is_blank:
-            self._app_map.first_trouble = f"{screen.url} stayed empty. See that the app's scripts load and run"
-        elif key not in self._app_map.screens and not (document and document.status >= 400):
-            self._app_map.screens.add(key)
-            self._app_map.kinds.learn(screen)
-            self._app_map.kinds.record_names = self._app_map.names.learn(screen).listed
-            self._runtime.emit(StateDiscovered(state_id=f"state_{key}", url=screen.url, title=screen.title))
+        arriving.learn_own_pages(self._app_map, observation, screen, self.route)
+        key = arriving.learn_screen(self._runtime, self._app_map, observation, screen)
         if earlier and len(self.route.short) == 2 and not self._app_map.prelude and walls.was_a_wall(earlier, screen):
             self._app_map.prelude = (observation.step,)
         if self.team is None:
-            self._note_a_move(observation, earlier, key)
+            arriving.learn_move(self._app_map.graph, observation, earlier, self.route, key)
             self.route = self._app_map.graph.shortest(self.route.arrived(observation, key))
         names = RecordNames().learn(screen).all
         self.route = replace(self.route, names=names | {each for each in self.route.names if each in screen.url})
@@ -374,29 +360,9 @@ class Walker:
         else:
             self._offer(observation, earlier, screen)
 
-    def _note_own_pages(self, observation: Observation, screen: Survey) -> None:
-        """A record's page is where a link with its name leads, and where its form has led."""
-        pages = {each.href: words_in(each.label) for each in screen.controls if each.kind == "link"}
-        if any(each.succeeded for each in observation.writes) and path_of(screen.url) not in self._app_map.opened:
-            pages[screen.url] = typed_in(self.route.short)
-        self._app_map.opened.add(path_of(screen.url))
-        for url, words in pages.items():
-            if words and path_of(url) != page_family(url):
-                self._app_map.own_pages.setdefault(path_of(url), tuple(words))
-
-    def _note_a_move(self, observation: Observation, earlier: Survey | None, key: str) -> None:
-        step, screens = observation.step, self.route.screens
-        control = next((each for each in (earlier.controls if earlier else ()) if each.selector == step.selector), None)
-        stayed = observation.url == observation.url_before and not (observation.loaded or observation.writes)
-        only_moves = control and not (control.in_row or control.submits or seems_to_open_a_task(control))
-        if observation.on_link and observation.url != observation.url_before and not observation.loaded:
-            self._app_map.graph.link_page(step, Step.navigate(observation.url))
-        if control and only_moves and stayed and any(screens[-2:-1]) and not enters_data(step):
-            self._app_map.graph.link(screens[-2], action_key(control), step, key)
-
     def _offer(self, observation: Observation, earlier: Survey | None, screen: Survey) -> None:
         step, task, offers = observation.step, self.task, Offers(self._runtime, self._app_map, screen, self.route)
-        only_looks = task and task.is_link and not task.saves
+        only_looks = task and (task.is_link or task.purpose == Purpose.FIND) and not task.saves
         is_the_tasks = step.action_type != "navigate" or (not self._is_travelling and task and task.address)
         begins = is_the_tasks and not self._is_filling and self.team is None and not (only_looks or (task and task.odd))
         # A page that waits for a withheld write is left, unless that came with the start of a task.

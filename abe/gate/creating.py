@@ -30,7 +30,10 @@ def creates(call: Call, scene: Scene, *, has_created_before: bool) -> bool:
         return True
     if _says_otherwise(scene.opener):
         return False
-    return bool(words.CREATES.search(scene.opener)) or (is_a_collection and scene.form_was_blank)
+    # "Add another line" only extends a form that already holds a record.
+    is_in_a_dialog = any(each.in_dialog for each in scene.pressed[-1:])
+    opener = scene.opener if scene.form_was_blank or is_in_a_dialog else scene.page_of_the_form
+    return bool(words.CREATES.search(opener)) or (is_a_collection and scene.form_was_blank)
 
 
 def _says_otherwise(said: str) -> bool:

@@ -84,5 +84,9 @@ class Scene:
         """The address of the form's page, and the label of the click before the typing began."""
         first = next((number for number, each in enumerate(self.trail) if each in self.entries[:1]), 0)
         before = self.trail[first - 1].step if first else None
-        page = route(self.entries[0].url_before).rstrip("/").rpartition("/")[2] if self.entries else ""
-        return f"{page} {(before.label or '') if before and before.action_type == 'click' else ''}"
+        return f"{self.page_of_the_form} {(before.label or '') if before and before.action_type == 'click' else ''}"
+
+    @property
+    def page_of_the_form(self) -> str:
+        """The end of its address."""
+        return route(self.entries[0].url_before).rstrip("/").rpartition("/")[2] if self.entries else ""

@@ -13,7 +13,8 @@ _LONGEST_MS = 35_000
 _LAST_DRAWING_MS = 300
 _CATCHING_UP_MS = 6000
 _MOST_TRIES = 8
-_TRIES_AT_ONE_PACE = 4  # An app that neither backs off nor gives up by then will go on for ever.
+_TRIES_AT_ONE_PACE = 4  # A read that has not come by then is late enough to be judged.
+_MOST_TRIES_OF_A_WRITE = 30  # It has no verdict until the app gives up, which some do only after a set time.
 
 
 async def linger(tab: Tab, so_far: Evidence) -> bool:
@@ -28,7 +29,10 @@ async def linger(tab: Tab, so_far: Evidence) -> bool:
         tries = [each for each in failed if each.url == failed[0].url and each.body == failed[0].body]
         gaps = [later.started - earlier.started for earlier, later in pairwise(tries)] or [0]
         is_steady = len(tries) > _TRIES_AT_ONE_PACE and gaps[-1] < 1.3 * gaps[-2]
-        if is_steady or len(tries) >= _MOST_TRIES or tab.time.now() - started > _LONGEST_MS:
+        is_enough = (
+            len(tries) >= _MOST_TRIES_OF_A_WRITE if so_far.failed_write else is_steady or len(tries) >= _MOST_TRIES
+        )
+        if is_enough or tab.time.now() - started > _LONGEST_MS:
             step.retry_to_come = len(tries) > 1 and await tab.waiter.pass_time(_LONGEST_MS, "of the step")
             break
         patience = _SOCKET_PATIENCE_MS if step.sockets_cut else max(_PATIENCE_MS, 2.2 * gaps[-1])

@@ -1,7 +1,6 @@
 """recovers: what was typed is kept, the login too, and a paced retry works."""
 
 from collections import defaultdict
-from itertools import pairwise
 from statistics import median
 from urllib.parse import parse_qsl, urlsplit
 
@@ -36,10 +35,9 @@ def _storms(reading: Reading) -> list[Finding]:
         usual = sum(each.endpoint == endpoint for each in reading.evidence.healthy_step.exchanges)
         if len(tries) < limits.LEAST_TRIES_OF_A_STORM + 4 * max(usual - 1, 0):
             continue
-        if (
-            median(later.started - (first.ended or first.started) for first, later in pairwise(tries))
-            < limits.LEAST_PAUSE_MS
-        ):
+        # Their tries come in turn, so the next try of one request is as many places on.
+        rounds = zip(tries, tries[max(usual, 1) :], strict=False)
+        if median(later.started - (first.ended or first.started) for first, later in rounds) < limits.LEAST_PAUSE_MS:
             seconds = max((tries[-1].started - tries[0].started) / 1000, 0.1)
             seen = f"with {endpoint} failing, the page sent it {len(tries)} times in {seconds:.1f} s, without pause"
             why = "Every open tab hammers a server that is already in trouble."

@@ -151,7 +151,8 @@ class Call:
 
 def is_a_record(segment: str) -> bool:
     """Whether a part of a path looks like an id, or holds one of ABE's words."""
-    return fold_path(segment).startswith("*") or without_words(segment) != segment
+    is_a_code = bool(re.fullmatch(r"[A-Z\d]{5,}", segment))
+    return fold_path(segment).startswith("*") or is_a_code or without_words(segment) != segment
 
 
 def _asks(verb: str) -> bool:

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from abe.model.call_words import SAVES
 from abe.model.made_up_values import without_words
 from abe.model.odd_values import is_odd
 from abe.model.steps import Step
@@ -119,6 +121,13 @@ def is_precious(control: Control) -> bool:
     return (is_code or field.is_opaque or len(field.value) >= 150) and not is_odd(field.value)
 
 
+def _save_of_the_page(screen: Survey, groups: Mapping[int, list[Control]]) -> list[Control]:
+    """The one Save that has no fields beside it, as in a page's header."""
+    saves = [each for each in screen.controls if each.is_button and not each.in_row and SAVES.fullmatch(each.label)]
+    saves = [each for each in saves if seems_to_commit(each) and not any(it.field for it in groups.get(each.group, ()))]
+    return saves if len(saves) == 1 else []
+
+
 def forms_on(screen: Survey) -> list[Form]:
     groups: dict[int, list[Control]] = defaultdict(list)
     alone = []
@@ -135,6 +144,9 @@ def forms_on(screen: Survey) -> list[Form]:
         buttons = [each for each in members if not (each.field or backs_out(each) or _UNDOES.search(each.label))]
         buttons = [each for each in buttons if each.submits] or buttons[::-1]
         buttons.sort(key=lambda each: (seems_to_commit(each) < 2, *(not _GOES_ON.search(it) for it in _words_of(each))))
+        is_a_record = len(fields) > 1 or any(each.in_form and not each.furniture for each in fields)
+        if is_a_record and not any(each.submits or seems_to_commit(each) > 1 for each in buttons):
+            buttons = [*_save_of_the_page(screen, groups), *buttons]
         if fields and (buttons or len(fields) == 1 or (any(each.in_form for each in fields) and len(fields) < 3)):
             forms.append(Form(fields, tuple(buttons[:3])))
         else:

@@ -58,6 +58,7 @@ class Control(BaseModel):
     is_option: bool = False
     is_button: bool = False
     is_switch: bool = False
+    is_tab: bool = False  # It shows a part of this page that is hidden now.
     in_toolbar: bool = False  # of an editor
     ticked_rows: int = 0  # on the whole screen, as it is about to be used
     excluded: bool = False  # by the settings
@@ -66,6 +67,7 @@ class Control(BaseModel):
     submits: bool = False
     validates: bool = False  # the browser checks the form before it is sent
     field: FormField | None = None
+    host: str = ""  # the selector of a row or a menu's entry that brings it into view while the pointer is there
     # Of a drag. What it does is told by the place, so `name` and `hints` are the place's too.
     to: str | None = None
     to_label: str = ""
@@ -74,6 +76,10 @@ class Control(BaseModel):
     def step(self, action: ActionType, value: str | None = None) -> Step:
         step = Step(action_type=action, selector=self.selector, frame=self.frame, value=value, label=self.label or None)
         return step.model_copy(update={"to": self.to, "to_label": self.to_label or None}) if action == "drag" else step
+
+    @property
+    def reveal(self) -> Step | None:
+        return Step(action_type="hover", selector=self.host, frame=self.frame) if self.host else None
 
     @property
     def title(self) -> str:

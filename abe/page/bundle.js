@@ -1188,7 +1188,7 @@
     const isSkipped = field.tabIndex === -1 && field.localName === "input" && (style.opacity === "0" || attribute(field, "aria-hidden") === "true");
     return isSkipped || field.getBoundingClientRect().right + scrollX < -500;
   }
-  var isCustomList = (element) => element.matches("[role=combobox],[aria-haspopup=listbox]") && !element.matches(FIELDS) && !element.querySelector("input:not([type=hidden])");
+  var isCustomList = (element) => element.matches("[role=combobox],[aria-haspopup=listbox]") && !element.matches(FIELDS) && ![...element.querySelectorAll("input")].some(isVisible);
   function complaintAbout(field) {
     let box = field, marked = null;
     for (let level = 0; box && level < 3 && !marked && box.querySelectorAll(FIELDS).length <= 1; level++, box = parentOf(box)) {
@@ -1203,11 +1203,12 @@
   function describeField(element) {
     const isOpaque = element.matches("[role=textbox]:not(input,textarea)") && !element.isContentEditable;
     const type = element.isContentEditable || isOpaque ? "editor" : element.readOnly || !element.matches(FIELDS) ? "picker" : element.type;
-    const field = { type, value: tidy((element.value ?? element.textContent).toString().replace(/\u200b/g, ""), 200) };
+    const kept = type === "picker" ? element.querySelector("select") : null;
+    const field = { type, value: tidy((kept?.value ?? element.value ?? element.textContent).toString().replace(/\u200b/g, ""), 200) };
     for (const name of ["name", "id", "placeholder", "pattern", "min", "max", "step", "autocomplete", "inputmode", "accept"]) {
       if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
     }
-    field.required = element.required || attribute(element, "aria-required") === "true";
+    field.required = element.required || kept?.required || attribute(element, "aria-required") === "true";
     field.is_code = /mono/i.test(getComputedStyle(element).fontFamily) && (type === "editor" || !element.spellcheck) || /\b(code|json)\b/i.test(attribute(element, "class"));
     field.is_opaque = isOpaque;
     field.checked = Boolean(element.checked);
@@ -2582,7 +2583,7 @@
         found.push([element, "keys"]);
       }
       if (doubled.has(element)) found.push([element, "dblclick"]);
-      else if (hears("dblclick")) {
+      else if (hears("dblclick") && !is.control) {
         const row = isLeaf(element) ? element : element.querySelector("li label,li span,td") ?? (isSmall(element) && element);
         if (row) found.push([row, "dblclick"]);
       }
@@ -2608,6 +2609,11 @@
   var addressOf = (element) => element.matches("a[href],area[href]") ? attribute(element, "href") : "";
   var resolved = (address) => /^(#?$|#!$|javascript:)/i.test(address) ? "" : URL.parse(address, document.baseURI)?.href ?? "";
   var isFurniture = (element, css) => Boolean(closest(element, `${css},${DIALOGS}`)?.matches(css) && !closest(closest(element, css), DIALOGS));
+  function isTab(element) {
+    if (element.matches("[role=tab]")) return !element.matches("[aria-selected=true]");
+    const part = closest(element, "li") && attribute(element, "href").startsWith("#") && document.getElementById(attribute(element, "href").slice(1));
+    return Boolean(part && !part.checkVisibility());
+  }
   function describeControl(element, kind, policy, cache = /* @__PURE__ */ new Map()) {
     const names2 = kind === "scroll" ? [] : namesOf(element), href = kind === "click" ? resolved(addressOf(element)) : "";
     const control = {
@@ -2629,6 +2635,7 @@
       is_option: isOption(element),
       in_row: Boolean(closest(element, ROWS)),
       in_toolbar: kind !== "field" && isInToolbar(element, cache),
+      is_tab: isTab(element),
       is_switch: element.matches("[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]")
     };
     if (kind === "field") control.field = { ...describeField(element), given: policy.fields.find((css) => isNamed(element, [css], true)) };
@@ -2675,6 +2682,10 @@ ${wordsOfZone(place, card)}`,
       return { ...control, selector: selectorOfGrip(grip), signature: signatureOf(grip), to, reorders };
     });
   }
+  function isParked(element) {
+    const { right, bottom } = element.getBoundingClientRect();
+    return right + scrollX < -500 || bottom + scrollY < -500 || getComputedStyle(element).pointerEvents === "none" && !element.checkVisibility({ opacityProperty: true });
+  }
   function listControls(policy) {
     const cover = blocker(), cache = /* @__PURE__ */ new Map(), counts = /* @__PURE__ */ new Map();
     const groups = [], found = [];
@@ -2683,6 +2694,8 @@ ${wordsOfZone(place, card)}`,
     for (const [element, kind] of candidates(board)) {
       if (found.length >= MOST_CONTROLS) break;
       if (!isVisible(element) && element.type !== "file") continue;
+      const host = kind !== "field" && isParked(element) ? closest(element, (node) => node.matches(ROWS) && !isParked(node)) : void 0;
+      if (host === null) continue;
       const address = kind === "click" && !isOption(element) ? addressOf(element) : "", href = resolved(address);
       if (href && count(href) > 1) continue;
       const signature = signatureOf(element);
@@ -2696,6 +2709,7 @@ ${wordsOfZone(place, card)}`,
       const inOwn = isInOwn && !closest(element, `form,${DIALOGS}`) && selectorInOwnRecord(element, boxes);
       const selector = inOwn || (direct ? linkSelector(element, address) : selectorFor(element, cache, kind !== "scroll"));
       const control = { ...describeControl(element, kind, policy, cache), signature, selector };
+      if (host) control.host = selectorFor(host, cache);
       if (kind === "field") {
         const group = groupOf(element, cache);
         if (group && !groups.includes(group)) groups.push(group);

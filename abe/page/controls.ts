@@ -36,6 +36,7 @@ export interface Control {
   is_button: boolean;
   is_option: boolean;
   is_switch: boolean;
+  is_tab: boolean;
   in_toolbar: boolean;
   furniture: boolean;
   in_navigation: boolean;
@@ -52,6 +53,7 @@ export interface Control {
   signature?: string;
   group?: number;
   frame?: string;
+  host?: string;
   to?: string;
   to_label?: string;
   reorders?: boolean;
@@ -245,7 +247,7 @@ function candidates(board: Board): [AnyElement, Kind][] {
       found.push([element, 'keys']);
     }
     if (doubled.has(element)) found.push([element, 'dblclick']);
-    else if (hears('dblclick')) {
+    else if (hears('dblclick') && !is.control) {
       // A handler on a whole list is meant for the text of its rows.
       const row = isLeaf(element) ? element : element.querySelector('li label,li span,td') ?? (isSmall(element) && element);
       if (row) found.push([row, 'dblclick']);
@@ -280,6 +282,12 @@ const resolved = (address: string) => (/^(#?$|#!$|javascript:)/i.test(address) ?
 // A dialog's header and footer are its own.
 const isFurniture = (element: Element, css: string) => Boolean(closest(element, `${css},${DIALOGS}`)?.matches(css) && !closest(closest(element, css), DIALOGS));
 
+function isTab(element: Element): boolean {
+  if (element.matches('[role=tab]')) return !element.matches('[aria-selected=true]');
+  const part = closest(element, 'li') && attribute(element, 'href').startsWith('#') && document.getElementById(attribute(element, 'href').slice(1));
+  return Boolean(part && !part.checkVisibility());
+}
+
 function describeControl(element: AnyElement, kind: Kind, policy: Policy, cache: Cache = new Map()): Control {
   const names = kind === 'scroll' ? [] : namesOf(element), href = kind === 'click' ? resolved(addressOf(element)) : '';
   const control: Control = {
@@ -293,6 +301,7 @@ function describeControl(element: AnyElement, kind: Kind, policy: Policy, cache:
     excluded: isNamed(element, policy.exclude), allowed: isNamed(element, policy.allow),
     in_form: Boolean(closest(element, 'form')), is_option: isOption(element),
     in_row: Boolean(closest(element, ROWS)), in_toolbar: kind !== 'field' && isInToolbar(element, cache),
+    is_tab: isTab(element),
     is_switch: element.matches('[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]'),
   };
   if (kind === 'field') control.field = { ...describeField(element), given: policy.fields.find(css => isNamed(element, [css], true)) };
@@ -339,6 +348,13 @@ function dragsOn(board: Board, cover: Element | null, policy: Policy): Control[]
   });
 }
 
+// As a closed menu is, or a row's actions until the pointer comes: far outside the page, or unseen and deaf to clicks.
+function isParked(element: Element): boolean {
+  const { right, bottom } = element.getBoundingClientRect();
+  return right + scrollX < -500 || bottom + scrollY < -500 ||
+    (getComputedStyle(element).pointerEvents === 'none' && !element.checkVisibility({ opacityProperty: true }));
+}
+
 export function listControls(policy: Policy): Control[] {
   const cover = blocker(), cache: Cache = new Map(), counts = new Map<string, number>();
   const groups: Element[] = [], found: [AnyElement, Control][] = [];
@@ -347,6 +363,8 @@ export function listControls(policy: Policy): Control[] {
   for (const [element, kind] of candidates(board)) {
     if (found.length >= MOST_CONTROLS) break;
     if (!isVisible(element) && element.type !== 'file') continue;
+    const host = kind !== 'field' && isParked(element) ? closest(element, node => node.matches(ROWS) && !isParked(node)) : undefined;
+    if (host === null) continue;
     const address = kind === 'click' && !isOption(element) ? addressOf(element) : '', href = resolved(address);
     if (href && count(href) > 1) continue;
     const signature = signatureOf(element);
@@ -362,6 +380,7 @@ export function listControls(policy: Policy): Control[] {
     const inOwn = isInOwn && !closest(element, `form,${DIALOGS}`) && selectorInOwnRecord(element, boxes);
     const selector = inOwn || (direct ? linkSelector(element, address) : selectorFor(element, cache, kind !== 'scroll'));
     const control = { ...describeControl(element, kind, policy, cache), signature, selector };
+    if (host) control.host = selectorFor(host, cache);
     if (kind === 'field') {
       const group = groupOf(element, cache);
       if (group && !groups.includes(group)) groups.push(group);

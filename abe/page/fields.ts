@@ -20,7 +20,8 @@ export function isKeptFromPeople(field: AnyElement, style: CSSStyleDeclaration):
 
 // A list that is no `<select>`, and has to be opened.
 export const isCustomList = (element: Element) =>
-  element.matches('[role=combobox],[aria-haspopup=listbox]') && !element.matches(FIELDS) && !element.querySelector('input:not([type=hidden])');
+  element.matches('[role=combobox],[aria-haspopup=listbox]') && !element.matches(FIELDS) &&
+  ![...element.querySelectorAll('input')].some(isVisible);
 
 // Empty unless the field is marked as wrong.
 function complaintAbout(field: AnyElement): string {
@@ -42,11 +43,13 @@ export function describeField(element: AnyElement): Field {
   // It takes keys, but keeps its text to itself, so it can only be added to.
   const isOpaque = element.matches('[role=textbox]:not(input,textarea)') && !element.isContentEditable;
   const type = element.isContentEditable || isOpaque ? 'editor' : element.readOnly || !element.matches(FIELDS) ? 'picker' : element.type;
-  const field: Field = { type, value: tidy((element.value ?? element.textContent).toString().replace(/\u200b/g, ''), 200) };
+  // A custom list may keep the `<select>` that it stands for.
+  const kept = type === 'picker' ? element.querySelector('select') : null;
+  const field: Field = { type, value: tidy((kept?.value ?? element.value ?? element.textContent).toString().replace(/\u200b/g, ''), 200) };
   for (const name of ['name', 'id', 'placeholder', 'pattern', 'min', 'max', 'step', 'autocomplete', 'inputmode', 'accept']) {
     if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
   }
-  field.required = element.required || attribute(element, 'aria-required') === 'true';
+  field.required = element.required || kept?.required || attribute(element, 'aria-required') === 'true';
   field.is_code = (/mono/i.test(getComputedStyle(element).fontFamily) && (type === 'editor' || !element.spellcheck)) ||
     /\b(code|json)\b/i.test(attribute(element, 'class'));
   field.is_opaque = isOpaque;

@@ -7,8 +7,7 @@ from abe.faults import describe, kind_of
 from abe.judge.about import ABOUT
 from abe.model.report import Anomaly, Report
 from abe.model.steps import Step
-from abe.model.summary import Summary
-from abe.model.summary import count as count
+from abe.model.summary import Summary, count
 from abe.report.escaping import shorten
 
 TITLES = {name: about.title for name, about in ABOUT.items()}

@@ -74,10 +74,18 @@ def test_a_code_editor_that_keeps_its_text_to_itself_is_added_to_until_save_wake
     assert [json.loads(each.body).startswith("fine = 2") for each in app.asked if each.body] == [True]
 
 
-def test_a_button_beside_a_search_field_gets_a_first_look_of_its_own(serve, tmp_path):
+GO = "onclick=\"fetch('/opened')\""
+AT_ONCE = {
+    "button beside a search field": f'<div><input placeholder="Search shelves"><button {GO}>Add shelf</button></div>',
+    "tab": f'<ul><li><a href="#loans" {GO}>Loans</a></ul><div id="loans" hidden></div>',
+    "way past a greeting": f'<div role="dialog"><button>Tour</button><button {GO}>Close</button></div>',
+}
+
+
+@pytest.mark.parametrize("name", AT_ONCE)
+def test_goes_before_buttons_that_say_nothing(name, serve, tmp_path):
     others = "".join(f'<p class="{name}"><button>{name}</button>' for name in ("Maps", "Music", "Verse", "Plays"))
-    body = """<div><input placeholder="Search shelves"><button onclick="fetch('/opened')">Add shelf</button></div>"""
-    app = serve({"GET /": page(body + others), "GET /opened": Answer()})
+    app = serve({"GET /": page(AT_ONCE[name] + others), "GET /opened": Answer()})
     explore(app, tmp_path, maxActions=2)
     assert "GET /opened" in app.calls
 

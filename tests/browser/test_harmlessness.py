@@ -148,6 +148,15 @@ def test_a_save_that_waits_behind_a_withheld_write_is_named(writes, is_blocked, 
     assert any("waited for PUT /api/views/*" in each for each in summary.warnings) == is_blocked
 
 
+def test_a_form_is_sent_without_the_file_whose_upload_is_withheld(serve, tmp_path):
+    source = """let scan; one('[type=file]').onchange = () => { scan = get('/api/cover', {method: 'PUT'}); };
+    one('form').onsubmit = async event => { event.preventDefault(); await scan; post('/api/books', {title: one('input').value}); };"""
+    form = "<form><input name=title><input type=file><button>Add book</button></form>"
+    app = serve({"GET /": page(form, source), "POST /api/books": data(1)})
+    explore(app, tmp_path, maxActions=7)
+    assert set(app.writes) == {"POST /api/books"}
+
+
 @pytest.mark.parametrize(("label", "found"), [("Star", ["false_success"]), ("Rare books", [])])
 def test_a_view_that_changes_beside_an_error_is_no_false_success(label, found, serve, tmp_path):
     source = """one('button').onclick = ({target}) => { target.ariaPressed = 'true'; tell(post('/api/shelf', {rare: true})); };"""

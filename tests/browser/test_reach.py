@@ -139,6 +139,29 @@ OBSTACLES = {
         f"""one('dialog button').onclick = () => {{ one('dialog').close(); one('p').after(document.createElement('hr')); }};
         save.onclick = () => one('hr') && {HIT};""",
     ),
+    "action that is parked outside the page until its row is hovered": page(
+        "<style>td b{position:relative;left:-9999em}tr:hover b{position:static}</style>"
+        f'<table><tr><td>Emma <b onclick="{HIT}">Go</b></table>'
+    ),
+    "closed menu that is only transparent": page(
+        f"""<p><button onclick="one('ul').style = ''">Tools</button></p>
+        <ul style="opacity:0;pointer-events:none"><li><button onclick="{HIT}">Archive</button></ul>"""
+    ),
+    "Save in the header of a page whose form has none": page(
+        f"""<header><button onclick="one('input').value !== 'Emma' && {HIT}">Save</button></header>
+        <main><form onsubmit="return false"><input name="title" value="Emma"><input name="by" value="Austen"></form></main>"""
+    ),
+    "custom list with a search in it, for a select that is required": page(
+        '<form><input name="title" type="time"><div role="combobox" onclick="list.hidden = false">Shelf'
+        '<select hidden required><option></option><option>maps</option></select><div id="list" hidden><input>'
+        '<p role="option">Maps</p></div></div><button>On</button></form>',
+        f"""one('[role=option]').onclick = e => {{ e.stopPropagation(); one('select').value = 'maps'; list.hidden = true; }};
+        one('form').onsubmit = e => {{ e.preventDefault(); {HIT}; }};""",
+    ),
+    "field that opens its picker when it gets the focus": page(
+        '<form><input type="date" onfocus="showPicker()" required><button>On</button></form>',
+        f"one('form').onsubmit = e => {{ e.preventDefault(); {HIT}; }};",
+    ),
     "hash route": page('<a href="#/maps">Maps</a>', f"onhashchange = () => {HIT};"),
     "file input": page(f'<input type="file" accept="image/*" hidden onchange="files[0].size && {HIT}">'),
     "popup": page("<button onclick=\"window.open('/popup')\">Open</button>"),
@@ -194,7 +217,7 @@ def test_gets_past_several(names, serve, tmp_path):
     }
     popup = lambda asked: page(f"<button onclick=\"opener && fetch('/reached{asked.path[6:]}')\">Go</button>")  # noqa: E731
     app = serve({**OTHERS, **routes, "GET /popup/*": popup, "GET /reached/*": Answer(), "GET /": page("Hello")})
-    assert types_of(explore(app, tmp_path, maxActions=130, startPaths=list(pages))) == []
+    assert types_of(explore(app, tmp_path, maxActions=180, startPaths=list(pages))) == []
     assert [name for path, name in pages.items() if f"GET /reached{path}" not in app.calls] == []
 
 

@@ -265,3 +265,26 @@ def test_a_suggestion_is_taken_although_the_field_accepts_any_text(event, matche
         "GET /api/limit": "handled",
         "POST /api/loans": "handled",
     }
+
+
+PATIENT = """const patiently = async (url, options, until = Date.now() + 15000) => {
+  for (;;) { try { return await get(url, options); } catch (error) { if (Date.now() > until) throw error; }
+    await new Promise(done => setTimeout(done, PAUSE)); } };"""
+
+
+def test_a_write_that_is_retried_for_a_set_time_is_watched_to_its_end(serve, tmp_path):
+    source = "one('button').onclick = () => patiently('/api/loans', {method: 'POST'}).catch(() => say('That failed.'));"
+    home = page('<button>Add loan</button><p id="say"></p>', PATIENT.replace("PAUSE", "1000") + source)
+    app = serve({"GET /": home, "POST /api/loans": data(1)})
+    [cell] = explore(app, tmp_path, writes="all", maxActions=2, **only("503")).summary.experiments
+    assert cell.outcome == "handled"
+
+
+@pytest.mark.parametrize(("pause", "is_a_storm"), [("200", False), ("0", True)])
+@pytest.mark.slow
+def test_requests_that_each_pause_between_their_tries_make_no_storm_together(pause, is_a_storm, serve, tmp_path):
+    source = "for (const room of 'abcde') patiently('/api/books?room=' + room).then(say, () => say('That failed.'));"
+    home = page('<h1>Library</h1><p id="say"></p>', PATIENT.replace("PAUSE", pause) + source)
+    app = serve({"GET /": home, "GET /api/books": data("Emma")})
+    reports = explore(app, tmp_path, maxActions=1, **only("503")).reports
+    assert any(each.anomaly.type == "retry_storm" for each in reports) == is_a_storm

@@ -115,15 +115,14 @@ def test_a_control_that_does_the_same_under_every_kind_is_tried_under_two(is_ali
 
 
 @pytest.mark.parametrize(("sent", "presses"), [({"GET /page": False}, 4), ({"PUT /page": True}, 1)])
-def test_a_save_that_sent_nothing_is_pressed_again_once_more_has_been_done(sent, presses):
-    save, agenda, way, done = task("Save", Purpose.USE, commits=True), agenda_of(), WAY, []
-    for number in range(9):
-        agenda.arrive([save], way, "/books")
-        while taken := agenda.take():
-            done.append(taken[0])
-            agenda.ended(taken[0], was_done=True, met_a_write=bool(sent), was_stuck=False, sent=sent)
-        way = way.then(click(f"block {number}"))
-    assert len(done) == presses
+def test_a_save_is_pressed_after_each_addition_until_it_has_sent_something(sent, presses):
+    save, done = task("Save", Purpose.USE, commits=True), []
+    agenda = agenda_of(save, *(task(f"Add block {number}", Purpose.CREATE) for number in range(9)))
+    while taken := agenda.take():
+        done.append(action := taken[0].action)
+        agenda.arrive([save], WAY.then(click(action)), "/books")
+        agenda.ended(taken[0], was_done=True, met_a_write=False, was_stuck=False, sent=sent if action == "Save" else {})
+    assert (done[1], done.count("Save")) == ("Save", presses)
 
 
 @pytest.mark.parametrize(

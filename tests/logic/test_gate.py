@@ -349,3 +349,18 @@ def test_a_preview_that_has_passed_does_not_make_its_form_a_read():
     gate.let_pass(preview)
     gate.answered(preview, 200, {}, "<p>A preview of the page, which is long enough to pass for data by its size</p>")
     assert (gate.is_write(request("POST /wiki/Loans", "text=a")), gate.data_changes()) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("beside_values", "in_dialog", "expected"),
+    [(False, False, "passes"), (True, True, "passes"), (True, False, NOT_ITS_OWN)],
+)
+def test_another_line_in_the_form_of_a_stored_record_makes_no_record(beside_values, in_dialog, expected):
+    typing = step("fill", selector="input", value=TYPED, beside_values=beside_values)
+    during = scene(step("click", label="Add another copy"), typing, step("click", label="Save", in_dialog=in_dialog))
+    assert fate(gate_for(), "POST /shelf/emma", {"copy": TYPED}, during) == expected
+
+
+def test_a_code_in_capitals_names_a_record():
+    lines = ("POST /new/books", "POST /books/WDFJ7U")
+    assert [fate(gate_for(), each, {"title": TYPED}, filling(page="/new")) for each in lines] == ["passes", NOT_ITS_OWN]
