@@ -33,7 +33,7 @@ class Chains:
     def may_have_work_for(self, task: Task) -> bool:
         """An editor's Save has nothing to send until something has been added or changed on its screen."""
         is_editing = bool(self.tasks) and self.tasks[0].purpose in (Purpose.CREATE, Purpose.CHANGE)
-        is_here = is_editing and self.tasks[-1].kind == task.kind and len(task.route.short) > 1
+        is_here = is_editing and self.tasks[-1].kind == task.kind and len(task.route.trail) > 1
         is_due = is_here and not any(each.form or each.key == task.key for each in self.tasks)
         return task.commits and is_due and self._tries[task.key] < _MOST_TRIES_AT_A_SAVE
 

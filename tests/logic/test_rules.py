@@ -248,3 +248,9 @@ def test_a_password_survives_in_no_spelling(password, prefix):
 def test_each_experiment_belongs_to_exactly_one_shard(endpoint, count):
     sighting = sighting_of(endpoint.encode(errors="replace").decode())
     assert sum(belongs_to(Shard(index=index + 1, count=count), sighting) for index in range(count)) == 1
+
+
+@pytest.mark.parametrize(("most", "value"), [(6, "336699"), (7, "#336699")])
+def test_a_sign_is_left_out_where_the_field_has_no_room_for_it(most, value):
+    control = Control(kind="field", selector="input", label="Colour", field=FormField(max_length=most))
+    assert valid_value(control, 1) == value
