@@ -62,6 +62,7 @@ def kanban(on_failure):
     return {"GET /": lambda _: board(lanes, on_failure=on_failure), "PUT /api/cards/*": save}
 
 
+@pytest.mark.slow
 def test_a_card_that_stays_is_found_and_its_generated_test_tells_the_fix(serve, tmp_path):
     app = serve(kanban(STAYS))
     result = explore(app, tmp_path, networkChaos=ONLY_503, maxActions=2)

@@ -27,6 +27,17 @@ OF_SAVING = """form_is_posted_twice
   notice_is_sent_again_on_each_connection save_fails_once_undo_has_run_out first_of_two_records_is_made_again
   form_is_sent_before_its_upload_has_ended failed_renewal_after_a_read_signs_out stream_that_ends_early_is_shown_as_whole""".split()  # noqa: SIM905
 
+# Each is also judged from its saved trials, in every run of the tests.
+RARER = """retry_after_a_lost_answer_saves_twice half_an_answer_is_shown_as_whole older_autosave_arrives_last
+  one_failed_poll_ends_the_polling request_of_a_web_worker_fails_silently fourth_try_ends_in_an_empty_list
+  notice_is_missed_while_the_socket_is_down notice_is_sent_again_on_each_connection first_of_two_records_is_made_again
+  form_is_sent_before_its_upload_has_ended failed_renewal_after_a_read_signs_out
+  stream_that_ends_early_is_shown_as_whole draft_is_gone_after_logging_in_again""".split()  # noqa: SIM905
+
+
+def cases(names):
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name in RARER)) for name in names]
+
 
 def run_generated_test(folder, url):
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
@@ -40,7 +51,7 @@ def test_every_type_is_tried_in_a_browser():
     assert {CASES[name].type for name in ON_A_HEALTHY_NETWORK + WITH_FAULTS} == set(ANOMALY_TYPES)
 
 
-@pytest.mark.parametrize("name", ON_A_HEALTHY_NETWORK + WITH_FAULTS)
+@pytest.mark.parametrize("name", cases(ON_A_HEALTHY_NETWORK + WITH_FAULTS))
 def test_bug_is_reported_once_and_proved(name, serve, tmp_path, monkeypatch):
     if name == "endless_loop":
         monkeypatch.setattr(trials, "CERTAIN_HANG_SECONDS", 4)
@@ -54,7 +65,7 @@ def test_bug_is_reported_once_and_proved(name, serve, tmp_path, monkeypatch):
     assert (anomaly.confirmed, anomaly.network_related, found.summary.exit_code) == (True, name in WITH_FAULTS, 1)
 
 
-@pytest.mark.parametrize("name", OF_SAVING)
+@pytest.mark.parametrize("name", cases(OF_SAVING))
 def test_bug_in_a_way_of_saving_is_reported_once_and_proved(name, serve, tmp_path):
     case = CASES[name]
     found = explore(serve(case.build(True)), tmp_path, maxActions=6, writes="all", **case.settings)

@@ -384,6 +384,7 @@ def test_settings_give_start_paths_values_viewport_and_journeys(serve, tmp_path)
     assert "GET /width/400" in app.calls
 
 
+@pytest.mark.slow
 def test_seed_decides_the_actions(serve, tmp_path):
     app = serve({"GET /*": page("".join(f'<a href="/{name}">{name}</a> <button>{name}</button>' for name in "abcdef"))})
 

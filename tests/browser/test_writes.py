@@ -49,6 +49,7 @@ def test_a_record_of_its_own_is_made_and_deleted_and_the_report_replays_on_fresh
     assert abe("replay", "--report", report, "--url", serve(shelf_app()[0]).url, cwd=tmp_path).returncode == 1
 
 
+@pytest.mark.slow
 def test_a_write_that_works_once_is_faulted_although_it_is_met_on_a_detour(serve, tmp_path):
     waiting = ["Reading night"]
     source = """get('/api/invitations').then(([title]) => { if (!title) return;

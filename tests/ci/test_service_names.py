@@ -32,6 +32,7 @@ def beside_the_services(folder, *module):
     return subprocess.run([*command, *module], cwd=ROOT, capture_output=True, text=True, timeout=300)
 
 
+@pytest.mark.slow
 def test_services_keep_their_names_and_bytes_unless_set_up_for_localhost(tmp_path):
     run = beside_the_services(tmp_path, "tests.ci.service_visits")
     assert run.returncode == 0, run.stderr

@@ -16,6 +16,7 @@ one('#wipe').onclick = () => post('/api/clean'); one('#later').onclick = () => p
 ONLY_503 = {"enabled": True, "faults": ["503"]}
 
 
+@pytest.mark.slow
 def test_a_recording_is_followed_and_faulted_within_the_safety_rules(serve, tmp_path):
     app = serve({"GET /": page(FORM, THANKS_ANYWAY), "POST /api/*": data({}, 201)})
     steps = [
