@@ -111,12 +111,10 @@ async def _get_ready(
         request["value"] = step.value or "sample.txt"
         kind, content = made_up_file(request["value"])
         request["file"] = {"type": kind, "content": base64.b64encode(content).decode()}
+    takes_the_focus = step.action_type == "fill"  # A page may then open a picker, which needs a person's action.
     started, questions, has_waited = clock(), 0, False
     while True:
-        # A page may open a picker when its field gets the focus, and only a person's action allows that.
-        ready: Message = await channel.call("prepare", request, by_a_person=step.action_type == "fill") or {
-            "outcome": "missing"
-        }
+        ready: Message = await channel.call("prepare", request, by_a_person=takes_the_focus) or {"outcome": "missing"}
         if ready["outcome"] == "foreign":
             ready = await _ask_playwright(page, channel, step, request)
         if ready["outcome"] == "ask" and check:

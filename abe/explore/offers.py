@@ -225,10 +225,8 @@ class Offers:
         verb = "click" if control.kind in ("link", "field", "keys") else control.kind
         purpose = purposes.of_a_pointer(control)
         # Another task does the same first: a click, the button itself, or the whole form.
-        is_a_twin = (verb in ("hover", "dblclick") and control.selector in self._clickable) or self._wraps_a_button(
-            control
-        )
-        if is_a_twin or control.selector in self._ends_of_forms:
+        is_a_twin = verb in ("hover", "dblclick") and control.selector in self._clickable
+        if is_a_twin or self._wraps_a_button(control) or control.selector in self._ends_of_forms:
             purpose = Purpose.LAST
         elif control.is_option and purpose != Purpose.DELETE:  # In a form it is one more value. Alone, it may save.
             purpose = Purpose.LAST if self._options_are_of_a_form else Purpose.OTHER
