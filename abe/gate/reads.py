@@ -45,7 +45,8 @@ class Reads:
     def _is_a_listening_message(self, call: Call, scene: Scene, background: bool) -> bool:
         if CONTROL_FRAME.fullmatch(call.body) or call.is_named_like_a_read:
             return True
-        if call.verbs and all(words.LISTENS.match(each) for each in call.verbs) and not words_in(call.body):
+        listens = all(words.LISTENS.match(each) and not words.says_change(each) for each in call.verbs)
+        if call.verbs and listens and not words_in(call.body):
             return True
         form = re.sub(r"\d+", "0", call.body)
         if not (scene.is_untouched or (scene.follows_a_link and not background and not words_in(call.body))):

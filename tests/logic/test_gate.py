@@ -100,6 +100,7 @@ def test_the_default_goes_by_the_host_as_it_is_written(url, settings, writes, tr
         ("POST https://search.example.net/1/indexes/books/query", {}),
         ("WS /live", "3"),
         ("WS /live", {"type": "subscribe_events", "id": 4}),
+        ("WS /live", {"type": "streamLogs", "id": 4}),
         ("WS /live", [None, "4", "phoenix", "heartbeat", {}]),
     ],
 )
@@ -126,6 +127,8 @@ def test_a_read_passes_whatever_its_method(line, body):
         ("GET /books?action=remove&book=dune", ""),
         ("GET /books/3/toggle", ""),
         ("WS /live", "vote"),
+        ("WS /live", {"type": "streamDelete", "id": 4}),
+        ("WS /live", {"type": "subscribe_and_archive", "id": 4}),
         ("WS /live", '42["rename",{"id":1}]'),
         ("WS /live", ["1", "4", "lv:a", "event", {"event": "lend"}]),
     ],
