@@ -44,9 +44,11 @@ def unsaved_change(evidence: Evidence, screen: Screen) -> Sign | None:
     keys = {new.key for _, new in healthy.changed}
     rewritten = [new for _, new in change.changed if new in added and new.key in keys and "floating" not in new.within]
     stays = without(healthy.removed, change.removed, but_for_figures)
+    olds = {new.key: old for old, new in change.changed}
+    counts = [node for node in rewritten if but_for_figures(olds[node.key]) == but_for_figures(node)]
+    if evidence.step.step.action_type == "fill":  # A count of words, or a sum, follows the field and not the server.
+        rewritten, added = ([node for node in each if node not in counts] for each in (rewritten, added))
     if evidence.is_withheld:  # Any other text of the pending screen may speak of the wait.
-        olds = {new.key: old for old, new in change.changed}
-        counts = [node for node in rewritten if but_for_figures(olds[node.key]) == but_for_figures(node)]
         rewritten = [node for node in rewritten if node in counts or _is_an_offer(node, screen)]
     elif not rewritten and added and not weight([*evidence.lost_on(screen), *stays]):
         rewritten = [node for node in added if "floating" not in node.within]

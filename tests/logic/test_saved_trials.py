@@ -176,6 +176,13 @@ def test_a_record_as_the_healthy_half_left_it_does_not_make_a_failed_edit_look_s
     assert ("false_success" in types_in(end_with(evidence, record))) == looks_saved
 
 
+@pytest.mark.parametrize("half", ["bug", "withheld-bug"])
+def test_a_count_that_moves_as_one_types_is_no_claim_that_anything_is_saved(half):
+    evidence = saved("count_moves_and_is_not_saved", half)
+    evidence.step.step = evidence.step.step.model_copy(update={"action_type": "fill", "value": "four more words here"})
+    assert "false_success" not in types_in(evidence)
+
+
 def test_a_loader_is_one_thing_to_mend_whichever_page_the_tab_came_from():
     places = set()
     for is_a_reload in (True, False):
