@@ -1,5 +1,6 @@
 // Gets a step's control ready for the mouse and keyboard, which ABE then drives from outside.
-import { anyPlaceFor, type Control, describeDrag, describeTarget, isBehind, type Policy } from './controls';
+import { anyPlaceFor, isBehind } from './controls';
+import { type Control, describeDrag, describeTarget, type Policy } from './describing';
 import { beginDrag, isThereAlready, pointToGrab } from './dragging';
 import { type AnyElement, attribute, childFrames, closest, isDisabled, isVisible, type Point, pointOn, roots, tidy } from './elements';
 import { native } from './native';

@@ -45,6 +45,7 @@
   var FIELDS = "input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),select,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox][aria-multiline=true]:not([contenteditable],[aria-readonly=true],:has(textarea,[contenteditable]))";
   var BUTTONS = "button,input[type=submit],input[type=button],input[type=image],[role=button]";
   var CLICKABLE = `${BUTTONS},a[href],area[href],summary,[onclick],[role=link],[role=tab],[role=menuitem],[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=checkbox],[role=radio],[role=switch],[role=treeitem],[role=combobox]`;
+  var LISTS = "[role=menu],[role=listbox]";
   var DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
   var FURNITURE = "header,nav,footer,aside,[role=banner],[role=navigation],[role=contentinfo]";
   var ROWS = "li,tr,[role=row],[role=listitem],[role=option]";
@@ -482,6 +483,117 @@
     }
   };
 
+  // abe/page/fields.ts
+  var MARKED = "[class*=error],[class*=invalid],[class*=failed],[class*=danger]:not(a,button),[class*=negative]";
+  var MOST_LEVELS2 = 5;
+  var FEWEST_TOOLS = 5;
+  function isKeptFromPeople(field, style) {
+    if (!field.matches("input:not([type=checkbox],[type=radio],[type=file]),select")) return false;
+    const isSkipped = field.tabIndex === -1 && field.localName === "input" && (style.opacity === "0" || attribute(field, "aria-hidden") === "true");
+    return isSkipped || field.getBoundingClientRect().right + scrollX < -500;
+  }
+  var isCustomList = (element) => element.matches("[role=combobox],[aria-haspopup=listbox]") && !element.matches(FIELDS) && ![...element.querySelectorAll("input")].some(isVisible);
+  function complaintAbout(field) {
+    let box = field, marked = null;
+    for (let level = 0; box && level < 3 && !marked && box.querySelectorAll(FIELDS).length <= 1; level++, box = parentOf(box)) {
+      marked = box.matches(MARKED) ? box : [...box.querySelectorAll(MARKED)].find((each) => isVisible(each) && each.textContent.trim()) ?? null;
+    }
+    if (!marked && !field.matches("[aria-invalid=true],:user-invalid")) return "";
+    const ids = `${attribute(field, "aria-errormessage")} ${attribute(field, "aria-describedby")}`.split(" ").filter(Boolean);
+    const texts = ids.map((id) => field.getRootNode().getElementById(id)?.textContent);
+    return tidy([field.validationMessage, ...texts, marked !== field && marked?.textContent].filter(Boolean).join(" "), 200) || "invalid";
+  }
+  var complaints = () => queryAll(`[role=alert],${MARKED}`).slice(0, 50).filter((each) => isVisible(each) && !each.matches(FIELDS) && !each.querySelector(FIELDS)).map((each) => tidy(each.textContent, 200)).filter(Boolean);
+  function describeField(element) {
+    const isOpaque = element.matches("[role=textbox]:not(input,textarea)") && !element.isContentEditable;
+    const type = element.isContentEditable || isOpaque ? "editor" : element.readOnly || !element.matches(FIELDS) ? "picker" : element.type;
+    const kept = type === "picker" ? element.querySelector("select") : null;
+    const field = { type, value: tidy((kept?.value ?? element.value ?? element.textContent).toString().replace(/\u200b/g, ""), 200) };
+    for (const name of ["name", "id", "placeholder", "pattern", "min", "max", "step", "autocomplete", "inputmode", "accept"]) {
+      if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
+    }
+    field.required = element.required || kept?.required || attribute(element, "aria-required") === "true";
+    field.is_code = /mono/i.test(getComputedStyle(element).fontFamily) && (type === "editor" || !element.spellcheck) || /\b(code|json)\b/i.test(attribute(element, "class"));
+    field.is_opaque = isOpaque;
+    field.checked = Boolean(element.checked);
+    field.invalid = element.validity?.valid === false;
+    field.complaint = complaintAbout(element);
+    field.suggests = element.matches("[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]");
+    if (Number(element.minLength) > 0) field.min_length = element.minLength;
+    if (Number(element.maxLength) > 0) field.max_length = element.maxLength;
+    const options = [...element.options ?? element.list?.options ?? []].filter((option) => !option.disabled);
+    field.options = options.slice(0, 12).map((option) => option.value.slice(0, 200));
+    field.option_labels = options.slice(0, 12).map((option) => tidy(option.label));
+    return field;
+  }
+  function groupOf(field, cache) {
+    if (field.form ?? closest(field, "form")) return field.form ?? closest(field, "form");
+    if (closest(field, "li,tr") && field.matches("[type=checkbox]")) return null;
+    const dialog = closest(field, DIALOGS);
+    if (dialog) return dialog;
+    let own = field;
+    for (let root; (root = own.getRootNode()) instanceof ShadowRoot && inside(root.host, FIELDS, cache).length === 1 && root.host.getBoundingClientRect().height < field.getBoundingClientRect().height + 60; ) own = root.host;
+    let box = parentOf(own);
+    for (let level = 0; box && level < MOST_LEVELS2; box = parentOf(box)) {
+      const buttons = inside(box, BUTTONS, cache).values().filter(isVisible).take(5).toArray();
+      if (buttons.length) return buttons.length <= 4 ? box : null;
+      if (box.localName !== "slot" && !box.shadowRoot) level++;
+    }
+    return null;
+  }
+  function isServedBy(group, button, cover, cache) {
+    if (group.localName !== "form") return contains(group, button);
+    const dialog = closest(group, DIALOGS) ?? (cover && inside(cover, FURNITURE, cache).length ? null : cover);
+    return dialog !== null && contains(dialog, group) && contains(dialog, button) && ![...group.elements].some(submits) && Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
+  }
+  function isInToolbar(element, cache) {
+    const isNamedSo = (node) => /toolbar/i.test(`${node.localName} ${attribute(node, "role")} ${attribute(node, "class")}`);
+    const servesAnEditor = (bar) => {
+      const box = bar.parentElement?.parentElement ?? bar;
+      return inside(box, "textarea,[contenteditable],iframe", cache).length > 0 && !bar.querySelector("[type=submit]") && inside(bar, `${CLICKABLE},[tabindex]`, cache).length >= FEWEST_TOOLS;
+    };
+    const bars = remembered(cache, "toolbars", () => /* @__PURE__ */ new Map());
+    return Boolean(closest(parentOf(element), (node) => remembered(bars, node, () => isNamedSo(node) && servesAnEditor(node))));
+  }
+
+  // abe/page/sorts.ts
+  var SORTS = {
+    unseen: "script,style,noscript,template",
+    field: FIELDS,
+    control: `${CLICKABLE},${FIELDS}`,
+    slider: "[role=slider],[role=spinbutton]",
+    link: "a[href],[role=link]",
+    option: "[role=menuitem],[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=tab]",
+    picture: "img,svg,canvas,video,iframe,embed,object,[role=img]",
+    furniture: FURNITURE,
+    menu: "nav,aside,[role=navigation],[role=banner],[role=contentinfo]",
+    // which is furniture even inside a section
+    section: "main,article,section,form,li,dialog,[role=main],[role=dialog]",
+    row: "li,tr,[role=row],[role=listitem]",
+    overlay: `${DIALOGS},[role=menu],[role=listbox],[role=tooltip]`,
+    alert: "[role=alert],[role=alertdialog],[aria-live=assertive]",
+    status: "[role=status]",
+    literal: "pre,code,samp,kbd",
+    editable: "[contenteditable]",
+    folded: "details:not([open])",
+    busy: "progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]",
+    disabled: ":disabled,[aria-disabled=true]",
+    checked: ":checked,[aria-pressed=true],[aria-checked=true]",
+    selected: "[aria-selected=true]",
+    invalid: "[aria-invalid=true]"
+  };
+  var TELLING = new Map([...Object.values(SORTS).join().matchAll(/\[([\w-]+)(=?)/g)].map(([, name, equals]) => [name, equals]).sort());
+  var sortsOfLookAlikes = /* @__PURE__ */ new Map();
+  function sortsOf(element, tag) {
+    let key = tag;
+    for (const name of element.getAttributeNames()) {
+      if (TELLING.has(name)) key += TELLING.get(name) ? ` ${name}=${attribute(element, name)}` : ` ${name}`;
+    }
+    const canHaveState = "disabled" in element || tag.includes("-");
+    if (canHaveState) key += ` ${element.matches(":disabled")} ${element.matches(":checked")}`;
+    return remembered(sortsOfLookAlikes, key, () => Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, element.matches(css)])));
+  }
+
   // abe/page/clock.ts
   var skipped = 0;
   var isSilenced = false;
@@ -538,135 +650,6 @@
       startTimer(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), wait, false, {});
       return controller.signal;
     });
-  }
-
-  // abe/page/dropped.ts
-  var followed = null;
-  function ancestorsOf(element) {
-    const all = [];
-    closest(element, (each) => {
-      all.push(each);
-    });
-    return all;
-  }
-  function positionOf(title, place, isAcross) {
-    const own = title.getBoundingClientRect(), box = place.getBoundingClientRect();
-    const [middle, start, end] = isAcross ? [own.left + own.width / 2, box.left, box.right] : [own.top + own.height / 2, box.top, box.bottom];
-    return `${Number(middle > end) - Number(middle < start)} ${ancestorsOf(place).findIndex((each) => contains(each, title))}`;
-  }
-  function titlesOf({ tag, kind, name, title }, place) {
-    const isApart = (box) => !contains(box, place) && (box.matches("[role=alert],[role=status]") || getComputedStyle(box).position === "fixed");
-    const alike = name ? namesakesOf(tag, name).filter((each) => each === title || kindOf(each) === kind) : [title].filter(isVisible);
-    return alike.filter((each) => !closest(each, isApart));
-  }
-  function follow(grip, place) {
-    const card = cardOf(grip), title = titleOf(card, grip), own = title.getBoundingClientRect(), box = place.getBoundingClientRect();
-    const middle = own.left + own.width / 2, isAcross = middle < box.left || middle > box.right;
-    const about = { tag: title.localName, kind: kindOf(title), name: ownText(title), title, levels: Math.max(ancestorsOf(title).indexOf(card), 0) };
-    const positions = titlesOf(about, place).map((each) => positionOf(each, place, isAcross));
-    followed = { ...about, place, selector: selectorOfPlace(place, card), isAcross, positions };
-  }
-  function movedCard() {
-    const place = followed && (followed.place.isConnected ? followed.place : find(followed.selector, false));
-    if (!followed || !place || !isVisible(place)) return null;
-    const { isAcross, levels } = followed, earlier = [...followed.positions];
-    let card = titlesOf(followed, place).find((title) => {
-      const index = earlier.indexOf(positionOf(title, place, isAcross));
-      if (index >= 0) earlier.splice(index, 1);
-      return index < 0;
-    });
-    for (let level = 0; card && level < levels; level++) card = parentOf(card);
-    return card ?? null;
-  }
-
-  // abe/page/looks.ts
-  var ERROR_NAME = /error|danger|warn|fail|invalid|offline|negative|destructive/i;
-  var SUCCESS_NAME = /success|positive/i;
-  var LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
-  var LEAST_SPREAD_OF_A_TINT = 14;
-  var LEAST_SPREAD_OF_A_COLOUR = 50;
-  var unconditional = (classes) => classes.replace(/\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g, "");
-  var isNamedForAnError = (classes) => ERROR_NAME.test(unconditional(classes));
-  var isNamedForASuccess = (classes) => SUCCESS_NAME.test(unconditional(classes));
-  var isNamedForALoader = (name) => LOADER_NAME.test(unconditional(name));
-  function colourOf([red, green, blue, opacity], isBackground2) {
-    const most = Math.max(red, green, blue), least = Math.min(red, green, blue), spread = most - least;
-    if (opacity < 12 || spread < (isBackground2 && least > 200 ? LEAST_SPREAD_OF_A_TINT : LEAST_SPREAD_OF_A_COLOUR)) return "";
-    const sixth = most === red ? (green - blue) / spread : most === green ? 2 + (blue - red) / spread : 4 + (red - green) / spread;
-    const hue = (sixth * 60 + 360) % 360;
-    if (hue >= 335 || hue < 18) return "red";
-    return hue < 56 ? "amber" : hue >= 80 && hue < 165 ? "green" : "";
-  }
-  var channels = /* @__PURE__ */ new Map();
-  var canvas = null;
-  function channelsOf(colour) {
-    let found = channels.get(colour);
-    if (!found) {
-      canvas ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-      if (!canvas) return new Uint8ClampedArray(4);
-      canvas.clearRect(0, 0, 1, 1);
-      canvas.fillStyle = "transparent";
-      canvas.fillStyle = colour;
-      canvas.fillRect(0, 0, 1, 1);
-      found = canvas.getImageData(0, 0, 1, 1).data;
-      if (channels.size < 2e3) channels.set(colour, found);
-    }
-    return found;
-  }
-  var opacityOf = (colour) => channelsOf(colour)[3];
-
-  // abe/page/sight.ts
-  var viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
-  var overlap = (one, other) => ({
-    left: Math.max(one.left, other.left),
-    top: Math.max(one.top, other.top),
-    right: Math.min(one.right, other.right),
-    bottom: Math.min(one.bottom, other.bottom)
-  });
-  function blocker() {
-    const modal = queryAll("dialog:modal").at(-1);
-    if (modal) return modal;
-    const covers = (element) => {
-      const box = element.getBoundingClientRect();
-      return box.width >= innerWidth * 0.9 && box.width < innerWidth * 10 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
-    };
-    for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
-      const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
-      if (cover) return cover;
-    }
-    return null;
-  }
-  function layerOf(element) {
-    let layer = 0;
-    closest(element, (node) => {
-      layer = Number(getComputedStyle(node).zIndex) || layer;
-    });
-    return layer;
-  }
-  function opacityOver(element, across, down) {
-    const hit = elementAt(across, down);
-    let opacity = 0;
-    if (hit && !contains(element, hit)) {
-      closest(hit, (node) => {
-        if (contains(node, element)) return true;
-        const style = getComputedStyle(node), box = node.getBoundingClientRect();
-        const isThere = across >= box.left && across <= box.right && down >= box.top && down <= box.bottom;
-        if (isThere) opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
-        return false;
-      });
-    }
-    return opacity;
-  }
-  function sightOf(element, box, clip, cover) {
-    const { left, top: top2, right, bottom } = overlap(box, clip);
-    if (left > right || top2 > bottom) return "scrolled away";
-    if (!cover || contains(cover, element)) return "seen";
-    const isUnderAModal = cover.matches(":modal");
-    if (isUnderAModal && closest(element, ":popover-open")) return "seen";
-    if (!isUnderAModal && getComputedStyle(element).pointerEvents === "none") return layerOf(element) >= layerOf(cover) ? "seen" : "dimmed";
-    const middle = (top2 + bottom) / 2, inCentre = opacityOver(element, (left + right) / 2, middle);
-    if (inCentre === 0 && !isUnderAModal) return "seen";
-    return inCentre < 255 || [left + 1, right - 1].some((across) => opacityOver(element, across, middle) < 255) ? "dimmed" : "covered";
   }
 
   // abe/page/sockets.ts
@@ -1128,6 +1111,269 @@
     }
   }
 
+  // abe/page/candidates.ts
+  function handles(element, ...events) {
+    return events.some(handlersOf(element));
+  }
+  var HEARD = Object.fromEntries(
+    "click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup dragover drop".split(" ").map((name) => [name, [`on${name}`, `__${name}`]])
+  );
+  function handlersOf(element) {
+    const own = element;
+    const keys = Object.keys(element), heard = listeners.get(element);
+    const key = keys.find((name) => name.startsWith("__reactProps") || name.startsWith("__reactEventH"));
+    const properties = Object.keys(key && own[key] || {}).map((name) => name.toLowerCase().replace("double", "dbl"));
+    return (name) => heard?.has(name) || (key ? properties.includes(HEARD[name][0]) : own[HEARD[name][0]]) || keys.length > 0 && own[HEARD[name][1]];
+  }
+  function delegatedTargets(event) {
+    const targets = /* @__PURE__ */ new Set();
+    const data = window.jQuery?._data;
+    if (!data) return targets;
+    for (const host of [document, ...queryAll("body,[id],[class]").slice(0, 2e3).filter((each) => listeners.has(each))]) {
+      for (const { selector } of data(host, "events")?.[event] ?? []) {
+        try {
+          if (selector) for (const target of host.querySelectorAll(selector)) targets.add(target);
+        } catch {
+        }
+      }
+    }
+    return targets;
+  }
+  var hoverRules = { sheets: -1, rules: [] };
+  function hoverHosts() {
+    if (hoverRules.sheets !== document.styleSheets.length) {
+      hoverRules = { sheets: document.styleSheets.length, rules: [] };
+      const read = (rules) => {
+        for (const rule of rules) {
+          const reveals = rule.style && (rule.style.display && rule.style.display !== "none" || rule.style.visibility === "visible");
+          for (const part of reveals ? rule.selectorText?.split(",") ?? [] : []) {
+            const found = /^(.+?):hover(\s*[ >+~].+)$/.exec(part.trim());
+            if (found && !part.includes("::")) hoverRules.rules.push([found[1], found[1] + found[2]]);
+          }
+          if (rule.cssRules) read(rule.cssRules);
+        }
+      };
+      for (const sheet of document.styleSheets) {
+        try {
+          read(sheet.cssRules);
+        } catch {
+        }
+      }
+    }
+    const hosts = /* @__PURE__ */ new Set();
+    for (const [host, target] of hoverRules.rules.slice(0, 100)) {
+      try {
+        for (const hidden of [...document.querySelectorAll(target)].slice(0, 20)) {
+          const offers = hidden.matches(CLICKABLE) || hidden.querySelector(`${CLICKABLE},${FIELDS}`);
+          if (offers && !isVisible(hidden)) hosts.add(hidden.parentElement?.closest(host) ?? hidden.previousElementSibling);
+        }
+      } catch {
+      }
+    }
+    return hosts;
+  }
+  var elementsLeft = 0;
+  var wasWalkCut = () => elementsLeft < 0;
+  function walk(visit) {
+    elementsLeft = MOST_ELEMENTS;
+    const descend = (element, parentCursor) => {
+      if (elementsLeft-- <= 0) return;
+      const style = getComputedStyle(element);
+      if (style.display === "none") return;
+      const cursor = style.cursor;
+      visit(element, style, cursor, parentCursor);
+      if (element.localName === "select" || element.isContentEditable) return;
+      for (const child of childrenOf(element)) if (isElement(child)) descend(child, cursor);
+    };
+    if (document.body) descend(document.body, null);
+  }
+  function withoutWrappers(found) {
+    const areaOf = (element) => {
+      const box = element.getBoundingClientRect();
+      return box.width * box.height;
+    };
+    const vague = new Set(found.filter(([element, kind]) => kind === "click" && !element.matches(CLICKABLE)).map(([element]) => element));
+    const wrappers = new Set([...vague].filter((each) => each.matches(DIALOGS) || areaOf(each) > innerWidth * innerHeight * 0.9));
+    for (const [element] of vague.size ? found.filter(([each, kind]) => kind === "click" && !vague.has(each)) : []) {
+      const list = element.matches("[role^=menuitem],[role=option]") && closest(element, LISTS);
+      if (list && vague.has(list)) wrappers.add(list);
+      for (let box = parentOf(element), level = 0; box && level < 4; box = parentOf(box), level++) {
+        if (vague.has(box) && areaOf(element) > areaOf(box) * 0.7) wrappers.add(box);
+      }
+    }
+    return found.filter(([element, kind]) => kind !== "click" || !wrappers.has(element));
+  }
+  function candidates(board) {
+    const found = [];
+    const hosts = hoverHosts(), clicked = delegatedTargets("click"), doubled = delegatedTargets("dblclick");
+    const tops = [window, document, document.documentElement, document.body];
+    if (tops.some((top2) => top2 && handles(top2, "dblclick") && !handles(top2, "pointerover"))) {
+      for (const row of queryAll("li label,[role=row],tbody tr").slice(0, 3)) doubled.add(row);
+    }
+    const isSmall = (element) => element.getElementsByTagName("*").length < 30 && !element.matches("body,form");
+    const isLeaf = (element) => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
+    walk((element, style, cursor, parentCursor) => {
+      const is = sortsOf(element, element.localName);
+      if (is.field) {
+        const opensPicker = () => element.matches("input:not([role=combobox])") && handles(element, "click", "mousedown");
+        if ((!element.readOnly || opensPicker()) && !isKeptFromPeople(element, style)) found.push([element, "field"]);
+        return;
+      }
+      if (is.control && isCustomList(element)) found.push([element, "field"]);
+      const isRoot = listeners.has(element) && ["pointerover", "dblclick", "keyup"].every((name) => listeners.get(element)?.has(name));
+      const hasHandler = handlersOf(element), hears = (...events) => !isRoot && events.some(hasHandler);
+      board.note(element, cursor, parentCursor, hears);
+      const points = cursor === "pointer" && parentCursor !== "pointer";
+      const labelled = element.localName === "label" && element.control;
+      if (labelled ? labelled.matches("[type=checkbox],[type=radio]") && !isVisible(labelled) : is.control || clicked.has(element) || points && !closest(parentOf(element), "a[href],button") || hears("click", "mousedown", "pointerdown", "mouseup") && isLeaf(element)) {
+        found.push([element, "click"]);
+      } else if (is.slider || hears("keydown", "keyup") && Number(element.tabIndex) >= 0) {
+        found.push([element, "keys"]);
+      }
+      if (doubled.has(element)) found.push([element, "dblclick"]);
+      else if (hears("dblclick") && !is.control) {
+        const row = isLeaf(element) ? element : element.querySelector("li label,li span,td") ?? (isSmall(element) && element);
+        if (row) found.push([row, "dblclick"]);
+      }
+      if (hosts.has(element) || hears("mouseenter", "mouseover") && isSmall(element) && (element.matches("[aria-haspopup]") || closest(element, FURNITURE) || !element.matches(CLICKABLE))) {
+        found.push([element, "hover"]);
+      }
+      if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 200) found.push([element, "scroll"]);
+    });
+    for (const input of queryAll("input[type=file]")) if (!isVisible(input)) found.push([input, "field"]);
+    if (document.documentElement?.scrollHeight > innerHeight + 200) found.push([document.documentElement, "scroll"]);
+    return withoutWrappers(found);
+  }
+
+  // abe/page/dropped.ts
+  var followed = null;
+  function ancestorsOf(element) {
+    const all = [];
+    closest(element, (each) => {
+      all.push(each);
+    });
+    return all;
+  }
+  function positionOf(title, place, isAcross) {
+    const own = title.getBoundingClientRect(), box = place.getBoundingClientRect();
+    const [middle, start, end] = isAcross ? [own.left + own.width / 2, box.left, box.right] : [own.top + own.height / 2, box.top, box.bottom];
+    return `${Number(middle > end) - Number(middle < start)} ${ancestorsOf(place).findIndex((each) => contains(each, title))}`;
+  }
+  function titlesOf({ tag, kind, name, title }, place) {
+    const isApart = (box) => !contains(box, place) && (box.matches("[role=alert],[role=status]") || getComputedStyle(box).position === "fixed");
+    const alike = name ? namesakesOf(tag, name).filter((each) => each === title || kindOf(each) === kind) : [title].filter(isVisible);
+    return alike.filter((each) => !closest(each, isApart));
+  }
+  function follow(grip, place) {
+    const card = cardOf(grip), title = titleOf(card, grip), own = title.getBoundingClientRect(), box = place.getBoundingClientRect();
+    const middle = own.left + own.width / 2, isAcross = middle < box.left || middle > box.right;
+    const about = { tag: title.localName, kind: kindOf(title), name: ownText(title), title, levels: Math.max(ancestorsOf(title).indexOf(card), 0) };
+    const positions = titlesOf(about, place).map((each) => positionOf(each, place, isAcross));
+    followed = { ...about, place, selector: selectorOfPlace(place, card), isAcross, positions };
+  }
+  function movedCard() {
+    const place = followed && (followed.place.isConnected ? followed.place : find(followed.selector, false));
+    if (!followed || !place || !isVisible(place)) return null;
+    const { isAcross, levels } = followed, earlier = [...followed.positions];
+    let card = titlesOf(followed, place).find((title) => {
+      const index = earlier.indexOf(positionOf(title, place, isAcross));
+      if (index >= 0) earlier.splice(index, 1);
+      return index < 0;
+    });
+    for (let level = 0; card && level < levels; level++) card = parentOf(card);
+    return card ?? null;
+  }
+
+  // abe/page/looks.ts
+  var ERROR_NAME = /error|danger|warn|fail|invalid|offline|negative|destructive/i;
+  var SUCCESS_NAME = /success|positive/i;
+  var LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
+  var LEAST_SPREAD_OF_A_TINT = 14;
+  var LEAST_SPREAD_OF_A_COLOUR = 50;
+  var unconditional = (classes) => classes.replace(/\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g, "");
+  var isNamedForAnError = (classes) => ERROR_NAME.test(unconditional(classes));
+  var isNamedForASuccess = (classes) => SUCCESS_NAME.test(unconditional(classes));
+  var isNamedForALoader = (name) => LOADER_NAME.test(unconditional(name));
+  function colourOf([red, green, blue, opacity], isBackground2) {
+    const most = Math.max(red, green, blue), least = Math.min(red, green, blue), spread = most - least;
+    if (opacity < 12 || spread < (isBackground2 && least > 200 ? LEAST_SPREAD_OF_A_TINT : LEAST_SPREAD_OF_A_COLOUR)) return "";
+    const sixth = most === red ? (green - blue) / spread : most === green ? 2 + (blue - red) / spread : 4 + (red - green) / spread;
+    const hue = (sixth * 60 + 360) % 360;
+    if (hue >= 335 || hue < 18) return "red";
+    return hue < 56 ? "amber" : hue >= 80 && hue < 165 ? "green" : "";
+  }
+  var channels = /* @__PURE__ */ new Map();
+  var canvas = null;
+  function channelsOf(colour) {
+    let found = channels.get(colour);
+    if (!found) {
+      canvas ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+      if (!canvas) return new Uint8ClampedArray(4);
+      canvas.clearRect(0, 0, 1, 1);
+      canvas.fillStyle = "transparent";
+      canvas.fillStyle = colour;
+      canvas.fillRect(0, 0, 1, 1);
+      found = canvas.getImageData(0, 0, 1, 1).data;
+      if (channels.size < 2e3) channels.set(colour, found);
+    }
+    return found;
+  }
+  var opacityOf = (colour) => channelsOf(colour)[3];
+
+  // abe/page/sight.ts
+  var viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  var overlap = (one, other) => ({
+    left: Math.max(one.left, other.left),
+    top: Math.max(one.top, other.top),
+    right: Math.min(one.right, other.right),
+    bottom: Math.min(one.bottom, other.bottom)
+  });
+  function blocker() {
+    const modal = queryAll("dialog:modal").at(-1);
+    if (modal) return modal;
+    const covers = (element) => {
+      const box = element.getBoundingClientRect();
+      return box.width >= innerWidth * 0.9 && box.width < innerWidth * 10 && box.height >= innerHeight * 0.8 && !element.matches("html,body") && /fixed|absolute/.test(getComputedStyle(element).position);
+    };
+    for (const [across, down] of [[0.5, 0.5], [0.06, 0.6], [0.94, 0.6]]) {
+      const cover = closest(elementAt(innerWidth * across, innerHeight * down), covers);
+      if (cover) return cover;
+    }
+    return null;
+  }
+  function layerOf(element) {
+    let layer = 0;
+    closest(element, (node) => {
+      layer = Number(getComputedStyle(node).zIndex) || layer;
+    });
+    return layer;
+  }
+  function opacityOver(element, across, down) {
+    const hit = elementAt(across, down);
+    let opacity = 0;
+    if (hit && !contains(element, hit)) {
+      closest(hit, (node) => {
+        if (contains(node, element)) return true;
+        const style = getComputedStyle(node), box = node.getBoundingClientRect();
+        const isThere = across >= box.left && across <= box.right && down >= box.top && down <= box.bottom;
+        if (isThere) opacity = Math.max(opacity, opacityOf(style.backgroundColor) * Number(style.opacity));
+        return false;
+      });
+    }
+    return opacity;
+  }
+  function sightOf(element, box, clip, cover) {
+    const { left, top: top2, right, bottom } = overlap(box, clip);
+    if (left > right || top2 > bottom) return "scrolled away";
+    if (!cover || contains(cover, element)) return "seen";
+    const isUnderAModal = cover.matches(":modal");
+    if (isUnderAModal && closest(element, ":popover-open")) return "seen";
+    if (!isUnderAModal && getComputedStyle(element).pointerEvents === "none") return layerOf(element) >= layerOf(cover) ? "seen" : "dimmed";
+    const middle = (top2 + bottom) / 2, inCentre = opacityOver(element, (left + right) / 2, middle);
+    if (inCentre === 0 && !isUnderAModal) return "seen";
+    return inCentre < 255 || [left + 1, right - 1].some((across) => opacityOver(element, across, middle) < 255) ? "dimmed" : "covered";
+  }
+
   // abe/page/dragging.ts
   var LONGEST_DELAY_MS = 400;
   var PAST_THE_MIDDLE = 0.2;
@@ -1179,79 +1425,6 @@
     for (const child of childFrames()) child.abe.endDrag();
   }
 
-  // abe/page/fields.ts
-  var MARKED = "[class*=error],[class*=invalid],[class*=failed],[class*=danger]:not(a,button),[class*=negative]";
-  var MOST_LEVELS2 = 5;
-  var FEWEST_TOOLS = 5;
-  function isKeptFromPeople(field, style) {
-    if (!field.matches("input:not([type=checkbox],[type=radio],[type=file]),select")) return false;
-    const isSkipped = field.tabIndex === -1 && field.localName === "input" && (style.opacity === "0" || attribute(field, "aria-hidden") === "true");
-    return isSkipped || field.getBoundingClientRect().right + scrollX < -500;
-  }
-  var isCustomList = (element) => element.matches("[role=combobox],[aria-haspopup=listbox]") && !element.matches(FIELDS) && ![...element.querySelectorAll("input")].some(isVisible);
-  function complaintAbout(field) {
-    let box = field, marked = null;
-    for (let level = 0; box && level < 3 && !marked && box.querySelectorAll(FIELDS).length <= 1; level++, box = parentOf(box)) {
-      marked = box.matches(MARKED) ? box : [...box.querySelectorAll(MARKED)].find((each) => isVisible(each) && each.textContent.trim()) ?? null;
-    }
-    if (!marked && !field.matches("[aria-invalid=true],:user-invalid")) return "";
-    const ids = `${attribute(field, "aria-errormessage")} ${attribute(field, "aria-describedby")}`.split(" ").filter(Boolean);
-    const texts = ids.map((id) => field.getRootNode().getElementById(id)?.textContent);
-    return tidy([field.validationMessage, ...texts, marked !== field && marked?.textContent].filter(Boolean).join(" "), 200) || "invalid";
-  }
-  var complaints = () => queryAll(`[role=alert],${MARKED}`).slice(0, 50).filter((each) => isVisible(each) && !each.matches(FIELDS) && !each.querySelector(FIELDS)).map((each) => tidy(each.textContent, 200)).filter(Boolean);
-  function describeField(element) {
-    const isOpaque = element.matches("[role=textbox]:not(input,textarea)") && !element.isContentEditable;
-    const type = element.isContentEditable || isOpaque ? "editor" : element.readOnly || !element.matches(FIELDS) ? "picker" : element.type;
-    const kept = type === "picker" ? element.querySelector("select") : null;
-    const field = { type, value: tidy((kept?.value ?? element.value ?? element.textContent).toString().replace(/\u200b/g, ""), 200) };
-    for (const name of ["name", "id", "placeholder", "pattern", "min", "max", "step", "autocomplete", "inputmode", "accept"]) {
-      if (attribute(element, name)) field[name] = attribute(element, name).slice(0, 200);
-    }
-    field.required = element.required || kept?.required || attribute(element, "aria-required") === "true";
-    field.is_code = /mono/i.test(getComputedStyle(element).fontFamily) && (type === "editor" || !element.spellcheck) || /\b(code|json)\b/i.test(attribute(element, "class"));
-    field.is_opaque = isOpaque;
-    field.checked = Boolean(element.checked);
-    field.invalid = element.validity?.valid === false;
-    field.complaint = complaintAbout(element);
-    field.suggests = element.matches("[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]");
-    if (Number(element.minLength) > 0) field.min_length = element.minLength;
-    if (Number(element.maxLength) > 0) field.max_length = element.maxLength;
-    const options = [...element.options ?? element.list?.options ?? []].filter((option) => !option.disabled);
-    field.options = options.slice(0, 12).map((option) => option.value.slice(0, 200));
-    field.option_labels = options.slice(0, 12).map((option) => tidy(option.label));
-    return field;
-  }
-  function groupOf(field, cache) {
-    if (field.form ?? closest(field, "form")) return field.form ?? closest(field, "form");
-    if (closest(field, "li,tr") && field.matches("[type=checkbox]")) return null;
-    const dialog = closest(field, DIALOGS);
-    if (dialog) return dialog;
-    let own = field;
-    for (let root; (root = own.getRootNode()) instanceof ShadowRoot && inside(root.host, FIELDS, cache).length === 1 && root.host.getBoundingClientRect().height < field.getBoundingClientRect().height + 60; ) own = root.host;
-    let box = parentOf(own);
-    for (let level = 0; box && level < MOST_LEVELS2; box = parentOf(box)) {
-      const buttons = inside(box, BUTTONS, cache).values().filter(isVisible).take(5).toArray();
-      if (buttons.length) return buttons.length <= 4 ? box : null;
-      if (box.localName !== "slot" && !box.shadowRoot) level++;
-    }
-    return null;
-  }
-  function isServedBy(group, button, cover, cache) {
-    if (group.localName !== "form") return contains(group, button);
-    const dialog = closest(group, DIALOGS) ?? (cover && inside(cover, FURNITURE, cache).length ? null : cover);
-    return dialog !== null && contains(dialog, group) && contains(dialog, button) && ![...group.elements].some(submits) && Boolean(group.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING);
-  }
-  function isInToolbar(element, cache) {
-    const isNamedSo = (node) => /toolbar/i.test(`${node.localName} ${attribute(node, "role")} ${attribute(node, "class")}`);
-    const servesAnEditor = (bar) => {
-      const box = bar.parentElement?.parentElement ?? bar;
-      return inside(box, "textarea,[contenteditable],iframe", cache).length > 0 && !bar.querySelector("[type=submit]") && inside(bar, `${CLICKABLE},[tabindex]`, cache).length >= FEWEST_TOOLS;
-    };
-    const bars = remembered(cache, "toolbars", () => /* @__PURE__ */ new Map());
-    return Boolean(closest(parentOf(element), (node) => remembered(bars, node, () => isNamedSo(node) && servesAnEditor(node))));
-  }
-
   // abe/page/icons.ts
   function shapeOfIcon(svg) {
     const parts = [...svg.querySelectorAll("path,line,rect,circle,polygon,polyline")].slice(0, 6).map((part) => [part, getComputedStyle(part)]).filter(([, style]) => style.fill !== "none" || style.stroke !== "none");
@@ -1270,6 +1443,111 @@
     const hasArms = [0.1, 0.3, 0.5, 0.7, 0.9].every((at) => isInked(at, 0.5) && isInked(0.5, at));
     const hasCorners = [0.15, 0.85].some((across) => [0.15, 0.85].some((down) => isInked(across, down)));
     return hasArms && !hasCorners ? "plus" : "";
+  }
+
+  // abe/page/describing.ts
+  var MOST_ANSWERS = 4;
+  function unmarkedDialogOf(button, cache) {
+    const box = closest(parentOf(button), (node) => /fixed|absolute/.test(getComputedStyle(node).position));
+    const cover = box && inside(box, BUTTONS, cache).length <= MOST_ANSWERS && remembered(cache, blocker, blocker);
+    return cover && inside(cover, CLICKABLE, cache).every((each) => contains(box, each)) ? box : null;
+  }
+  function questionOf(button, cache) {
+    const { form } = button, bare = form && !inside(form, FIELDS, cache).some(isVisible);
+    const box = closest(button, DIALOGS) ?? (bare ? parentOf(form) : unmarkedDialogOf(button, cache));
+    if (!box || inside(box, BUTTONS, cache).length > MOST_ANSWERS) return "";
+    const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+    let words = "";
+    while (words.length < 300 && texts.nextNode()) {
+      const holder = texts.currentNode.parentElement;
+      if (holder && !holder.closest(`${CLICKABLE},label`) && holder.checkVisibility()) words = tidy(`${words} ${texts.currentNode.nodeValue}`, 300);
+    }
+    return words;
+  }
+  var opensAList = (element) => /true|menu/.test(attribute(element, "aria-haspopup")) || !element.matches("[role=combobox]") && (element.matches(LISTS) || [...element.children].some((child) => child.matches(LISTS)));
+  var isOption = (element) => element.matches("[role=option],[role=radio],[role=listbox] a");
+  function hintsOf(element) {
+    const icon = element.querySelector("i,svg,img,use,[class*=icon]");
+    const own = ["id", "class", "name", "title", "aria-label", "data-action", "data-testid", "data-confirm"];
+    const drawn = ["class", "src", "data-icon", "href", "name", "icon"].map((name) => icon ? attribute(icon, name).slice(-60) : "");
+    const svg = element.matches(BUTTONS) && !element.textContent.trim() && element.querySelector("svg");
+    const shape = svg && shapeOfIcon(svg) || (opensAList(element) ? "dots" : "");
+    return tidy([shape, ...own.map((name) => attribute(element, name)), ...drawn].join(" "), 240);
+  }
+  var isNamed = (element, selectors, exactly = false) => selectors.some((selector) => {
+    const [, css, text] = /^(?:text=|(.*?):has-text\()["']?(.*?)["']?\)?$/.exec(selector) ?? ["", selector, ""];
+    try {
+      const named = exactly ? element.matches(css) && element : closest(element, css || "*");
+      return named && (!text || textOf(named).toLowerCase().includes(text.toLowerCase()));
+    } catch {
+      return false;
+    }
+  });
+  var tickedRows = () => queryAll("input[type=checkbox]:checked:not([required]),[role=checkbox][aria-checked=true]").filter((box) => closest(box, ROWS) && !closest(box, "thead,[role=menu],[role=listbox]")).length;
+  var addressOf = (element) => element.matches("a[href],area[href]") ? attribute(element, "href") : "";
+  var resolved = (address) => /^(#?$|#!$|javascript:)/i.test(address) ? "" : URL.parse(address, document.baseURI)?.href ?? "";
+  var isFurniture = (element, css) => Boolean(closest(element, `${css},${DIALOGS}`)?.matches(css) && !closest(closest(element, css), DIALOGS));
+  function isTab(element) {
+    if (element.matches("[role=tab]")) return !element.matches("[aria-selected=true]");
+    const part = closest(element, "li") && attribute(element, "href").startsWith("#") && document.getElementById(attribute(element, "href").slice(1));
+    return Boolean(part && !part.checkVisibility());
+  }
+  function describeControl(element, kind, policy, cache = /* @__PURE__ */ new Map()) {
+    const names2 = kind === "scroll" ? [] : namesOf(element), href = kind === "click" ? resolved(addressOf(element)) : "";
+    const control = {
+      kind: href && !isOption(element) ? "link" : kind,
+      label: names2[0]?.slice(0, 60).trim() ?? "",
+      name: [...new Set(names2)].join("\n"),
+      href,
+      selector: "",
+      hints: hintsOf(element),
+      disabled: isDisabled(element) || element.matches(".disabled,.is-disabled"),
+      is_button: element.matches(`${BUTTONS},[role=menuitem]`),
+      method: attribute(element, "data-method") || attribute(element, "data-turbo-method") || (["post", "put", "patch", "delete"].find((verb) => element.hasAttribute(`hx-${verb}`)) ?? ""),
+      furniture: isFurniture(element, FURNITURE),
+      in_dialog: Boolean(closest(element, DIALOGS)),
+      in_navigation: isFurniture(element, "nav,[role=navigation]"),
+      excluded: isNamed(element, policy.exclude),
+      allowed: isNamed(element, policy.allow),
+      in_form: Boolean(closest(element, "form")),
+      is_option: isOption(element),
+      in_row: Boolean(closest(element, ROWS)),
+      in_toolbar: kind !== "field" && isInToolbar(element, cache),
+      is_tab: isTab(element),
+      is_switch: element.matches("[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]")
+    };
+    if (kind === "field") control.field = { ...describeField(element), given: policy.fields.find((css) => isNamed(element, [css], true)) };
+    if (kind !== "click" || !element.matches(BUTTONS)) return control;
+    const form = element.form ?? closest(element, "form");
+    control.question = questionOf(element, cache);
+    control.submits = Boolean(form) && submits(element);
+    if (form && control.submits) {
+      const action = attribute(element, "formaction") || attribute(form, "action");
+      control.href = action ? resolved(action) : location.href;
+      control.method = form.querySelector("input[name=_method]")?.value || attribute(form, "method");
+      control.validates = !form.noValidate && !element.formNoValidate;
+    }
+    return control;
+  }
+  var describeTarget = (element, policy) => ({ ...describeControl(element, element.matches(FIELDS) ? "field" : "click", policy), ticked_rows: tickedRows() });
+  function describeDrag(grip, place, policy) {
+    const card = cardOf(grip), own = describeControl(grip, "drag", policy), name = nameOfPlace(place, card);
+    const isNeighbour = isCardBeside(place, card);
+    const end = pointToDrop(pointOn(grip) ?? { x: 0, y: 0 }, place), under = elementAt(end.x, end.y);
+    const marks2 = place.textContent.trim() ? `${attribute(place, "id")} ${attribute(place, "class")}` : hintsOf(place);
+    return {
+      ...own,
+      label: nameOfCard(card, grip),
+      to_label: name,
+      name: isNeighbour ? "" : `${name}
+${wordsOfZone(place, card)}`,
+      hints: isNeighbour ? "" : tidy(marks2, 240),
+      is_button: false,
+      in_row: true,
+      ticked_rows: tickedRows(),
+      allowed: isNamed(place, policy.allow),
+      excluded: own.excluded || isNamed(under && contains(place, under) ? under : place, policy.exclude)
+    };
   }
 
   // abe/page/records.ts
@@ -2109,44 +2387,6 @@
     return computeTextAlternative(root, options);
   }
 
-  // abe/page/sorts.ts
-  var SORTS = {
-    unseen: "script,style,noscript,template",
-    field: FIELDS,
-    control: `${CLICKABLE},${FIELDS}`,
-    slider: "[role=slider],[role=spinbutton]",
-    link: "a[href],[role=link]",
-    option: "[role=menuitem],[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=tab]",
-    picture: "img,svg,canvas,video,iframe,embed,object,[role=img]",
-    furniture: FURNITURE,
-    menu: "nav,aside,[role=navigation],[role=banner],[role=contentinfo]",
-    // which is furniture even inside a section
-    section: "main,article,section,form,li,dialog,[role=main],[role=dialog]",
-    row: "li,tr,[role=row],[role=listitem]",
-    overlay: `${DIALOGS},[role=menu],[role=listbox],[role=tooltip]`,
-    alert: "[role=alert],[role=alertdialog],[aria-live=assertive]",
-    status: "[role=status]",
-    literal: "pre,code,samp,kbd",
-    editable: "[contenteditable]",
-    folded: "details:not([open])",
-    busy: "progress:not([value]),[role=progressbar]:not([aria-valuenow]),[aria-busy=true]",
-    disabled: ":disabled,[aria-disabled=true]",
-    checked: ":checked,[aria-pressed=true],[aria-checked=true]",
-    selected: "[aria-selected=true]",
-    invalid: "[aria-invalid=true]"
-  };
-  var TELLING = new Map([...Object.values(SORTS).join().matchAll(/\[([\w-]+)(=?)/g)].map(([, name, equals]) => [name, equals]).sort());
-  var sortsOfLookAlikes = /* @__PURE__ */ new Map();
-  function sortsOf(element, tag) {
-    let key = tag;
-    for (const name of element.getAttributeNames()) {
-      if (TELLING.has(name)) key += TELLING.get(name) ? ` ${name}=${attribute(element, name)}` : ` ${name}`;
-    }
-    const canHaveState = "disabled" in element || tag.includes("-");
-    if (canHaveState) key += ` ${element.matches(":disabled")} ${element.matches(":checked")}`;
-    return remembered(sortsOfLookAlikes, key, () => Object.fromEntries(Object.entries(SORTS).map(([sort, css]) => [sort, element.matches(css)])));
-  }
-
   // abe/page/screen.ts
   var SMALL_PAGE = 400;
   var MOST_TEXTS = 1500;
@@ -2426,250 +2666,15 @@
   var MOST_OF_A_KIND = 3;
   var MOST_NAMED_OF_A_KIND = 30;
   var MOST_CONTROLS = 400;
-  var MOST_ANSWERS = 4;
-  function handles(element, ...events) {
-    return events.some(handlersOf(element));
-  }
-  var HEARD = Object.fromEntries(
-    "click dblclick mousedown mouseup pointerdown pointerover mouseenter mouseover keydown keyup dragover drop".split(" ").map((name) => [name, [`on${name}`, `__${name}`]])
-  );
-  function handlersOf(element) {
-    const own = element;
-    const keys = Object.keys(element), heard = listeners.get(element);
-    const key = keys.find((name) => name.startsWith("__reactProps") || name.startsWith("__reactEventH"));
-    const properties = Object.keys(key && own[key] || {}).map((name) => name.toLowerCase().replace("double", "dbl"));
-    return (name) => heard?.has(name) || (key ? properties.includes(HEARD[name][0]) : own[HEARD[name][0]]) || keys.length > 0 && own[HEARD[name][1]];
-  }
-  function delegatedTargets(event) {
-    const targets = /* @__PURE__ */ new Set();
-    const data = window.jQuery?._data;
-    if (!data) return targets;
-    for (const host of [document, ...queryAll("body,[id],[class]").slice(0, 2e3).filter((each) => listeners.has(each))]) {
-      for (const { selector } of data(host, "events")?.[event] ?? []) {
-        try {
-          if (selector) for (const target of host.querySelectorAll(selector)) targets.add(target);
-        } catch {
-        }
-      }
-    }
-    return targets;
-  }
-  var hoverRules = { sheets: -1, rules: [] };
-  function hoverHosts() {
-    if (hoverRules.sheets !== document.styleSheets.length) {
-      hoverRules = { sheets: document.styleSheets.length, rules: [] };
-      const read = (rules) => {
-        for (const rule of rules) {
-          const reveals = rule.style && (rule.style.display && rule.style.display !== "none" || rule.style.visibility === "visible");
-          for (const part of reveals ? rule.selectorText?.split(",") ?? [] : []) {
-            const found = /^(.+?):hover(\s*[ >+~].+)$/.exec(part.trim());
-            if (found && !part.includes("::")) hoverRules.rules.push([found[1], found[1] + found[2]]);
-          }
-          if (rule.cssRules) read(rule.cssRules);
-        }
-      };
-      for (const sheet of document.styleSheets) {
-        try {
-          read(sheet.cssRules);
-        } catch {
-        }
-      }
-    }
-    const hosts = /* @__PURE__ */ new Set();
-    for (const [host, target] of hoverRules.rules.slice(0, 100)) {
-      try {
-        for (const hidden of [...document.querySelectorAll(target)].slice(0, 20)) {
-          const offers = hidden.matches(CLICKABLE) || hidden.querySelector(`${CLICKABLE},${FIELDS}`);
-          if (offers && !isVisible(hidden)) hosts.add(hidden.parentElement?.closest(host) ?? hidden.previousElementSibling);
-        }
-      } catch {
-      }
-    }
-    return hosts;
-  }
   function isBehind(cover, element) {
     if (!cover || contains(cover, element) || pointOn(element)) return false;
     const dialog = closest(element, DIALOGS);
     return !(dialog && pointOn(dialog));
   }
-  function unmarkedDialogOf(button, cache) {
-    const box = closest(parentOf(button), (node) => /fixed|absolute/.test(getComputedStyle(node).position));
-    const cover = box && inside(box, BUTTONS, cache).length <= MOST_ANSWERS && remembered(cache, blocker, blocker);
-    return cover && inside(cover, CLICKABLE, cache).every((each) => contains(box, each)) ? box : null;
-  }
-  function questionOf(button, cache) {
-    const { form } = button, bare = form && !inside(form, FIELDS, cache).some(isVisible);
-    const box = closest(button, DIALOGS) ?? (bare ? parentOf(form) : unmarkedDialogOf(button, cache));
-    if (!box || inside(box, BUTTONS, cache).length > MOST_ANSWERS) return "";
-    const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
-    let words = "";
-    while (words.length < 300 && texts.nextNode()) {
-      const holder = texts.currentNode.parentElement;
-      if (holder && !holder.closest(`${CLICKABLE},label`) && holder.checkVisibility()) words = tidy(`${words} ${texts.currentNode.nodeValue}`, 300);
-    }
-    return words;
-  }
   function signatureOf(element) {
     const place = closest(parentOf(element), (node) => stableClasses(node).length || node.matches("ul,ol,table,form,nav"));
     const describe = (node) => node ? [node.localName, ...stableClasses(node).slice(0, 3)].join(".") : "";
     return `${describe(place)}>${describe(element)}`;
-  }
-  var LISTS = "[role=menu],[role=listbox]";
-  var opensAList = (element) => /true|menu/.test(attribute(element, "aria-haspopup")) || !element.matches("[role=combobox]") && (element.matches(LISTS) || [...element.children].some((child) => child.matches(LISTS)));
-  var isOption = (element) => element.matches("[role=option],[role=radio],[role=listbox] a");
-  function hintsOf(element) {
-    const icon = element.querySelector("i,svg,img,use,[class*=icon]");
-    const own = ["id", "class", "name", "title", "aria-label", "data-action", "data-testid", "data-confirm"];
-    const drawn = ["class", "src", "data-icon", "href", "name", "icon"].map((name) => icon ? attribute(icon, name).slice(-60) : "");
-    const svg = element.matches(BUTTONS) && !element.textContent.trim() && element.querySelector("svg");
-    const shape = svg && shapeOfIcon(svg) || (opensAList(element) ? "dots" : "");
-    return tidy([shape, ...own.map((name) => attribute(element, name)), ...drawn].join(" "), 240);
-  }
-  var elementsLeft = 0;
-  function walk(visit) {
-    elementsLeft = MOST_ELEMENTS;
-    const descend = (element, parentCursor) => {
-      if (elementsLeft-- <= 0) return;
-      const style = getComputedStyle(element);
-      if (style.display === "none") return;
-      const cursor = style.cursor;
-      visit(element, style, cursor, parentCursor);
-      if (element.localName === "select" || element.isContentEditable) return;
-      for (const child of childrenOf(element)) if (isElement(child)) descend(child, cursor);
-    };
-    if (document.body) descend(document.body, null);
-  }
-  function withoutWrappers(found) {
-    const areaOf = (element) => {
-      const box = element.getBoundingClientRect();
-      return box.width * box.height;
-    };
-    const vague = new Set(found.filter(([element, kind]) => kind === "click" && !element.matches(CLICKABLE)).map(([element]) => element));
-    const wrappers = new Set([...vague].filter((each) => each.matches(DIALOGS) || areaOf(each) > innerWidth * innerHeight * 0.9));
-    for (const [element] of vague.size ? found.filter(([each, kind]) => kind === "click" && !vague.has(each)) : []) {
-      const list = element.matches("[role^=menuitem],[role=option]") && closest(element, LISTS);
-      if (list && vague.has(list)) wrappers.add(list);
-      for (let box = parentOf(element), level = 0; box && level < 4; box = parentOf(box), level++) {
-        if (vague.has(box) && areaOf(element) > areaOf(box) * 0.7) wrappers.add(box);
-      }
-    }
-    return found.filter(([element, kind]) => kind !== "click" || !wrappers.has(element));
-  }
-  function candidates(board) {
-    const found = [];
-    const hosts = hoverHosts(), clicked = delegatedTargets("click"), doubled = delegatedTargets("dblclick");
-    const tops = [window, document, document.documentElement, document.body];
-    if (tops.some((top2) => top2 && handles(top2, "dblclick") && !handles(top2, "pointerover"))) {
-      for (const row of queryAll("li label,[role=row],tbody tr").slice(0, 3)) doubled.add(row);
-    }
-    const isSmall = (element) => element.getElementsByTagName("*").length < 30 && !element.matches("body,form");
-    const isLeaf = (element) => isSmall(element) && !element.querySelector(`${CLICKABLE},${FIELDS}`);
-    walk((element, style, cursor, parentCursor) => {
-      const is = sortsOf(element, element.localName);
-      if (is.field) {
-        const opensPicker = () => element.matches("input:not([role=combobox])") && handles(element, "click", "mousedown");
-        if ((!element.readOnly || opensPicker()) && !isKeptFromPeople(element, style)) found.push([element, "field"]);
-        return;
-      }
-      if (is.control && isCustomList(element)) found.push([element, "field"]);
-      const isRoot = listeners.has(element) && ["pointerover", "dblclick", "keyup"].every((name) => listeners.get(element)?.has(name));
-      const hasHandler = handlersOf(element), hears = (...events) => !isRoot && events.some(hasHandler);
-      board.note(element, cursor, parentCursor, hears);
-      const points = cursor === "pointer" && parentCursor !== "pointer";
-      const labelled = element.localName === "label" && element.control;
-      if (labelled ? labelled.matches("[type=checkbox],[type=radio]") && !isVisible(labelled) : is.control || clicked.has(element) || points && !closest(parentOf(element), "a[href],button") || hears("click", "mousedown", "pointerdown", "mouseup") && isLeaf(element)) {
-        found.push([element, "click"]);
-      } else if (is.slider || hears("keydown", "keyup") && Number(element.tabIndex) >= 0) {
-        found.push([element, "keys"]);
-      }
-      if (doubled.has(element)) found.push([element, "dblclick"]);
-      else if (hears("dblclick") && !is.control) {
-        const row = isLeaf(element) ? element : element.querySelector("li label,li span,td") ?? (isSmall(element) && element);
-        if (row) found.push([row, "dblclick"]);
-      }
-      if (hosts.has(element) || hears("mouseenter", "mouseover") && isSmall(element) && (element.matches("[aria-haspopup]") || closest(element, FURNITURE) || !element.matches(CLICKABLE))) {
-        found.push([element, "hover"]);
-      }
-      if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 200) found.push([element, "scroll"]);
-    });
-    for (const input of queryAll("input[type=file]")) if (!isVisible(input)) found.push([input, "field"]);
-    if (document.documentElement?.scrollHeight > innerHeight + 200) found.push([document.documentElement, "scroll"]);
-    return withoutWrappers(found);
-  }
-  var isNamed = (element, selectors, exactly = false) => selectors.some((selector) => {
-    const [, css, text] = /^(?:text=|(.*?):has-text\()["']?(.*?)["']?\)?$/.exec(selector) ?? ["", selector, ""];
-    try {
-      const named = exactly ? element.matches(css) && element : closest(element, css || "*");
-      return named && (!text || textOf(named).toLowerCase().includes(text.toLowerCase()));
-    } catch {
-      return false;
-    }
-  });
-  var tickedRows = () => queryAll("input[type=checkbox]:checked:not([required]),[role=checkbox][aria-checked=true]").filter((box) => closest(box, ROWS) && !closest(box, "thead,[role=menu],[role=listbox]")).length;
-  var addressOf = (element) => element.matches("a[href],area[href]") ? attribute(element, "href") : "";
-  var resolved = (address) => /^(#?$|#!$|javascript:)/i.test(address) ? "" : URL.parse(address, document.baseURI)?.href ?? "";
-  var isFurniture = (element, css) => Boolean(closest(element, `${css},${DIALOGS}`)?.matches(css) && !closest(closest(element, css), DIALOGS));
-  function isTab(element) {
-    if (element.matches("[role=tab]")) return !element.matches("[aria-selected=true]");
-    const part = closest(element, "li") && attribute(element, "href").startsWith("#") && document.getElementById(attribute(element, "href").slice(1));
-    return Boolean(part && !part.checkVisibility());
-  }
-  function describeControl(element, kind, policy, cache = /* @__PURE__ */ new Map()) {
-    const names2 = kind === "scroll" ? [] : namesOf(element), href = kind === "click" ? resolved(addressOf(element)) : "";
-    const control = {
-      kind: href && !isOption(element) ? "link" : kind,
-      label: names2[0]?.slice(0, 60).trim() ?? "",
-      name: [...new Set(names2)].join("\n"),
-      href,
-      selector: "",
-      hints: hintsOf(element),
-      disabled: isDisabled(element) || element.matches(".disabled,.is-disabled"),
-      is_button: element.matches(`${BUTTONS},[role=menuitem]`),
-      method: attribute(element, "data-method") || attribute(element, "data-turbo-method") || (["post", "put", "patch", "delete"].find((verb) => element.hasAttribute(`hx-${verb}`)) ?? ""),
-      furniture: isFurniture(element, FURNITURE),
-      in_dialog: Boolean(closest(element, DIALOGS)),
-      in_navigation: isFurniture(element, "nav,[role=navigation]"),
-      excluded: isNamed(element, policy.exclude),
-      allowed: isNamed(element, policy.allow),
-      in_form: Boolean(closest(element, "form")),
-      is_option: isOption(element),
-      in_row: Boolean(closest(element, ROWS)),
-      in_toolbar: kind !== "field" && isInToolbar(element, cache),
-      is_tab: isTab(element),
-      is_switch: element.matches("[role=switch],[role=checkbox],[role=menuitemcheckbox],[aria-pressed]")
-    };
-    if (kind === "field") control.field = { ...describeField(element), given: policy.fields.find((css) => isNamed(element, [css], true)) };
-    if (kind !== "click" || !element.matches(BUTTONS)) return control;
-    const form = element.form ?? closest(element, "form");
-    control.question = questionOf(element, cache);
-    control.submits = Boolean(form) && submits(element);
-    if (form && control.submits) {
-      const action = attribute(element, "formaction") || attribute(form, "action");
-      control.href = action ? resolved(action) : location.href;
-      control.method = form.querySelector("input[name=_method]")?.value || attribute(form, "method");
-      control.validates = !form.noValidate && !element.formNoValidate;
-    }
-    return control;
-  }
-  var describeTarget = (element, policy) => ({ ...describeControl(element, element.matches(FIELDS) ? "field" : "click", policy), ticked_rows: tickedRows() });
-  function describeDrag(grip, place, policy) {
-    const card = cardOf(grip), own = describeControl(grip, "drag", policy), name = nameOfPlace(place, card);
-    const isNeighbour = isCardBeside(place, card);
-    const end = pointToDrop(pointOn(grip) ?? { x: 0, y: 0 }, place), under = elementAt(end.x, end.y);
-    const marks2 = place.textContent.trim() ? `${attribute(place, "id")} ${attribute(place, "class")}` : hintsOf(place);
-    return {
-      ...own,
-      label: nameOfCard(card, grip),
-      to_label: name,
-      name: isNeighbour ? "" : `${name}
-${wordsOfZone(place, card)}`,
-      hints: isNeighbour ? "" : tidy(marks2, 240),
-      is_button: false,
-      in_row: true,
-      ticked_rows: tickedRows(),
-      allowed: isNamed(place, policy.allow),
-      excluded: own.excluded || isNamed(under && contains(place, under) ? under : place, policy.exclude)
-    };
   }
   function anyPlaceFor(grip) {
     const board = new Board();
@@ -2751,7 +2756,7 @@ ${wordsOfZone(place, card)}`,
       complaints: complaints(),
       cover: coverOf(),
       is_blank: !controls.length && showsNothing(),
-      is_cut: elementsLeft < 0 || controls.length >= MOST_CONTROLS
+      is_cut: wasWalkCut() || controls.length >= MOST_CONTROLS
     };
   }
 

@@ -42,6 +42,7 @@ export const BUTTONS = 'button,input[type=submit],input[type=button],input[type=
 export const CLICKABLE = `${BUTTONS},a[href],area[href],summary,[onclick],[role=link],[role=tab],[role=menuitem],` +
   '[role=menuitemcheckbox],[role=menuitemradio],[role=option],[role=checkbox],[role=radio],[role=switch],' +
   '[role=treeitem],[role=combobox]';
+export const LISTS = '[role=menu],[role=listbox]';
 export const DIALOGS = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]';
 export const FURNITURE = 'header,nav,footer,aside,[role=banner],[role=navigation],[role=contentinfo]';
 export const ROWS = 'li,tr,[role=row],[role=listitem],[role=option]';

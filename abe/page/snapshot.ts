@@ -1,5 +1,5 @@
 // The page as inert HTML, with its styles and shadow content, and the screen with its secrets painted over.
-import { walk } from './controls';
+import { walk } from './candidates';
 import { type AnyElement, childFrames, isElement, isText } from './elements';
 import { vitals } from './vitals';
 
