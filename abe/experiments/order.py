@@ -13,6 +13,7 @@ from abe.model.anomalies import FailOn, Finding, reaches
 _BACKGROUND = 2  # A poll or a beacon gets its first verdict after the likeliest faults of what people ask for.
 _SECOND_OPINION = 4  # is added for another way to a read whose cell is taken, and for a request that has shown a bug
 _OF_THE_TEAM = -2  # is added for the team's own journeys, and for changed code
+_OF_A_READ = 4  # is added to a proof that fails no build, so that it follows those of all writes
 SEARCH_FOR_POLLS: Priority = (Tier.FURTHER, 3.5, True)
 SHRINKING: Priority = (Tier.FURTHER, 4.5, False)
 
@@ -30,8 +31,11 @@ def is_worth_more_than_new_saves(priority: Priority) -> bool:
 
 def of_a_proof(finding: Finding, fail_on: FailOn, writes: bool) -> Priority:
     """Every endpoint gets its verdict before a low finding is proved that fails no build."""
-    can_wait = finding.severity == "low" and not reaches("low", fail_on)
-    return (Tier.FURTHER, 0, not writes) if can_wait else (Tier.PROOF, finding.rank[0], not writes)
+    if reaches(finding.severity, fail_on):
+        return Tier.PROOF, finding.rank[0], not writes
+    if finding.severity == "low":
+        return Tier.FURTHER, 0, not writes
+    return Tier.PROOF, finding.rank[0] + _OF_A_READ * (not writes), not writes
 
 
 def of_a_named_fault(*, is_a_page: bool, is_the_first: bool, is_combined: bool, writes: bool) -> Priority:

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 from abe.evidence.observations import Exchange
 from abe.explore.agenda import Agenda
 from abe.explore.app_map import AppMap
-from abe.explore.caution import Caution
 from abe.explore.complaints import Refusal, refusal_of
 from abe.explore.filling import fill_in, find_again, set_apart_by, tick_a_row
 from abe.explore.forms import Filler
@@ -122,7 +121,7 @@ class Performer:
             return form, False
         typed_in = next((each for each in form.texts if odd and each.selector == odd.selector), None)
         # A Save that shows only once something has changed.
-        late = [each for each in form.buttons[:1] if not had_buttons and Caution.of(self._runtime).is_harmless(each)]
+        late = [each for each in form.buttons[:1] if not had_buttons and walker.may_touch(each)]
         submit = form.submit(task.button or next(iter(late), None), typed_in)
         if not (submit and await walker.do(submit)):
             return form, False

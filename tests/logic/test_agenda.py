@@ -10,7 +10,7 @@ from abe.explore.agenda import Agenda
 from abe.explore.graph import Graph, action_key, screen_key
 from abe.explore.kinds import Kinds
 from abe.explore.routes import Route
-from abe.explore.tasks import Purpose, Task
+from abe.explore.tasks import Doubt, Purpose, Task
 from abe.model.forms import seems_to_open_a_task
 from abe.model.steps import Step
 from abe.model.survey import Control, Survey
@@ -62,6 +62,17 @@ def test_the_start_pages_kind_goes_first_and_does_not_keep_the_others_waiting():
     loans = [task("loans", Purpose.FIND, "/loans", is_link=True), task("lend", Purpose.CREATE, "/loans")]
     done = order(agenda_of(*loans, *many))
     assert done[0].startswith("book") and done.index("lend") <= 4
+
+
+@pytest.mark.parametrize(("shows_a_save", "place"), [(False, 3), (True, 9)])
+def test_a_plain_button_waits_less_where_nothing_else_seems_to_save(shows_a_save, place):
+    many = [task(f"book {number}", Purpose.CREATE) for number in range(30)]
+    loans = [
+        task("loans", Purpose.FIND, "/loans", is_link=True),
+        task("pick", Purpose.OTHER, "/loans", doubt=Doubt.BUTTON),
+    ]
+    loans += [task("lend", Purpose.LAST, "/loans", saves="Lend")] * shows_a_save
+    assert [each for each in order(agenda_of(*loans, *many)) if each != "loans"].index("pick") == place
 
 
 def test_look_alikes_that_lead_to_nothing_wait():
