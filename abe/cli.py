@@ -73,6 +73,7 @@ def main() -> None:
 @click.option("--changed", metavar="FILE", multiple=True, help="What runs this file's code goes first. Repeatable.")
 @click.option("--changed-since", metavar="REF", help="The same for each file that differs from this git commit.")
 @click.option("--only-changed", is_flag=True, help="Try nothing else, if every changed file can be placed.")
+@click.option("--update-map", is_flag=True, help="Go on exploring from where abe-map.json ends, and write it.")
 @click.option("--shard", metavar="I/N", help="Run only the Ith of N parts of the experiments.")
 @click.option("--compare-url", metavar="URL", help="The base branch's app. What shows there too is known.")
 @_trace
@@ -87,6 +88,7 @@ def run(config: Path | None, out: Path, **flags: Any) -> int:
     from abe.terminal import run_in_terminal
 
     flags["journeys"] = journey_files(flags.pop("trace"), flags.pop("recording"))
+    flags["update_map"] = flags["update_map"] or None
     files, only = list(flags.pop("changed")), flags.pop("only_changed") or None
     flags["changed"] = {"files": files, "since": flags.pop("changed_since"), "only": only}
     chaos = {

@@ -15,8 +15,11 @@ from abe.explore.app_map import AppMap
 from abe.explore.explorer import Explorer
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Event, Listener, SessionEnd, SessionStart, ToolFailed, WarningIssued
-from abe.model.summary import Coverage, Result, Skipped, Summary, shares
+from abe.model.stored_map import StoredMap
+from abe.model.summary import NOT_ITS_PART, Coverage, Result, Skipped, Summary, first_few, shares
 from abe.redaction import Redactor
+from abe.remembering.comparing import compare, unjudged
+from abe.remembering.next_map import NextMap
 from abe.report.files import write_whole
 from abe.report.folder import LOGIN_SCREENSHOT, ReportFolder
 from abe.report.log import SessionLog
@@ -26,12 +29,13 @@ from abe.triage.changes import ChangedCode
 from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
 from abe.triage.known import KnownEntry
-from abe.untested import no_verdicts, unfinished_journeys
+from abe.untested import gaps_in_the_map, no_verdicts, unfinished_journeys
 
 
-def settings_digest(settings: Settings) -> str:
+def settings_digest(settings: Settings, stored_map: StoredMap | None = None) -> str:
     """Of what decides which experiments there are."""
     deciding = settings.model_dump_json(include={"seed", "max_actions", "network_chaos", "start_paths", "viewport"})
+    deciding += stored_map.model_dump_json() if stored_map else ""
     return hashlib.sha256(f"{__version__} {deciding}".encode()).hexdigest()[:12]
 
 
@@ -47,9 +51,14 @@ class Parts(NamedTuple):
 
 class RunSummary:
     def __init__(
-        self, settings: Settings, out: Path, listeners: Sequence[Listener], known: dict[str, KnownEntry]
+        self,
+        settings: Settings,
+        out: Path,
+        listeners: Sequence[Listener],
+        known: dict[str, KnownEntry],
+        stored_map: StoredMap | None = None,
     ) -> None:
-        self.known = known
+        self.known, self.stored_map = known, stored_map
         self.redactor = Redactor(settings)
         self.folder = ReportFolder(out, settings.tests)
         self._parts: Parts | None = None
@@ -64,7 +73,7 @@ class RunSummary:
             min_coverage=settings.min_coverage,
             started_at=datetime.now(UTC).isoformat(timespec="seconds"),
             shard=f"{settings.shard.index}/{settings.shard.count}" if settings.shard else None,
-            settings_digest=settings_digest(settings),
+            settings_digest=settings_digest(settings, stored_map),
             log=self._log.path.relative_to(out).as_posix(),
         )
         self.emit(SessionStart(seed=settings.seed, target=settings.url))
@@ -158,14 +167,38 @@ class RunSummary:
         if problem:
             return problem
         settings = runtime.settings
-        gap = confirmer.unproved or unfinished_journeys(settings, app_map) or no_verdicts(settings, app_map, summary)
+        gap = self._remember(result, self._parts) or confirmer.unproved
+        gap = gap or unfinished_journeys(settings, app_map) or no_verdicts(settings, app_map, summary)
         if settings.network_chaos.enabled:
             self._warn_of_gaps(runtime, is_told=bool(gap))
         # A finding that fails the build says more than a gap does.
         return CannotRun(gap) if (gap := gap or summary.coverage_problem) and not summary.failing else None
 
+    def _remember(self, result: Result, parts: Parts) -> str | None:
+        """Returns why the run is no pass, if the map tells of a gap in it."""
+        runtime, app_map, findings, results, _, _, explorer = parts
+        settings, summary, not_gone = runtime.settings, self.summary, explorer.itinerary.due
+        next_map = NextMap(runtime, app_map, explorer)
+        shown = (case.trial.journey for case, _ in findings.reported if case.confirmed and not case.trial.faults)
+        result.map_text = next_map.made(results, shown).as_text()
+        if settings.update_map:
+            write_whole(settings.map_file, result.map_text)
+            summary.map_written = str(settings.map_file)
+        if settings.update_map and next_map.left_out:
+            runtime.warn(
+                f"The map can keep no way to {first_few(sorted(next_map.left_out))}, so plain runs miss that. "
+                "Its steps hold a token that the app made, or are too many. Lead ABE there with `journeys`."
+            )
+        if not self.stored_map:
+            return None
+        sweeps = settings.network_chaos.sweeps
+        summary.map = compare(app_map, results, not_gone, sweeps=sweeps)
+        return gaps_in_the_map(
+            settings, summary, unjudged(app_map.memory, summary.experiments, not_gone) if sweeps else []
+        )
+
     def _warn_of_gaps(self, runtime: Runtime, *, is_told: bool) -> None:
-        ours = [each for each in self.summary.experiments if each.reason not in ("other_shard", "unchanged")]
+        ours = [each for each in self.summary.experiments if each.reason not in NOT_ITS_PART]
         late = sum(each.reason == "no_time" for each in ours)
         is_idle = not is_told and all(each.outcome == "not_tried" for each in ours)
         if late:

@@ -16,6 +16,7 @@ from abe.imports.stoppable import with_imports_until
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Listener, PhaseStarted
 from abe.model.summary import Result
+from abe.remembering.loading import load_map, memory_of
 from abe.report.lock import sole_use_of
 from abe.run_summary import Parts, RunSummary
 from abe.runtime.budget import Budget
@@ -28,6 +29,7 @@ from abe.triage.changes import ChangedCode, changed_files
 from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
 from abe.triage.known import load_known
+from abe.triage.running_code import RunningCode
 from abe.triage.source_maps import SourceMaps
 from abe.triage.sources import point_at_sources
 
@@ -36,8 +38,14 @@ _OVERTIME_SECONDS = 3
 
 async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
     settings, maps = runtime.settings, SourceMaps(runtime, runtime.rules.is_own)
-    changes = ChangedCode(changed_files(settings.changed), settings.changed.only, maps) if settings.changed else None
-    app_map = AppMap(random.Random(settings.seed), changes)
+    code = RunningCode(maps) if settings.changed or settings.update_map else None
+    changed = settings.changed
+    changes = (
+        ChangedCode(changed_files(changed), changed.only and not settings.update_map, code)
+        if changed and code
+        else None
+    )
+    app_map = AppMap(random.Random(settings.seed), changes, memory_of(runtime, run_summary.stored_map), code)
     findings = Findings(runtime, app_map, run_summary.folder, run_summary.known)
     queue, results = Queue(runtime), Results(runtime.emit)
     confirmer = Confirmer(runtime, app_map, queue, results, findings)
@@ -108,7 +116,7 @@ async def run(
 async def _run(
     settings: Settings, out: Path, listeners: Sequence[Listener], stop: asyncio.Future[int] | None
 ) -> Result:
-    run_summary = RunSummary(settings, out, listeners, load_known(settings.known_file))
+    run_summary = RunSummary(settings, out, listeners, load_known(settings.known_file), load_map(settings))
     budget = Budget(settings.max_seconds, settings.compare_url is not None)
     stop = stop or asyncio.get_running_loop().create_future()
 

@@ -3,7 +3,6 @@
 import asyncio
 import signal
 import time
-from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -15,9 +14,10 @@ from rich.text import Text
 
 from abe.config.settings import Settings
 from abe.model.events import Event
-from abe.model.summary import DataChange, Result, Summary, count
+from abe.model.summary import DataChange, Result, Summary, count, first_few
 from abe.progress import Progress
 from abe.report.escaping import log_line
+from abe.report.since_the_map import differences
 from abe.report.wording import coverage_line, data_line, verdict_line
 
 T = TypeVar("T")
@@ -89,6 +89,8 @@ def print_result(result: Result, out: Path) -> None:
         say(f"Covered: {coverage_line(summary)}")
         if summary.experiments:
             say(summary.coverage_line)
+        for title, entries in differences(summary):
+            say(f"{title}: {first_few(entries, 10)}.")
         if len(summary.coverage.origins) > 1:
             say(f"Taken for the app's own: {', '.join(summary.coverage.origins)}")
         if changes := summary.changes:
@@ -96,23 +98,21 @@ def print_result(result: Result, out: Path) -> None:
             if changes.full_sweep_reason:
                 say(f"Everything was swept, because {changes.full_sweep_reason}.")
         say(f"Exploring stopped because {summary.stop_reason}.")
-        for reason, number in Counter(each.reason for each in summary.coverage.skipped).items():
+        for reason in dict.fromkeys(each.reason for each in summary.coverage.skipped):
             names = [each.what for each in summary.coverage.skipped if each.reason == reason]
-            say(
-                f"Left alone, as it {reason}: {', '.join(names[:5])}"
-                + (f" and {number - 5} more" if number > 5 else "")
-            )
+            say(f"Left alone, as it {reason}: {first_few(names)}")
         for fixed in summary.fixed:
             say(f"Fixed: {fixed.id} did not show when its steps were tried again.", "green")
         if summary.ignored:
             say(f"Ignored by the settings: {count(summary.ignored, 'finding')}.")
+        if summary.map_written:
+            say(f"Wrote {summary.map_written}. Commit that file.")
         index = out / "reports" / "index.html"
         say(f"Reports: {index if index.exists() else index.parent}")
     if summary.data_changes or (result.written and summary.writes):
         say(data_line(summary))
         for (effect, endpoint), records in _grouped(summary.data_changes).items():
-            more = f" and {len(records) - 3} more" if records[3:] else ""
-            say(f"  {effect} by {endpoint}: {', '.join(records[:3])}{more}")
+            say(f"  {effect} by {endpoint}: {first_few(records, 3)}")
     for warning in summary.warnings:
         say(f"Warning: {warning}", "yellow")
     if summary.problem:

@@ -4,9 +4,7 @@ from collections import Counter
 
 from abe.config.settings import NamedJourney, Settings
 from abe.explore.app_map import AppMap
-from abe.model.summary import ExperimentResult, Summary, count, shares
-
-_NOT_ITS_PART = ("other_shard", "unchanged")
+from abe.model.summary import NOT_ITS_PART, ExperimentResult, Summary, count, first_few, shares
 
 
 def unfinished_journeys(settings: Settings, app_map: AppMap) -> str | None:
@@ -25,7 +23,7 @@ def unfinished_journeys(settings: Settings, app_map: AppMap) -> str | None:
 def no_verdicts(settings: Settings, app_map: AppMap, summary: Summary) -> str | None:
     """A narrowed run answers only for its part."""
     chaos = settings.network_chaos
-    ours = [each for each in summary.experiments if each.reason not in _NOT_ITS_PART]
+    ours = [each for each in summary.experiments if each.reason not in NOT_ITS_PART]
     writes, _ = shares(ours)
     if not chaos.sweeps:
         return None
@@ -44,6 +42,20 @@ def no_verdicts(settings: Settings, app_map: AppMap, summary: Summary) -> str | 
         "If there are such requests, lead it there with `startPaths` or `journeys`. If not, use a `profile`."
     )
     return f"The sweep gave no verdict. {app_map.wall or (_why(ours) if ours else nothing)}"
+
+
+def gaps_in_the_map(settings: Settings, summary: Summary, unjudged: list[str]) -> str | None:
+    """`unjudged` are the endpoints that have a verdict in the map, and for which this run had no time."""
+    if settings.update_map or not summary.map:
+        return None
+    if lost := summary.map.lost_writes:
+        return (
+            f"ABE can no longer reach {first_few(lost)}, which {settings.map_file} has a way to. If that is meant, "
+            "run with --update-map and commit the map."
+        )
+    if unjudged:
+        return f"The time ran out before the map's {first_few(unjudged)} had a verdict. Raise maxSeconds, or shard."
+    return None
 
 
 def _why(experiments: list[ExperimentResult]) -> str:

@@ -11,7 +11,7 @@ inputs:
   seed:
     description: Drives ABE's choices. 42 by default.
   max-actions:
-    description: The most actions of the baseline pass. 500 by default.
+    description: The most actions of the baseline pass. No limit by default.
   max-seconds:
     description: The time for the whole run. 300 by default.
   fail-on:
@@ -22,6 +22,8 @@ inputs:
     description: Which of ABE's writes reach the server (none, own or all). By default own on a private host, and none on any other.
   openapi:
     description: The app's OpenAPI file, or its path on the app. Its writes steer exploring, and those that were not reached are named.
+  update-map:
+    description: true goes on exploring from where abe-map.json ends, and writes it.
   workers:
     description: Experiments run side by side. Chosen from the cores and memory by default.
   network-chaos:

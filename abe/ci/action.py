@@ -20,6 +20,7 @@ from abe.model.errors import AbeError, CannotRun, UsageError
 from abe.model.summary import Result, Summary
 from abe.report.escaping import log_line
 from abe.report.merging import merge_shards
+from abe.report.since_the_map import differences
 from abe.report.streams import tolerate_any_text
 from abe.terminal import print_result, run_in_terminal
 
@@ -65,7 +66,9 @@ def work(inputs: Inputs) -> Result:
         if not inputs.lines("merge"):
             settings = inputs.settings()
             changes.fill_in(settings, _github(inputs, Caller(_LISTING_SECONDS)))
-            return run_in_terminal(settings, inputs.out)
+            result = run_in_terminal(settings, inputs.out)
+            runner.hand_over(inputs.out, *[settings.map_file] * settings.update_map)
+            return result
         folders = [Path(found) for line in inputs.lines("merge") for found in sorted(glob.glob(line)) or [line]]  # noqa: PTH207
         result = merge_shards(folders, inputs.out, inputs.text("fail-on") or None, inputs.min_coverage())
     except AbeError as error:
@@ -124,7 +127,7 @@ def announce(result: Result, inputs: Inputs, artifact_url: str | None, caller: C
     runner.append(environment, "GITHUB_STEP_SUMMARY", text)
     # A shard knows only part of the verdict; the merge step comments.
     if _is_on(inputs, "comment", default=not inputs.shard(result)):
-        clean = not summary.new and not comment_text.problem_of(summary)
+        clean = not (summary.new or comment_text.problem_of(summary) or differences(summary))
         try:
             commenter = Commenter(_github(inputs, caller), inputs, inputs.artifact_name(result))
             comment_url = commenter.publish(text, only_update=clean)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from abe.model.report import Anomaly, Report
-from abe.model.summary import Changes, Result, Summary, count
+from abe.model.summary import Changes, Result, Summary, count, first_few
 from abe.report import markdown
 from abe.report.escaping import code, inline, shorten
+from abe.report.since_the_map import differences
 from abe.report.wording import TITLES, coverage_line, verdict_line
 
 _LIMIT = 65_000
@@ -25,6 +26,7 @@ def render(result: Result, artifact_url: str | None) -> str:
     head = [f"## ABE: {_result_line(summary)}"]
     if problem := problem_of(summary):
         head.append(inline(shorten(problem, 1500)))
+    head += [f"**{title}**: {_some(entries)}." for title, entries in differences(summary, _name)]
     if summary.experiments and summary.writes_left:
         head.append(_writes_left(summary))
     if summary.changes:
@@ -63,7 +65,7 @@ def _result_line(summary: Summary) -> str:
         verdict = "Too little was tested for a verdict."
     if not summary.experiments:
         return verdict if problem else f"{verdict} No network fault was tried."
-    return f"{verdict} {summary.result_line}"
+    return f"{verdict} {inline(shorten(summary.result_line, 1000))}"
 
 
 def _writes_left(summary: Summary) -> str:
@@ -86,8 +88,7 @@ def _name(text: str) -> str:
 
 
 def _some(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMES
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
+    return first_few(names, _MOST_NAMES)
 
 
 def _tail(summary: Summary, known: Sequence[Anomaly], artifact_url: str | None) -> list[str]:

@@ -21,6 +21,7 @@ SETTINGS: dict[str, tuple[str, ...]] = {
     "min-coverage": ("minCoverage",),
     "writes": ("writes",),
     "openapi": ("openapi",),
+    "update-map": ("updateMap",),
     "workers": ("workers",),
     "shard": ("shard",),
     "compare-url": ("compareUrl",),

@@ -51,7 +51,7 @@ def set_outputs(environment: Mapping[str, str], values: Iterable[object]) -> Non
     append(environment, "GITHUB_OUTPUT", "".join(lines))
 
 
-def hand_over(out: Path) -> None:
+def hand_over(out: Path, *files: Path) -> None:
     """Files that root leaves in the workspace break the next checkout."""
     if not hasattr(os, "geteuid") or os.geteuid() != 0:
         return
@@ -61,7 +61,7 @@ def hand_over(out: Path) -> None:
         made = [folder for folder in (out, *out.parents) if workspace in folder.parents]
         for folder in (out / "reports", out / "logs"):
             made += [folder, *folder.rglob("*")] if folder.is_dir() else []
-        for path in made:
+        for path in (*made, *files):
             with suppress(OSError):
                 if path.lstat().st_uid == 0:
                     os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)

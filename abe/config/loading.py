@@ -155,6 +155,7 @@ def _anchor_paths(settings: Settings, config: Path | None, written: dict[str, An
 
     if "knownFile" in written or anchored(settings.known_file).exists():
         settings.known_file = anchored(settings.known_file)
+    settings.map_file = anchored(settings.map_file)
     if settings.auth and settings.auth.storage_state and "storageState" in written.get("auth", {}):
         settings.auth.storage_state = anchored(settings.auth.storage_state)
     if settings.openapi and "openapi" in written and not settings.openapi.startswith(("/", "http://", "https://")):

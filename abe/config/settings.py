@@ -13,6 +13,7 @@ from abe.config.section import Section
 from abe.config.steps import Steps
 from abe.config.values import MILLISECONDS, SECONDS, WHOLE, Switch, Text, Texts, Verbatim, many
 from abe.model.endpoints import origin, without_origin
+from abe.model.stored_map import MAP_FILE
 
 _DAY_SECONDS = 86_400
 
@@ -250,6 +251,8 @@ class Settings(Section):
         [], description="Findings to drop. A finding must match every key of a rule."
     )
     known_file: Path = Field(Path("abe-known.yml"), description="Where `abe accept` records known findings.")
+    map_file: Path = Field(Path(MAP_FILE), description="What ABE remembers of the app. It is read if it is there.")
+    update_map: Switch = Field(False, description="Go on exploring from where the map ends, and write it.")
     compare_url: values.UrlWithoutLogin | None = Field(
         None, description="The base branch's app. A finding that shows there too counts as known."
     )

@@ -191,6 +191,10 @@ class Observation:
         return [exchange for exchange in self.exchanges if exchange.role == "write"]
 
     @property
+    def has_saved(self) -> bool:
+        return any(each.writes and each.succeeded for each in self.asked)
+
+    @property
     def withheld(self) -> list[Exchange]:
         """The writes that the step was done for, and that the gate has kept from the server."""
         is_looking = self.step.action_type in ("navigate", "scroll", "hover")

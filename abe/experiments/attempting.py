@@ -84,6 +84,7 @@ class Attempts:
                 verdict = trouble
                 continue
             ways.broken.update(left[:number])
+            self._app_map.proven_ways[sighting.route] = way
             # With the words that the healthy half typed, for which its recording has the answers.
             as_recorded = replace(experiment, next_step=healthy.journey[-1] if experiment.next_step else None)
             evidence = await self._gather(

@@ -8,12 +8,16 @@ from abe.experiments.queue import Priority, Tier
 from abe.explore.sightings import Sighting
 from abe.faults.kind import Kind
 from abe.model.anomalies import FailOn, Finding, reaches
+from abe.model.stored_map import State
 
 # Places among the further faults, whose kinds have their own from 0 to 12.
 _BACKGROUND = 2  # A poll or a beacon gets its first verdict after the likeliest faults of what people ask for.
 _SECOND_OPINION = 4  # is added for another way to a read whose cell is taken, and for a request that has shown a bug
 _OF_THE_TEAM = -2  # is added for the team's own journeys, and for changed code
 _OF_A_READ = 4  # is added to a proof that fails no build, so that it follows those of all writes
+_LOW_PROOF = -0.5
+_TRIED_BEFORE = 20  # is added in an update, which puts it after all others
+_FAILED_BEFORE: Priority = (Tier.FIRST_VERDICT, 2, False)
 SEARCH_FOR_POLLS: Priority = (Tier.FURTHER, 3.5, True)
 SHRINKING: Priority = (Tier.FURTHER, 4.5, False)
 
@@ -29,12 +33,25 @@ def is_worth_more_than_new_saves(priority: Priority) -> bool:
     return tier < Tier.FIRST_VERDICT or (not reads and priority <= (Tier.FURTHER, 1, False))
 
 
+def gives_a_first_verdict(priority: Priority) -> bool:
+    tier, place, _ = priority
+    return priority < _FAILED_BEFORE or (tier, place) == (Tier.FURTHER, _LOW_PROOF)
+
+
+def given_the_map(priority: Priority, state: State | None, *, is_an_update: bool) -> Priority:
+    """A plain run soon repeats what has failed, to give the same findings. An update first tries what is untried."""
+    tier, place, reads = priority
+    if tier == Tier.FURTHER and is_an_update and state not in (None, "untried"):
+        return tier, place + _TRIED_BEFORE, reads
+    return min(priority, (*_FAILED_BEFORE[:2], reads)) if state == "failed" and not is_an_update else priority
+
+
 def of_a_proof(finding: Finding, fail_on: FailOn, writes: bool) -> Priority:
     """Every endpoint gets its verdict before a low finding is proved that fails no build."""
     if reaches(finding.severity, fail_on):
         return Tier.PROOF, finding.rank[0], not writes
     if finding.severity == "low":
-        return Tier.FURTHER, 0, not writes
+        return Tier.FURTHER, _LOW_PROOF, not writes
     return Tier.PROOF, finding.rank[0] + _OF_A_READ * (not writes), not writes
 
 

@@ -34,6 +34,11 @@ class Experiment:
     sighting: Sighting | None = None  # where it needs another than the occasion's best
 
     @property
+    def is_named(self) -> bool:
+        """By the settings."""
+        return self.sighting is not None and self.occasion.by != "fault"
+
+    @property
     def column(self) -> str:
         return KINDS[self.name].column if self.name in KINDS else self.name
 

@@ -9,7 +9,8 @@ from abe.explore.sightings import Occasion, Sighting
 from abe.faults import COLUMNS
 from abe.judge.cell import Verdict
 from abe.model.events import ExperimentFinished, Listener
-from abe.model.summary import ExperimentResult
+from abe.model.stored_map import State
+from abe.model.summary import NOT_ITS_PART, ExperimentResult
 
 NO_TIME = Verdict("not reached in time", "no_time")
 UNPROVED = Verdict("something looked wrong, and the run ended before it could be proved", "no_time")
@@ -17,17 +18,25 @@ NOT_AGAIN = Verdict("something looked wrong, but not again in a fresh context", 
 
 
 @dataclass
-class _Outcome:
+class Account:
+    """What has become of one experiment."""
+
     sighting: Sighting
     verdict: Verdict
     ids: Sequence[Callable[[], str]] = ()  # An id can change while more endpoints join its finding.
+
+    @property
+    def state(self) -> State:
+        if self.ids or not self.verdict.reason:
+            return "failed" if self.ids else "handled"
+        return "untried" if self.verdict.reason in ("no_time", *NOT_ITS_PART) else "unclear"
 
     @property
     def rank(self) -> tuple[bool, bool, bool, bool]:
         """The worst counts: failed, then in doubt, then handled. A control that was not tried says nothing."""
         reason = self.verdict.reason
         in_doubt = reason in ("unclear", "ignored") or self.verdict == UNPROVED
-        return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied", "unchanged")
+        return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied", *NOT_ITS_PART)
 
 
 def _keys(experiment: Experiment) -> tuple[tuple[str, str], tuple[Occasion, str]]:
@@ -38,7 +47,7 @@ def _keys(experiment: Experiment) -> tuple[tuple[str, str], tuple[Occasion, str]
 class Results:
     def __init__(self, emit: Listener) -> None:
         self._emit = emit
-        self._cells: dict[tuple[str, str], dict[tuple[Occasion, str], _Outcome]] = defaultdict(dict)
+        self._cells: dict[tuple[str, str], dict[tuple[Occasion, str], Account]] = defaultdict(dict)
         self._names: dict[Occasion, set[str]] = defaultdict(set)
 
     def __len__(self) -> int:
@@ -51,8 +60,8 @@ class Results:
         self._names[experiment.occasion].add(experiment.name)
         key, own = _keys(experiment)
         cell = self._cells[key]
-        if own not in cell or cell[own].verdict.reason in ("unchanged", "other_shard"):
-            cell[own] = _Outcome(sighting, verdict or NO_TIME)
+        if own not in cell or cell[own].verdict.reason in NOT_ITS_PART:
+            cell[own] = Account(sighting, verdict or NO_TIME)
 
     def forget(self, experiment: Experiment) -> None:
         key, own = _keys(experiment)
@@ -66,9 +75,15 @@ class Results:
         key, own = _keys(experiment)
         earlier = self._cells[key].get(own)
         if ids or not (earlier and earlier.ids):
-            self._cells[key][own] = _Outcome(sighting, verdict, ids)
+            self._cells[key][own] = Account(sighting, verdict, ids)
         if verdict.reason != "no_time":
             self._emit(ExperimentFinished(result=self._result(key)))
+
+    def by_occasion(self) -> dict[Occasion, dict[str, Account]]:
+        found: dict[Occasion, dict[str, Account]] = defaultdict(dict)
+        for (occasion, name), account in (each for cell in self._cells.values() for each in cell.items()):
+            found[occasion][name] = account
+        return found
 
     def all(self) -> list[ExperimentResult]:
         columns = {name: number for number, name in enumerate(COLUMNS)}

@@ -22,6 +22,7 @@ from abe.judge.cell import NOT_APPLICABLE, Judgement, Verdict
 from abe.judge.words import REPORTS_AN_ERROR
 from abe.model.anomalies import Finding
 from abe.model.steps import Journey
+from abe.model.stored_map import State
 from abe.runtime.runtime import Runtime, core_count
 
 _MOST_PAGES_FOR_POLLS = 12
@@ -42,6 +43,7 @@ class _Lessons:
     """What the experiments on one occasion have shown so far."""
 
     judged: set[str] = field(default_factory=set)
+    due: set[str] = field(default_factory=set)  # in this run
     ended: set[str] = field(default_factory=set)
     waiting: list[Experiment] = field(default_factory=list)
     first: tuple[Experiment, Job] | None = None  # the one that is to give it a verdict, until that has ended
@@ -71,7 +73,9 @@ class Sweep:
     def needs_the_rest_of_the_time(self, has_saves_left: bool) -> bool:
         """Writes come first, so the walk may go on longer while it `has_saves_left` to reach."""
         budget, need = self._runtime.budget, self._need(order.is_worth_ending_the_walk)
-        if has_saves_left:
+        if not self._app_map.memory.explores_all:  # That walk comes to an end, and is about what has changed.
+            need = self._need(order.is_worth_more_than_new_saves)
+        elif has_saves_left:
             for_further_faults = min(need, budget.seconds * (1 - _WALKING_SHARE_FOR_SAVES))
             need = max(for_further_faults, self._need(order.is_worth_more_than_new_saves))
         return budget.left_for_testing() < need
@@ -79,8 +83,11 @@ class Sweep:
     def has_time_to_spare(self) -> bool:
         """For more exploring, since testing what was found has been quicker than it seemed."""
         chaos = self._runtime.settings.network_chaos
-        has_caught_up = not any(map(order.is_worth_ending_the_walk, self._queue.waiting))
-        spare = self._runtime.budget.left_for_testing() - self._need(order.is_worth_ending_the_walk)
+        goes_first = (
+            order.is_worth_ending_the_walk if self._app_map.memory.explores_all else order.gives_a_first_verdict
+        )
+        has_caught_up = not any(map(goes_first, self._queue.waiting))
+        spare = self._runtime.budget.left_for_testing() - self._need(goes_first)
         return has_caught_up and spare > _SHORTEST_WALK_SECONDS and not (chaos.enabled and chaos.names_faults)
 
     def _need(self, counts: Callable[[Priority], bool]) -> float:
@@ -124,6 +131,7 @@ class Sweep:
             late = [each for each in self._planner.sweep(occasion) if each.name not in known]
             if lessons and late:
                 lessons.waiting += [each for each in late if self._enter(each, self._sighting(each))]
+                lessons.due.update(each.name for each in lessons.waiting)
                 self._go_on(occasion)
 
     def _sighting(self, experiment: Experiment) -> Sighting:
@@ -132,19 +140,41 @@ class Sweep:
     def _enter(self, experiment: Experiment, sighting: Sighting) -> bool:
         """Whether it is this run's to try."""
         focus, verdict = self._app_map.focus, None
-        if not belongs_to(self._runtime.settings.shard, sighting):
+        if not self._is_of_this_shard(experiment.occasion, sighting):
             verdict = Verdict("another shard tries it", "other_shard")
         elif focus and focus.is_narrow and not sighting.in_focus:
             verdict = Verdict("no changed file runs in its step", "unchanged")
+        elif self._is_left_to_an_update(experiment, sighting):
+            verdict = Verdict("no update of the map has got to it yet", "unmapped")
         self._results.enter(experiment, sighting, verdict)
         return verdict is None
+
+    def _is_of_this_shard(self, occasion: Occasion, sighting: Sighting) -> bool:
+        """With a map, each shard explores other pages. So what is new there is met by no other."""
+        memory = self._app_map.memory
+        if sighting.team is None and memory.ways:
+            return sighting.standing != "pinned" or memory.owns(occasion.endpoint) is not False
+        return belongs_to(self._runtime.settings.shard, sighting)
+
+    def _is_left_to_an_update(self, experiment: Experiment, sighting: Sighting) -> bool:
+        """Otherwise a fast machine would find an old bug there, and blame it on the change at hand."""
+        memory = self._app_map.memory
+        sent = memory.sent(experiment.occasion, sighting)
+        is_wanted = memory.explores_all or sighting.in_focus or sighting.team is not None or experiment.is_named
+        is_narrowed = bool(self._runtime.settings.network_chaos.faults)
+        return sent is not None and experiment.name in sent.untried and not (is_wanted or is_narrowed)
+
+    def _state_in_the_map(self, experiment: Experiment) -> State | None:
+        sent = self._app_map.memory.sent(experiment.occasion, self._sighting(experiment))
+        return sent.states.get(experiment.name) if sent else None
 
     def _meet(self, occasion: Occasion) -> None:
         sighting = self._app_map.sightings.best[occasion]
         if occasion not in self._lessons and (
             planned := [each for each in self._planner.sweep(occasion) if self._enter(each, sighting)]
         ):
-            self._lessons[occasion] = _Lessons(waiting=planned)
+            planned.sort(key=lambda each: self._state_in_the_map(each) == "unclear")
+            self._lessons[occasion] = _Lessons(due={each.name for each in planned}, waiting=planned)
             self._occasions[occasion.endpoint].append(occasion)
             self._go_on(occasion)
         self._choose_leader(occasion.endpoint)
@@ -161,19 +191,21 @@ class Sweep:
     def _priority(self, experiment: Experiment) -> Priority:
         occasion, sighting = experiment.occasion, self._sighting(experiment)
         lessons, leads = self._lessons[occasion], self._leaders.get(occasion.endpoint, occasion) == occasion
-        return order.of_a_fault(
+        priority = order.of_a_fault(
             KINDS[experiment.name],
             sighting,
             is_first=lessons.wants_a_verdict and (leads or occasion.by == "commit"),
             is_second_opinion=lessons.has_failed or not (leads or sighting.exchange.writes),
         )
+        is_an_update = self._app_map.memory.explores_all
+        return order.given_the_map(priority, self._state_in_the_map(experiment), is_an_update=is_an_update)
 
     def _go_on(self, occasion: Occasion) -> None:
         """Until an occasion has a verdict, its experiments go one at a time: each may show that its way is broken."""
-        lessons, planned = self._lessons[occasion], self._results.names_for(occasion)
+        lessons = self._lessons[occasion]
         for experiment in list(lessons.waiting):
             kind, sighting = KINDS[experiment.name], self._sighting(experiment)
-            if lessons.first or any(name in planned and name not in lessons.ended for name in kind.follows):
+            if lessons.first or (lessons.due - lessons.ended).intersection(kind.follows):
                 continue
             lessons.waiting.remove(experiment)
             if kind.follows and lessons.judged >= set(kind.follows) and (why := kind.is_implied(lessons.retried)):

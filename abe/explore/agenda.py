@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from abe.explore.chains import Chains
 from abe.explore.kinds import EVERYWHERE, Kinds
+from abe.explore.known_controls import KnownControls
 from abe.explore.routes import Route
 from abe.explore.tasks import Doubt, Purpose, Task
 
@@ -32,7 +33,7 @@ class Rank(NamedTuple):
     """The lowest goes first."""
 
     round: int
-    is_unchanged: bool  # Changed code goes first.
+    is_unchanged: bool  # Changed code goes first, and so does the search for a lost way.
     turn: int
     purpose: Purpose
     doubt: Doubt
@@ -44,10 +45,17 @@ class Rank(NamedTuple):
 
 
 class Agenda:
-    def __init__(self, seed: int, kinds: Kinds, is_wanted: Callable[[Task], bool] = lambda _: False) -> None:
+    def __init__(
+        self,
+        seed: int,
+        kinds: Kinds,
+        is_wanted: Callable[[Task], bool] = lambda _: False,
+        controls: KnownControls | None = None,
+    ) -> None:
         """A task that `is_wanted` seems to lead to a write that the app has named, and waits less."""
         self.new_actions: set[str] = set()  # that no screen before the present one had
         self._seed, self._kinds, self._is_wanted = seed, kinds, is_wanted
+        self._controls = controls or KnownControls()
         self._waiting: dict[Slot, Task] = {}
         self._here: dict[Slot, Task] = {}  # as the present screen offers them
         self._known: set[Slot] = set()
@@ -73,17 +81,21 @@ class Agenda:
             last = self._last
             self._kinds.place(kind, self._kinds.distance_of(last.kind) + (not last.is_link) if last else 0)
         self._visited.add(kind)
+        if len(route.short) == 1:
+            self._controls.open("/".join(self._kinds.address_of(route.short[0].url or "")), route, kind)
         for task in tasks:
             if task.is_link or task.purpose == Purpose.FIND:
                 self._kinds.place(task.kind, self._kinds.distance_of(kind) + 1)
             slot, routed = (task.key, task.place), replace(task, route=route)
+            self._controls.meet(routed)
             if self._chains.may_have_work_for(routed):
                 self._waiting[slot] = self._here[slot] = replace(routed, finishes=True)
             is_new = self._offer(routed)
             if slot in self._waiting and not task.from_start and (is_new or not is_filtered):
                 self._here.setdefault(slot, task)
         if len(self._waiting) > MOST_WAITING * 1.2:
-            self._waiting = {slot: self._waiting[slot] for slot in sorted(self._waiting, key=self._rank)[:MOST_WAITING]}
+            kept = sorted(self._waiting, key=lambda each: (not self._is_due(each), self._rank(each)))[:MOST_WAITING]
+            self._waiting = {slot: self._waiting[slot] for slot in kept}
 
     def _offer(self, task: Task) -> bool:
         slot, is_own = (task.key, task.place), bool(task.own_words)
@@ -130,11 +142,13 @@ class Agenda:
         spared = {slot for slot in slots if self._deletes(slot, in_use)}
         slots = [slot for slot in slots if slot not in spared] or [slot for slot in slots if not self._looks[slot[0]]]
         begun = [slot for slot in slots if slot in self._here and self._goes_on(self._here[slot])]
-        if not slots:
+        slots = list(filter(self._is_due, slots))
+        if not (slots or begun):
             return None
         slot = min(begun, key=self._rank_of_a_follow_up) if begun else min(slots, key=self._rank)
         task, here = self._waiting.pop(slot), self._here.get(slot)
         self._follow_ups = self._follow_ups + 1 if begun else 0
+        self._controls.begin(task)
         self._chains.add(task, follows_up=bool(begun))
         self._turns[task.kind, self._purpose(task)] += not begun
         self._alike_tried[task.alike] += 1
@@ -151,6 +165,7 @@ class Agenda:
         self, task: Task, *, was_done: bool, met_a_write: bool, was_stuck: bool, sent: Mapping[str, bool] | None = None
     ) -> None:
         """It `was_stuck` if its form did not get through. `sent` tells of its requests, new or not."""
+        self._controls.end(task)
         for opener in self._chains.tasks[:-1] if met_a_write else ():
             self._setbacks[opener.alike] = min(self._setbacks[opener.alike], 0)
         self._chains.learn(sent or {}, has_found=met_a_write or self._has_found or not was_done)
@@ -160,13 +175,14 @@ class Agenda:
         self._setbacks[task.alike] = max(setbacks, 0) if task.saves else setbacks
         self._looks[task.key] -= not was_done
         if task.saves and (was_stuck or not was_done):
-            self._failed[task.key] = task.saves
+            self._failed[task.control] = task.saves
         elif was_done:
-            self._failed.pop(task.key, None)
+            self._failed.pop(task.control, None)
 
     def first_looks(self, is_narrow: bool) -> list[Task]:
         """What has not been tried anywhere, one task for each action."""
-        tasks = (task for task in self._waiting.values() if not is_narrow or self._leads_to_focus(task))
+        due = (task for slot, task in self._waiting.items() if self._is_due(slot))
+        tasks = (task for task in due if not is_narrow or self._leads_to_focus(task))
         return list({task.key: task for task in tasks if not self._round(task) and not self._is_crowded(task)}.values())
 
     def has_saves_left(self, is_narrow: bool) -> bool:
@@ -174,11 +190,18 @@ class Agenda:
         hopeful = (task for task in self.first_looks(is_narrow) if self._setbacks[task.alike] <= 0)
         return any(task.saves or self._purpose(task) == Purpose.FIND for task in hopeful)
 
-    def unreached(self, is_narrow: bool) -> list[str]:
-        """The forms and saving controls that ABE saw, and did not get to or through."""
-        left = (task for task in self._waiting.values() if task.saves and not self._looks_at(task))
-        names = [*self._failed.values(), *(task.saves for task in left if task.in_focus or not is_narrow)]
-        return list(dict.fromkeys(names))
+    def unreached(self, is_narrow: bool) -> dict[tuple[str, str], str]:
+        """The forms and saving controls that ABE saw, and did not get to or through, by their controls."""
+        due = (task for slot, task in self._waiting.items() if task.saves and self._is_due(slot))
+        left = [task for task in due if not self._looks_at(task) and (task.in_focus or not is_narrow)]
+        return self._failed | {task.control: task.saves for task in left if task.control not in self._failed}
+
+    def left(self) -> list[Task]:
+        """What has had no turn in this run, and could still get one."""
+        return [task for task in self._waiting.values() if not (self._looks[task.key] or self._is_crowded(task))]
+
+    def _is_due(self, slot: Slot) -> bool:
+        return self._controls.is_due(self._waiting[slot], self._looks[slot[0]])
 
     def _deletes(self, slot: Slot, words: Collection[str]) -> bool:
         task = self._waiting[slot]
@@ -214,7 +237,9 @@ class Agenda:
 
     def _leads_to_focus(self, task: Task) -> bool:
         """One link of each family finds the pages."""
-        return not self._looks[task.key] and (task.is_link or (task.in_focus and not task.odd))
+        finds_pages = task.is_link and not self._controls.looks_at(task)
+        is_about_it = (task.in_focus and not task.odd) or self._controls.is_urgent(task)
+        return not self._looks[task.key] and (finds_pages or is_about_it)
 
     def _is_crowded(self, task: Task) -> bool:
         return self._alike_tried[task.alike] >= task.most_alike
@@ -226,7 +251,7 @@ class Agenda:
         return self._looks_at(task) + task.rank + (task.purpose == Purpose.LAST)
 
     def _looks_at(self, task: Task) -> int:
-        return self._looks[task.key] + (task.action in self._chains.common)
+        return self._looks[task.key] + self._controls.looks_at(task) + (task.action in self._chains.common)
 
     def _rank(self, slot: Slot) -> Rank:
         task = self._waiting[slot]
@@ -238,7 +263,7 @@ class Agenda:
         distance += max(self._setbacks[task.alike], 0) - (distance > 1 and (is_wanted or leads_to_a_new_record))
         return Rank(
             round=self._round(task),
-            is_unchanged=not task.in_focus,
+            is_unchanged=not (task.in_focus or self._controls.is_urgent(task)),
             turn=(self._turns[task.kind, purpose] + 1) * _TURNS_PER_LINK**distance,
             purpose=purpose,
             doubt=task.doubt,

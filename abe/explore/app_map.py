@@ -10,24 +10,31 @@ from dataclasses import dataclass, field, replace
 from abe.config.settings import NamedJourney
 from abe.evidence.observations import Capture, Observation
 from abe.evidence.roles import call_of
-from abe.explore.focus import Focus
+from abe.explore.focus import Code, Focus
 from abe.explore.graph import Graph
 from abe.explore.kinds import Kinds
+from abe.explore.memory import Memory
 from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
 from abe.explore.sightings import MOST_SIGHTINGS, Occasion, Sighting, Sightings, socket_exchange
 from abe.model.anomalies import Cause, Finding
 from abe.model.endpoints import page_family
 from abe.model.endpoints import route as route_of
-from abe.model.made_up_values import plain, typed_in, words_in
+from abe.model.made_up_values import plain, typed_in, without_words, words_in
 from abe.model.steps import Journey, Step
 
 MOST_SUSPICIONS = 200
 _MOST_RENEWALS = 2
+_MOST_STEPS_WITH_FILES = 10_000
 
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]{4,}", text.casefold())) - {"post", "none"}
+
+
+def place_of(step: Step, opening: Step) -> tuple[str, Step | None]:
+    """The same for all records of a page."""
+    return without_words(page_family(opening.url or "")), None if step.action_type == "navigate" else plain(step)
 
 
 @dataclass
@@ -49,6 +56,10 @@ class Suspicion:
 class AppMap:
     chance: random.Random  # for made-up words, by the seed
     focus: Focus | None = None
+    memory: Memory = field(default_factory=Memory)
+    code: Code | None = None  # if ABE notes which source files run
+    files: dict[tuple[str, Step | None], set[str]] = field(default_factory=dict)  # by `place_of` a step
+    proven_ways: dict[Route, Journey] = field(default_factory=dict)  # by which experiments have got to their request
     screens: set[str] = field(default_factory=set)
     graph: Graph = field(default_factory=Graph)
     kinds: Kinds = field(default_factory=Kinds)
@@ -57,6 +68,7 @@ class AppMap:
     writes: set[str] = field(default_factory=set)  # those of them that write
     links_followed: Counter[bool] = field(default_factory=Counter)  # by whether they loaded a whole page
     actions: int = 0
+    retraced: int = 0  # of the actions, those on ways of the stored map
     journeys_skipped: int = 0
     stop_reason: str = ""
     first_trouble: str = ""  # why the first page gave nothing to explore
@@ -131,12 +143,20 @@ class AppMap:
             finding, [route], route.trail, observation, capture, self.actions, worked, tuple(self.saves)
         )
 
+    def learn_files(self, observation: Observation, route: Route, files: set[str]) -> None:
+        """A step that only leads to another page stands for opening that, too."""
+        arrival = Step.navigate(observation.url)
+        has_moved = observation.url != observation.url_before and not observation.writes
+        for step, opening in [(observation.step, route.short[0]), *[(arrival, arrival)] * has_moved]:
+            if (place := place_of(step, opening)) in self.files or len(self.files) < _MOST_STEPS_WITH_FILES:
+                self.files.setdefault(place, set()).update(files)
+
     def _learn_health(self, observation: Observation, route: Route) -> None:
         for exchange in observation.asked:
             if exchange.succeeded and not exchange.writes and (exchange.role or exchange.top_level):
                 names = (exchange.endpoint, exchange.url)
                 self.worked |= {name: self.actions for name in names if name in self.worked or len(self.worked) < 3000}
-        if any(each.writes and each.succeeded for each in observation.asked) and not route.opens_generated_id:
+        if observation.has_saved and not route.opens_generated_id:
             journey = route.journeys(self.prelude)[0]
             self.saves.append((self.actions, journey))
             self.makers |= dict.fromkeys(typed_in(journey) if len(self.makers) < MOST_SIGHTINGS else (), journey)
@@ -157,9 +177,10 @@ class AppMap:
                 sighting = replace(sighting, route=direct, odd=False, healthy=None)
             elif occasion.by == "action" and can_open and observation.url != observation.url_before:
                 sighting = replace(sighting, led_to=observation.url)
-            yield occasion, replace(sighting, healthy=None) if occasion.by in ("page", "file") else sighting
+            is_no_call = occasion.by in ("page", "file")
+            yield self.memory.place(occasion, replace(sighting, healthy=None) if is_no_call else sighting)
         for socket in map(socket_exchange, observation.sockets):
-            yield Occasion(socket.endpoint, "socket"), replace(whole, exchange=socket, healthy=None)
+            yield self.memory.place(Occasion(socket.endpoint, "socket"), replace(whole, exchange=socket, healthy=None))
 
     def learn(self, observation: Observation, whole: Sighting) -> None:
         if observation.guarded or observation.step.edited or observation.rate_limited:
@@ -175,7 +196,7 @@ class AppMap:
                 self.paths.add(exchange.endpoint if exchange.call else occasion.endpoint)
                 self.writes.update([occasion.endpoint] if exchange.role == "write" else ())
             if occasion.by != "file" or len(self.sightings.best) < MOST_SIGHTINGS / 2:
-                self.sightings.keep(occasion, sighting)
+                self.memory.learn(occasion, sighting, was_kept=self.sightings.keep(occasion, sighting))
         asked = [each for each in observation.asked if each.role or each.is_lazy_script]
         signature, odd = whole.signature, whole.odd
         # A read that does not wait for the step's write is asked for in its own right.

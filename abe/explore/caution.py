@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from abe.browser.rules import OTHER_ORIGIN, Rules
-from abe.model.forms import Form
+from abe.model.forms import Form, field_of, forms_on
+from abe.model.steps import Step
 from abe.model.survey import Control, Survey
 from abe.runtime.runtime import Runtime
 from abe.runtime.safety import LOCKS_OUT, Safety, deletes
@@ -59,6 +60,31 @@ class Caution:
             self.rules.note(f"“{control.label}”" if control.label else control.selector, reason)
         return bool(reason)
 
+    def may_retrace(self, step: Step, control: Control, screen: Survey, *, has_typed: bool) -> bool:
+        """For a step that the explorer has not chosen on this screen."""
+        safety, field = self.safety, control.field
+        if field is None:
+            reason = safety.refuses_confirmation(control) if has_typed else None
+            reason = reason or safety.refuses_on_account_page(control, screen)
+        else:
+            listed = [each for each in screen.controls if _is_the_field(each, control)]
+            own = safety.own_login_fields(screen.model_copy(update={"controls": [control, *screen.controls]}))
+            options = zip(field.options, field.option_labels, strict=False)
+            chosen = [
+                label for value, label in options if step.action_type == "select" and step.value in (value, label)
+            ]
+            said = [control.label, field.name] if field.type in ("checkbox", "radio") else chosen
+            forms = [each for each in forms_on(screen) if any(it in listed for it in each.fields)]
+            reasons = [
+                LOCKS_OUT if any(each in own for each in (control, *listed)) else None,
+                *(safety.refuses_choice(control, each) for each in said),
+                *map(safety.refuses_form, forms or [Form((control,), ())]),
+            ]
+            reason = next(filter(None, reasons), None)
+        if reason:
+            self.rules.note(control.title or step.selector or "", reason)
+        return not reason
+
     def may_submit(self, form: Form, screen: Survey) -> bool:
         if reason := self.safety.refuses_form(form):
             self.rules.note(f"the form with “{form.fields[0].label or form.fields[0].selector}”", reason)
@@ -66,3 +92,8 @@ class Caution:
         return not reason and all(
             self.may_touch(each) and not self.may_end_account(each, screen) for each in form.buttons[:1]
         )
+
+
+def _is_the_field(listed: Control, control: Control) -> bool:
+    names = [(each.label, field_of(each).name, field_of(each).id, field_of(each).type) for each in (listed, control)]
+    return bool(listed.field) and names[0] == names[1]

@@ -12,8 +12,11 @@ from abe.explore.agenda import Agenda
 from abe.explore.app_map import AppMap
 from abe.explore.caution import Caution
 from abe.explore.forms import Filler
+from abe.explore.itinerary import Itinerary, Visit
+from abe.explore.known_controls import digest_of
 from abe.explore.named_writes import Download, NamedWrites
 from abe.explore.performing import Performer
+from abe.explore.retracing import Retracer
 from abe.explore.revisits import Revisits
 from abe.explore.tasks import Purpose, Task
 from abe.explore.team_journeys import follow
@@ -24,54 +27,83 @@ from abe.runtime.runtime import Runtime
 
 _MOST_TRIES = 6
 _LEAST_SHARE_LEFT = 0.1
+_SHARE_FOR_PROOFS = 0.25
 _NO_MORE_TIME = "the rest of maxSeconds was needed to test what it had found"
+_VERDICTS_FIRST = "the rest of maxSeconds was needed for the endpoints of the map"
 # Playwright and Chromium keep a little of every page until its context closes.
 _STEPS_PER_TAB = 250
 
 
+Work = NamedJourney | Task | Visit
+
+
 class Explorer:
     def __init__(self, runtime: Runtime, app_map: AppMap, download: Download) -> None:
-        settings = runtime.settings
+        settings, memory = runtime.settings, app_map.memory
         self._runtime, self._app_map = runtime, app_map
         self.named_writes = NamedWrites(download)
-        self._agenda = Agenda(settings.seed, app_map.kinds, self.named_writes.is_wanted)
+        self.agenda = Agenda(settings.seed, app_map.kinds, self.named_writes.is_wanted, memory.controls)
         self._filler = Filler(app_map.chance, settings.fields)
         self._revisits = Revisits(Caution.of(runtime).is_harmless)
-        self._tried_again: NamedJourney | Task | None = None
-        self._performer = Performer(runtime, app_map, self._agenda, self._filler)
+        self._tried_again: Work | None = None
+        self._performer = Performer(runtime, app_map, self.agenda, self._filler)
         starts = [Task(path, Purpose.FIND, Step.navigate(runtime.url(path))) for path in ["", *settings.start_paths]]
-        self._first: deque[NamedJourney | Task] = deque([*settings.journeys, *starts])
+        self._first: deque[Work] = deque([*settings.journeys, *starts])
+        if memory.stored:
+            app_map.kinds.remember({kind: each.distance for kind, each in memory.stored.controls.items()})
+        self._retracer = Retracer(runtime, app_map)
+        self.itinerary = Itinerary(app_map, self._retracer)
+        self._is_retracing = bool(memory.ways)  # until the ways that go first have been gone
+        self._has_set_out = not memory.ways
 
     @property
     def _is_narrow(self) -> bool:
         return bool(self._app_map.focus and self._app_map.focus.is_narrow)
 
     @property
+    def unreached_controls(self) -> dict[str, str]:
+        """The saving controls that no run has got to or through, each with its digest."""
+        memory = self._app_map.memory
+        earlier = memory.stored.unreached if memory.stored else {}
+        left = {digest: title for title, digest in earlier.items() if digest not in memory.controls.taken}
+        now = {digest_of(key): title for key, title in self.agenda.unreached(self._is_narrow).items()}
+        return {title: digest for digest, title in (now | left).items()}
+
+    @property
     def unreached(self) -> list[str]:
         """The writes that ABE knows of, and has not met."""
-        listed = [] if self._is_narrow else self.named_writes.unmet(self._app_map.paths)
-        return [*self._agenda.unreached(self._is_narrow), *listed]
+        memory, met = self._app_map.memory, self._app_map.sightings.endpoints
+        due = [name for way in self.itinerary.due for name, sent in way.sends.items() if sent.write]
+        stored = [name for name in (*memory.writes_stopped(), *due) if memory.owns(name) and name not in met]
+        if self._is_narrow:
+            return list(dict.fromkeys([*stored, *self.agenda.unreached(is_narrow=True).values()]))
+        listed = self.named_writes.unmet(
+            [*self._app_map.paths, *(name for way in memory.ways.values() for name in way.sends)]
+        )
+        return list(dict.fromkeys([*stored, *self.unreached_controls, *listed]))
 
     @property
     def unexplored(self) -> int:
-        return len(self._agenda.first_looks(self._is_narrow))
+        return len(self.agenda.first_looks(self._is_narrow)) + len(self.itinerary.due)
 
     @property
     def waits_for_time(self) -> bool:
-        return self._app_map.stop_reason == _NO_MORE_TIME
+        return self._app_map.stop_reason in (_NO_MORE_TIME, _VERDICTS_FIRST)
 
     async def explore(self, is_time_up: Callable[[bool], bool]) -> None:
         """`is_time_up` is asked between tasks, and told whether saves are left. A later call goes on from there."""
         runtime, app_map = self._runtime, self._app_map
         app_map.stop_reason = ""
+        if runtime.settings.reset:
+            self._retracer.forget_records()
         runtime.emit(PhaseStarted(phase="baseline", total=runtime.settings.max_actions))
         try:
             # A single task can take long too, as with a page that never loads.
             async with asyncio.timeout(runtime.budget.left_for_testing() - runtime.budget.seconds * _LEAST_SHARE_LEFT):
                 while not app_map.stop_reason:
-                    self._agenda.leave()
+                    self.agenda.leave()
                     async with runtime.driver.tab() as tab:
-                        await self._work(Walker(runtime, app_map, self._agenda, tab), is_time_up)
+                        await self._work(Walker(runtime, app_map, self.agenda, tab), is_time_up)
         except TimeoutError:
             app_map.stop_reason = _NO_MORE_TIME
         except OutOfActions:
@@ -81,14 +113,19 @@ class Explorer:
         focus = self._app_map.focus
         while walker.steps_done < _STEPS_PER_TAB:
             sweeps = self._runtime.settings.network_chaos.sweeps
-            if is_time_up(sweeps and self._agenda.has_saves_left(self._is_narrow)):
+            if not self._has_to_go_on and is_time_up(sweeps and self.agenda.has_saves_left(self._is_narrow)):
                 self._app_map.stop_reason = _NO_MORE_TIME
                 return
-            if self._first:
-                work, here = self._first.popleft(), False
-                self._agenda.start_anew()
-            elif taken := self._agenda.take(is_narrow := self._is_narrow, self._app_map.words_in_use()):
-                work, here = taken
+            if not (self._first or self._has_set_out):
+                self._set_out()
+            if work := self._first.popleft() if self._first else self.itinerary.next:
+                here = False
+                self.agenda.start_anew()
+            elif self._is_retracing and self._first_verdicts_come_first:
+                self._is_retracing, self._app_map.stop_reason = False, _VERDICTS_FIRST
+                return
+            elif taken := self.agenda.take(is_narrow := self._is_narrow, self._app_map.words_in_use()):
+                (work, here), self._is_retracing = taken, False
             elif focus and focus.widen_if_unmet():
                 continue
             else:
@@ -105,7 +142,33 @@ class Explorer:
                     self._first.appendleft(work)
                 return
 
-    async def _do(self, walker: Walker, work: NamedJourney | Task, here: bool) -> None:
+    @property
+    def _has_to_go_on(self) -> bool:
+        """A way that is not gone leaves its endpoints without a verdict, so only proofs may need the time more."""
+        budget = self._runtime.budget
+        return self.itinerary.next is not None and budget.left_for_testing() > budget.seconds * _SHARE_FOR_PROOFS
+
+    @property
+    def _first_verdicts_come_first(self) -> bool:
+        """Before the search for new controls. A proof has to wait while the walk goes on."""
+        chaos = self._runtime.settings.network_chaos
+        return chaos.sweeps and not (chaos.names_faults or self._app_map.memory.explores_all or self._is_narrow)
+
+    def _set_out(self) -> None:
+        """On the stored ways. Every shard has seen the start pages, and the first explores what is new on them."""
+        self._has_set_out = True
+        if self._app_map.memory.shard > 1:
+            self._app_map.memory.controls.leave_to_another_shard()
+        for task in self.itinerary.tasks():
+            self.agenda.add(task, is_here=False)
+
+    async def _do(self, walker: Walker, work: Work, here: bool) -> None:
+        if isinstance(work, Task) and work.way:
+            work = Visit(self._app_map.memory.ways[work.way])
+        if isinstance(work, Visit):
+            await self.itinerary.go(walker, work)
+            self.agenda.leave()
+            return
         if isinstance(work, NamedJourney):
             self._app_map.journey_ends[id(work)] = trouble = await follow(self._runtime, walker, work)
             if trouble:
@@ -118,7 +181,7 @@ class Explorer:
                 was_done = await self._performer.carry_out(walker, work, here and not tries)
                 self._app_map.journeys_skipped += not was_done
                 met_a_write = len(self._app_map.writes) > writes
-                self._agenda.ended(
+                self.agenda.ended(
                     work,
                     was_done=was_done,
                     met_a_write=met_a_write,
@@ -130,8 +193,8 @@ class Explorer:
         scripts = sorted(each.url for each in files if each.kind == "script" and each.own)
         await self.named_writes.learn(scripts, self._app_map.writes)
         records = self._runtime.gate.records.all
-        self._agenda.forget({word for each in records if each.is_deleted for word in each.words})
+        self.agenda.forget({word for each in records if each.is_deleted for word in each.words})
         if walker.screen and not work.odd:
             self._filler.learn(walker.screen)
             for task in self._revisits.after(walker.tab.current, walker.screen, walker.route, work.kind):
-                self._agenda.add(task, is_here=True)
+                self.agenda.add(task, is_here=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from urllib.parse import parse_qsl, urlsplit
 
 from abe.model.call_words import spaced
@@ -72,6 +72,11 @@ class Kinds:
         self._folder = kind.rpartition("/")[0] if self._folder is None else self._folder
         distance += distance == 1 and not f"{kind}/".startswith(f"{self._folder}/")
         self._distances[kind] = min(distance, self._distances.get(kind, distance))
+
+    def remember(self, distances: Mapping[str, int]) -> None:
+        """Of an earlier run, which met them in another order."""
+        self._distances |= dict(sorted(distances.items(), key=lambda each: each[::-1]))
+        self._folder = next((kind.rpartition("/")[0] for kind in self._distances if kind.startswith("/")), None)
 
     def knows(self, kind: str) -> bool:
         return kind in self._distances

@@ -87,7 +87,9 @@ class Offers:
         if form:
             submission = self._submission(form, form.buttons[0], purposes.of_a_form(form, self._typed))
             action = f"finish {submission.action} {opener if opens_a_task(step) else ''}"
-            yield replace(submission, action=action, kind=self.kind, place="", finishes=True)
+            yield replace(
+                submission, action=action, plain_action=submission.action, kind=self.kind, place="", finishes=True
+            )
         if step.action_type == "navigate":
             return
         asleep = {each.selector for each in earlier.controls if each.disabled}

@@ -22,6 +22,8 @@ MOST_SIGHTINGS = 1500
 # Some apps write at every click. That must not use up the turns of their Save.
 _MOST_WRITES = {"commit": 4, "typing": 2, "write": 2}
 _MOST_TRIGGERS = {**_MOST_WRITES, "action": 3}
+# A request is "pinned" if it came by the stored map's way to it, and "incidental" if the map has another way to it.
+Standing = Literal["pinned", "incidental", "free"]
 
 
 class Occasion(NamedTuple):
@@ -46,6 +48,13 @@ class Sighting:
     led_to: str = ""  # the new address after its step, if that can be opened
     was_sent_back: bool = False  # Its form came back with a complaint, whatever the status.
     brought_by: tuple[Fault, ...] = ()  # where only a fault brings the request
+    in_passing: bool = False  # Its step was only on the way to another.
+    way: str | None = None  # of the stored map: the one that it came by, or stands in for
+    standing: Standing = "free"
+
+    @property
+    def is_sound(self) -> bool:
+        return self.exchange.is_healthy and not self.was_sent_back
 
     @property
     def cost(self) -> tuple[object, ...]:
@@ -70,6 +79,10 @@ class Sightings:
         self._triggers: Counter[tuple[str, str]] = Counter()
         self._first_met: dict[str, str] = {}
         self._in_the_grid: dict[str, str] = {}  # One name for each, though a later way to it may show no list.
+
+    @property
+    def endpoints(self) -> set[str]:
+        return {each.endpoint for each in self.best}
 
     def occasion(self, exchange: Exchange, observation: Observation, route: Route) -> Occasion:
         # Records of one kind, and the calls of one action, go by the first that was met.
@@ -105,6 +118,10 @@ class Sightings:
 
     def would_keep(self, occasion: Occasion, sighting: Sighting) -> bool:
         known = self.best.get(occasion)
+        if sighting.standing == "incidental" or (known and known.standing == "pinned"):
+            return False
+        if sighting.standing == "pinned":
+            return not (known and known.team is not None)
         if known:
             return sighting.cost < known.cost
         is_known_otherwise = any(self._triggers[occasion.endpoint, by] for by in _MOST_WRITES)
@@ -115,18 +132,19 @@ class Sightings:
         sighting, on_load = self.best[occasion], Occasion(occasion.endpoint, "load")
         if sighting.led_to and on_load not in self.best:
             route = Route.exactly((Step.navigate(sighting.led_to),), sighting.route.names)
-            self.keep(on_load, replace(sighting, route=route, healthy=None, led_to=""))
+            self.keep(on_load, replace(sighting, route=route, healthy=None, led_to="", way=None, standing="free"))
 
-    def keep(self, occasion: Occasion, sighting: Sighting) -> None:
+    def keep(self, occasion: Occasion, sighting: Sighting) -> bool:
         exchange = sighting.exchange
         if exchange.role and len(self.variants) < MOST_SIGHTINGS:
             self.variants.setdefault(exchange.url, replace(sighting, healthy=None))
         if exchange.method != "GET" and exchange.is_healthy and (exchange.background or not exchange.writes):
             self.no_writes.add(exchange.endpoint)
-        if self.would_keep(occasion, sighting):
+        if is_kept := self.would_keep(occasion, sighting):
             self._triggers[occasion.endpoint, occasion.by] += occasion not in self.best
             self.best[occasion] = sighting
             self.on_kept(occasion)
+        return is_kept
 
 
 def _own_form(exchange: Exchange, observation: Observation) -> str:

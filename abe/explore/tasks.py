@@ -63,6 +63,8 @@ class Task:
     is_link: bool = False
     address: str = ""  # of a link that only leads to a page
     signature: str = ""
+    plain_action: str = ""  # of a form that finishes a step: the same form as its screen offers it
+    way: str = ""  # of the stored map, which it is to go again
     route: Route = field(default_factory=Route)
 
     @property
@@ -80,3 +82,8 @@ class Task:
     @property
     def key(self) -> tuple[str, str]:
         return "" if self.is_unique else self.kind, self.action
+
+    @property
+    def control(self) -> tuple[str, str]:
+        """Its key, whichever step has led to it."""
+        return self.key[0], self.plain_action or self.action

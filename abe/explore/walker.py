@@ -7,6 +7,7 @@ write that is met on a detour is held back, and done again by the short way: it 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from abe.browser.channel import PageGone
@@ -29,6 +30,7 @@ from abe.model.events import Pass
 from abe.model.forms import control_of, seems_to_commit
 from abe.model.made_up_values import fresh_names, plain, renamed_journey, typed_in, without_words, words_in
 from abe.model.steps import Journey, Step, enters_data
+from abe.model.stored_map import Way
 from abe.model.survey import Control, Survey
 from abe.runtime.checks import apply_checks
 from abe.runtime.login import asks_login, check_first_page, has_login, refusals_in, renew_if_lapsed
@@ -47,11 +49,21 @@ class OutOfActions(Exception):
     pass
 
 
+class Leg(NamedTuple):
+    """One step on a way of the stored map."""
+
+    way: Way
+    find_ms: float
+    offers: bool  # Its screen may have something new to try.
+
+
 class Walker:
     def __init__(self, runtime: Runtime, app_map: AppMap, agenda: Agenda, tab: Tab) -> None:
         self.tab = tab
         self.route = Route()
-        self.screen: Survey | None = None
+        self.screen: Survey | None = None  # without the fields that ABE has to leave alone
+        self.whole_screen: Survey | None = None
+        self.leg: Leg | None = None
         self.task: Task | None = None
         self.team: str | None = None  # the name of the team's journey that is being followed
         self.steps_done = 0
@@ -132,15 +144,14 @@ class Walker:
     async def do(self, step: Step, *, look: bool = True, learn: bool = True) -> bool:
         runtime, tab = self._runtime, self.tab
         self._is_travelling = not learn
-        counts = self.team is None and not self._is_repeating
-        if counts and (most := runtime.settings.max_actions) is not None and self._app_map.actions >= most:
+        counts, chosen = not (self._is_led or self._is_repeating), self._app_map.actions - self._app_map.retraced
+        if counts and (most := runtime.settings.max_actions) is not None and chosen >= most:
             raise OutOfActions
-        step = self._as_shown(step)
+        step = self.as_shown(step)
         if any(each.allowed and each.selector == step.selector for each in self._controls):
             runtime.trust(step)
             runtime.allowed_steps.add(plain(step))
-        focus = self._app_map.focus
-        if focus and not self.steps_done:
+        if self._app_map.code and not self.steps_done:
             await tab.code_that_ran()
         route = await self._extend_route(step)
         is_healthy_half = learn and self._is_recording and (route.is_direct or self._is_repeating)
@@ -158,14 +169,12 @@ class Walker:
             return False
         self.steps_done += 1
         self._app_map.actions += not self._is_repeating
+        self._app_map.retraced += self.leg is not None
         self._observations.append(observation)
         earlier = self.screen
-        self._in_focus = bool(focus and tab.usable and await focus.touches(await tab.code_that_ran()))
-        # Typing into a changed page need not run its code, and is still about that page.
-        self._is_on_changed_page &= not observation.loaded and observation.url == observation.url_before
-        self._is_on_changed_page |= self._in_focus
+        await self._note_code(observation, route)
         if (look or observation.loaded) and tab.usable:
-            seen = await tab.survey()
+            seen = self.whole_screen = await tab.survey()
             self.screen = seen and Caution.of(runtime).without_harmful_fields(seen)
         await apply_checks(runtime, tab, observation)
         offered = frozenset(each.selector for each in self._controls) if self.screen is not earlier else None
@@ -177,6 +186,23 @@ class Walker:
             await self._arrive(observation, earlier)
         return True
 
+    async def _note_code(self, observation: Observation, route: Route) -> None:
+        code, focus = self._app_map.code, self._app_map.focus
+        functions = await self.tab.code_that_ran() if code and self.tab.usable else []
+        if code:
+            self._app_map.learn_files(observation, route, files := await code.files_of(functions))
+            if self.leg:
+                self._app_map.memory.files[self.leg.way.id] |= files
+        self._in_focus = bool(focus and await focus.touches(functions))
+        # Typing into a changed page need not run its code, and is still about that page.
+        self._is_on_changed_page &= not observation.loaded and observation.url == observation.url_before
+        self._is_on_changed_page |= self._in_focus
+
+    @property
+    def _is_led(self) -> bool:
+        """By a journey of the team's, or a way of the map. Either is gone as it stands."""
+        return self.team is not None or self.leg is not None
+
     @property
     def _controls(self) -> list[Control]:
         return self.screen.controls if self.screen else []
@@ -185,7 +211,7 @@ class Walker:
     def _is_recording(self) -> bool:
         return self.tab.traffic.recorder.recording is not None
 
-    def _as_shown(self, step: Step) -> Step:
+    def as_shown(self, step: Step) -> Step:
         """A step that names a record of ABE's, which has been made again under another name."""
         if not words_in(step.selector) or any(each.selector == step.selector for each in self._controls):
             return step
@@ -195,7 +221,7 @@ class Walker:
 
     async def _extend_route(self, step: Step) -> Route:
         tab, route = self.tab, self.route.then(step)
-        if self.team is not None and self.route.trail:
+        if self._is_led and self.route.trail:
             route = Route.exactly((*self.route.trail, step), self.route.names)
         elif step.action_type == "navigate":
             await tab.free_memory()
@@ -218,6 +244,8 @@ class Walker:
 
     @property
     def _find_ms(self) -> float:
+        if self.leg:
+            return self.leg.find_ms
         if self._is_travelling and self.team is None:
             return self._runtime.driver.setup.habits.lateness.patience_ms(_TRAVEL_FIND_MS)
         return _FIND_MS if self.team is None else TEAM_FIND_MS
@@ -289,6 +317,7 @@ class Walker:
         self._set_apart_a_save_on_blur(observation)
         whole = Sighting(_NO_REQUEST, route, task.signature if task else "", self.team, bool(task and task.odd))
         whole = replace(whole, action=app_map.actions, in_focus=self._in_focus, offered=offered)
+        whole = replace(whole, in_passing=not learn, way=self.leg.way.id if self.leg and learn else None)
         whole = replace(whole, was_sent_back=bool(self.screen and is_sent_back(observation, self.screen)))
         if is_healthy_half and recorder.recording and observation.after:
             recording = recorder.recording.so_far(reads_among(self._observations))
@@ -299,7 +328,9 @@ class Walker:
                 healthy.captures["end"] = await self._runtime.capture(self.tab, html=False)
         app_map.learn(observation, whole)
         self.sent |= {each.endpoint: each.writes for each in observation.asked if each.role and task}
-        for finding in judge_step(observation, self._runtime.typed):
+        for finding in (
+            () if self.leg and _opens_what_is_gone(observation) else judge_step(observation, self._runtime.typed)
+        ):
             if finding.cause in app_map.suspicions:
                 app_map.suspect_again(finding, route, observation)
             elif len(app_map.suspicions) < MOST_SUSPICIONS:
@@ -349,13 +380,14 @@ class Walker:
         key = arriving.learn_screen(self._runtime, self._app_map, observation, screen)
         if earlier and len(self.route.short) == 2 and not self._app_map.prelude and walls.was_a_wall(earlier, screen):
             self._app_map.prelude = (observation.step,)
-        if self.team is None:
+        if not self._is_led:
             arriving.learn_move(self._app_map.graph, observation, earlier, self.route, key)
             self.route = self._app_map.graph.shortest(self.route.arrived(observation, key))
         names = RecordNames().learn(screen).all
         self.route = replace(self.route, names=names | {each for each in self.route.names if each in screen.url})
         # What an odd value leads to is seen, but its echoes in links and fields are not worth exploring.
-        if observation.step.edited or (self.task and self.task.odd and observation.url != observation.url_before):
+        is_an_echo = self.task and self.task.odd and observation.url != observation.url_before
+        if observation.step.edited or is_an_echo or (self.leg and not self.leg.offers):
             self._agenda.leave()
         else:
             self._offer(observation, earlier, screen)
@@ -374,6 +406,12 @@ class Walker:
         tasks = [replace(each, in_focus=self._is_on_changed_page) for each in (*finishing, *others)]
         asked = [value for _, value in parse_qsl(urlsplit(screen.url).query) if value[3:]]
         self._agenda.arrive(tasks, self.route, offers.kind, is_filtered=not self._runtime.typed.isdisjoint(asked))
+
+
+def _opens_what_is_gone(observation: Observation) -> bool:
+    """The map has the address, and the app no longer links to it. So nobody meets what goes wrong there."""
+    sought = (each for each in observation.asked if each.top_level or (each.role and "*" in each.endpoint))
+    return observation.step.action_type == "navigate" and any(each.status in (404, 410) for each in sought)
 
 
 class TryAgain(Exception):

@@ -10,13 +10,19 @@ from abe.model.anomalies import AnomalyType, FailOn, Severity, reaches
 from abe.model.report import Anomaly, Report
 
 Reason = Literal[
-    "no_time", "unreachable", "not_sent", "unclear", "unsafe", "implied", "other_shard", "unchanged", "ignored"
-]
+    "no_time", "unreachable", "not_sent", "unclear", "unsafe", "implied", "other_shard", "unchanged", "unmapped",
+    "ignored",
+]  # fmt: skip
+NOT_ITS_PART: tuple[Reason, ...] = ("other_shard", "unchanged", "unmapped")
 Writes = Literal["none", "own", "all"]
 
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 class ExperimentResult(BaseModel):
@@ -43,7 +49,7 @@ def endpoints_judged(experiments: Sequence[ExperimentResult], *, write: bool) ->
     writes = {each.endpoint for each in experiments if each.write}
     judged: dict[str, bool] = {}
     for each in experiments:
-        is_due = not each.background and each.reason not in ("other_shard", "unchanged")
+        is_due = not each.background and each.reason not in NOT_ITS_PART
         if is_due and (each.endpoint in writes) == write:
             judged[each.endpoint] = judged.get(each.endpoint, False) or each.outcome != "not_tried"
     return judged
@@ -61,6 +67,24 @@ class Changes(BaseModel):
     exercised: list[str] = Field(default_factory=list, description="Their code ran in a step that ABE took.")
     not_exercised: list[str] = Field(default_factory=list)
     full_sweep_reason: str | None = Field(None, description="Why the run could not keep to the change.")
+
+
+class Cell(BaseModel):
+    endpoint: str
+    fault: str
+    anomaly_ids: list[str] = Field(default_factory=list)
+
+
+class SinceTheMap(BaseModel):
+    """How this run differs from `abe-map.json`."""
+
+    regressions: list[Cell] = Field(default_factory=list, description="Handled in the map, and failed now.")
+    fixed: list[Cell] = Field(default_factory=list, description="Failed in the map, and handled now.")
+    new_endpoints: list[str] = Field(default_factory=list)
+    lost_writes: list[str] = Field(default_factory=list, description="No way leads to them any more.")
+    lost_reads: list[str] = Field(default_factory=list)
+    healed: list[str] = Field(default_factory=list, description="Endpoints that were found again by another way.")
+    unchecked: int = Field(0, description="Verdicts of the map for which the time did not suffice.")
 
 
 class Skipped(BaseModel):
@@ -125,6 +149,8 @@ class Summary(BaseModel):
     data_changes: list[DataChange] = Field(default_factory=list, description="In the order in which they were made.")
     min_coverage: float = 0
     changes: Changes | None = None
+    map: SinceTheMap | None = Field(None, description="If the run started from a map.")
+    map_written: str | None = Field(None, description="The file that `updateMap` wrote.")
     shard: str | None = Field(None, description="`I/N`.")
     settings_digest: str = Field("", description="Equal among shards of one run.")
     log: str | None = Field(None, description="The log's path under the output folder.")
@@ -146,13 +172,16 @@ class Summary(BaseModel):
         writes, reads = shares(self.experiments)
         known, left = writes.judged + len(self.writes_left), self.coverage.unexplored
         line = f"Judged {writes.judged} of {count(known, 'write')} and {reads.judged} of {count(reads.seen, 'read')}."
+        if self.map and (lost := self.map.lost_writes):
+            line += f" No longer reached: {first_few(lost)}."
+        if self.map and self.map.unchecked:
+            line += f" There was no time to check {count(self.map.unchecked, 'verdict')} of the map."
         return f"{line} Exploring was cut short, with {count(left, 'control')} left to try." if left else line
 
     @property
     def coverage_line(self) -> str:
         left = self.writes_left
-        more = f" and {len(left) - 5} more" if len(left) > 5 else ""
-        return f"{self.result_line} Writes left: {', '.join(left[:5])}{more}." if left else self.result_line
+        return f"{self.result_line} Writes left: {first_few(left)}." if left else self.result_line
 
     @property
     def coverage_problem(self) -> str | None:
@@ -184,3 +213,4 @@ class Result:
     summary: Summary
     reports: list[Report]  # in the order of summary.anomalies
     written: bool  # False when the run never reached the app, so `reports/` still holds an earlier run's files
+    map_text: str | None = None  # the content of `abe-map.json`

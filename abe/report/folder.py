@@ -6,13 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from abe.model.report import ID_PATTERN, Bundle
+from abe.model.stored_map import MAP_FILE
 from abe.model.summary import Result
 from abe.report import index, junit, markdown, repro, sarif
 from abe.report.files import PARTIAL_PREFIX, as_bytes, as_json, discard, partial, write_whole, writing
 from abe.report.folder_names import FURTHER_SCREENSHOTS, SCREENSHOT, TEXT_FILES
 
 LOGIN_SCREENSHOT = "login-failed.png"
-RUN_FILES = ("summary.json", "index.html", "junit.xml", "report.sarif", LOGIN_SCREENSHOT)
+RUN_FILES = ("summary.json", "index.html", "junit.xml", "report.sarif", MAP_FILE, LOGIN_SCREENSHOT)
 HEALTHY_SCREENSHOT = FURTHER_SCREENSHOTS["healthy_screenshot"]
 _REPORT_FILES = (*TEXT_FILES, SCREENSHOT, *FURTHER_SCREENSHOTS.values())
 _LEFT_BY_PYTEST = ("__pycache__", ".pytest_cache")
@@ -91,6 +92,8 @@ class ReportFolder:
         write_whole(self.path / "index.html", index.render(result, self.path, login_screenshot))
         write_whole(self.path / "junit.xml", junit.render(result))
         write_whole(self.path / "report.sarif", as_json(sarif.build(result)))
+        if result.map_text:
+            write_whole(self.path / MAP_FILE, result.map_text)
         write_whole(self.path / "summary.json", as_json(result.summary))
 
     def _put_in_place(self, folder: Path, files: Mapping[str, str | bytes]) -> None:

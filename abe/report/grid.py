@@ -20,6 +20,7 @@ _REASONS = {
     "unclear": "what the page did could not be judged",
     "unsafe": "the safety rules forbid this request",
     "implied": "the result follows from another experiment",
+    "unmapped": "it is left to the next update of the map",
     "other_shard": "it belongs to another shard",
     "unchanged": "the changed files do not touch it",
     "ignored": "an ignore rule drops what it found",

@@ -17,6 +17,7 @@ from abe.report.escaping import printable
 from abe.report.folder_names import TEXT_FILES
 from abe.report.grid import Cell, Grid, cell_title
 from abe.report.pictures import strip_of
+from abe.report.since_the_map import differences
 from abe.report.templating import templates
 
 _MOST_BARS = 25
@@ -80,6 +81,7 @@ def render(result: Result, folder: Path, login_screenshot: str | None) -> str:
             new=[report for report in result.reports if not report.anomaly.known],
             known=[report for report in result.reports if report.anomaly.known],
             anomalies={anomaly.id: anomaly for anomaly in summary.anomalies},
+            differences=differences(summary),
             left_alone=[f"{each.what}: it {each.reason}" for each in summary.coverage.skipped],
             login_screenshot=login_screenshot,
             writes=writes,

@@ -8,7 +8,7 @@ from typing import get_args
 from abe.model.anomalies import FailOn
 from abe.model.errors import CannotRun, UsageError
 from abe.model.saved_text import decode
-from abe.model.summary import Changes, Coverage, ExperimentResult, Result, Summary, shares
+from abe.model.summary import Changes, Coverage, ExperimentResult, Result, SinceTheMap, Summary, shares
 from abe.report.files import write_whole, writing
 from abe.report.folder import ReportFolder
 from abe.report.folder_names import FURTHER_SCREENSHOTS, GENERATED_TESTS, SCREENSHOT
@@ -74,7 +74,7 @@ def _check_whole(summaries: Sequence[Summary]) -> None:
     counts = {name.partition("/")[2] for name in names}
     if len(counts) > 1 or len({summary.settings_digest for summary in summaries}) > 1:
         raise UsageError(
-            "These shards are of different runs: their count, settings or ABE version differ. Run all alike."
+            "These shards are of different runs: their count, settings, map or ABE version differ. Run all alike."
         )
     if repeated := [name for name, times in names.items() if times > 1]:
         raise UsageError(f"Shard {repeated[0]} is given more than once. Give each job its own --shard I/N.")
@@ -110,11 +110,37 @@ def _as_merged(experiment: ExperimentResult, kept_ids: Mapping[str, str]) -> Exp
 def _all_experiments(summaries: Sequence[Summary]) -> list[ExperimentResult]:
     """Shards can differ in what they explore, so an experiment that one left to another may have been run by none."""
     listed = [each for summary in summaries for each in summary.experiments]
-    owned = [each for each in listed if each.reason != "other_shard"]
-    taken = {(each.endpoint, each.fault) for each in owned}
+    taken: dict[tuple[str, str], ExperimentResult] = {}
+    for each in (each for each in listed if each.reason != "other_shard"):
+        taken[each.endpoint, each.fault] = _worse(taken.get((each.endpoint, each.fault), each), each)
     left = {(each.endpoint, each.fault): each for each in listed if (each.endpoint, each.fault) not in taken}
     why = {"reason": "unreachable", "note": "the shard that it belongs to did not come across this request"}
-    return owned + [each.model_copy(update=why) for each in left.values()]
+    return [*taken.values(), *(each.model_copy(update=why) for each in left.values())]
+
+
+def _worse(one: ExperimentResult, other: ExperimentResult) -> ExperimentResult:
+    """With a map, two shards may each come upon the same new endpoint."""
+    worse = min(one, other, key=lambda each: (each.outcome != "failed", each.reason != "unclear", bool(each.reason)))
+    return worse.model_copy(update={"anomaly_ids": list(dict.fromkeys([*one.anomaly_ids, *other.anomaly_ids]))})
+
+
+def _since_the_map(parts: Sequence[SinceTheMap], kept_ids: Mapping[str, str]) -> SinceTheMap | None:
+    def names(field: str) -> list[str]:
+        return sorted({name for part in parts for name in getattr(part, field)})
+
+    regressions = {(each.endpoint, each.fault): each for part in parts for each in part.regressions}
+    for cell in regressions.values():
+        cell.anomaly_ids = sorted({kept_ids.get(each, each) for each in cell.anomaly_ids})
+    joined = SinceTheMap(
+        regressions=[regressions[key] for key in sorted(regressions)],
+        fixed=[each for part in parts for each in part.fixed],
+        new_endpoints=names("new_endpoints"),
+        lost_writes=names("lost_writes"),
+        lost_reads=names("lost_reads"),
+        healed=names("healed"),
+        unchecked=sum(each.unchecked for each in parts),
+    )
+    return joined if parts else None
 
 
 def _all_changes(changes: Sequence[Changes]) -> Changes | None:
@@ -134,7 +160,10 @@ def _joined(summaries: Sequence[Summary], kept_ids: Mapping[str, str]) -> Summar
     writes, reads = shares(experiments)
     coverages = [summary.coverage for summary in summaries]
     met = {each.endpoint for each in experiments}
-    unreached_by_all = set.intersection(*(set(each.unreached) for each in coverages))
+    # With a map, each shard has seen other pages. Without one, each has explored the whole app.
+    maps = [summary.map for summary in summaries if summary.map]
+    unreached = Counter(name for each in coverages for name in each.unreached if name not in met)
+    unexplored = [each.unexplored for each in coverages]
     coverage = Coverage(
         screens=max(each.screens for each in coverages),
         forms=max(each.forms for each in coverages),
@@ -144,8 +173,8 @@ def _joined(summaries: Sequence[Summary], kept_ids: Mapping[str, str]) -> Summar
         journeys_skipped=max(each.journeys_skipped for each in coverages),
         writes=writes,
         reads=reads,
-        unreached=[name for name in coverages[0].unreached if name in unreached_by_all - met],
-        unexplored=min(each.unexplored for each in coverages),
+        unreached=[name for name, shards in unreached.items() if maps or shards == len(coverages)],
+        unexplored=sum(unexplored) if maps else min(unexplored),
         origins=list(dict.fromkeys(origin for each in coverages for origin in each.origins)),
     )
     # minCoverage is a rule about the whole run, so one shard's shortfall alone is no problem.
@@ -166,6 +195,7 @@ def _joined(summaries: Sequence[Summary], kept_ids: Mapping[str, str]) -> Summar
         "data_changes": [each for summary in summaries for each in summary.data_changes],
         "min_coverage": max(summary.min_coverage for summary in summaries),
         "changes": _all_changes([summary.changes for summary in summaries if summary.changes]),
+        "map": _since_the_map(maps, kept_ids),
         "fixed": list({fixed.id: fixed for summary in summaries for fixed in summary.fixed}.values()),
     }
     return summaries[0].model_copy(update=joined)

@@ -11,12 +11,14 @@ from pydantic import BaseModel, ValidationError
 from abe.model.errors import UsageError
 from abe.model.report import Report
 from abe.model.saved_text import decode
+from abe.model.stored_map import StoredMap
 from abe.model.summary import Summary
 from abe.report.escaping import one_line, shorten
 
 MEGABYTE = 1024 * 1024
 _MOST_BYTES = 20 * MEGABYTE
 _MOST_VALUES = 100_000
+_MOST_VALUES_OF_A_MAP = 400_000
 _SEPARATOR_OR_TEXT = re.compile(r'([,\[{])|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -28,7 +30,7 @@ def read_report(path: Path) -> Report:
     elif path.name == "report.md":
         path = path.with_name("report.json")
     advice = "Give the report.json that ABE wrote in reports/anom_…/."
-    report = _read_model(path, Report, advice)
+    report = _read_model(path, Report, advice, "report")
     steps = report.reproduction.steps
     if steps[0].action_type != "navigate":
         raise UsageError(f"{path}: the first step must be `navigate`. {advice}")
@@ -43,7 +45,12 @@ def read_report(path: Path) -> Report:
 
 
 def read_summary(path: Path) -> Summary:
-    return _read_model(path, Summary, "Give the output folder of a run that came to its end.")
+    return _read_model(path, Summary, "Give the output folder of a run that came to its end.", "summary")
+
+
+def read_map(path: Path) -> StoredMap:
+    advice = "Restore it from version control, or delete it and run with --update-map."
+    return _read_model(path, StoredMap, advice, "map", _MOST_VALUES_OF_A_MAP)
 
 
 def read_bytes(path: Path, limit: int, advice: str) -> bytes:
@@ -65,23 +72,23 @@ def first_problem(error: ValidationError) -> str:
     return shorten(one_line(f"{where}: {problem['msg']}"), 400)
 
 
-def _holds_too_much(text: str) -> bool:
+def _holds_too_much(text: str, most: int) -> bool:
     """Counted before parsing, since a million empty steps take little room in a file and gigabytes in memory."""
     values = 0
     for number, token in enumerate(_SEPARATOR_OR_TEXT.finditer(text)):
         values += bool(token[1])
         # A value has at most two texts: its key and itself.
-        if values > _MOST_VALUES or number > 3 * _MOST_VALUES:
+        if values > most or number > 3 * most:
             return True
     return False
 
 
-def _read_model(path: Path, model: type[_Model], advice: str) -> _Model:
+def _read_model(path: Path, model: type[_Model], advice: str, what: str, most: int = _MOST_VALUES) -> _Model:
     text = decode(read_bytes(path, _MOST_BYTES, advice))
     if not text.strip():
         raise UsageError(f"{path} is empty. {advice}")
-    if _holds_too_much(text):
-        raise UsageError(f"{path} holds more than {_MOST_VALUES:,} values. {advice}")
+    if _holds_too_much(text, most):
+        raise UsageError(f"{path} holds more than {most:,} values. {advice}")
     try:
         return model.model_validate(json.loads(text))
     except json.JSONDecodeError as error:
@@ -90,6 +97,6 @@ def _read_model(path: Path, model: type[_Model], advice: str) -> _Model:
         problem = first_problem(error)
         if problem.startswith("version: "):
             advice = "A newer ABE may have written it: upgrade ABE."
-        raise UsageError(f"{path} is not a {model.__name__.lower()} ({problem}). {advice}") from error
+        raise UsageError(f"{path} is not a {what} ({problem}). {advice}") from error
     except (RecursionError, ValueError) as error:
         raise UsageError(f"{path} is nested too deeply, or holds too long a number. {advice}") from error

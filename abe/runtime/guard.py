@@ -40,7 +40,7 @@ class Guard:
     def _has_selected_many(self, control: Control) -> bool:
         """Rows that are ticked and not saved as such are a selection, and the next action is meant for them all."""
         earlier = self._tab.previous
-        saved = any(each.writes and each.succeeded for each in earlier.asked) and earlier.step.action_type == "check"
+        saved = earlier.has_saved and earlier.step.action_type == "check"
         if self._ticked_by_the_app is None or earlier.loaded or saved or earlier.url != earlier.url_before:
             self._ticked_by_the_app = control.ticked_rows
         self._ticked_by_the_app = min(self._ticked_by_the_app, control.ticked_rows)

@@ -201,11 +201,14 @@ class Safety:
         choices = [each for each, field in fields if each.group in groups and not field.takes_text]
         return names + [each for each in choices if _STANDING.search(spaced(f"{each.label} {each.hints}"))]
 
+    def refuses_confirmation(self, button: Control) -> str | None:
+        """Of a button that follows typing. Only a grave deletion has to be confirmed so."""
+        return DESTROYS if not button.allowed and _announces_deletion(button.question) else None
+
     def refuses_form(self, form: Form) -> str | None:
         fields, button = form.fields, next(iter(form.buttons), None)
-        # Only a grave deletion has to be confirmed by typing.
-        if button and form.texts and not button.allowed and _announces_deletion(button.question):
-            return DESTROYS
+        if button and form.texts and (reason := self.refuses_confirmation(button)):
+            return reason
         passwords = [each for each in fields if each.field and each.field.type == "password" and not each.allowed]
         changes = any(_OLD_OR_NEW_PASSWORD.search(f"{each.label} {each.hints}") for each in passwords)
         only_passwords = len(passwords) > 1 and len(passwords) == len(fields)

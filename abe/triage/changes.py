@@ -2,15 +2,12 @@
 
 import re
 import subprocess
-from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Collection, Sequence
 
 from abe.config.settings import Changed
 from abe.model.errors import UsageError
-from abe.model.statements import Frame
 from abe.model.summary import Changes
-from abe.triage.source_maps import SourceMaps
+from abe.triage.running_code import RunningCode
 from abe.triage.source_paths import served_path
 
 _SELDOM_OF_THE_APP = re.compile(
@@ -45,25 +42,19 @@ def _may_go_unseen(file: str) -> bool:
 
 
 class ChangedCode:
-    def __init__(self, files: Sequence[str], only: bool, maps: SourceMaps) -> None:
+    def __init__(self, files: Sequence[str], only: bool, code: RunningCode) -> None:
         self.is_narrow = only
-        self._files, self._maps = files, maps
+        self._files, self._code = files, code
         self._ran: set[str] = set()
         self._loaded: set[str] = set()
-        self._known: dict[tuple[str, int], str | None] = {}
-        self._line_starts: dict[str, list[int]] = {}
+
+    def concerns(self, files: Collection[str]) -> bool:
+        return any(map(self._changed_file, files))
 
     async def touches(self, functions: Sequence[tuple[str, int]]) -> bool:
-        # A script's top level runs with every load, and so tells nothing of the step.
         loaded = (served_path(url).lstrip("/") for url, offset in functions if not offset and url.startswith("http"))
         self._loaded.update(filter(None, map(self._changed_file, loaded)))
-        functions = [each for each in functions if each[1]]
-        new = [each for each in functions if each not in self._known and each[0].startswith("http")]
-        frames = [await self._frame(*each) for each in new]
-        for function, place in zip(new, await self._maps.places(frames), strict=True):
-            path = place.source.file if place.source else served_path(function[0])
-            self._known[function] = self._changed_file(path.lstrip("/")) if place.own else None
-        ran = set(filter(None, map(self._known.get, functions)))
+        ran = set(filter(None, map(self._changed_file, await self._code.files_of(functions))))
         self._ran |= ran
         return bool(ran)
 
@@ -72,17 +63,6 @@ class ChangedCode:
         return next(
             (each for each in self._files if f"/{each}".endswith(f"/{path}") or path.endswith(f"/{each}")), None
         )
-
-    async def _frame(self, url: str, offset: int) -> Frame:
-        if url not in self._line_starts:
-            # Chromium counts in UTF-16.
-            lines = (await self._maps.script(url)).split("\n")
-            self._line_starts[url] = [
-                0,
-                *accumulate(len(line.encode("utf-16-le", "replace")) // 2 + 1 for line in lines),
-            ]
-        line = bisect_right(self._line_starts[url], offset) - 1
-        return Frame(url, line, offset - self._line_starts[url][line])
 
     def widen_if_unmet(self) -> bool:
         widens = self.is_narrow and bool(self._unmet)

@@ -10,7 +10,7 @@ from tests.kit import ROOT
 
 
 def test_recipes_can_pull_their_service_and_name_actions_as_the_workflows_do():
-    manual = (ROOT / "docs" / "ci.md").read_text()
+    manual = "".join((ROOT / "docs" / name).read_text() for name in ("ci.md", "map.md"))
     recipes = [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)]
     served = [job for recipe in recipes if "jobs" in recipe for job in recipe["jobs"].values() if "services" in job]
     assert {(job["needs"], job["permissions"]["packages"]) for job in served} == {("build", "read")}

@@ -14,7 +14,7 @@ from abe.judge import causes
 from abe.model.anomalies import Cause
 from abe.model.endpoints import endpoint_name
 from abe.model.statements import fingerprint
-from abe.report.reading import read_report, read_summary
+from abe.report.reading import read_map, read_report, read_summary
 from abe.triage.identity import anomaly_id
 from abe.triage.known import load_known
 from scripts.write_schemas import FOLDER, schemas
@@ -32,6 +32,10 @@ def is_within(stored, loaded):
 @pytest.mark.parametrize(("name", "read"), [("report-1.0.json", read_report), ("summary-1.0.json", read_summary)])
 def test_json_opens_whole(name, read):
     assert is_within(json.loads((FORMATS / name).read_text()), read(FORMATS / name).model_dump(mode="json"))
+
+
+def test_map_opens_whole():
+    assert read_map(FORMATS / "abe-map-1.json").as_text() == (FORMATS / "abe-map-1.json").read_text()
 
 
 def test_settings_open_whole(monkeypatch):

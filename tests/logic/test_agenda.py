@@ -106,11 +106,11 @@ def test_what_the_app_names_as_a_write_goes_before_its_equals():
 
 def test_a_save_is_unreached_until_it_has_got_through_somewhere():
     agenda = agenda_of(*(task("edit", Purpose.CHANGE, place=place, saves="Edit") for place in "12"))
-    assert (agenda.unreached(False), len(agenda.first_looks(False))) == (["Edit"], 1)
+    assert (list(agenda.unreached(False).values()), len(agenda.first_looks(False))) == (["Edit"], 1)
     agenda.ended(agenda.take()[0], was_done=True, met_a_write=False, was_stuck=True)
-    assert agenda.unreached(False) == ["Edit"]
+    assert list(agenda.unreached(False).values()) == ["Edit"]
     agenda.ended(agenda.take()[0], was_done=True, met_a_write=True, was_stuck=False)
-    assert (agenda.unreached(False), agenda.first_looks(False)) == ([], [])
+    assert (list(agenda.unreached(False).values()), agenda.first_looks(False)) == ([], [])
 
 
 @pytest.mark.parametrize(("is_alike", "tries"), [(True, 2), (False, 4)])
@@ -122,7 +122,7 @@ def test_a_control_that_does_the_same_under_every_kind_is_tried_under_two(is_ali
         done.append(taken := agenda.take()[0])
         sent = {"POST /entries" if is_alike else f"POST {taken.kind}": True} if taken.saves else {}
         agenda.ended(taken, was_done=True, met_a_write=bool(sent) and not is_alike, was_stuck=False, sent=sent)
-    assert (sum(each.action == "+" for each in done), agenda.unreached(False)) == (tries, [])
+    assert (sum(each.action == "+" for each in done), list(agenda.unreached(False).values())) == (tries, [])
 
 
 @pytest.mark.parametrize(("sent", "presses"), [({"GET /page": False}, 4), ({"PUT /page": True}, 1)])

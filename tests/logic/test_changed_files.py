@@ -11,5 +11,5 @@ PERHAPS_OF_THE_APP = ["src/docs/viewer.js", "docs/index.html", "src/routes/tests
 
 @pytest.mark.parametrize("file", BESIDE_THE_APP + PERHAPS_OF_THE_APP)
 def test_a_file_that_was_not_seen_to_run(file):
-    changes = ChangedCode(changed_files(Changed(files=[file], only=True)), only=True, maps=None)
+    changes = ChangedCode(changed_files(Changed(files=[file], only=True)), only=True, code=None)
     assert changes.widen_if_unmet() == (file in PERHAPS_OF_THE_APP)
