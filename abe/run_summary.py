@@ -177,7 +177,7 @@ class RunSummary:
     def _remember(self, result: Result, parts: Parts) -> str | None:
         """Returns why the run is no pass, if the map tells of a gap in it."""
         runtime, app_map, findings, results, _, _, explorer = parts
-        settings, summary, not_gone = runtime.settings, self.summary, explorer.itinerary.due
+        settings, summary, not_gone = runtime.settings, self.summary, explorer.itinerary.not_gone
         next_map = NextMap(runtime, app_map, explorer)
         shown = (case.trial.journey for case, _ in findings.reported if case.confirmed and not case.trial.faults)
         result.map_text = next_map.made(results, shown).as_text()

@@ -52,7 +52,7 @@ class Explorer:
         if memory.stored:
             app_map.kinds.remember({kind: each.distance for kind, each in memory.stored.controls.items()})
         self._retracer = Retracer(runtime, app_map)
-        self.itinerary = Itinerary(app_map, self._retracer)
+        self.itinerary = Itinerary(app_map, self._retracer, changes_stored_data=runtime.gate.policy.writes == "all")
         self._is_retracing = bool(memory.ways)  # until the ways that go first have been gone
         self._has_set_out = not memory.ways
 

@@ -1,8 +1,8 @@
 """Which ways of the stored map a run goes, and in which order.
 
-A plain run first goes all that end in a request, the writes first, so that faults can start at once. The other ways
-only lead to screens that may have something new, and take their turns in the agenda. An update is there to get
-further, so only its writes go first.
+A plain run first goes the ways to the writes, and one way to each read, so that faults can start at once. The others
+take their turns in the agenda, beside the new controls that they may lead to. An update is there to get further, so
+only its writes go first.
 """
 
 from collections import defaultdict
@@ -27,7 +27,8 @@ class Visit(NamedTuple):
 
 
 class Itinerary:
-    def __init__(self, app_map: AppMap, retracer: Retracer) -> None:
+    def __init__(self, app_map: AppMap, retracer: Retracer, *, changes_stored_data: bool) -> None:
+        self._changes_stored_data = changes_stored_data
         memory = self._memory = app_map.memory
         self._kinds, self._focus, self._retracer = app_map.kinds, app_map.focus, retracer
         self._files: dict[str, list[str]] = defaultdict(list)  # by way
@@ -36,16 +37,23 @@ class Itinerary:
                 self._files[way].append(file)
         ways = [each for each in memory.ways.values() if each.steps]
         self._touched = {each.id for each in ways if self._may_have_changed(each)}
-        first = [each for each in ways if any(map(memory.owns, each.sends))]
-        first = [each for each in first if each.writes or each.id in self._touched or not memory.explores_all]
-        self._first = {each.id: Visit(each) for each in sorted(first, key=self._order)}
-        self._later = [each for each in ways if each.id not in self._first and memory.owns_way(each)]
+        owned = {each.id for each in ways if any(map(memory.owns, each.sends))}
+        first = {each.id for each in ways if each.id in owned and (each.writes or each.id in self._touched)}
+        first |= set() if memory.explores_all else self._one_for_each_read([each for each in ways if each.id in owned])
+        self._first = {each.id: Visit(each) for each in sorted(ways, key=self._order) if each.id in first}
+        self._later = [each for each in ways if each.id not in first and (each.id in owned or memory.owns_way(each))]
         self._searched: set[str] = set()  # pages
 
     @property
     def due(self) -> list[Way]:
         """Those that go first, and have yet to be gone."""
         return [each.way for each in self._first.values() if self._is_due(each.way)]
+
+    @property
+    def not_gone(self) -> list[Way]:
+        """Of all that were to be gone."""
+        later = (each for each in self._later if each.id not in self._memory.endings and each.id not in self._first)
+        return [*self.due, *filter(self._is_due, later)]
 
     @property
     def next(self) -> Visit | None:
@@ -82,6 +90,16 @@ class Itinerary:
         elif any(entry.way == way.id and kinds for entry, kinds in self._memory.missing.items()):
             self._look_around(way)
 
+    def _one_for_each_read(self, ways: list[Way]) -> set[str]:
+        """The shortest on which it has had a verdict, and all on which it has failed."""
+        best: dict[str, tuple[bool, bool, int, str]] = {}
+        for way in ways:
+            for endpoint, sent in ((name, each) for name, each in way.sends.items() if self._memory.owns(name)):
+                rank = (not sent.is_judged, not way.writes, len(way.steps), way.id)
+                best[endpoint] = min(rank, best.get(endpoint, rank))
+        failing = (way.id for way in ways if any(each.failed for each in way.sends.values()))
+        return {*failing, *(each[-1] for each in best.values())}
+
     def _look_around(self, lost: Way) -> None:
         """Its page may have gone with its record, so the search starts from other pages of its kind too."""
         ways = (each for each in self._memory.ways.values() if each.steps and "{{" not in each.opening)
@@ -104,6 +122,7 @@ class Itinerary:
         files = self._files.get(way.id)
         return self._focus is not None and (not files or self._focus.concerns(files))
 
-    def _order(self, way: Way) -> tuple[bool, bool, int, bool]:
-        """A record is made before it is needed."""
-        return way.id not in self._touched, not way.writes, len(way.makers), way.deletes
+    def _order(self, way: Way) -> tuple[bool, int, int, bool]:
+        """A record is made before it is needed. Where writes change the app's own records, those are read first."""
+        turn = 1 if way.writes else 0 if self._changes_stored_data and not way.makers else 2
+        return way.id not in self._touched, turn, len(way.makers), way.deletes
