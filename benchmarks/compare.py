@@ -18,6 +18,7 @@ from pathlib import Path
 from abe.browser.address import locate
 from abe.browser.launch import find_executable
 from abe.model.endpoints import endpoint_name
+from benchmarks.apps import cut_off_the_network
 from benchmarks.measuring import baseline_times, measure, run_abe
 
 HERE = Path(__file__).parent.absolute()
@@ -143,4 +144,5 @@ def main(seconds: int) -> None:
 
 
 if __name__ == "__main__":
+    cut_off_the_network()
     main(int(sys.argv[1]) if sys.argv[1:] else 60)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,6 @@ from pathlib import Path
 import psutil
 
 ABE = [sys.executable, "-P", "-m", "abe"]
-FIRST_RELEASE = "2e3aff4"
 
 
 @dataclass
@@ -38,7 +37,9 @@ def _kind(process: psutil.Process) -> str:
     return next((kind for mark, kind in marks.items() if mark in command), "ABE")
 
 
-def measure(command: list[str], limit: float, **environment: str) -> Measured:
+def measure(
+    command: list[str], limit: float, is_enough: Callable[[], bool] = lambda: False, **environment: str
+) -> Measured:
     started, peak, used = time.monotonic(), 0, {}
     with tempfile.TemporaryFile("w+") as output:
         process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=os.environ | environment)
@@ -48,6 +49,8 @@ def measure(command: list[str], limit: float, **environment: str) -> Measured:
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_full_info().pss for each in family))
                 used |= {each.pid: (_kind(each), sum(each.cpu_times()[:2])) for each in family if each.cmdline()}
+            if is_enough():
+                process.terminate()
             with suppress(psutil.TimeoutExpired):
                 process.wait(2)
         seconds = time.monotonic() - started
@@ -60,18 +63,33 @@ def measure(command: list[str], limit: float, **environment: str) -> Measured:
 
 
 @contextmanager
-def first_release() -> Iterator[Path]:
+def checked_out(commit: str) -> Iterator[Path]:
     """A folder for PYTHONPATH."""
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, "abe"], cwd=Path(__file__).parent.parent)
+        archive = subprocess.check_output(["git", "archive", commit, "abe"], cwd=Path(__file__).parent.parent)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         yield Path(folder)
 
 
-def run_abe(url: str, out: Path, *flags: object, **environment: str) -> tuple[Measured, list[dict]]:
-    """Returns the log's events too."""
-    measured = measure([*ABE, "run", url, "--out", str(out), *map(str, flags)], 3600, **environment)
-    return measured, [json.loads(line) for line in max((out / "logs").iterdir()).read_text().splitlines()]
+def run_abe(
+    url: str, out: Path, *flags: object, until_judged: Collection[str] = (), **environment: str
+) -> tuple[Measured, list[dict]]:
+    """Returns the log's events too. It stops the run once the endpoints of `until_judged` have a verdict."""
+
+    def events() -> list[dict]:
+        lines = "".join(each.read_text() for each in sorted(out.glob("logs/*"))[-1:]).split("\n")
+        return list(map(json.loads, lines[:-1]))
+
+    def is_enough() -> bool:
+        return bool(until_judged) and first_verdicts(events()).keys() >= set(until_judged)
+
+    return measure([*ABE, "run", url, "--out", str(out), *map(str, flags)], 3600, is_enough, **environment), events()
+
+
+def first_verdicts(events: list[dict]) -> dict[str, float]:
+    """The seconds since the start, by endpoint."""
+    judged = [each for each in events if "result" in each and each["result"]["outcome"] != "not_tried"]
+    return {each["result"]["endpoint"]: (each["timestamp"] - events[0]["timestamp"]) / 1000 for each in judged[::-1]}
 
 
 def baseline_times(events: list[dict]) -> list[float]:

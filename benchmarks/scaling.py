@@ -7,10 +7,10 @@ from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
-from benchmarks.measuring import ABE, Measured, baseline_times, first_release, measure, run_abe
+from benchmarks.measuring import ABE, Measured, baseline_times, measure, run_abe
 from tests.kit import App, data, page
 
-SWEEP = ("--sweep", "--max-seconds", 3000, "--max-actions", 5000)
+SWEEP = ("--sweep", "--max-seconds", 3000, "--fault", "503,delay")
 FEW, MANY = 20, 200
 
 
@@ -39,18 +39,23 @@ def verdicts(folder: Path) -> str:
 
 def sweeps(folder: Path, parts: list[str]) -> None:
     def swept(name: str, url: str, *flags: object) -> Measured:
-        measured = run_abe(url, folder / name, *SWEEP, *flags)[0]
-        print(
-            f"{name}: {measured.seconds:.0f} s, {measured.peak_megabytes:.0f} MB, {verdicts(folder / name)}", flush=True
-        )
+        # The map of an app lies beside its settings.
+        config = folder / url.rpartition(":")[2] / "abe.yml"
+        config.parent.mkdir(exist_ok=True)
+        config.write_text(f"url: {url}")
+        measured = run_abe(url, folder / name, *SWEEP, "--config", config, *flags)[0]
+        figures = f"{measured.seconds:.0f} s, {measured.peak_megabytes:.0f} MB"
+        print(f"{name}: {figures}, {verdicts(folder / name)}", flush=True)
         return measured
 
     small_url, large_url = app_with(FEW).url, app_with(MANY).url
+    swept("small map", small_url, "--update-map")
     small = swept("small", small_url)
     if "workers" in parts:
         alone, same = swept("alone", small_url, "--workers", 1), found(folder / "alone") == found(folder / "small")
         print(f"One worker: {alone.seconds / small.seconds:.1f}x the time, same ids: {same}")
     if "shards" in parts:
+        swept("large map", large_url, "--update-map")
         large = swept("large", large_url)
         pace, memory = large.seconds / small.seconds, large.peak_megabytes / small.peak_megabytes
         print(f"{MANY // FEW}x the endpoints: {pace:.1f}x the time, {memory:.2f}x the memory")
@@ -79,10 +84,8 @@ def growth(folder: Path) -> None:
 
 def start(folder: Path) -> None:
     print(f"abe --help: {measure([*ABE, '--help'], 10).seconds:.2f} s")
-    with first_release() as first:
-        old = measure([*ABE, "demo", "--out", str(folder / "first")], 200, PYTHONPATH=str(first)).seconds
-    new = measure([*ABE, "demo", "--out", str(folder / "now")], 200).seconds
-    print(f"abe demo: {new:.0f} s, {new / old:.2f}x the first release's time; {verdicts(folder / 'now')}")
+    demo = measure([*ABE, "demo", "--out", str(folder / "demo")], 200).seconds
+    print(f"abe demo: {demo:.0f} s; {verdicts(folder / 'demo')}")
 
 
 def main(parts: list[str]) -> None:

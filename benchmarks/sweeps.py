@@ -1,97 +1,133 @@
-"""Verdicts a minute, against the first release: `python -m benchmarks.sweeps --help`."""
+"""Sweeps of real apps, with a map and without one: `python -m benchmarks.sweeps --help`."""
 
 import asyncio
 import json
 import shutil
 import statistics
+import subprocess
+import sys
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import click
 import yaml
 
 from abe.config.loading import settings_from
+from abe.report.reading import read_map
 from benchmarks.agreement import AGREE, GONE, sweep_and_repeat
-from benchmarks.apps import APPS, HERE, INSTALLED, App, serving
-from benchmarks.measuring import Measured, baseline_times, first_release, run_abe
-from benchmarks.trial_floor import floors
+from benchmarks.apps import APPS, HERE, INSTALLED, App, cut_off_the_network, of_a_script, serving
+from benchmarks.measuring import Measured, checked_out, first_verdicts, run_abe
+from benchmarks.way_floor import floor, ways_in
 
-SHARED_FAULTS = "503,drop,delay,offline,timeout,flaky,second click,overtaken,socket close"
 KEPT = INSTALLED / "sweeps"
 SAMPLE = 100
+UNHURRIED = 3000  # seconds, for a run that is to end by itself
 
 
 @dataclass
 class Swept:
     measured: Measured
-    summary: dict
-    walk_seconds: float = 0
+    events: list[dict]
+    out: Path
 
     @property
-    def outcomes(self) -> dict[tuple[str, str], str]:
-        return {
-            (each["endpoint"], each["fault"]): each.get("reason") or each["outcome"]
-            for each in self.summary["experiments"]
-        }
+    def summary(self) -> dict:
+        return json.loads((self.out / "reports" / "summary.json").read_text())
 
     @property
-    def judged(self) -> list[str]:
-        """The endpoint of each verdict."""
-        return [endpoint for (endpoint, _), outcome in self.outcomes.items() if outcome in ("handled", "failed")]
+    def cells(self) -> set[tuple[str, str, str]]:
+        return {(each["endpoint"], each["fault"], each["outcome"]) for each in self.summary["experiments"]}
 
     @property
-    def rate(self) -> float:
-        return len(self.judged) / self.measured.seconds * 60
-
-    @property
-    def planned(self) -> int:
-        return sum(outcome != "implied" for outcome in self.outcomes.values())
-
-    @property
-    def ceiling(self) -> float:
-        """The rate if trials and proofs took no time, and each gave a verdict."""
-        return self.planned / self.walk_seconds * 60
-
-    def __str__(self) -> str:
-        seen, measured = len({endpoint for endpoint, _ in self.outcomes}), self.measured
-        return (
-            f"{len(self.judged)} of {self.planned} in {measured.seconds:.0f} s, {self.rate:.1f} a minute; "
-            f"{len(set(self.judged))} of {seen} endpoints; {measured.peak_megabytes:.0f} MB"
-        )
+    def answer(self) -> tuple[int, list[tuple[str, str]]]:
+        return self.summary["exit_code"], sorted((each["id"], each["severity"]) for each in self.summary["anomalies"])
 
 
-def sweep(app: App, url: str, name: str, *flags: object, source: Path = HERE.parent, **environment: str) -> Swept:
+def sweep(app: App, url: str, name: str, *flags: object, stored: Path | None = None, **more: Any) -> Swept:
     """Its reports are kept, so that the figures can be checked."""
     out = KEPT / f"{app.name} {name}"
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
     (out / "abe.yml").write_text(yaml.safe_dump(app.settings))
-    flags = ("--sweep", "--config", out / "abe.yml", *flags)
-    measured, events = run_abe(url, out, *flags, PYTHONPATH=str(source), **environment)
-    walk_seconds = baseline_times(events)[-1] - events[0]["timestamp"] / 1000
-    return Swept(measured, json.loads((out / "reports" / "summary.json").read_text()), walk_seconds)
+    if stored:
+        shutil.copy(stored, out)
+    more.setdefault("PYTHONPATH", str(HERE.parent))
+    return Swept(*run_abe(url, out, "--sweep", "--config", out / "abe.yml", *flags, **more), out)
 
 
-def against_first_release(apps: list[App], limit: tuple[object, ...]) -> None:
+def first_run(app: App, seconds: int) -> tuple[Swept, Path]:
+    with serving(app) as url:
+        first = sweep(app, url, "first", "--update-map", "--max-seconds", seconds)
+    return first, first.out / "abe-map.json"
+
+
+def with_a_map(apps: list[App], seconds: int) -> None:
     ratios = []
-    with first_release() as first:
+    for app in apps:
+        first, stored = first_run(app, seconds)
+        sends = [each for way in read_map(stored).ways for each in way.sends.items()]
+        wanted = {endpoint for endpoint, sent in sends if sent.is_judged and not sent.optional}
+        with serving(app) as url:
+            again = sweep(app, url, "mapped", "--max-seconds", seconds, stored=stored, until_judged=wanted)
+            ways = ways_in(again.events)
+            least, gone = asyncio.run(floor(ways, url, app.settings.get("auth")))
+        before, now = (first_verdicts(each.events) for each in (first, again))
+        needed, took = (max(times[each] for each in wanted & times.keys()) for times in (before, now))
+        ratios.append((took / needed, took / least))
+        print(f"{app.name}: {len(wanted)} endpoints, with no verdict now: {sorted(wanted - now.keys())}")
+        print(
+            f"  {took:.0f} s with the map, {needed:.0f} s without; floor {least:.0f} s, by {gone} of {len(ways)} ways"
+        )
+        print(f"  {again.measured.peak_megabytes:.0f} MB with the map, {first.measured.peak_megabytes:.0f} MB without")
+        print(f"  processor: {again.measured.shares}", flush=True)
+    of_the_first, of_the_floor = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    print(f"Geometric means: {of_the_first:.2f} of the first run, {of_the_floor:.1f} times the floor")
+
+
+@contextmanager
+def busy_loops(number: int) -> Iterator[None]:
+    loops = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(number)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+
+
+def steadiness(apps: list[App], seconds: int) -> None:
+    for app in apps:
+        stored, runs = first_run(app, seconds)[1], []
+        for number, loops in enumerate((0, 0, 0, 4, 4)):
+            with serving(app) as url, busy_loops(loops):
+                runs.append(sweep(app, url, f"steady {number}", "--max-seconds", UNHURRIED, stored=stored))
+            print(f"{app.name}, beside {loops} loops: {runs[-1].measured.seconds:.0f} s, {runs[-1].answer}", flush=True)
+        same = set.intersection(*(each.cells for each in runs))
+        cells = {cell[:2] for each in runs for cell in each.cells}
+        is_steady = all(each.answer == runs[0].answer for each in runs)
+        print(f"{app.name}: the same answer: {is_steady}; the same cells: {len(same)} of {len(cells)}")
+
+
+def only_changed(apps: list[App], seconds: int, files: tuple[str, ...]) -> None:
+    for app in apps:
+        whole, stored = first_run(app, seconds)
+        for file in files:
+            with serving(app) as url:
+                narrow = sweep(app, url, "narrow", "--changed", file, "--only-changed", stored=stored)
+            share = narrow.measured.seconds / whole.measured.seconds
+            print(f"{app.name}, {file}: {share:.2f} of a whole run's {whole.measured.seconds:.0f} s; {narrow.answer}")
+
+
+def memory_against(commit: str, apps: list[App], seconds: int) -> None:
+    with checked_out(commit) as source:
         for app in apps:
             with serving(app) as url:
-                old = sweep(app, url, "first", *limit, source=first)
-            with serving(app) as url:
-                new = sweep(app, url, "now", *limit, "--fault", SHARED_FAULTS)
-            with serving(app) as url:
-                live, loading = floors(app, url)
-            ratios.append((new.rate / old.rate, new.measured.peak_megabytes / old.measured.peak_megabytes))
-            print(f"{app.name}: {ratios[-1][0]:.2f}x the verdicts a minute, {ratios[-1][1]:.2f}x the memory")
-            print(f"  first release: {old}\n  now: {new}\n  processor: {new.measured.shares}")
-            print(f"  walk: {new.walk_seconds:.0f} s, which allows at most {new.ceiling / old.rate:.1f}x")
-            print(
-                f"  floor: {live:.0f} steps a minute in a live tab, {loading:.0f} with a load before each", flush=True
-            )
-    pace, memory = map(statistics.geometric_mean, zip(*ratios, strict=True))
-    print(f"Geometric mean: {pace:.2f}x the verdicts a minute, {memory:.2f}x the memory")
+                earlier = sweep(app, url, commit, "--max-seconds", seconds, PYTHONPATH=str(source))
+            ratio = first_run(app, seconds)[0].measured.peak_megabytes / earlier.measured.peak_megabytes
+            print(f"{app.name}: {ratio:.2f} times the {earlier.measured.peak_megabytes:.0f} MB of {commit}", flush=True)
 
 
 def without_shortcuts(apps: list[App], seconds: int) -> None:
@@ -100,64 +136,48 @@ def without_shortcuts(apps: list[App], seconds: int) -> None:
     for done, app in enumerate(apps):
         size = (SAMPLE - total.total() + total[GONE]) // (len(apps) - done)
         with serving(app) as url:
-            wanted = {
-                **app.settings,
-                "url": url,
-                "maxSeconds": seconds,
-                "writes": "all",
-                "networkChaos": {"sweep": True},
-            }
-            outcomes = asyncio.run(sweep_and_repeat(settings_from(wanted), KEPT / f"{app.name} agreement", size))
+            wanted = {"url": url, "maxSeconds": seconds, "writes": "all", "networkChaos": {"sweep": True}}
+            settings = settings_from(app.settings | wanted)
+            outcomes = asyncio.run(sweep_and_repeat(settings, KEPT / f"{app.name} agreement", size))
         print(f"{app.name}: {dict(outcomes)}", flush=True)
         total += outcomes
     agreed, repeated = sum(total[each] for each in AGREE), total.total() - total[GONE]
     print(f"{agreed} of the {repeated} that could be repeated were handled again: {dict(total)}")
 
 
-def only_changed(apps: list[App], limit: tuple[object, ...], files: tuple[str, ...]) -> None:
-    for app in apps:
-        with serving(app) as url:
-            whole = sweep(app, url, "whole", *limit)
-        print(f"{app.name}, whole: {whole}")
-        for file in files:
-            with serving(app) as url:
-                narrow = sweep(app, url, "narrow", *limit, "--changed", file, "--only-changed")
-            found = [each["type"] for each in narrow.summary["anomalies"]]
-            print(f"  {file}: {narrow.measured.seconds / whole.measured.seconds:.2f}x the time; {narrow}; {found}")
-
-
 @click.command()
 @click.argument("names", nargs=-1)
 @click.option("--seconds", default=300, help="The limit of each run.")
-@click.option(
-    "--app", "more", multiple=True, type=(str, str), metavar="NAME COMMAND", help="Serves fresh data on {port}."
-)
-@click.option("--settings", type=click.Path(path_type=Path), help="A folder with NAME.yml for apps that need a login.")
+@click.option("--home", type=click.Path(path_type=Path), default=INSTALLED, help="Where scripts install their apps.")
+@click.option("--steadiness", "repeats", is_flag=True, help="Five runs with one map, two of them on a busy machine.")
+@click.option("--changed", multiple=True, metavar="FILE", help="Compare --only-changed on this file with a whole run.")
+@click.option("--memory", metavar="COMMIT", help="Compare the peak memory with that of this commit.")
 @click.option("--agreement", is_flag=True, help="Do a sample of the handled experiments again with no shortcut.")
-@click.option("--changed", multiple=True, metavar="FILE", help="Compare --only-changed on this file with a full sweep.")
 def main(
     names: tuple[str, ...],
     seconds: int,
-    more: list[tuple[str, str]],
-    settings: Path | None,
-    agreement: bool,
+    home: Path,
+    repeats: bool,
     changed: tuple[str, ...],
+    memory: str | None,
+    agreement: bool,
 ) -> None:
-    """Sweeps the apps with these NAMES, or all."""
-    apps = [app for app in (*APPS, *(App(*each) for each in more)) if not names or app.name in names]
-    if not apps:
-        raise click.UsageError(f"Name one of {', '.join(app.name for app in APPS)}, or one given with --app.")
-    files = {file.stem: file for file in settings.glob("*.yml")} if settings else {}
-    apps = [
-        replace(app, settings=yaml.safe_load(files[app.name].read_text())) if app.name in files else app for app in apps
-    ]
-    limit = ("--max-seconds", seconds)
-    if agreement:
-        without_shortcuts(apps, seconds)
+    """Sweeps the apps with these NAMES, or all. A name may be the path of a script like those in benchmarks/unseen."""
+    known = {app.name: app for app in APPS}
+    if unknown := [each for each in names if each not in known and not Path(each).is_file()]:
+        raise click.UsageError(f"{unknown[0]} is no script, and none of {', '.join(known)}.")
+    apps = [known.get(each) or of_a_script(Path(each), home) for each in names or known]
+    cut_off_the_network()
+    if repeats:
+        steadiness(apps, seconds)
     elif changed:
-        only_changed(apps, limit, changed)
+        only_changed(apps, seconds, changed)
+    elif memory:
+        memory_against(memory, apps, seconds)
+    elif agreement:
+        without_shortcuts(apps, seconds)
     else:
-        against_first_release(apps, limit)
+        with_a_map(apps, seconds)
 
 
 if __name__ == "__main__":

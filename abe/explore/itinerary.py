@@ -62,12 +62,14 @@ class Itinerary:
     def tasks(self) -> Iterator[Task]:
         for way in self._later:
             has_work = way.untried or any(each.untried for each in way.sends.values())
+            # A plain run knows all its old requests before it explores. An update puts off what has nothing left.
+            rank = int(not has_work) if self._memory.explores_all else -bool(way.sends)
             yield Task(
                 f"way {way.id}",
                 Purpose.FIND,
                 kind=self._kind_of(way),
                 alike=way.id,
-                rank=int(self._memory.explores_all and not has_work),
+                rank=rank,
                 doubt=Doubt.NONE,
                 in_focus=way.id in self._touched,
                 way=way.id,

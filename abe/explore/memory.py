@@ -77,6 +77,7 @@ class Memory:
         if entry := next((each for each in self.missing if self._is_for(each, name, sighting)), None):
             return occasion._replace(endpoint=entry.endpoint), replace(sighting, way=entry.way)
         is_incidental = sighting.in_passing or sighting.way or occasion.by in ("load", "file", "socket")
+        is_incidental = is_incidental or (not sighting.exchange.writes and self._is_awaited(name))
         standing = "incidental" if name and is_incidental and not sighting.team else "free"
         return occasion._replace(endpoint=name or occasion.endpoint), replace(sighting, way=None, standing=standing)
 
@@ -104,6 +105,12 @@ class Memory:
         for entry in self.missed_by(way) if ending != "refused" else ():
             is_sought = ending == "broken" or way.sends[entry.endpoint].write
             self._look_for({**self.missing, entry: kinds if is_sought else set()})
+
+    def _is_awaited(self, endpoint: str | None) -> bool:
+        """A way to it has yet to be gone, whose place no other should take."""
+        return self.explores_all and any(
+            endpoint in each.sends for each in self.ways.values() if each.id not in self.endings
+        )
 
     def _look_for(self, missing: dict[Entry, set[str]]) -> None:
         self.missing, self._healing = missing, set().union(*missing.values())
