@@ -88,7 +88,7 @@ class Offers:
             submission = self._submission(form, form.buttons[0], purposes.of_a_form(form, self._typed))
             action = f"finish {submission.action} {opener if opens_a_task(step) else ''}"
             yield replace(
-                submission, action=action, plain_action=submission.action, kind=self.kind, place="", finishes=True
+                submission, action=action, known_as=submission.action, kind=self.kind, place="", finishes=True
             )
         if step.action_type == "navigate":
             return
@@ -239,8 +239,10 @@ class Offers:
         row = task.own_words if purpose == Purpose.DELETE else without_words(control.selector)
         # Where only a class or an id has made it seem to save, so has it for its neighbours.
         said = name_of(control) if purpose not in (Purpose.OPEN, Purpose.OTHER, Purpose.LAST) else ""
+        is_of_a_record = not said and (control.in_row or control.is_option or not control.is_button)
         return replace(
             task,
+            known_as=f"{verb} {control.signature}" if is_of_a_record else "",
             step=control.step(verb),
             place=f"{task.place} {row}",
             most_places=1 if (purpose == Purpose.DELETE and not row) or verb == "scroll" else FAMILY_MEMBERS,

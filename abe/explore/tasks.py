@@ -63,7 +63,7 @@ class Task:
     is_link: bool = False
     address: str = ""  # of a link that only leads to a page
     signature: str = ""
-    plain_action: str = ""  # of a form that finishes a step: the same form as its screen offers it
+    known_as: str = ""  # to a stored map, where `action` depends on the step before or on a record's text
     way: str = ""  # of the stored map, which it is to go again
     route: Route = field(default_factory=Route)
 
@@ -85,5 +85,5 @@ class Task:
 
     @property
     def control(self) -> tuple[str, str]:
-        """Its key, whichever step has led to it."""
-        return self.key[0], self.plain_action or self.action
+        """Its key, as far as that is the same in every run."""
+        return self.key[0], self.known_as or self.action
