@@ -87,9 +87,7 @@ class Offers:
         if form:
             submission = self._submission(form, form.buttons[0], purposes.of_a_form(form, self._typed))
             action = f"finish {submission.action} {opener if opens_a_task(step) else ''}"
-            yield replace(
-                submission, action=action, known_as=submission.action, kind=self.kind, place="", finishes=True
-            )
+            yield replace(submission, action=action, kind=self.kind, place="", finishes=True)
         if step.action_type == "navigate":
             return
         asleep = {each.selector for each in earlier.controls if each.disabled}
@@ -307,6 +305,7 @@ class Offers:
             task,
             form=form,
             button=button,
+            known_as=action.replace(purpose.name, "", 1),  # Its values may have yet to come.
             alike=f"form {form.name}",
             saves=title,
             doubt=doubt if saves else Doubt.PLAIN,
