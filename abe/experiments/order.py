@@ -16,7 +16,7 @@ _SECOND_OPINION = 4  # is added for another way to a read whose cell is taken, a
 _OF_THE_TEAM = -2  # is added for the team's own journeys, and for changed code
 _OF_A_READ = 4  # is added to a proof that fails no build, so that it follows those of all writes
 _LOW_PROOF = -0.5
-_TRIED_BEFORE = 20  # is added in an update, which puts it after all others
+_TRIED_BEFORE = 25  # is added in an update, which puts it after all others
 _FAILED_BEFORE: Priority = (Tier.FIRST_VERDICT, 2, False)
 SEARCH_FOR_POLLS: Priority = (Tier.FURTHER, 3.5, True)
 SHRINKING: Priority = (Tier.FURTHER, 4.5, False)
@@ -41,8 +41,8 @@ def gives_a_first_verdict(priority: Priority) -> bool:
 def given_the_map(priority: Priority, state: State | None, *, is_an_update: bool) -> Priority:
     """A plain run soon repeats what has failed, to give the same findings. An update first tries what is untried."""
     tier, place, reads = priority
-    if tier == Tier.FURTHER and is_an_update and state not in (None, "untried"):
-        return tier, place + _TRIED_BEFORE, reads
+    if is_an_update and state not in (None, "untried"):
+        return Tier.FURTHER, _TRIED_BEFORE + (place if tier == Tier.FURTHER else -1), reads
     return min(priority, (*_FAILED_BEFORE[:2], reads)) if state == "failed" and not is_an_update else priority
 
 

@@ -173,7 +173,8 @@ class Sweep:
         if occasion not in self._lessons and (
             planned := [each for each in self._planner.sweep(occasion) if self._enter(each, sighting)]
         ):
-            planned.sort(key=lambda each: self._state_in_the_map(each) == "unclear")
+            put_off = ("unclear", "handled", "failed") if self._app_map.memory.explores_all else ("unclear",)
+            planned.sort(key=lambda each: self._state_in_the_map(each) in put_off)
             self._lessons[occasion] = _Lessons(due={each.name for each in planned}, waiting=planned)
             self._occasions[occasion.endpoint].append(occasion)
             self._go_on(occasion)
@@ -191,14 +192,16 @@ class Sweep:
     def _priority(self, experiment: Experiment) -> Priority:
         occasion, sighting = experiment.occasion, self._sighting(experiment)
         lessons, leads = self._lessons[occasion], self._leaders.get(occasion.endpoint, occasion) == occasion
+        memory = self._app_map.memory
+        sent = memory.sent(occasion, sighting)
+        is_judged = memory.explores_all and sent is not None and sent.is_judged
         priority = order.of_a_fault(
             KINDS[experiment.name],
             sighting,
-            is_first=lessons.wants_a_verdict and (leads or occasion.by == "commit"),
+            is_first=lessons.wants_a_verdict and not is_judged and (leads or occasion.by == "commit"),
             is_second_opinion=lessons.has_failed or not (leads or sighting.exchange.writes),
         )
-        is_an_update = self._app_map.memory.explores_all
-        return order.given_the_map(priority, self._state_in_the_map(experiment), is_an_update=is_an_update)
+        return order.given_the_map(priority, self._state_in_the_map(experiment), is_an_update=memory.explores_all)
 
     def _go_on(self, occasion: Occasion) -> None:
         """Until an occasion has a verdict, its experiments go one at a time: each may show that its way is broken."""
