@@ -15,6 +15,7 @@ from abe.model.summary import NOT_ITS_PART, ExperimentResult
 NO_TIME = Verdict("not reached in time", "no_time")
 UNPROVED = Verdict("something looked wrong, and the run ended before it could be proved", "no_time")
 NOT_AGAIN = Verdict("something looked wrong, but not again in a fresh context", "unclear")
+_LEFT_OUT = (*NOT_ITS_PART, "unmapped")
 
 
 @dataclass
@@ -29,14 +30,14 @@ class Account:
     def state(self) -> State:
         if self.ids or not self.verdict.reason:
             return "failed" if self.ids else "handled"
-        return "untried" if self.verdict.reason in ("no_time", *NOT_ITS_PART) else "unclear"
+        return "untried" if self.verdict.reason in ("no_time", *_LEFT_OUT) else "unclear"
 
     @property
     def rank(self) -> tuple[bool, bool, bool, bool]:
         """The worst counts: failed, then in doubt, then handled. A control that was not tried says nothing."""
         reason = self.verdict.reason
         in_doubt = reason in ("unclear", "ignored") or self.verdict == UNPROVED
-        return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied", *NOT_ITS_PART)
+        return not self.ids, not in_doubt, reason is not None, reason in ("no_time", "implied", *_LEFT_OUT)
 
 
 def _keys(experiment: Experiment) -> tuple[tuple[str, str], tuple[Occasion, str]]:
@@ -60,7 +61,7 @@ class Results:
         self._names[experiment.occasion].add(experiment.name)
         key, own = _keys(experiment)
         cell = self._cells[key]
-        if own not in cell or cell[own].verdict.reason in NOT_ITS_PART:
+        if own not in cell or cell[own].verdict.reason in _LEFT_OUT:
             cell[own] = Account(sighting, verdict or NO_TIME)
 
     def forget(self, experiment: Experiment) -> None:

@@ -13,7 +13,7 @@ Reason = Literal[
     "no_time", "unreachable", "not_sent", "unclear", "unsafe", "implied", "other_shard", "unchanged", "unmapped",
     "ignored",
 ]  # fmt: skip
-NOT_ITS_PART: tuple[Reason, ...] = ("other_shard", "unchanged", "unmapped")
+NOT_ITS_PART: tuple[Reason, ...] = ("other_shard", "unchanged")
 Writes = Literal["none", "own", "all"]
 
 

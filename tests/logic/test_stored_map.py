@@ -21,6 +21,7 @@ from abe.judge.cell import Verdict
 from abe.model.errors import UsageError
 from abe.model.steps import Step
 from abe.model.stored_map import MOST_STEPS, Sent, StoredMap, Way
+from abe.model.summary import ExperimentResult, endpoints_judged
 from abe.remembering.comparing import compare, unjudged
 from abe.report.reading import read_map
 from tests.kit import abe
@@ -131,6 +132,11 @@ def test_only_two_verdicts_on_one_way_make_a_regression_or_a_fix(before, now, to
     since = compare(AppMap(None, memory=memory), results, [], sweeps=True)
     assert [name for name, value in since if value] == [told] * bool(told)
     assert unjudged(memory, results.all(), []) == [LEND] * (now == "no_time")
+
+
+def test_a_write_that_no_update_has_got_to_counts_as_one_without_a_verdict():
+    cell = ExperimentResult(endpoint=LEND, fault="503", outcome="not_tried", reason="unmapped", write=True)
+    assert endpoints_judged([cell], write=True) == {LEND: False}
 
 
 def test_a_write_that_the_server_now_refuses_has_not_been_reached():
