@@ -13,6 +13,7 @@ from abe.config.settings import Settings
 from abe.experiments.results import Results
 from abe.explore.app_map import AppMap
 from abe.explore.explorer import Explorer
+from abe.faults import COLUMNS
 from abe.model.errors import AbeError, CannotRun
 from abe.model.events import Event, Listener, SessionEnd, SessionStart, ToolFailed, WarningIssued
 from abe.model.stored_map import StoredMap
@@ -191,8 +192,8 @@ class RunSummary:
             )
         if not self.stored_map:
             return None
-        sweeps = settings.network_chaos.sweeps
-        summary.map = compare(app_map, results, not_gone, sweeps=sweeps)
+        sweeps, faults = settings.network_chaos.sweeps, settings.network_chaos.faults or COLUMNS
+        summary.map = compare(app_map, results, not_gone, faults if sweeps else ())
         return gaps_in_the_map(
             settings, summary, unjudged(app_map.memory, summary.experiments, not_gone) if sweeps else []
         )

@@ -5,6 +5,7 @@ from pathlib import Path
 from abe.config.loading import settings_from
 from abe.demo.shop import Shop
 from abe.model.errors import CannotRun
+from abe.model.stored_map import MAP_FILE
 from abe.report.wording import home
 from abe.terminal import run_in_terminal
 
@@ -28,7 +29,9 @@ def serve_shop(host: str, port: int) -> int:
 def run_demo(out: Path, port: int) -> int:
     with _open_shop("127.0.0.1", port).start() as shop:
         wanted = {"maxSeconds": _MOST_SECONDS, "maxActions": 60, "workers": 6, "networkChaos": {"enabled": True}}
-        summary = run_in_terminal(settings_from({"url": shop.url, "writes": "all", **wanted}), out).summary
+        settings = settings_from({"url": shop.url, "writes": "all", **wanted})
+        settings.map_file = Path(__file__).with_name(MAP_FILE)  # One in the present folder is of another app.
+        summary = run_in_terminal(settings, out).summary
         shop.shutdown()
     if summary.problem:
         return summary.exit_code

@@ -59,6 +59,9 @@ class Planner:
         self.warnings: list[str] = []
         self._chaos, self._app_map, self._to_user = settings.network_chaos, app_map, to_user
         self._endpoints: dict[str, set[str]] = defaultdict(set)  # by kind, where that is tried on only a few
+        for endpoint, sent in (each for way in app_map.memory.ways.values() for each in way.sends.items()):
+            for name in sent.states:
+                self._endpoints[name].add(endpoint)
         self._has_login = settings.auth is not None
 
     def sweep(self, occasion: Occasion) -> list[Experiment]:
@@ -78,8 +81,6 @@ class Planner:
 
     def experiment(self, kind: Kind, occasion: Occasion, sighting: Sighting) -> Experiment | None:
         step = sighting.route.short[-1]
-        alike = self._app_map.readers.get(sighting.signature, [])
-        rivals = [each for each in alike if sighting.offered is None or each.selector in sighting.offered]
         target = Target(
             sighting.exchange,
             step,
@@ -88,7 +89,7 @@ class Planner:
             polled=occasion.by == "poll",
             by_team=sighting.team is not None,
             can_log_in=self._has_login,
-            rival=next((each for each in rivals if each != step and each.action_type == step.action_type), None),
+            rival=self._app_map.rival_of(sighting),
             healthy=sighting.healthy.observations if sighting.healthy else (),
         )
         fault = kind.fault_for(target) if target.polled == kind.is_of_a_poll and kind.fits(sighting.exchange) else None

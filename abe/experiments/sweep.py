@@ -10,9 +10,10 @@ from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Trial
 from abe.experiments import order
 from abe.experiments.attempting import Attempts, MustWait, Outcome, Ways
-from abe.experiments.plan import Experiment, Planner, belongs_to
+from abe.experiments.plan import Experiment, Planner
 from abe.experiments.queue import Job, Priority, Queue, Tier
 from abe.experiments.results import Results
+from abe.experiments.scope import why_left_out
 from abe.explore.app_map import AppMap
 from abe.explore.routes import Route
 from abe.explore.sightings import Occasion, Sighting
@@ -139,30 +140,9 @@ class Sweep:
 
     def _enter(self, experiment: Experiment, sighting: Sighting) -> bool:
         """Whether it is this run's to try."""
-        focus, verdict = self._app_map.focus, None
-        if not self._is_of_this_shard(experiment.occasion, sighting):
-            verdict = Verdict("another shard tries it", "other_shard")
-        elif focus and focus.is_narrow and not sighting.in_focus:
-            verdict = Verdict("no changed file runs in its step", "unchanged")
-        elif self._is_left_to_an_update(experiment, sighting):
-            verdict = Verdict("no update of the map has got to it yet", "unmapped")
+        verdict = why_left_out(self._runtime.settings, self._app_map, experiment, sighting)
         self._results.enter(experiment, sighting, verdict)
         return verdict is None
-
-    def _is_of_this_shard(self, occasion: Occasion, sighting: Sighting) -> bool:
-        """With a map, each shard explores other pages. So what is new there is met by no other."""
-        memory = self._app_map.memory
-        if sighting.team is None and memory.ways:
-            return sighting.standing != "pinned" or memory.owns(occasion.endpoint) is not False
-        return belongs_to(self._runtime.settings.shard, sighting)
-
-    def _is_left_to_an_update(self, experiment: Experiment, sighting: Sighting) -> bool:
-        """Otherwise a fast machine would find an old bug there, and blame it on the change at hand."""
-        memory = self._app_map.memory
-        sent = memory.sent(experiment.occasion, sighting)
-        is_wanted = memory.explores_all or sighting.in_focus or sighting.team is not None or experiment.is_named
-        is_narrowed = bool(self._runtime.settings.network_chaos.faults)
-        return sent is not None and experiment.name in sent.untried and not (is_wanted or is_narrowed)
 
     def _state_in_the_map(self, experiment: Experiment) -> State | None:
         sent = self._app_map.memory.sent(experiment.occasion, self._sighting(experiment))

@@ -109,6 +109,13 @@ class AppMap:
         routes = [*(each.route for each in sightings), *(each.routes[0] for each in self.suspicions.values())]
         return {word for each in routes for word in self.own_words_on(each.short)}
 
+    def rival_of(self, sighting: Sighting) -> Step | None:
+        """A look-alike of its step that asks for something else."""
+        step, alike = sighting.route.short[-1], self.readers.get(sighting.signature, [])
+        rivals = [each for each in alike if sighting.offered is None or each.selector in sighting.offered]
+        rivals = [*filter(None, [self.memory.rivals.get(sighting.way or "")]), *rivals]
+        return next((each for each in rivals if each != step and each.action_type == step.action_type), None)
+
     def saves_behind(self, journey: Journey) -> tuple[Journey, ...]:
         """The journeys that made the records which this one needs. On fresh data they have to come first."""
         needed = self.own_words_on(journey)

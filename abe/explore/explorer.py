@@ -65,7 +65,8 @@ class Explorer:
         """The saving controls that no run has got to or through, each with its digest."""
         memory = self._app_map.memory
         earlier = memory.stored.unreached if memory.stored else {}
-        left = {digest: title for title, digest in earlier.items() if digest not in memory.controls.taken}
+        done = memory.controls.taken | self._app_map.sightings.endpoints
+        left = {digest: title for title, digest in earlier.items() if done.isdisjoint((digest, title))}
         now = {digest_of(key): title for key, title in self.agenda.unreached(self._is_narrow).items()}
         return {title: digest for digest, title in (now | left).items()}
 

@@ -10,6 +10,7 @@ from abe.explore.known_controls import KnownControls
 from abe.explore.sharing import split
 from abe.explore.sightings import Occasion, Sighting, Standing
 from abe.model.endpoints import fold_names
+from abe.model.steps import Step
 from abe.model.stored_map import Sent, StoredMap, Way
 
 # A way is "refused" if a safety rule or the gate has stopped it, which says nothing about the app.
@@ -40,6 +41,7 @@ class Memory:
         self.missing: dict[Entry, set[str]] = {}  # with the kinds of record in which to look for each
         self.healed: set[Entry] = set()
         self.files: dict[str, set[str]] = defaultdict(set)  # by way, as they ran today
+        self.rivals: dict[str, Step] = {}  # by way: those that are still on its last screen
         self._healing: set[str] = set()
         self._journeys = {way.journey: way.id for way in self.ways.values() if way.journey is not None}
         self._names = {name for way in self.ways.values() for name in way.names}

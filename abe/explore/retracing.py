@@ -68,6 +68,10 @@ class Retracer:
         journey = tuple(self._placeholders.live(step, values | words) for step in way.steps)
         self._gone.add(way.id)
         ending = await self._follow(walker, way, journey, is_the_goal)
+        if ending == "done" and is_the_goal and way.rival and way.rival.selector:
+            rival = self._placeholders.live(way.rival, {}).model_copy(update={"awaits": None})
+            if rival.action_type == journey[-1].action_type and not await self._obstacle(walker, rival, 0):
+                self._memory.rivals[way.id] = rival
         if ending == "done" and walker.tab.current.has_saved:
             self._made.setdefault(way.id, words)
         return ending, words

@@ -80,6 +80,7 @@ class Kind:
     most_endpoints = 0  # that a sweep tries it on, if not on all
     is_of_a_poll = False
     cuts_sockets = False  # for as long as it lasts
+    takes_a_rival = False  # Its next step may be the target's `rival`.
     leaves = False  # A link is followed while the request waits.
     needs_an_onlooker = False  # It hits a second tab, and not that of the steps.
 

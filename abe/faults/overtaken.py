@@ -7,6 +7,7 @@ from abe.model.steps import Step
 
 class Overtaken(Kind):
     name = "overtaken"
+    takes_a_rival = True
     order = (1, 1)
     needs_the_server = needs_an_answer = True
 

@@ -54,6 +54,7 @@ class Way(BaseModel):
     id: Digest
     journey: str | None = Field(None, description="The name of one in the settings, which has the steps.")
     steps: list[Step] = Field([], max_length=MOST_STEPS)
+    rival: Step | None = Field(None, description="A look-alike of its last step, with which to overtake that.")
     names: list[str] = Field([], description="Parts of its requests' paths that name records.")
     sends: dict[str, Sent] = {}
     untried: Digests = Field("", description="The controls on its screens that no run has got to.")

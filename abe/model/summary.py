@@ -84,7 +84,7 @@ class SinceTheMap(BaseModel):
     lost_writes: list[str] = Field(default_factory=list, description="No way leads to them any more.")
     lost_reads: list[str] = Field(default_factory=list)
     healed: list[str] = Field(default_factory=list, description="Endpoints that were found again by another way.")
-    unchecked: int = Field(0, description="Verdicts of the map for which the time did not suffice.")
+    unchecked: int = Field(0, description="Cells that have a verdict in the map, and got none now.")
 
 
 class Skipped(BaseModel):
@@ -175,7 +175,7 @@ class Summary(BaseModel):
         if self.map and (lost := self.map.lost_writes):
             line += f" No longer reached: {first_few(lost)}."
         if self.map and self.map.unchecked:
-            line += f" There was no time to check {count(self.map.unchecked, 'verdict')} of the map."
+            line += f" {count(self.map.unchecked, 'verdict')} of the map could not be checked."
         return f"{line} Exploring was cut short, with {count(left, 'control')} left to try." if left else line
 
     @property

@@ -24,6 +24,9 @@ from abe.remembering.source_files import files_of_ways
 from abe.runtime.runtime import Runtime
 from abe.runtime.safety import deletes
 
+# Of the most ways that a map may have. The rest is for those that make records, or show findings.
+_SHARE_FOR_SCREENS, _SHARE_FOR_REQUESTS = 0.6, 0.8
+
 
 def _listed(digests: Iterable[str]) -> str:
     return " ".join(sorted(digests))
@@ -49,7 +52,7 @@ class NextMap:
             self._ways.setdefault(way.id, way)
         controls = self._add_controls()
         ways = self._with_makers()
-        unreached = {**self._explorer.unreached_controls, **dict.fromkeys(self.left_out, "")}
+        unreached = {**self._explorer.unreached_controls, **{each: id_of(each) for each in self.left_out}}
         return StoredMap(
             version=1,
             ways=ways,
@@ -87,13 +90,27 @@ class NextMap:
         if name not in way.sends:
             way.sends[name] = self._sent(occasion, sighting, way)
             way.names = sorted({*way.names, *map(self._name, _names_in_use(sighting))})
+        if way.steps and any(KINDS[each].takes_a_rival for each in accounts if each in KINDS):
+            rival = self._app_map.rival_of(sighting)
+            way.rival = (rival and self._portable.of_a_step(rival)) or way.rival
         now = self._states[Entry(way.id, name)]
         for fault, account in ((fault, each) for fault, each in accounts.items() if fault in KINDS):
             is_here = account.sighting.route.short == sighting.route.short
             now[fault] = min(now.get(fault, "handled"), account.state if is_here else "untried", key=STATES.index)
-        before = earlier.states if earlier else {}
+        before = {
+            fault: state
+            for fault, state in (earlier.states if earlier else {}).items()
+            if fault in now or not self._is_planned(fault, occasion)
+        }
         states = before | {fault: state for fault, state in now.items() if _replaces(state, before.get(fault))}
         way.sends[name] = way.sends[name].with_states(states)
+
+    def _is_planned(self, fault: str, occasion: Occasion) -> bool:
+        """Whether this run would have entered it, if it still applied."""
+        chaos, kind = self._runtime.settings.network_chaos, KINDS.get(fault)
+        if kind is None or kind.is_of_a_poll or occasion.by == "poll":
+            return False
+        return chaos.sweeps and kind.column in (chaos.faults or KINDS)
 
     def _way_of(self, occasion: Occasion, sighting: Sighting) -> Way | None:
         if sighting.team is not None:
@@ -106,7 +123,8 @@ class NextMap:
         is_short_enough = sighting.healthy or not sighting.exchange.writes
         journey = route.short if sighting.healthy else proven or route.journeys(self._app_map.prelude)[0]
         way = self._portable.of_a_route(route, journey if proven or is_short_enough else route.trail)
-        return self._ways.setdefault(way.id, way) if way else None
+        has_room = way and (way.id in self._ways or len(self._ways) < MOST_WAYS * _SHARE_FOR_REQUESTS)
+        return self._ways.setdefault(way.id, way) if way and has_room else None
 
     def _sent(self, occasion: Occasion, sighting: Sighting, way: Way) -> Sent:
         exchange, own_name = sighting.exchange, fold_names(sighting.exchange.endpoint, sighting.route.names)
@@ -154,7 +172,7 @@ class NextMap:
     def _screen_of(self, task: Task, starts: dict[Journey, Way]) -> Way | None:
         route = task.route
         is_half_filled = bool(route.short) and enters_data(route.short[-1]) and not task.saves
-        if task.purpose == Purpose.LAST or is_half_filled or len(self._ways) >= MOST_WAYS * 0.8:
+        if task.purpose == Purpose.LAST or is_half_filled or len(self._ways) >= MOST_WAYS * _SHARE_FOR_SCREENS:
             return None
         way = self._portable.of_a_route(route, route.journeys(self._app_map.prelude)[0]) if route.short else None
         if way and tuple(way.steps) not in starts:

@@ -4,13 +4,15 @@ import re
 import zlib
 from contextlib import suppress
 
+from pydantic import ValidationError
+
 from abe.explore.app_map import AppMap, place_of
 from abe.explore.placeholders import Placeholders, changed_texts
 from abe.explore.routes import Route
 from abe.gate.addressing import kind_of
 from abe.gate.records import Record
 from abe.model.made_up_values import WORD, typed_in, words_in
-from abe.model.steps import Journey
+from abe.model.steps import Journey, Step
 from abe.model.stored_map import MOST_MAKERS, MOST_STEPS, Way
 from abe.runtime.runtime import Runtime
 
@@ -31,6 +33,7 @@ class PortableWays:
     def __init__(self, runtime: Runtime, app_map: AppMap) -> None:
         self.makers: dict[str, Way] = {}  # of the records that the other ways need
         self.files: dict[str, set[str]] = {}  # by way
+        self._home = f"{runtime.address.origin}/"
         self._app_map, self._records, self._placeholders = app_map, runtime.gate.records.all, Placeholders(runtime)
 
     def of_a_route(self, route: Route, journey: Journey) -> Way | None:
@@ -41,9 +44,14 @@ class PortableWays:
         return way
 
     def of(self, journey: Journey) -> Way | None:
-        with suppress(NotPortable):
+        with suppress(NotPortable, ValidationError):
             return self._way(journey, 0)
         return None
+
+    def of_a_step(self, step: Step) -> Step | None:
+        """If it is about no record of ABE's."""
+        way = self.of((Step.navigate(self._home), step))
+        return way.steps[1] if way and not any("{{" in each for each in way.texts()) else None
 
     def _way(self, journey: Journey, depth: int) -> Way:
         if depth > _DEEPEST or not 0 < len(journey) <= MOST_STEPS or journey[0].action_type != "navigate":

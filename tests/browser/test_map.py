@@ -176,3 +176,21 @@ def test_a_map_from_elsewhere_lifts_no_safety_rule(tmp_path):
     result, app = run(routes, tmp_path, stored, maxActions=1, **rules)
     assert set(app.writes) == {"POST /api/e"}
     assert result.summary.map.lost_writes == []
+
+
+@pytest.mark.slow
+def test_a_race_is_run_again_from_the_map(tmp_path):
+    def shelves(bug):
+        check = "true" if bug else "name === window.last"
+        source = f"""const show = name => {{ window.last = name; say('…');
+          get('/api/shelf?name=' + name).then(books => {check} && say(books), () => say('That failed.')); }};"""
+        buttons = "".join(f"<button onclick=\"show('{each}')\">{each}</button>" for each in ("Novels", "Poems"))
+        return {
+            "GET /": page(f"{buttons}<p id=say></p>", source),
+            "GET /api/shelf": lambda asked: data(f"All our {asked.query['name']} are on loan"),
+        }
+
+    only = {"networkChaos": {"enabled": True, "faults": ["overtaken"]}}
+    assert run(shelves(bug=False), tmp_path, updateMap=True, **only)[0].summary.exit_code == 0
+    since = run(shelves(bug=True), tmp_path, **only)[0].summary.map
+    assert [(each.endpoint, each.fault) for each in since.regressions] == [("GET /api/shelf", "overtaken")]

@@ -129,7 +129,7 @@ def test_only_two_verdicts_on_one_way_make_a_regression_or_a_fix(before, now, to
     (occasion, sighting), results = met(memory, way="00000001"), Results(lambda _: None)
     verdict = {"no_time": NO_TIME, "unclear": Verdict("", "unclear")}.get(now, Verdict(""))
     results.settle(Experiment(occasion, "503", ()), sighting, verdict, [lambda: "anom_1"] * (now == "failed"))
-    since = compare(AppMap(None, memory=memory), results, [], sweeps=True)
+    since = compare(AppMap(None, memory=memory), results, [], ["503"])
     assert [name for name, value in since if value] == [told] * bool(told)
     assert unjudged(memory, results.all(), []) == [LEND] * (now == "no_time")
 
@@ -146,7 +146,7 @@ def test_a_write_that_the_server_now_refuses_has_not_been_reached():
     placed = memory.place(Occasion(LEND, "write"), refused)
     memory.learn(*placed, was_kept=app_map.sightings.keep(*placed))
     memory.end(memory.ways["00000001"], "done", {"/books"})
-    assert compare(app_map, Results(lambda _: None), [], sweeps=True).lost_writes == [LEND]
+    assert compare(app_map, Results(lambda _: None), [], ["503"]).lost_writes == [LEND]
 
 
 def test_a_plain_run_repeats_old_failures_early_and_an_update_tries_the_untried_first():
