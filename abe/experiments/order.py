@@ -43,7 +43,10 @@ def given_the_map(priority: Priority, state: State | None, *, is_an_update: bool
     tier, place, reads = priority
     if is_an_update and state not in (None, "untried"):
         return Tier.FURTHER, _TRIED_BEFORE + (place if tier == Tier.FURTHER else -1), reads
-    return min(priority, (*_FAILED_BEFORE[:2], reads)) if state == "failed" and not is_an_update else priority
+    if state != "failed":
+        return priority
+    # Its proof mostly waits, so the sooner it starts, the more of it runs beside other work.
+    return (tier, place - 0.5, reads) if tier == Tier.FIRST_VERDICT else min(priority, (*_FAILED_BEFORE[:2], reads))
 
 
 def of_a_proof(finding: Finding, fail_on: FailOn, writes: bool) -> Priority:
