@@ -20,7 +20,6 @@ from abe.model.errors import AbeError, CannotRun, UsageError
 from abe.model.summary import Result, Summary
 from abe.report.escaping import log_line
 from abe.report.merging import merge_shards
-from abe.report.since_the_map import differences
 from abe.report.streams import tolerate_any_text
 from abe.terminal import print_result, run_in_terminal
 
@@ -127,7 +126,7 @@ def announce(result: Result, inputs: Inputs, artifact_url: str | None, caller: C
     runner.append(environment, "GITHUB_STEP_SUMMARY", text)
     # A shard knows only part of the verdict; the merge step comments.
     if _is_on(inputs, "comment", default=not inputs.shard(result)):
-        clean = not (summary.new or comment_text.problem_of(summary) or differences(summary))
+        clean = not (summary.new or comment_text.problem_of(summary) or (summary.map and summary.map.has_news))
         try:
             commenter = Commenter(_github(inputs, caller), inputs, inputs.artifact_name(result))
             comment_url = commenter.publish(text, only_update=clean)

@@ -40,6 +40,7 @@ class Itinerary:
         owned = {each.id for each in ways if any(map(memory.owns, each.sends))}
         first = {each.id for each in ways if each.id in owned and (each.writes or each.id in self._touched)}
         first |= set() if memory.explores_all else self._one_for_each_read([each for each in ways if each.id in owned])
+        first |= {each.id for each in ways if each.id in owned and self._reads_what_will_change(each)}
         self._first = {each.id: Visit(each) for each in sorted(ways, key=self._order) if each.id in first}
         self._later = [each for each in ways if each.id not in first and (each.id in owned or memory.owns_way(each))]
         self._searched: set[str] = set()  # pages
@@ -124,7 +125,11 @@ class Itinerary:
         files = self._files.get(way.id)
         return self._focus is not None and (not files or self._focus.concerns(files))
 
+    def _reads_what_will_change(self, way: Way) -> bool:
+        """Where writes reach the app's own records, a way to one of them may not work afterwards."""
+        return self._changes_stored_data and not (way.writes or way.makers)
+
     def _order(self, way: Way) -> tuple[bool, int, int, bool]:
-        """A record is made before it is needed. Where writes change the app's own records, those are read first."""
-        turn = 1 if way.writes else 0 if self._changes_stored_data and not way.makers else 2
+        """A record is made before it is needed."""
+        turn = 0 if self._reads_what_will_change(way) else 1 if way.writes else 2
         return way.id not in self._touched, turn, len(way.makers), way.deletes

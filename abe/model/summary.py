@@ -86,6 +86,11 @@ class SinceTheMap(BaseModel):
     healed: list[str] = Field(default_factory=list, description="Endpoints that were found again by another way.")
     unchecked: int = Field(0, description="Cells that have a verdict in the map, and got none now.")
 
+    @property
+    def has_news(self) -> bool:
+        """A way that has healed is none."""
+        return bool(self.regressions or self.fixed or self.new_endpoints or self.lost_writes or self.lost_reads)
+
 
 class Skipped(BaseModel):
     """A control or request that ABE left alone on purpose."""
