@@ -107,9 +107,8 @@ class Itinerary:
         """Its page may have gone with its record, so the search starts from other pages of its kind too."""
         ways = (each for each in self._memory.ways.values() if each.steps and "{{" not in each.opening)
         near = {each.opening: each.steps[0] for each in ways if self._kind_of(each) == self._kind_of(lost)}
-        for opening in sorted(near.keys() - self._searched, key=lambda each: (len(each), each))[
-            :_MOST_PAGES_OF_A_SEARCH
-        ]:
+        plainest = sorted(near.keys() - self._searched, key=lambda each: (len(each), each))
+        for opening in plainest[:_MOST_PAGES_OF_A_SEARCH]:
             page = Way(id=digest_of(("page", opening)), steps=[near[opening]])
             self._first[page.id] = Visit(page, is_last_try=True)
             self._searched.add(opening)

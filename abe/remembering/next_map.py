@@ -7,29 +7,23 @@ from abe.evidence.roles import call_of
 from abe.experiments.results import Account, Results
 from abe.explore.app_map import AppMap
 from abe.explore.explorer import Explorer
-from abe.explore.known_controls import digest_of
 from abe.explore.memory import Entry
 from abe.explore.placeholders import Placeholders
 from abe.explore.sightings import Occasion, Sighting
-from abe.explore.tasks import Purpose, Task
 from abe.faults import KINDS
 from abe.model.endpoints import fold_names, name_under
 from abe.model.forms import control_of
 from abe.model.made_up_values import without_words
 from abe.model.stand_ins import HIDDEN
-from abe.model.steps import Journey, enters_data
-from abe.model.stored_map import MOST_WAYS, STATES, Controls, Sent, State, StoredMap, Way
+from abe.model.steps import Journey
+from abe.model.stored_map import MOST_WAYS, STATES, Sent, State, StoredMap, Way
 from abe.remembering.portable_ways import PortableWays, id_of
+from abe.remembering.screens import Screens
 from abe.remembering.source_files import files_of_ways
 from abe.runtime.runtime import Runtime
 from abe.runtime.safety import deletes
 
-# Of the most ways that a map may have. The rest is for those that make records, or show findings.
-_SHARE_FOR_SCREENS, _SHARE_FOR_REQUESTS = 0.6, 0.8
-
-
-def _listed(digests: Iterable[str]) -> str:
-    return " ".join(sorted(digests))
+_SHARE_FOR_REQUESTS = 0.8  # of the most ways that a map may have. The rest make records, or show findings.
 
 
 class NextMap:
@@ -50,7 +44,9 @@ class NextMap:
                 self._add_request(occasion, sighting, accounts.get(occasion, {}))
         for way in filter(None, map(self._portable.of, findings)):
             self._ways.setdefault(way.id, way)
-        controls = self._add_controls()
+        screens = Screens(self._app_map, self._portable, self._ways)
+        controls = screens.add_controls(self._explorer.agenda.left(), self._name)
+        screens.drop_needless()
         ways = self._with_makers()
         unreached = {**self._explorer.unreached_controls, **{each: id_of(each) for each in self.left_out}}
         return StoredMap(
@@ -141,59 +137,9 @@ class NextMap:
             request=self._name(own_name) if own_name != occasion.endpoint else None,
         )
 
-    def _add_controls(self) -> dict[str, Controls]:
-        """Each that is worth a look gets a way to its screen, where a later run sees what is new beside it."""
-        known, kinds = self._memory.controls, self._app_map.kinds
-        left = known.unfinished.union(digest_of(each.control) for each in self._explorer.agenda.left()) - known.taken
-        starts = {tuple(way.steps[:length]): way for way in self._ways.values() for length in _offered_lengths(way)}
-        by_kind = {
-            kind: (set(each.tried.split()), set(each.seen.split())) for kind, each in self._stored.controls.items()
-        }
-        for way in self._ways.values():
-            way.untried = _listed(set(way.untried.split()) - known.taken)
-        for digest, task in sorted(known.met.items(), key=lambda each: (-len(each[1].route.short), each[0])):
-            if digest in known.tried or (digest in known.seen and digest not in known.taken):
-                continue
-            screen = self._screen_of(task, starts) if digest not in known.seen else None
-            if screen and digest in left:
-                screen.untried = _listed({*screen.untried.split(), digest})
-            else:
-                by_kind.setdefault(self._name(task.kind), (set(), set()))[digest in left].add(digest)
-        distances = {kind: each.distance for kind, each in self._stored.controls.items()}
-        return {
-            kind: Controls(
-                distance=distances.get(kind, min(kinds.distance_of(kind), 100)),
-                tried=_listed(tried),
-                seen=_listed(seen - known.taken),
-            )
-            for kind, (tried, seen) in sorted(by_kind.items())
-        }
-
-    def _screen_of(self, task: Task, starts: dict[Journey, Way]) -> Way | None:
-        route = task.route
-        is_half_filled = bool(route.short) and enters_data(route.short[-1]) and not task.saves
-        if task.purpose == Purpose.LAST or is_half_filled or len(self._ways) >= MOST_WAYS * _SHARE_FOR_SCREENS:
-            return None
-        way = self._portable.of_a_route(route, route.journeys(self._app_map.prelude)[0]) if route.short else None
-        if way and tuple(way.steps) not in starts:
-            way = self._ways.setdefault(way.id, way)
-            starts |= {tuple(way.steps[:length]): way for length in _offered_lengths(way)}
-        return starts[tuple(way.steps)] if way else None
-
     def _with_makers(self) -> list[Way]:
         """In the order of their steps, which keeps the ways of a page together."""
         spare = {each.id: Way(id=each.id, steps=each.steps) for each in self._stored.ways} | self._portable.makers
-        on_the_way = {
-            tuple(way.steps[:length])
-            for way in self._ways.values()
-            for length in _offered_lengths(way)
-            if way.steps[length:]
-        }
-        needless = [
-            each for each in self._ways.values() if tuple(each.steps) in on_the_way and not (each.sends or each.untried)
-        ]
-        for way in needless:
-            del self._ways[way.id]
         waiting = list(self._ways.values())
         while waiting:
             waiting += [
@@ -207,12 +153,6 @@ class NextMap:
 def _replaces(now: State, before: State | None) -> bool:
     """The last verdict stays until there is another."""
     return now in ("handled", "failed") or before in (None, "untried")
-
-
-def _offered_lengths(way: Way) -> list[int]:
-    """The numbers of the steps after which a later run looks for new controls."""
-    first_entry = next((number for number, step in enumerate(way.steps) if enters_data(step)), len(way.steps))
-    return [*range(1, first_entry + 1), len(way.steps)]
 
 
 def _names_in_use(sighting: Sighting) -> set[str]:
