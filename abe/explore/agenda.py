@@ -4,7 +4,7 @@ What a step has begun is finished first. Then everything gets a first look befor
 value. Within such a round the kinds of record take turns, and so do the things to do to each: find it, create one, open
 it, change it, use its switches and menus, delete it. A kind that lies one link further from the start page gets a third
 as many turns. So does a control whose look-alikes have led to nothing new, and one that says nothing of what it does,
-unless it is a button of a kind that shows no way to save.
+unless it is a button of a kind that shows neither a way to save nor a tab.
 """
 
 import zlib
@@ -68,7 +68,7 @@ class Agenda:
         self._alike_tried: Counter[str] = Counter()
         self._setbacks: Counter[str] = Counter()  # of look-alikes: those that led to nothing, less those that did
         self._visited: set[str] = set()  # kinds
-        self._with_saves: set[str] = set()  # kinds
+        self._with_leads: set[str] = set()  # kinds that show a way to save, or a tab
         self._failed: dict[tuple[str, str], str] = {}  # forms that sent nothing, and saving controls that were gone
         self._has_found = False  # something of a new sort, since the last task was taken
         self._last: Task | None = None
@@ -86,6 +86,7 @@ class Agenda:
         for task in tasks:
             if task.is_link or task.purpose == Purpose.FIND:
                 self._kinds.place(task.kind, self._kinds.distance_of(kind) + 1)
+                self._with_leads.update(() if task.is_link else [kind])
             slot, routed = (task.key, task.place), replace(task, route=route)
             self._controls.meet(routed)
             if self._chains.may_have_work_for(routed):
@@ -112,7 +113,7 @@ class Agenda:
         self._has_found |= bool(is_of_a_new_sort) and task.purpose != Purpose.LAST
         self._alike_seen.add(task.alike)
         self._actions_seen.add(task.action)
-        self._with_saves.update([task.kind] if task.saves else ())
+        self._with_leads.update([task.kind] if task.saves else ())
         self._known.add(slot)
         self._places[task.key, is_own] += 1
         self._waiting[slot] = task
@@ -256,7 +257,7 @@ class Agenda:
     def _rank(self, slot: Slot) -> Rank:
         task = self._waiting[slot]
         purpose, is_wanted = self._purpose(task), self._is_wanted(task)
-        is_the_best_hope = task.kind not in self._with_saves and task.doubt == Doubt.BUTTON and task.kind != EVERYWHERE
+        is_the_best_hope = task.kind not in self._with_leads and task.doubt == Doubt.BUTTON and task.kind != EVERYWHERE
         distance = self._kinds.distance_of(task.kind) + (purpose == Purpose.OTHER and not is_the_best_hope)
         distance = max(distance, purpose == Purpose.DELETE)  # The start page's many other tasks need the record.
         leads_to_a_new_record = task.is_link and purpose == Purpose.CREATE and task.doubt == Doubt.NONE
