@@ -75,6 +75,8 @@ class Caution:
             ]
             said = [control.label, field.name] if field.type in ("checkbox", "radio") else chosen
             forms = [each for each in forms_on(screen) if any(it in listed for it in each.fields)]
+            if step.action_type == "press" and not all(self.may_submit(each, screen) for each in forms):
+                return False
             reasons = [
                 LOCKS_OUT if any(each in own for each in (control, *listed)) else None,
                 *(safety.refuses_choice(control, each) for each in said),

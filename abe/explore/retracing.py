@@ -138,8 +138,10 @@ class Retracer:
             return "refused" if "{{origin" in (step.url or "") else "broken"
         if step.action_type == "navigate":
             return None if rules.may_visit(step.url or "") and not rules.excludes(step.url or "") else "refused"
-        if not step.selector or step.action_type in ("scroll", "hover"):
+        if step.action_type in ("scroll", "hover"):
             return None
+        if not step.selector:  # Any other key could work a control that no rule has seen.
+            return None if step.value in ("Escape", "Tab") else "refused"
         control = await walker.tab.identify(walker.as_shown(step), find_ms)
         if control is None or walker.whole_screen is None:
             return "refused" if walker.tab.current.is_cut_short else "broken"

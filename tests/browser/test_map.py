@@ -157,6 +157,7 @@ def test_a_map_from_elsewhere_lifts_no_safety_rule(tmp_path):
     body = f"""<button id=a onclick="{posting("a")}">Log out</button>
       <form onsubmit="{posting("b")}"><input type=password id=b><input type=password><button>Save</button></form>
       <select id=c onchange="{posting("c")}"><option>Keep<option value=x>Delete all users</select>
+      <form onsubmit="{posting("f")}"><input id=f><button>Delete all users</button></form>
       <button id=d onclick="{posting("d")}">Renew</button><button id=e onclick="{posting("e")}">Star</button>"""
     tries = [
         [step("click", "css=#a")],
@@ -164,12 +165,14 @@ def test_a_map_from_elsewhere_lifts_no_safety_rule(tmp_path):
         [step("select", "css=#c", "x")],
         [step("click", "css=#d")],
         [step("click", "css=#e")],
+        [step("press", "#f", "Enter")],
+        [step("press", None, "Tab"), step("press", None, "Enter")],
     ]
     ways = [
         {"id": f"{number:08}", "steps": [{"action_type": "navigate", "url": "/secret"}, *each], "sends": {}}
         for number, each in enumerate(tries)
     ]
-    for way, name in zip(ways, "abcde", strict=True):
+    for way, name in zip(ways, "abcdefa", strict=True):
         way["sends"] = {f"POST /api/{name}": {"write": True}}
     routes = {"GET /": page("<h1>Home</h1>"), "GET /secret": page(body), "POST /api/*": data(1)}
     stored, rules = json.dumps({"version": 1, "ways": ways}), {"writes": "all", "exclude": {"selectors": ["#d"]}}
