@@ -75,7 +75,8 @@ class Caution:
             ]
             said = [control.label, field.name] if field.type in ("checkbox", "radio") else chosen
             forms = [each for each in forms_on(screen) if any(it in listed for it in each.fields)]
-            if step.action_type == "press" and not all(self.may_submit(each, screen) for each in forms):
+            pressed = [it for each in forms for it in _pressed_by_enter(each, screen) if step.action_type == "press"]
+            if not all(self._may_press(each, screen) for each in pressed):
                 return False
             reasons = [
                 LOCKS_OUT if any(each in own for each in (control, *listed)) else None,
@@ -90,10 +91,18 @@ class Caution:
     def may_submit(self, form: Form, screen: Survey) -> bool:
         if reason := self.safety.refuses_form(form):
             self.rules.note(f"the form with “{form.fields[0].label or form.fields[0].selector}”", reason)
-        # Enter would press the first button just as a click does.
-        return not reason and all(
-            self.may_touch(each) and not self.may_end_account(each, screen) for each in form.buttons[:1]
-        )
+        is_clicked = any(each.submits for each in form.buttons[:1])
+        buttons = [*form.buttons[:1], *([] if is_clicked else _pressed_by_enter(form, screen))]
+        return not reason and all(self._may_press(each, screen) for each in buttons)
+
+    def _may_press(self, button: Control, screen: Survey) -> bool:
+        return self.may_touch(button) and not self.may_end_account(button, screen)
+
+
+def _pressed_by_enter(form: Form, screen: Survey) -> list[Control]:
+    """The first button that submits it, also one that ABE would not choose."""
+    group = form.fields[0].group
+    return [each for each in screen.controls if each.submits and each.group == group >= 0][:1]
 
 
 def _is_the_field(listed: Control, control: Control) -> bool:

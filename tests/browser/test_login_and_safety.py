@@ -220,3 +220,12 @@ def test_reset_runs_between_passes(serve, tmp_path):
     assert types_of(explore(app, tmp_path, networkChaos=chaos, reset={"url": "/restock"})) == ["silent_failure"]
     failed = explore(app, tmp_path, networkChaos=chaos, reset={"command": "exit 4"}).summary
     assert (failed.exit_code, "reset.command ended with exit code 4" in failed.problem) == (3, True)
+
+
+def test_enter_in_a_field_does_not_press_a_button_that_is_left_alone(serve, tmp_path):
+    def form(path, label):
+        return f"<form onsubmit=\"post('{path}', {{}}); return false\"><input name={path[1:]}><button>{label}</button></form>"
+
+    app = serve({"GET /": page(form("/a", "Delete all members") + form("/b", "Reset filter")), "POST /*": data(1)})
+    explore(app, tmp_path, writes="all", maxActions=12)
+    assert set(app.writes) == {"POST /b"}
