@@ -1,7 +1,8 @@
 """The commands. Each imports what it needs only when it runs, so that `--help` is quick."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ _writes = click.option(
 )
 _trace = click.option("--trace", metavar="GLOB", multiple=True, help="Playwright traces to follow. Repeatable.")
 _recording = click.option("--recording", metavar="FILE", multiple=True, help="From Chrome's Recorder. Repeatable.")
+_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print the result as JSON, and all else to standard error."
+)
 
 
 def _fail_on(default: str) -> Callable[[Any], Any]:
@@ -30,6 +34,26 @@ def _fail_on(default: str) -> Callable[[Any], Any]:
 
 def _out(help_text: str = "Gets reports/ and logs/. [default: .]", **more: Any) -> Callable[[Any], Any]:
     return click.option("--out", type=_PATH, metavar="DIR", help=help_text, **(more or {"default": Path()}))
+
+
+@contextmanager
+def _printing(as_json: bool) -> Iterator[Callable[[object], None]]:
+    """Gives the function that prints the result. A command that has none prints why, in the same two fields."""
+    if not as_json:
+        yield lambda _: None
+        return
+    from abe.report import files
+
+    def tell(result: object) -> None:
+        click.echo(files.as_json(result), stdout, nl=False)
+
+    stdout = sys.stdout
+    with redirect_stdout(sys.stderr):
+        try:
+            yield tell
+        except AbeError as error:
+            tell({"exit_code": error.exit_code, "problem": str(error)})
+            raise
 
 
 class _Commands(click.Group):
@@ -73,13 +97,17 @@ def main() -> None:
 @click.option("--changed", metavar="FILE", multiple=True, help="What runs this file's code goes first. Repeatable.")
 @click.option("--changed-since", metavar="REF", help="The same for each file that differs from this git commit.")
 @click.option("--only-changed", is_flag=True, help="Try nothing else, if every changed file can be placed.")
+@click.option("--journey", metavar="NAME", multiple=True, help="Test only this journey. Repeatable.")
+@click.option("--endpoint", metavar="GLOB", multiple=True, help="Test only these, as in 'PUT /api/*'. Repeatable.")
+@click.option("--device", metavar="NAME", help="A phone to emulate, by its name in Playwright, as in 'Pixel 7'.")
 @click.option("--update-map", is_flag=True, help="Go on exploring from where abe-map.json ends, and write it.")
 @click.option("--shard", metavar="I/N", help="Run only the Ith of N parts of the experiments.")
 @click.option("--compare-url", metavar="URL", help="The base branch's app. What shows there too is known.")
 @_trace
 @_recording
 @_headed
-def run(config: Path | None, out: Path, **flags: Any) -> int:
+@_json
+def run(config: Path | None, out: Path, as_json: bool, **flags: Any) -> int:
     """Explore the app at URL, then repeat the steps under network faults.
 
     Exits 0 if nothing new reaches --fail-on, 1 if something does, 2 on wrong usage, 3 if it could not do the job.
@@ -91,6 +119,7 @@ def run(config: Path | None, out: Path, **flags: Any) -> int:
     flags["update_map"] = flags["update_map"] or None
     files, only = list(flags.pop("changed")), flags.pop("only_changed") or None
     flags["changed"] = {"files": files, "since": flags.pop("changed_since"), "only": only}
+    flags["only"] = {"journeys": list(flags.pop("journey")), "endpoints": list(flags.pop("endpoint"))}
     chaos = {
         "profile": flags.pop("profile"),
         "blockedEndpoints": list(flags.pop("block")) or None,
@@ -98,29 +127,40 @@ def run(config: Path | None, out: Path, **flags: Any) -> int:
         "faults": list(flags.pop("fault")) or None,
         "sweep": flags.pop("sweep") or None,
     }
-    settings = load_settings(config, {**flags, "headed": flags["headed"] or None, "networkChaos": chaos})
-    return run_in_terminal(settings, out).summary.exit_code
+    with _printing(as_json) as tell:
+        settings = load_settings(config, {**flags, "headed": flags["headed"] or None, "networkChaos": chaos})
+        summary = run_in_terminal(settings, out).summary
+        tell(summary)
+    return summary.exit_code
 
 
 @main.command()
-@click.option("--report", "path", type=_PATH, required=True, metavar="FILE", help="A finding's report.json.")
+@click.argument("names", nargs=-1, metavar="[ID|FILE]...")
+@click.option("--report", "paths", multiple=True, metavar="FILE", help="A finding's report.json. Repeatable.")
 @click.option("--url", help="Replay on this origin.")
 @_config
+@_out("Where the last run wrote reports/. [default: .]")
 @_trace
 @_recording
 @_writes
 @_headed
-def replay(path: Path, config: Path | None, trace: tuple[str, ...], recording: tuple[str, ...], **flags: Any) -> int:
-    """Repeat one report's steps, with its fault.
+@_json
+def replay(
+    names: tuple[str, ...], paths: tuple[str, ...], config: Path | None, out: Path, as_json: bool, **flags: Any
+) -> int:
+    """Repeat the steps of findings or cells, each with its fault.
 
-    Exits 1 if the bug shows, 0 if it is fixed, 2 on a wrong file, 3 if ABE cannot tell.
+    Exits 1 if a bug shows, 0 if all are fixed, 2 on a wrong file, 3 if ABE cannot tell of one.
     """
     from abe.config.loading import journey_files
-    from abe.replay import replay_in_terminal
-    from abe.report.reading import read_report
+    from abe.replay import read_all, replay_in_terminal
 
-    flags |= {"headed": flags["headed"] or None, "journeys": journey_files(trace, recording)}
-    return replay_in_terminal(read_report(path), config, flags)
+    journeys = journey_files(flags.pop("trace"), flags.pop("recording"))
+    flags |= {"headed": flags["headed"] or None, "journeys": journeys}
+    with _printing(as_json) as tell:
+        replays = replay_in_terminal(read_all([*paths, *names], out / "reports"), config, flags)
+        tell(replays)
+    return replays.exit_code
 
 
 @main.command()

@@ -26,16 +26,20 @@ from abe.report.folder import LOGIN_SCREENSHOT, ReportFolder
 from abe.report.log import SessionLog
 from abe.runtime.login import LoginFailed
 from abe.runtime.runtime import Runtime
+from abe.triage.cell_write_up import write_up_cells
 from abe.triage.changes import ChangedCode
 from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
 from abe.triage.known import KnownEntry
 from abe.untested import gaps_in_the_map, no_verdicts, unfinished_journeys
 
+_STOPPED = "the run was stopped"
+
 
 def settings_digest(settings: Settings, stored_map: StoredMap | None = None) -> str:
     """Of what decides which experiments there are."""
-    deciding = settings.model_dump_json(include={"seed", "max_actions", "network_chaos", "start_paths", "viewport"})
+    keys = {"seed", "max_actions", "network_chaos", "start_paths", "viewport", "device", "only"}
+    deciding = settings.model_dump_json(include=keys)
     deciding += stored_map.model_dump_json() if stored_map else ""
     return hashlib.sha256(f"{__version__} {deciding}".encode()).hexdigest()[:12]
 
@@ -158,6 +162,16 @@ class RunSummary:
             result.reports = findings.sorted_reports()
             summary.anomalies = [report.anomaly for report in result.reports]
             summary.ignored = len(findings.ignored)
+        result.cells = {each.id: each for each in write_up_cells(summary.experiments, results, app_map, runtime)}
+        result.pictures = results.pictures
+        if runtime.budget.was_stopped:
+            summary.stop_reason = (
+                _STOPPED if explorer.waits_for_time or not app_map.stop_reason else summary.stop_reason
+            )
+            for experiment in (each for each in summary.experiments if each.reason == "no_time"):
+                experiment.note = f"{_STOPPED} before this had a verdict"
+        if isinstance(problem, LoginFailed):
+            result.login_trouble = problem.key, self.redactor.text(problem.cause)
         if isinstance(problem, LoginFailed) and problem.screenshot:
             write_whole(self.folder.path / LOGIN_SCREENSHOT, problem.screenshot)
             return CannotRun(f"{problem} See {self.folder.path / LOGIN_SCREENSHOT}.")

@@ -29,6 +29,7 @@ from abe.triage.changes import ChangedCode, changed_files
 from abe.triage.confirming import Confirmer
 from abe.triage.findings import Findings
 from abe.triage.known import load_known
+from abe.triage.repository import Repository
 from abe.triage.running_code import RunningCode
 from abe.triage.source_maps import SourceMaps
 from abe.triage.sources import point_at_sources
@@ -85,7 +86,7 @@ async def _pipeline(runtime: Runtime, run_summary: RunSummary) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(runtime.budget.left() + _OVERTIME_SECONDS / 2):
             runtime.emit(PhaseStarted(phase="known"))
-            await point_at_sources(maps, app_map, findings)
+            await point_at_sources(maps, app_map, findings, Repository(settings.map_file.parent))
             await history.compare_with_base(runtime, findings)
             await history.find_fixed(runtime, findings, run_summary.summary.fixed)
             await clean_up(runtime, (case.journey for case, _ in findings.reported))
@@ -132,6 +133,7 @@ async def _run(
     )
     problem: AbeError | None = None
     if not task.done():
+        budget.was_stopped = stop.done()
         task.cancel()
         await asyncio.wait([task], timeout=4)
         if stop.done():

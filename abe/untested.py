@@ -25,6 +25,10 @@ def no_verdicts(settings: Settings, app_map: AppMap, summary: Summary) -> str | 
     chaos = settings.network_chaos
     ours = [each for each in summary.experiments if each.reason not in NOT_ITS_PART]
     writes, _ = shares(ours)
+    met = app_map.paths | app_map.sightings.endpoints
+    if unmet := app_map.memory.choice.unmet(met):
+        seen = first_few(sorted({each.endpoint for each in summary.experiments}), 25) or "none"
+        return f"ABE met no endpoint that {first_few(unmet)} names. Correct it, or lead ABE there. It met: {seen}."
     if not chaos.sweeps:
         return None
     if writes.seen and not writes.judged:

@@ -24,6 +24,12 @@ inputs:
     description: The app's OpenAPI file, or its path on the app. Its writes steer exploring, and those that were not reached are named.
   update-map:
     description: true goes on exploring from where abe-map.json ends, and writes it.
+  device:
+    description: A phone or tablet to emulate, by its name in Playwright, such as Pixel 7.
+  journey:
+    description: Tests only the journeys of these names, one a line.
+  endpoint:
+    description: Tests only these endpoints, one glob a line.
   workers:
     description: Experiments run side by side. Chosen from the cores and memory by default.
   network-chaos:

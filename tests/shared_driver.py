@@ -19,7 +19,7 @@ def _started():
     loop = asyncio.new_event_loop()
     playwright = loop.run_until_complete(async_playwright().start())
     atexit.register(lambda: loop.run_until_complete(playwright.stop()))
-    lent = SimpleNamespace(chromium=playwright.chromium, stop=AsyncMock())
+    lent = SimpleNamespace(chromium=playwright.chromium, devices=playwright.devices, stop=AsyncMock())
     return loop, SimpleNamespace(start=AsyncMock(return_value=lent))
 
 

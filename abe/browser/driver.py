@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
 from abe.browser.address import Address
 from abe.browser.channel import PageCodeFailed, PageCrashed, PageGone, PageHung, attempt, spawn
+from abe.browser.devices import device_called
 from abe.browser.launch import Chromium
 from abe.browser.rules import Rules
 from abe.browser.scripts import page_script
@@ -33,6 +35,7 @@ class Driver:
     def __init__(self, settings: Settings, address: Address, rules: Rules, executable: str | None) -> None:
         self.chromium = Chromium(executable, settings.headed, address.arguments, rules)
         self.storage = Storage()
+        self._settings = settings
         self.guard_for: Callable[[Tab], Objection] | None = None
         self.on_failure: Callable[[PageCodeFailed], None] = lambda _: None
         self._spare: list[tuple[Tab, int]] = []
@@ -56,6 +59,13 @@ class Driver:
         # The browser may know the app by another name than the settings do.
         globs = {*settings.exclude.urls, *map(address.to_browser, settings.exclude.urls)}
         self._page_script = page_script([glob_expression(each) for each in sorted(globs)])
+
+    async def start(self) -> None:
+        await self.chromium.running()
+        if self._settings.device:
+            device = device_called(self._settings.device, self.chromium.devices)
+            size = self.setup.size if "viewport" in self._settings.model_fields_set else device.size
+            self.setup = replace(self.setup, size=size, device=device)
 
     @asynccontextmanager
     async def tab(self, hang_seconds: float = SUSPECT_HANG_SECONDS) -> AsyncIterator[Tab]:
@@ -117,6 +127,7 @@ class Driver:
             accept_downloads=False,
             locale="en-US",
             permissions=["clipboard-read", "clipboard-write"],
+            **(self.setup.device.options if self.setup.device else {}),
         )
         await context.add_init_script(self._page_script)
         tab = Tab(context, self.setup, hang_seconds)

@@ -84,6 +84,11 @@ class Chromium:
                 self._browser = await self._launch()
             return self._browser
 
+    @property
+    def devices(self) -> dict[str, Any]:
+        """Playwright's, once it is running."""
+        return self._playwright.devices if self._playwright else {}
+
     async def discard(self, browser: Browser) -> None:
         """Gives up a browser that no longer answers."""
         if browser is self._browser:

@@ -1,5 +1,6 @@
 """Reads what a page shows."""
 
+import asyncio
 import base64
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ from abe.browser.tab_clock import TabClock
 from abe.evidence.observations import Capture
 from abe.evidence.screen import NOTHING, Node, Screen
 from abe.model.made_up_files import plain_png
+from abe.model.small_pictures import small_picture
 from abe.model.survey import Survey
 
 SecretsBeside = Callable[[str], Sequence[str]]  # what to paint over, given the page's HTML
@@ -73,7 +75,7 @@ async def survey(channel: Channel, policy: Message) -> Survey | None:
 
 
 async def capture(
-    channel: Channel, secrets_beside: SecretsBeside, size: tuple[int, int], painted: bool, html: bool
+    channel: Channel, secrets_beside: SecretsBeside, size: tuple[int, int], painted: bool, html: bool, small: bool
 ) -> Capture:
     """Works also on a frozen tab, once its script has been stopped."""
     if channel.ended:
@@ -84,8 +86,11 @@ async def capture(
     is_safe = not secrets or await attempt(channel.call("hideSecrets", list(secrets)), _CAPTURE_SECONDS) is not None
     shot = None
     if painted and is_safe:
-        shot = await attempt(channel.send("Page.captureScreenshot", optimizeForSpeed=not html), _CAPTURE_SECONDS)
+        options: Message = {"format": "jpeg", "quality": 85} if small else {"optimizeForSpeed": not html}
+        shot = await attempt(channel.send("Page.captureScreenshot", **options), _CAPTURE_SECONDS)
     if secrets:
         await attempt(channel.call("showSecrets"), _CAPTURE_SECONDS)
     screenshot = base64.b64decode(shot["data"]) if shot else plain_png(*size)
+    if small:
+        return Capture(await asyncio.to_thread(small_picture, screenshot) if shot else b"", is_small=True)
     return Capture(screenshot, page.get("html", ""), page.get("lcp_ms"), page.get("cls"))

@@ -18,7 +18,7 @@ from abe.browser.storage import Storage
 from abe.browser.tab_clock import TabClock
 from abe.browser.tab_setup import TabSetup
 from abe.browser.traffic import Traffic
-from abe.browser.user_input import Check, Objection, Patience, Shown
+from abe.browser.user_input import Check, Manner, Objection, Patience, Shown
 from abe.browser.waiting import Waiter
 from abe.evidence.observations import Capture, Observation
 from abe.evidence.screen import Screen
@@ -117,6 +117,9 @@ class Tab:
                     observation,
                     self._patience(find_ms),
                     check and Check(self._setup.selectors, check),
+                    Manner(
+                        taps=bool(self._setup.device and self._setup.device.has_touch), names=not self.time.may_skip
+                    ),
                 )
         return observation
 
@@ -132,16 +135,18 @@ class Tab:
             return await screen_reading.survey(self.channel, self._setup.selectors)
         return None
 
-    async def capture(self, secrets: screen_reading.SecretsBeside, painted: bool = True, html: bool = True) -> Capture:
+    async def capture(
+        self, secrets: screen_reading.SecretsBeside, painted: bool = True, html: bool = True, small: bool = False
+    ) -> Capture:
         painted = painted and not self.current.crashed
         await self._draw(True)
-        capture = await screen_reading.capture(self.channel, secrets, self._setup.size, painted, html)
+        capture = await screen_reading.capture(self.channel, secrets, self._setup.size, painted, html, small)
         await self._draw(not self.time.may_skip)
         return capture
 
     async def _draw(self, whole: bool) -> None:
         """Pixels that nobody sees take a fifth of the processor. The page keeps its size, and notices nothing."""
-        whole = whole or self._setup.is_watched
+        whole = whole or self._setup.is_watched or self._setup.device is not None  # A phone would zoom.
         if whole != self._is_drawn:
             self._is_drawn = whole
             width, height = self._setup.size if whole else (1, 1)

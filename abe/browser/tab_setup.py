@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from abe.browser.channel import Message
+from abe.browser.devices import Device
 from abe.browser.lateness import Lateness
 from abe.browser.page_errors import Sites
 from abe.browser.rules import Rules
@@ -33,3 +34,4 @@ class TabSetup:
     to_user: Callable[[str], str]
     has_excluded_addresses: bool
     is_watched: bool  # by a person, in a window
+    device: Device | None = None

@@ -1,4 +1,4 @@
-"""Carries out one step with the mouse and keyboard."""
+"""Carries out one step with the mouse or a finger, and the keyboard."""
 
 import asyncio
 import base64
@@ -28,6 +28,11 @@ class Check(NamedTuple):
     objects: Objection
 
 
+class Manner(NamedTuple):
+    taps: bool = False  # in place of clicks
+    names: bool = False  # Whether to ask what the control is called. Only a report needs that.
+
+
 class Shown(NamedTuple):
     box: tuple[int, int, int, int] | None
     is_missing: bool = False
@@ -39,20 +44,21 @@ class Patience(NamedTuple):
 
 
 async def carry_out(
-    page: Page, channel: Channel, observation: Observation, patience: Patience, check: Check | None
+    page: Page, channel: Channel, observation: Observation, patience: Patience, check: Check | None, manner: Manner
 ) -> Outcome:
     step = observation.step
     if not step.selector:
         await channel.call("beginStep")
     for tries_left in range(_AIMS - 1, -1, -1) if step.selector else ():
         checks_aim = tries_left > 0 and step.action_type != "hover" and not step.frame
-        ready = await _get_ready(page, channel, step, patience, check, checks_aim=checks_aim)
+        ready = await _get_ready(page, channel, step, patience, check, checks_aim=checks_aim, names=manner.names)
         if ready["outcome"] != "done":
             outcome: Outcome = ready["outcome"]
             return outcome
         observation.overwrote, observation.on_link = bool(ready.get("overwrites")), bool(ready.get("link"))
         observation.beside_values = bool(ready.get("besideValues"))
         observation.into_password = bool(ready.get("password"))
+        observation.name, observation.by_role = ready.get("name") or "", ready.get("byRole") or ""
         observation.needless = bool(ready.get("needless"))
         if ready.get("type"):
             if step.appends:
@@ -66,9 +72,10 @@ async def carry_out(
                 return dragged
             continue
         if point := ready.get("point"):
-            await _use_mouse(channel, point, {"hover": 0, "dblclick": 2}.get(step.action_type, 1))
+            clicks = {"hover": 0, "dblclick": 2}.get(step.action_type, 1)
+            await (_tap(channel, point) if manner.taps and clicks == 1 else _use_mouse(channel, point, clicks))
         if not (point and checks_aim and await channel.call("missedAim")):
-            if rest := ready.get("rest"):
+            if not manner.taps and (rest := ready.get("rest")):
                 await attempt(channel.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", **rest}), 0.1)
             break
     if step.action_type == "press":
@@ -158,3 +165,8 @@ async def _use_mouse(channel: Channel, point: Message, clicks: int) -> None:
     # Sent together: a lone move waits for the next frame.
     sent = [channel.session.send("Input.dispatchMouseEvent", {**event, **point}) for event in events]
     await channel.bounded(asyncio.gather(*sent))
+
+
+async def _tap(channel: Channel, point: Message) -> None:
+    await channel.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=[point])
+    await channel.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])

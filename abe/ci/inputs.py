@@ -22,6 +22,9 @@ SETTINGS: dict[str, tuple[str, ...]] = {
     "writes": ("writes",),
     "openapi": ("openapi",),
     "update-map": ("updateMap",),
+    "device": ("device",),
+    "journey": ("only", "journeys"),
+    "endpoint": ("only", "endpoints"),
     "workers": ("workers",),
     "shard": ("shard",),
     "compare-url": ("compareUrl",),
@@ -35,7 +38,7 @@ SETTINGS: dict[str, tuple[str, ...]] = {
     "changed-since": ("changed", "since"),
     "only-changed": ("changed", "only"),
 }
-_LISTS = ("blocked-endpoints", "slow-endpoints", "fault", "changed")
+_LISTS = ("blocked-endpoints", "slow-endpoints", "fault", "changed", "journey", "endpoint")
 JOURNEYS = ("trace", "recording")
 OTHERS = ("config", "merge", "comment", "comment-key", "upload-artifact", "artifact-name", "output-dir")
 OF_THE_JOB = ("github-token", "job-id")

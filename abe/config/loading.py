@@ -98,7 +98,7 @@ def _without_blanks(overrides: dict[str, Any]) -> dict[str, Any]:
 
 
 def _switch_chaos_on(given: dict[str, Any]) -> dict[str, Any]:
-    chaos = given.get("networkChaos")
+    chaos = given.get("networkChaos", {} if "only" in given else None)
     if not isinstance(chaos, dict):
         return given
     only_declines_sweep = chaos.keys() == {"sweep"} and squash(str(chaos["sweep"])) in ("false", "no", "off", "0")

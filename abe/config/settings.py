@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model
 from abe.config import values
 from abe.config.section import Section
 from abe.config.steps import Steps
-from abe.config.values import MILLISECONDS, SECONDS, WHOLE, Switch, Text, Texts, Verbatim, many
+from abe.config.values import MILLISECONDS, SECONDS, WHOLE, Glob, Globs, Switch, Text, Texts, Verbatim, many
 from abe.model.endpoints import origin, without_origin
 from abe.model.stored_map import MAP_FILE
 
@@ -19,7 +19,7 @@ _DAY_SECONDS = 86_400
 
 
 class SlowEndpoint(Section):
-    pattern: Text = Field(description="A glob of the addresses to delay.")
+    pattern: Glob = Field(description="A glob of the addresses to delay.")
     delay_ms: Annotated[int, Field(ge=0, le=600_000), MILLISECONDS] = Field(description="How long to hold a request.")
 
     @model_validator(mode="before")
@@ -31,7 +31,7 @@ class SlowEndpoint(Section):
 class NetworkChaos(Section):
     enabled: Switch = Field(False, description="Repeat the baseline's journeys under faults.")
     profile: values.Profile = Field("none", description="The speed of the whole network.")
-    blocked_endpoints: Texts = Field([], description="Globs of the addresses that answer 503.")
+    blocked_endpoints: Globs = Field([], description="Globs of the addresses that answer 503.")
     slow_endpoints: Annotated[list[SlowEndpoint], many(SlowEndpoint | str)] = Field(
         [], description="Addresses that answer late, each a `pattern` with `delayMs`, or `GLOB=MS`."
     )
@@ -125,13 +125,22 @@ class Changed(Section):
     only: Switch = Field(False, description="Try nothing else, if every file can be placed.")
 
 
+class Only(Section):
+    journeys: Texts = Field([], description="The names of the journeys to follow. ABE then explores nothing.")
+    endpoints: Globs = Field([], description="The endpoints to fault, as `METHOD /path` or globs of the path.")
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.journeys or self.endpoints)
+
+
 class Exclude(Section):
-    urls: Texts = Field([], description="Globs of addresses that ABE never opens.")
+    urls: Globs = Field([], description="Globs of addresses that ABE never opens.")
     selectors: Texts = Field([], description="CSS selectors of controls that ABE never touches.")
 
 
 class Allow(Exclude):
-    urls: Texts = Field([], description="Globs of addresses for which the safety rules are lifted.")
+    urls: Globs = Field([], description="Globs of addresses for which the safety rules are lifted.")
     selectors: Texts = Field([], description="CSS selectors of controls for which the safety rules are lifted.")
     origins: values.Origins = Field([], description="Other origins that ABE may navigate and submit to.")
 
@@ -155,7 +164,7 @@ class Viewport(Section):
 
 class IgnoreRule(Section):
     type: values.TypeName | None = Field(None, description="The anomaly type.")
-    url: Text | None = Field(None, description="A glob of the page's or the request's address.")
+    url: Glob | None = Field(None, description="A glob of the page's or the request's address.")
     message: Text | None = Field(None, description="Text that the description or an error contains.")
 
     @model_validator(mode="after")
@@ -208,6 +217,7 @@ class Settings(Section):
         0, description="The percentage of the endpoints seen that must get a verdict; below it, exit 3."
     )
     changed: Changed | None = Field(None, description="What a change touched.")
+    only: Only = Field(Only(), description="Tests just this part of the app, for a quick loop.")
     app_origins: values.Origins = Field([], description="More origins that are the app itself, such as its API.")
     workers: Annotated[int, Field(ge=1, le=64), WHOLE] | None = Field(
         None, description="Experiments run side by side. Chosen from the cores and memory by default."
@@ -220,6 +230,7 @@ class Settings(Section):
     viewport: Annotated[Viewport, _pair("[xX×]", "width", "height", "WIDTHxHEIGHT, as in 1280x720", Viewport)] = Field(
         Viewport(), description="The size of the page, also as `WIDTHxHEIGHT`."
     )
+    device: Text | None = Field(None, description="A phone or tablet to emulate, by its name in Playwright.")
     start_paths: Texts = Field([], description="More pages to start from, for parts that nothing links to.")
     openapi: Text | None = Field(
         None, description="The app's OpenAPI file, or its path on the app: the writes that there are to reach."
@@ -271,6 +282,15 @@ class Settings(Section):
             basic = BasicAuth(username=unquote(parts.username or ""), password=unquote(parts.password or ""))
             self.auth = (self.auth or Auth()).model_copy(update={"basic": basic})
         return self
+
+    @property
+    def explores(self) -> bool:
+        return self.max_actions != 0 and not self.only.journeys
+
+    @property
+    def is_narrowed(self) -> bool:
+        """So it is bound to miss findings."""
+        return bool(self.shard or (self.changed and self.changed.only) or self.only.is_set)
 
     def moved_to(self, url: str) -> str:
         """The start page on another origin."""

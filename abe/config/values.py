@@ -16,6 +16,8 @@ from abe.model.summary import Writes
 # For the JSON Schema only: editors must not underline `${NAME}` where a number or a choice is expected.
 Variable = Annotated[str, StringConstraints(pattern=r"\$\{.+\}")]
 _DURATION = r"^\s*(-?\d+(?:\.\d+)?)\s*(ms|s|secs?|seconds?|m|mins?|minutes?|h)\s*$"
+_QUOTES = "\"'`“”‘’"
+_BETWEEN_GLOBS = re.compile(rf",(?:\s+|$|(?=[*/{_QUOTES}]|https?:|[A-Z]+ /))(?![^{{}}]*\}})")
 _Duration = Annotated[str, StringConstraints(pattern=_DURATION)]
 
 
@@ -102,9 +104,34 @@ def _as_names(value: object) -> object:
     return [name for item in items for name in re.split(r"[,\n]", str(item)) if name.strip()]
 
 
+def _unquoted(value: object) -> object:
+    """A glob that starts with a star needs quotes in YAML and in a shell, so people type them everywhere."""
+    if not isinstance(value, str):
+        return value
+    found = re.fullmatch(rf"\s*[{_QUOTES}](.*)[{_QUOTES}]\s*", value)
+    return found[1] if found else value
+
+
+def _as_globs(value: object) -> object:
+    """Also with commas between them. One in braces, or within a word, is a part of its glob."""
+    items = as_list(value)
+    if not isinstance(items, list):
+        return items
+    parts = (_BETWEEN_GLOBS.split(each) if isinstance(each, str) else [each] for each in items)
+    return [_unquoted(part) for each in parts for part in each if part != "" or len(each) == 1]
+
+
+def _one_glob(value: object) -> object:
+    globs = _as_globs([_trimmed(value)])
+    assert isinstance(globs, list)
+    if len(globs) > 1:
+        raise ValueError("holds several globs; give each its own entry")
+    return globs[0] if globs else ""
+
+
 def parse_slow_endpoint(text: str) -> dict[str, str]:
     """`GLOB=MS`, split at the last `=` because a glob may hold a query."""
-    pattern, _, delay = text.rpartition("=")
+    pattern, _, delay = str(_unquoted(text)).rpartition("=")
     if not pattern.strip() or not re.match(r"\s*-?\d", delay):
         raise ValueError("must be GLOB=MS, as in **/api/search**=3000")
     return {"pattern": pattern.strip(), "delayMs": delay.strip()}
@@ -129,6 +156,8 @@ Switch = Annotated[bool, _reads(_trimmed, bool | Variable)]
 Verbatim = Annotated[str, _reads(_text, str | float | bool)]
 Text = Annotated[str, StringConstraints(min_length=1), _reads(_trimmed, str)]
 Texts = Annotated[list[Text], many(str)]
+Glob = Annotated[str, StringConstraints(min_length=1), _reads(_one_glob, str)]
+Globs = Annotated[list[Text], _reads(_as_globs, list[str] | str)]
 Url = Annotated[Text, AfterValidator(normalise_url)]
 UrlWithoutLogin = Annotated[Url, AfterValidator(_without_login)]
 Origins = Annotated[list[Annotated[UrlWithoutLogin, AfterValidator(origin)]], many(str)]

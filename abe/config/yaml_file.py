@@ -62,7 +62,7 @@ def read_yaml(path: Path) -> dict[str, object]:
         raise UsageError(_explain(error, path, text)) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise UsageError(f"{path}, line {line}: holds a control character. Save the file as plain text.") from None
+        raise UsageError(f"{path}, line {line}: holds a control character. Save it as plain text in UTF-8.") from None
     except _TooMuch as error:
         raise UsageError(f"{path} {error}, which is too much for settings. Is it the right file?") from None
     except (ValueError, OverflowError):

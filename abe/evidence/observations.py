@@ -128,7 +128,7 @@ class FailedCheck(NamedTuple):
     severity: Severity
 
 
-Moment = Literal["before", "waiting", "early", "end", "fresh"]
+Moment = Literal["before", "waiting", "early", "notice", "end", "fresh"]
 Outcome = Literal["done", "missing", "disabled", "unsafe"]
 
 
@@ -159,6 +159,8 @@ class Observation:
     held_back: list[str] = field(default_factory=list)  # writes that ABE kept from the server, to do them later
     retry_to_come: bool = False  # ABE stopped watching while the app still meant to try again
     control_box: tuple[int, int, int, int] | None = None
+    name: str = ""  # of its control, in a proof
+    by_role: str = ""  # a selector by role and name for its control, in a proof, if that is sure to find it
     overwrote: bool = False  # the field was not empty
     beside_values: bool = False  # nor was some other field of its form
     into_password: bool = False
@@ -219,6 +221,8 @@ class Capture:
     html: str = ""
     lcp_ms: int | None = None
     cls: float | None = None
+    is_small: bool = False  # fit for a cell of the grid, and not for a report
+    screen: Screen | None = None  # as it was read just before
 
 
 @dataclass(frozen=True, slots=True)
@@ -253,7 +257,8 @@ class Trial:
     leaving: Observation | None = None  # the link that was followed while the last step's write was pending
     onlookers: Onlookers | None = None
     fresh: Screen | None = None  # the page loaded anew, which shows what the server has kept
-    # Pictures: before the last step, late in a wait, as the step ended, once the app has had its time, and `fresh`.
+    # Pictures: before the last step, late in a wait, as the step ended, when a late notice came, once the app has had
+    # its time, and `fresh`.
     captures: dict[Moment, Capture] = field(default_factory=dict)
     recording: Recording | None = None  # of a healthy trial
     survey_before: Survey | None = None  # of a healthy trial: the controls before its last step

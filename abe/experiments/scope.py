@@ -1,4 +1,4 @@
-"""Whether an experiment is this run's to try, or is left to another shard, another change or an update of the map."""
+"""Whether an experiment is this run's to try, or is left to another shard, change or update of the map."""
 
 from abe.config.settings import Settings
 from abe.experiments.plan import Experiment, belongs_to
@@ -9,6 +9,8 @@ from abe.judge.cell import Verdict
 
 def why_left_out(settings: Settings, app_map: AppMap, experiment: Experiment, sighting: Sighting) -> Verdict | None:
     memory, focus = app_map.memory, app_map.focus
+    if not memory.choice.has(experiment.occasion.endpoint):
+        return Verdict("--endpoint does not name it", "not_chosen")
     if memory.ways and sighting.team is None:
         # With a map, each shard explores other pages. So what is new there is met by no other.
         is_ours = sighting.standing != "pinned" or memory.owns(experiment.occasion.endpoint) is not False
@@ -21,6 +23,7 @@ def why_left_out(settings: Settings, app_map: AppMap, experiment: Experiment, si
     # A fast machine would find an old bug in such a cell, and blame it on the change at hand.
     sent = memory.sent(experiment.occasion, sighting)
     is_asked_for = experiment.is_named or settings.network_chaos.faults or sighting.team is not None
-    if sent and experiment.name in sent.untried and not (memory.explores_all or sighting.in_focus or is_asked_for):
+    is_asked_for = is_asked_for or sighting.in_focus or bool(memory.choice.globs)
+    if sent and experiment.name in sent.untried and not (memory.explores_all or is_asked_for):
         return Verdict("no update of the map has got to it yet", "unmapped")
     return None

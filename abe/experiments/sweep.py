@@ -61,7 +61,7 @@ class Sweep:
     def __init__(self, runtime: Runtime, app_map: AppMap, queue: Queue, results: Results, prove: Prover) -> None:
         self._runtime, self._app_map, self._queue, self._results, self._prove = runtime, app_map, queue, results, prove
         self._planner = Planner(runtime.settings, app_map, runtime.address.to_user)
-        self._trials = Trials(runtime, "chaos", proves=False)
+        self._trials = Trials(runtime, "chaos", proves=False, fills_cells=True)
         self._attempts = Attempts(self._trials, app_map)
         self._lessons: dict[Occasion, _Lessons] = {}
         self._occasions: dict[str, list[Occasion]] = defaultdict(list)  # by endpoint
@@ -232,6 +232,7 @@ class Sweep:
         if lessons.ways.dead_end and not planned.sighting:
             self._app_map.sightings.open_directly(planned.occasion)
         if evidence and evidence.faulted.observations:
+            self._results.keep_grounds(planned, outcome.judgement, evidence)
             lessons.retried |= evidence.was_retried(sighting.exchange.endpoint)
             self._search_for_polls(planned.occasion, sighting, evidence.healthy)
         if evidence and not findings and planned.occasion.by != "fault":

@@ -4,7 +4,8 @@ What a step has begun is finished first. Then everything gets a first look befor
 value. Within such a round the kinds of record take turns, and so do the things to do to each: find it, create one, open
 it, change it, use its switches and menus, delete it. A kind that lies one link further from the start page gets a third
 as many turns. So does a control whose look-alikes have led to nothing new, and one that says nothing of what it does,
-unless it is a button of a kind that shows neither a way to save nor a tab.
+unless it is a button of a kind that shows neither a way to save nor a tab. Once a menu has led to a new write, the
+menus beside it go next, until one leads to none.
 """
 
 import zlib
@@ -67,6 +68,7 @@ class Agenda:
         self._alike_seen: set[str] = set()
         self._alike_tried: Counter[str] = Counter()
         self._setbacks: Counter[str] = Counter()  # of look-alikes: those that led to nothing, less those that did
+        self._fruitful: set[str] = set()  # the signatures of such menus
         self._visited: set[str] = set()  # kinds
         self._with_leads: set[str] = set()  # kinds that show a way to save, or a tab
         self._failed: dict[tuple[str, str], str] = {}  # forms that sent nothing, and saving controls that were gone
@@ -153,6 +155,7 @@ class Agenda:
         self._chains.add(task, follows_up=bool(begun))
         self._turns[task.kind, self._purpose(task)] += not begun
         self._alike_tried[task.alike] += 1
+        self._fruitful.discard(task.signature)
         self._looks[task.key] += 1
         self._last, self._has_found = task, False
         if here is None:
@@ -169,6 +172,8 @@ class Agenda:
         self._controls.end(task)
         for opener in self._chains.tasks[:-1] if met_a_write else ():
             self._setbacks[opener.alike] = min(self._setbacks[opener.alike], 0)
+            if opener.purpose == Purpose.USE and opener.signature and not opener.saves:
+                self._fruitful.add(opener.signature)
         self._chains.learn(sent or {}, has_found=met_a_write or self._has_found or not was_done)
         was_worth_it = was_done and (met_a_write or (self._has_found and not (task.form and task.saves)))
         setbacks = self._setbacks[task.alike] + (-1 if was_worth_it else 1)
@@ -262,10 +267,11 @@ class Agenda:
         distance = max(distance, purpose == Purpose.DELETE)  # The start page's many other tasks need the record.
         leads_to_a_new_record = task.is_link and purpose == Purpose.CREATE and task.doubt == Doubt.NONE
         distance += max(self._setbacks[task.alike], 0) - (distance > 1 and (is_wanted or leads_to_a_new_record))
+        turn = (self._turns[task.kind, purpose] + 1) * _TURNS_PER_LINK**distance
         return Rank(
             round=self._round(task),
             is_unchanged=not (task.in_focus or self._controls.is_urgent(task)),
-            turn=(self._turns[task.kind, purpose] + 1) * _TURNS_PER_LINK**distance,
+            turn=0 if task.signature in self._fruitful else turn,
             purpose=purpose,
             doubt=task.doubt,
             is_unnamed=not is_wanted,

@@ -30,6 +30,7 @@ _LEAST_SHARE_LEFT = 0.1
 _SHARE_FOR_PROOFS = 0.25
 _NO_MORE_TIME = "the rest of maxSeconds was needed to test what it had found"
 _VERDICTS_FIRST = "the rest of maxSeconds was needed for the endpoints of the map"
+_ALL_MET = "it had met all that was asked for"
 # Playwright and Chromium keep a little of every page until its context closes.
 _STEPS_PER_TAB = 250
 
@@ -48,7 +49,7 @@ class Explorer:
         self._tried_again: Work | None = None
         self._performer = Performer(runtime, app_map, self.agenda, self._filler)
         starts = [Task(path, Purpose.FIND, Step.navigate(runtime.url(path))) for path in ["", *settings.start_paths]]
-        self._first: deque[Work] = deque([*settings.journeys, *starts])
+        self._first: deque[Work] = deque([*settings.journeys, *([] if settings.only.journeys else starts)])
         if memory.stored:
             app_map.kinds.remember({kind: each.distance for kind, each in memory.stored.controls.items()})
         self._retracer = Retracer(runtime, app_map)
@@ -76,6 +77,8 @@ class Explorer:
         memory, met = self._app_map.memory, self._app_map.sightings.endpoints
         due = [name for way in self.itinerary.due for name, sent in way.sends.items() if sent.write]
         stored = [name for name in (*memory.writes_stopped(), *due) if memory.owns(name) and name not in met]
+        if self._runtime.settings.only.is_set:
+            return list(dict.fromkeys(stored))
         if self._is_narrow:
             return list(dict.fromkeys([*stored, *self.agenda.unreached(is_narrow=True).values()]))
         listed = self.named_writes.unmet(
@@ -85,6 +88,8 @@ class Explorer:
 
     @property
     def unexplored(self) -> int:
+        if self._app_map.stop_reason == _ALL_MET:
+            return 0
         return len(self.agenda.first_looks(self._is_narrow)) + len(self.itinerary.due)
 
     @property
@@ -114,6 +119,9 @@ class Explorer:
         focus = self._app_map.focus
         while walker.steps_done < _STEPS_PER_TAB:
             sweeps = self._runtime.settings.network_chaos.sweeps
+            if self._has_met_all_chosen:
+                self._app_map.stop_reason = _ALL_MET
+                return
             if not self._has_to_go_on and is_time_up(sweeps and self.agenda.has_saves_left(self._is_narrow)):
                 self._app_map.stop_reason = _NO_MORE_TIME
                 return
@@ -142,6 +150,16 @@ class Explorer:
                     self._tried_again = work
                     self._first.appendleft(work)
                 return
+
+    @property
+    def _has_met_all_chosen(self) -> bool:
+        memory = self._app_map.memory
+        if self._first or memory.has_all_chosen:  # The map may have several ways to one.
+            return False
+        sound = (each.endpoint for each, sighting in self._app_map.sightings.best.items() if sighting.is_sound)
+        return bool(self._runtime.settings.only.journeys) or bool(
+            memory.choice.globs and memory.choice.is_all_in(set(sound))
+        )
 
     @property
     def _has_to_go_on(self) -> bool:

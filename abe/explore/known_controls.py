@@ -1,13 +1,12 @@
 """Which controls the stored map has seen, and so which of them this run has to try."""
 
-import zlib
 from collections.abc import Callable, Collection
 from functools import lru_cache
 
 from abe.explore.routes import Route
 from abe.explore.tasks import Purpose, Task
 from abe.model.made_up_values import without_words
-from abe.model.stored_map import StoredMap
+from abe.model.stored_map import StoredMap, id_of
 
 _MOST_KEPT = 20_000
 
@@ -15,11 +14,13 @@ _MOST_KEPT = 20_000
 @lru_cache(maxsize=_MOST_KEPT)
 def digest_of(key: tuple[str, str]) -> str:
     """Of a task's control, which is long and holds the page's own text."""
-    return f"{zlib.crc32(without_words(' '.join(key)).encode(errors='replace')):08x}"
+    return id_of(without_words(" ".join(key)))
 
 
 class KnownControls:
-    def __init__(self, stored: StoredMap | None = None, *, explores_all: bool = True) -> None:
+    def __init__(
+        self, stored: StoredMap | None = None, *, explores_all: bool = True, explores_new: bool = True
+    ) -> None:
         kinds, ways = (stored.controls.values(), stored.ways) if stored else ((), ())
         self.tried = {each for kind in kinds for each in kind.tried.split()}  # by earlier runs
         self.seen = self.tried.union(*(each.seen.split() for each in kinds), *(each.untried.split() for each in ways))
@@ -27,7 +28,7 @@ class KnownControls:
         self.taken: set[str] = set()  # in this run
         self.unfinished: set[str] = set()  # as when the time ended in the middle of a form
         self.healing: Callable[[], Collection[str]] = frozenset  # gives the kinds in which a lost way is looked for
-        self._explores_all = explores_all
+        self._explores_all, self._explores_new = explores_all, explores_new
         self._of_another_shard: set[str] = set()
 
     def meet(self, task: Task) -> None:
@@ -64,5 +65,5 @@ class KnownControls:
         if self._explores_all or task.way:
             return True
         digest = digest_of(task.control)
-        is_new = digest not in self.seen and digest not in self._of_another_shard
+        is_new = self._explores_new and digest not in self.seen and digest not in self._of_another_shard
         return not looks and (is_new or self.is_urgent(task))

@@ -9,6 +9,7 @@ from abe.config.settings import Shard
 from abe.explore.known_controls import KnownControls
 from abe.explore.sharing import split
 from abe.explore.sightings import Occasion, Sighting, Standing
+from abe.model.choice import Choice
 from abe.model.endpoints import fold_names
 from abe.model.steps import Step
 from abe.model.stored_map import Sent, StoredMap, Way
@@ -29,12 +30,17 @@ class Memory:
         *,
         explores_all: bool = True,
         shard: Shard | None = None,
+        choice: Choice | None = None,
         as_live: Callable[[str], str] = str,
     ) -> None:
         """One that `explores_all` goes on from where the map ends. `as_live` puts a name's secrets back."""
         self.stored, self.explores_all = stored, explores_all or stored is None
         self.ways = {way.id: _with_live_names(way, as_live) for way in stored.ways} if stored else {}
-        self.controls = KnownControls(stored, explores_all=self.explores_all)
+        self.choice = choice or Choice()
+        listed = [(endpoint, sent) for way in self.ways.values() for endpoint, sent in way.sends.items()]
+        # An endpoint that the map lacks lies behind a new control, which may be on any page.
+        self.has_all_chosen = bool(self.choice.globs) and not self.choice.unmet([name for name, _ in listed])
+        self.controls = KnownControls(stored, explores_all=self.explores_all, explores_new=not self.has_all_chosen)
         self.controls.healing = lambda: self._healing
         self.endings: dict[str, Ending] = {}
         self.met: set[Entry] = set()  # by their own way
@@ -45,8 +51,11 @@ class Memory:
         self._healing: set[str] = set()
         self._journeys = {way.journey: way.id for way in self.ways.values() if way.journey is not None}
         self._names = {name for way in self.ways.values() for name in way.names}
-        listed = [(endpoint, sent) for way in self.ways.values() for endpoint, sent in way.sends.items()]
         self._endpoints = {name: endpoint for endpoint, sent in listed for name in (sent.request or endpoint, endpoint)}
+        self._ways_to: dict[str, set[str]] = defaultdict(set)
+        for way in self.ways.values():
+            for endpoint in way.sends:
+                self._ways_to[endpoint].add(way.id)
         self.shard = shard.index if shard else 1
         self._shards = split([each for each in self.ways.values() if each.steps], shard.count if shard else 1)
 
@@ -54,11 +63,13 @@ class Memory:
         return endpoint in self._endpoints
 
     def owns_way(self, way: Way) -> bool:
-        return self._shards[0].get(way.id) == self.shard
+        """Whether it is this run's to look for new controls on it."""
+        return self._shards[0].get(way.id) == self.shard and not self.has_all_chosen
 
     def owns(self, endpoint: str) -> bool | None:
-        """Whether it is this shard's, if the map tells."""
-        return self._shards[1][endpoint] == self.shard if endpoint in self._shards[1] else None
+        """Whether it is this run's, if the map tells."""
+        shard = self._shards[1].get(endpoint)
+        return None if shard is None else shard == self.shard and self.choice.has(endpoint)
 
     def sent(self, occasion: Occasion, sighting: Sighting) -> Sent | None:
         way = self.ways.get(sighting.way or "")
@@ -110,9 +121,7 @@ class Memory:
 
     def _is_awaited(self, endpoint: str | None) -> bool:
         """A way to it has yet to be gone, whose place no other should take."""
-        return self.explores_all and any(
-            endpoint in each.sends for each in self.ways.values() if each.id not in self.endings
-        )
+        return self.explores_all and not self._ways_to.get(endpoint or "", set()) <= self.endings.keys()
 
     def _look_for(self, missing: dict[Entry, set[str]]) -> None:
         self.missing, self._healing = missing, set().union(*missing.values())

@@ -238,6 +238,8 @@ class Offers:
         # Where only a class or an id has made it seem to save, so has it for its neighbours.
         said = name_of(control) if purpose not in (Purpose.OPEN, Purpose.OTHER, Purpose.LAST) else ""
         is_of_a_record = not said and (control.in_row or control.is_option or not control.is_button)
+        # An editor's Save is still that where a side panel has brought some fields of its own.
+        is_the_pages_save = saves or (control.selector in self._ends_of_forms and not control.in_dialog)
         return replace(
             task,
             known_as=f"{verb} {control.signature}" if is_of_a_record else "",
@@ -248,7 +250,10 @@ class Offers:
             most_alike=12 if verb != "click" or control.is_option else 60,
             signature=f"{'' if control.furniture else page_family(self._screen.url)} {verb} {control.signature}",
             chooses=control.is_option,
-            commits=saves and control.is_button and not control.in_row and bool(SAVES.fullmatch(control.label)),
+            commits=is_the_pages_save
+            and control.is_button
+            and not control.in_row
+            and bool(SAVES.fullmatch(control.label)),
         )
 
     def _wraps_a_button(self, control: Control) -> bool:

@@ -106,8 +106,11 @@ class Performer:
         def waits() -> bool:
             return not any(each.role or each.top_level for each in walker.tab.current.asked)
 
-        if waits() and walker.shows(choice.selector):
-            await walker.do(Step(action_type="press", value="Tab"))
+        # In a list with a search field, Tab only moves on within it. In a dialog, Escape would close that too.
+        in_dialog = walker.tab.current.in_dialog
+        for key in ("Tab",) if in_dialog else ("Tab", "Escape"):
+            if waits() and walker.shows(choice.selector):
+                await walker.do(Step(action_type="press", value=key))
         if waits() and (submission := self._submission(walker)):
             await self._perform(walker, submission)
 

@@ -1,20 +1,15 @@
 """Takes out of a step what belongs to one run, and puts it back: hosts, secrets, made-up words and ids."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from urllib.parse import quote, urlsplit
 
 from abe.model.endpoints import origin
 from abe.model.stand_ins import HIDDEN, filled
-from abe.model.steps import Step
+from abe.model.steps import Step, changed_texts
 from abe.model.stored_map import PLACEHOLDER
 from abe.redaction import named_secrets
 from abe.runtime.runtime import Runtime
-
-
-def changed_texts(step: Step, change: Callable[[str], str]) -> Step:
-    texts = {name: change(value) for name, value in step if isinstance(value, str) and name != "action_type"}
-    return step.model_copy(update=texts)
 
 
 class Placeholders:

@@ -1,52 +1,41 @@
 """A text that fits the `pattern` of a field."""
 
 import re
-import string
+from random import Random
+from typing import Any
 
-_ATOM = re.compile(r"\\p\{\w+\}|\\.|\[(?:\\.|[^\]\\])+\]|[^()|]", re.DOTALL)
-_REPEAT = re.compile(r"(?:\{(\d+)(,?)(\d*)\}|([*+?]))\??")
-_GROUP_START = re.compile(r"\((\?(?:[:=!]|<[=!]|<\w+>))?")
-_ALPHABET = "a1A" + string.ascii_letters + string.digits + "-_.@ " + string.punctuation
+from rstr.xeger import Xeger
+
 _LONGEST = 200
+_MOST_WORK = 500_000  # in characters to choose from. The pattern is the page's, and may ask for millions.
+
+
+class _Plainest(Random):
+    """Chooses in place of chance: the commonest character, and as many as the field wants."""
+
+    def __init__(self, wanted: int) -> None:
+        super().__init__()
+        self._wanted, self._left = wanted, _MOST_WORK
+
+    def randint(self, a: int, b: int) -> int:
+        times = 0 if b == 1 and not a else min(max(a, self._wanted), b)
+        self._spend(times * _MOST_WORK // (2 * _LONGEST))
+        return times
+
+    def choice(self, seq: Any) -> Any:
+        self._spend(len(seq))
+        return next((each for each in "a1A" if each in seq), None) or (min(seq) if isinstance(seq[0], str) else seq[0])
+
+    def _spend(self, work: int) -> None:
+        self._left -= work
+        if self._left < 0:
+            raise OverflowError
 
 
 def sample_matching(pattern: str, least: int = 0) -> str:
-    """A best effort: the caller checks the result. Look-aheads are ignored."""
+    """A best effort: the caller checks the result."""
+    in_python = re.sub(r"\(\?<(?=\w)", "(?P<", re.sub(r"\\p\{\w+\}", r"\\w", pattern))
     try:
-        return _sequence(pattern, 0, max(least, 3))[0][:_LONGEST]
-    except (re.error, RecursionError):
+        return Xeger(_Plainest(min(max(least, 3), _LONGEST))).xeger(in_python)[:_LONGEST]
+    except (re.error, RecursionError, OverflowError, LookupError):
         return ""
-
-
-def _sequence(pattern: str, position: int, wanted: int) -> tuple[str, int]:
-    """The first alternative from `position` on, and where its group ends."""
-    text, chosen = "", False
-    while position < len(pattern) and pattern[position] != ")":
-        if pattern[position] == "|":
-            chosen, position = True, position + 1
-            continue
-        if group := _GROUP_START.match(pattern, position):
-            piece, position = _sequence(pattern, group.end(), wanted)
-            piece, position = "" if (group[1] or "").endswith(("=", "!")) else piece, position + 1
-        elif atom := _ATOM.match(pattern, position):
-            piece, position = _character(atom[0]), atom.end()
-        if repeat := _REPEAT.match(pattern, position):
-            piece, position = piece * _times(repeat, wanted), repeat.end()
-        text = text if chosen else (text + piece)[:_LONGEST]
-    return text, position
-
-
-def _times(repeat: re.Match[str], wanted: int) -> int:
-    if repeat[4]:
-        return 0 if repeat[4] == "?" else wanted
-    most = int(repeat[3] or _LONGEST) if repeat[2] else int(repeat[1])
-    return min(max(int(repeat[1]), wanted), most, _LONGEST)
-
-
-def _character(atom: str) -> str:
-    if atom in ("^", "$", r"\b"):
-        return ""
-    if len(atom) == 1 and atom != ".":
-        return atom
-    expression = re.compile(re.sub(r"\\p\{\w+\}", r"\\w", atom))
-    return next((letter for letter in _ALPHABET if expression.fullmatch(letter)), atom[1:2])

@@ -46,7 +46,7 @@ class Retracer:
             await self._go(walker, save, is_the_goal=False)
         ending, _ = await self._go(walker, way, is_the_goal=True)
         if is_last_try and way.makers and ending != "refused" and memory.missed_by(way):
-            for maker in self._makers_behind(way):  # Another way may have closed its record, or put it away.
+            for maker in way.makers_behind(memory.ways):  # Another way may have closed its record, or put it away.
                 self._made.pop(maker, None)
             ending, _ = await self._go(walker, way, is_the_goal=True)
         if has_ended := ending == "refused" or is_last_try or not memory.missed_by(way):
@@ -56,7 +56,7 @@ class Retracer:
     async def _go(self, walker: Walker, way: Way, *, is_the_goal: bool) -> tuple[Ending, dict[str, str]]:
         """Returns the words that it has typed too."""
         values: dict[str, str] = {}
-        outer = {each for maker in way.makers for each in self._makers_behind(self._memory.ways[maker])}
+        outer = {each for maker in way.makers for each in self._memory.ways[maker].makers_behind(self._memory.ways)}
         for maker in sorted(way.makers, key=lambda each: each not in outer):
             # What is to be deleted is made for that alone, since other ways come back to their records.
             is_spent = way.deletes and maker not in outer
@@ -148,9 +148,6 @@ class Retracer:
         has_typed = walker.tab.current.step.action_type == "fill"
         may_go_on = Caution.of(self._runtime).may_retrace(step, control, walker.whole_screen, has_typed=has_typed)
         return None if may_go_on else "refused"
-
-    def _makers_behind(self, way: Way) -> set[str]:
-        return set(way.makers).union(*(self._makers_behind(self._memory.ways[each]) for each in way.makers))
 
     def _saves_before(self, way: Way) -> list[Way]:
         """As "Lock" before "Unlock", or a full cart before the checkout. They may be another shard's, or unchanged."""

@@ -328,9 +328,10 @@ class Walker:
                 healthy.captures["end"] = await self._runtime.capture(self.tab, html=False)
         app_map.learn(observation, whole)
         self.sent |= {each.endpoint: each.writes for each in observation.asked if each.role and task}
-        for finding in (
-            () if self.leg and _opens_what_is_gone(observation) else judge_step(observation, self._runtime.typed)
-        ):
+        choice = app_map.memory.choice
+        is_chosen = not choice.globs or any(choice.has(each.endpoint) for each in observation.exchanges)
+        counts = is_chosen and not (self.leg and _opens_what_is_gone(observation))
+        for finding in judge_step(observation, self._runtime.typed) if counts else ():
             if finding.cause in app_map.suspicions:
                 app_map.suspect_again(finding, route, observation)
             elif len(app_map.suspicions) < MOST_SUSPICIONS:

@@ -5,7 +5,7 @@ import pkgutil
 
 from abe.faults.kind import Kind
 from abe.model.errors import UsageError
-from abe.model.faults import Fault
+from abe.model.faults import THROTTLES, Fault
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")
@@ -33,3 +33,10 @@ def describe(fault: Fault, overlaps: bool = False) -> str:
     if overlaps and fault.kind == "delay":
         return f"held {requests} back until the next step had been done"
     return kind_of(fault).describe(fault, requests)
+
+
+def meaning_of(column: str) -> str:
+    """A sentence that explains a column of the grid."""
+    if column == "together":
+        return "All the faults that the settings name, at once."
+    return KINDS["throttle" if column in THROTTLES else column].meaning if column in (*KINDS, *THROTTLES) else ""

@@ -1,5 +1,3 @@
-"""The connection ends halfway through an answer that the page reads as it comes."""
-
 import re
 
 from abe.evidence.observations import Exchange
@@ -9,6 +7,7 @@ from abe.model.faults import Fault
 
 class CutBody(Kind):
     name = "cut body"
+    meaning = "The connection ends halfway through an answer that the page reads as it comes."
     stored_as = "cut_body"
     order = (9, 6)
     worst = "medium"

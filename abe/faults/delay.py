@@ -1,5 +1,3 @@
-"""The endpoint is slow."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import SWEEP_DELAY_MS, Effect, Kind, Target, seconds
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class Delay(Kind):
     name = "delay"
+    meaning = "The endpoint is slow."
     stored_as = "delay"
     transports = ("script", "socket")
     order = (4, 2.5)

@@ -1,5 +1,3 @@
-"""The connection breaks before the request arrives. For a third party's script, that is an ad blocker."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class Drop(Kind):
     name = "drop"
+    meaning = "The connection breaks before the request arrives, or an ad blocker stops a script."
     stored_as = "drop"
     order = (5, 4)
 

@@ -1,5 +1,3 @@
-"""The call fails the way that GraphQL, JSON-RPC and batched tRPC do: with a 200 that carries an error."""
-
 import json
 
 from abe.evidence.observations import Exchange
@@ -38,6 +36,7 @@ def _trpc_error(batch: Batch, *, as_lines: bool) -> str:
 
 class ErrorIn200(Kind):
     name = "200 error"
+    meaning = "The answer is a 200 that carries an error, as in GraphQL, JSON-RPC and tRPC."
     stored_as = "error_in_200"
     order = (2, 3)
 

@@ -1,5 +1,3 @@
-"""One poll among many fails."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class FailedPoll(Kind):
     name = "failed poll"
+    meaning = "One poll among many fails."
     stored_as = "failed_poll"
     order = (20, 3)
     only_shows = ("silent_failure", "retry_storm", "external_service_crash")

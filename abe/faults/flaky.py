@@ -1,5 +1,3 @@
-"""The first try fails, and the next works."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class Flaky(Kind):
     name = "flaky"
+    meaning = "The first try fails, and the next works."
     stored_as = "flaky"
     order = (11, 9)
     follows = ("drop",)

@@ -1,5 +1,3 @@
-"""A sign-in gateway answers a save with its own page, and with a 200."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
@@ -9,6 +7,7 @@ _PAGE = "<!DOCTYPE html><html><head><title>Sign in</title></head><body><h1>Sign 
 
 class HtmlPage(Kind):
     name = "html page"
+    meaning = "A sign-in gateway answers a save with its own page, and with a 200."
     stored_as = "html_page"
     order = (8, 20)
     only_shows = ("false_success",)

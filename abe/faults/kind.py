@@ -65,6 +65,7 @@ def seconds(fault: Fault) -> str:
 
 class Kind:
     name: str
+    meaning = ""  # of its column, in a sentence for people
     form_of = ""  # the kind whose column it shares, in the grid and in the settings
     transports: tuple[Transport, ...] = ("script",)
     stored_as = ""  # `Fault.kind` in reports. A kind that only arranges another's fault has none

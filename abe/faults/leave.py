@@ -1,5 +1,3 @@
-"""A save is slow, and the person follows a link."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
@@ -9,6 +7,7 @@ _HOLD_MS = 15_000  # ABE ends it once the link has been followed.
 
 class Leave(Kind):
     name = "leave"
+    meaning = "A save is slow, and the person follows a link."
     stored_as = "leave"
     order = (5, 20)
     leaves = True

@@ -1,5 +1,3 @@
-"""The server saves, and its answer never arrives."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.calls import MESSAGE
@@ -8,6 +6,7 @@ from abe.model.faults import Fault
 
 class LostAnswer(Kind):
     name = "lost answer"
+    meaning = "The server saves, and its answer never arrives."
     stored_as = "lost_answer"
     transports = ("script", "socket")
     order = (6, 20)

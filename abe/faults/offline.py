@@ -1,5 +1,3 @@
-"""The browser has no network, and knows it."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class Offline(Kind):
     name = "offline"
+    meaning = "The browser has no network, and knows it."
     stored_as = "offline"
     order = (3, 3)
 

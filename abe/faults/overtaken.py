@@ -1,5 +1,3 @@
-"""A request is slow, and a newer one of the same sort gets there first: a second search, or a second autosave."""
-
 from abe.faults.kind import SWEEP_DELAY_MS, Kind, Target
 from abe.model.faults import Fault
 from abe.model.steps import Step
@@ -7,6 +5,7 @@ from abe.model.steps import Step
 
 class Overtaken(Kind):
     name = "overtaken"
+    meaning = "A request is slow, and a newer one gets there first, such as a second search."
     takes_a_rival = True
     order = (1, 1)
     needs_the_server = needs_an_answer = True

@@ -1,5 +1,3 @@
-"""The server asks the app to slow down."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class RateLimit(Kind):
     name = "429"
+    meaning = "The server asks the app to slow down."
     stored_as = "rate_limit"
     order = (7, 5)
 

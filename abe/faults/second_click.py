@@ -1,5 +1,3 @@
-"""A save is slow, and the person clicks again."""
-
 from abe.faults.kind import SWEEP_DELAY_MS, Kind, Target
 from abe.model.faults import Fault
 from abe.model.steps import Step
@@ -7,6 +5,7 @@ from abe.model.steps import Step
 
 class SecondClick(Kind):
     name = "second click"
+    meaning = "A save is slow, and the person clicks again."
     transports = ("script", "socket")
     order = (1, 20)
     needs_the_server = True

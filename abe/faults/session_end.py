@@ -1,5 +1,3 @@
-"""The login has ended by the time that the person saves."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class SessionEnd(Kind):
     name = "401"
+    meaning = "The login has ended by the time that the person saves."
     stored_as = "session_end"
     order = (2, 20)
     ends_login = True

@@ -1,5 +1,3 @@
-"""A WebSocket loses its connection."""
-
 from abe.faults.kind import Kind, Target
 from abe.model.endpoints import endpoint_name
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class SocketClose(Kind):
     name = "socket close"
+    meaning = "A WebSocket loses its connection."
     stored_as = "socket_close"
     transports = ("socket",)
     order = (3, 2)

@@ -1,5 +1,3 @@
-"""The page's WebSockets are down when the person acts, and come back later."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target
 from abe.model.faults import Fault
@@ -7,6 +5,7 @@ from abe.model.faults import Fault
 
 class SocketDown(Kind):
     name = "socket down"
+    meaning = "The page's WebSockets are down when the person acts, and come back later."
     stored_as = "socket_down"
     transports = ("socket",)
     order = (0.5, 20)

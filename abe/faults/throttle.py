@@ -1,11 +1,10 @@
-"""The whole network is slow. Only `profile` asks for this."""
-
 from abe.faults.kind import Kind
 from abe.model.faults import Fault
 
 
 class Throttle(Kind):
     name = "throttle"
+    meaning = "The whole network is slow."
     stored_as = "throttle"
     transports = ("script", "form")
     order = (20, 20)

@@ -1,5 +1,3 @@
-"""The request waits, and then fails."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, seconds
 from abe.model.faults import Fault
@@ -9,6 +7,7 @@ _WAIT_MS = 3000
 
 class Timeout(Kind):
     name = "timeout"
+    meaning = "The request waits, and then fails."
     stored_as = "timeout"
     order = (10, 8)
     follows = ("delay", "drop")

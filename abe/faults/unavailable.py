@@ -1,5 +1,3 @@
-"""The endpoint is down."""
-
 from abe.evidence.observations import Exchange
 from abe.faults.kind import Effect, Kind, Target, answering
 from abe.model.faults import Fault
@@ -9,6 +7,7 @@ _PAGE = "<!DOCTYPE html><html><head><title>503</title></head><body><h1>503 Servi
 
 class Unavailable(Kind):
     name = "503"
+    meaning = "The endpoint is down."
     stored_as = "unavailable"
     transports = ("script", "form")
     order = (0, 0)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from abe.browser.channel import clock, spawn
@@ -44,6 +45,7 @@ class Terms(NamedTuple):
     find_ms: float
     proves: bool
     captures: bool
+    small: bool  # Its pictures are only for the grid.
 
 
 async def load_afresh(runtime: Runtime, terms: Terms, tab: Tab, trial: Trial, url: str) -> None:
@@ -54,7 +56,7 @@ async def load_afresh(runtime: Runtime, terms: Terms, tab: Tab, trial: Trial, ur
     await runtime.perform(tab, Step.navigate(url), 0, terms.during)
     trial.fresh = await tab.look()
     if terms.captures:
-        trial.captures["fresh"] = await runtime.capture(tab, html=False)
+        trial.captures["fresh"] = replace(await runtime.capture(tab, html=False, small=terms.small), screen=trial.fresh)
 
 
 class TrialRun:
@@ -76,7 +78,7 @@ class TrialRun:
         self._trial, self._twin, self._emptier = trial, twin, emptier
         self._is_live, self._source = playing is None, playing or twin
         self._kinds = list(map(kind_of, trial.faults))
-        self._watcher = Watcher(tab, runtime, captures_wait=terms.captures and twin is not None)
+        self._watcher = Watcher(tab, runtime, captures_wait=terms.captures and twin is not None, small=terms.small)
         recording = self._source and self._source.recording
         tab.interceptor.playback = Playback(recording) if recording else None
         tab.interceptor.plays_reads = tab.interceptor.plays_writes = not self._is_live
@@ -207,7 +209,10 @@ class TrialRun:
             await self._tab.until_shown(step, self._find_ms) if step.selector else (None, False)
         )
         if self._terms.captures and step.action_type != "navigate" and (self._twin or not self._tab.time.may_skip):
-            self._trial.captures["before"] = await self._watcher.capture(html=False)
+            twin = self._twin if self._terms.small else None  # The screen before a fault is the same for all faults.
+            capture = (twin and twin.captures.get("before")) or await self._watcher.capture(html=False)
+            for trial in filter(None, (self._trial, twin)):
+                trial.captures["before"] = capture
         return box
 
     async def _survey_before(self) -> Survey | None:
@@ -249,19 +254,24 @@ class TrialRun:
         trial, watcher, step = self._trial, self._watcher, self._trial.last
         adopt_roles([step], twin)
         # An error is reported even if there is no time to prove it, and then needs its picture.
-        if self._terms.captures or step.exceptions or any(each.failed and not each.injected for each in step.asked):
-            trial.captures["end"] = await watcher.capture(html=self._terms.proves or not self._terms.captures)
+        has_an_error = bool(step.exceptions) or any(each.failed and not each.injected for each in step.asked)
+        is_for_a_report = self._terms.proves or has_an_error
+        if self._terms.captures or has_an_error:
+            trial.captures["end"] = await watcher.capture(html=is_for_a_report)
+        watcher.pictured = step.after if self._terms.small else None
         if watcher.during_wait:
             trial.captures["waiting"] = watcher.during_wait
         early, so_far = step.after, Evidence(trial, twin)
         has_no_retry = so_far.failed_form or any(each.is_of_a_poll for each in self._kinds)
         if has_no_retry or self._is_a_storm() or not await linger(self._tab, so_far):
             return
-        final = await watcher.look()
+        final, watcher.pictured = await watcher.look(), None
+        if watcher.of_a_notice:
+            trial.captures["notice"] = watcher.of_a_notice
         if self._terms.captures and early and final and final.nodes != early.nodes:
             trial.captures["early"], trial.captures["end"] = (
                 trial.captures["end"],
-                await watcher.capture(self._terms.proves),
+                await watcher.capture(is_for_a_report),
             )
 
     async def _follow_up(self, so_far: Evidence, survey_before: Survey | None) -> None:
@@ -276,7 +286,9 @@ class TrialRun:
             retrier = Retrier(self._runtime, self._terms.during, tab, so_far, survey_before)
             trial.retried = await retrier.retry(is_live=self._is_live, login_has_ended=kinds[0].ends_login)
             if so_far.failed_form and self._terms.captures:
-                trial.captures["end"] = await self._runtime.capture(tab, html=self._terms.proves)
+                trial.captures["end"] = await self._runtime.capture(
+                    tab, html=self._terms.proves, small=self._terms.small
+                )
         if (
             self._is_live
             and any(
@@ -301,8 +313,9 @@ class TrialRun:
         self.met_login |= done.loaded and await self._is_at_login(done.after)
         if recording := tab.traffic.recorder.recording:
             trial.recording = recording.so_far(reads_among(trial.observations))
-        if self._terms.captures or trial.writes:
-            trial.captures["end"] = await self._watcher.capture(html=not tab.time.may_skip)
+        if self._terms.captures or trial.writes:  # A proof does not do a write again for the sake of its picture.
+            small = self._terms.small and not trial.writes
+            trial.captures["end"] = await self._runtime.capture(tab, html=not (tab.time.may_skip or small), small=small)
         wrote = any(each.writes and each.succeeded for each in done.asked)
         # A journey that writes on its way makes its own control.
         prepared = any(each.writes for step in trial.observations[:-1] for each in step.asked if not step.loaded)

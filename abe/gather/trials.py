@@ -31,11 +31,15 @@ _BETWEEN_LOOKS_MS = 2500
 
 
 class Trials:
-    def __init__(self, runtime: Runtime, during: Pass, *, proves: bool, find_ms: float = 3000) -> None:
+    def __init__(
+        self, runtime: Runtime, during: Pass, *, proves: bool, find_ms: float = 3000, fills_cells: bool = False
+    ) -> None:
+        """One that `fills_cells` takes small pictures."""
         self.runtime, self.proves = runtime, proves
         self.keeps_in = Path(folder) if (folder := os.environ.get("ABE_KEEP_TRIALS")) else None
         self._standard: tuple[Journey, int, Trial] | None = None
-        self._terms = Terms(during, find_ms, proves, proves or bool(self.keeps_in))
+        in_full = proves or bool(self.keeps_in)
+        self._terms = Terms(during, find_ms, proves, in_full or fills_cells, fills_cells and not in_full)
 
     @cached_property
     def quick(self) -> "Trials":
@@ -106,8 +110,8 @@ class Trials:
         async with self._replay(healthy) as (tab, trial):
             if not (trial.complete and trial.last.after):
                 return None, ()
-            if self.keeps_in and "end" not in healthy.captures:
-                healthy.captures["end"] = await self.runtime.capture(tab, html=False)
+            if self.quick._terms.captures and "end" not in healthy.captures:
+                healthy.captures["end"] = await self.runtime.capture(tab, html=False, small=self._terms.small)
             looked, until = trial.last.after.at, tab.time.now() + _LEFT_ALONE_MS
             while tab.time.now() < until and await tab.waiter.pass_time(until - tab.time.now(), least_ms=1000):
                 if tab.time.now() - looked > _BETWEEN_LOOKS_MS and (screen := await tab.look()):

@@ -12,6 +12,7 @@ from abe.imports.recording import read_recording
 from abe.imports.trace import read_trace
 from abe.model.errors import UsageError
 from abe.model.steps import Step
+from abe.model.summary import first_few
 
 __all__ = ["ImportedJourney", "password_name", "with_imports"]
 
@@ -25,7 +26,7 @@ def with_imports(settings: Settings) -> Settings:
 
     Raises UsageError for a file that is missing, broken, too big or of an unknown version.
     """
-    if all(journey.steps for journey in settings.journeys):
+    if all(journey.steps for journey in settings.journeys) and not settings.only.journeys:
         return settings
     ready = settings.model_copy(deep=True)
     entries = [each for journey in settings.journeys for each in _read(journey)]
@@ -37,7 +38,7 @@ def with_imports(settings: Settings) -> Settings:
     take_login(drafts, ready)
 
     journeys = (each.finish() if isinstance(each, Draft) else each for each in entries)
-    ready.journeys = _without_repeats([each for each in journeys if each])
+    ready.journeys = _without_repeats(_chosen([each for each in journeys if each], settings.only.journeys))
     ready.warnings[:] = dict.fromkeys(ready.warnings)
     return ready
 
@@ -45,6 +46,18 @@ def with_imports(settings: Settings) -> Settings:
 def password_name(step: Step) -> str:
     """For a password that only the page shows to be one. A replay finds it again by this name."""
     return f"{_PASSWORD_NAME}_{zlib.crc32((step.selector or '').encode(errors='replace')):08X}"
+
+
+def _chosen(journeys: list[NamedJourney], names: list[str]) -> list[NamedJourney]:
+    def is_called(journey: NamedJourney, name: str) -> bool:
+        """A test goes by its own title too, without its file."""
+        return f" › {journey.name}".casefold().endswith(f" › {name}".casefold())
+
+    for name in (name for name in names if not any(is_called(each, name) for each in journeys)):
+        known = first_few([f"“{each.name}”" for each in journeys if each.name], 20)
+        advice = f"Choose one of {known}." if known else "Give it that `name` under `journeys` in the settings."
+        raise UsageError(f"There is no journey “{name}”. {advice}")
+    return [each for each in journeys if not names or any(is_called(each, name) for name in names)]
 
 
 def _without_repeats(journeys: list[NamedJourney]) -> list[NamedJourney]:

@@ -36,6 +36,7 @@ class _Navigation(BaseModel):
 
 class _Recorded(BaseModel):
     type: str
+    target: str = "main"  # or the address of another tab
     selectors: list[str | list[str]] | None = None
     frame: list[int] = []
     url: str | None = None
@@ -84,7 +85,9 @@ def _parse(path: Path) -> _Flow:
         saved = path.read_bytes()
         if values_in(saved) > _MOST_VALUES:
             raise UsageError(f"{path} holds more than {_MOST_VALUES:,} values, too many for a recording. {_EXPORT}")
-        content = json.loads(decode(saved).strip("\ufeff\x1a\x00"))
+        if "\0" in (text := decode(saved).strip("\ufeff\x1a\x00")):
+            raise UsageError(f"{path} holds a control character. Save it as plain text in UTF-8.")
+        content = json.loads(text)
         if isinstance(content, dict) and isinstance(steps := content.get("steps"), list) and len(steps) > MOST_STEPS:
             raise UsageError(f"{path} has over {MOST_STEPS} steps. Split it.")
         return _Flow.model_validate(content)
@@ -113,6 +116,8 @@ def _is_part_of_typing(recorded: _Recorded, later: list[_Recorded]) -> bool:
 
 def _take(recorded: _Recorded, draft: Draft) -> None:
     kind = recorded.type
+    if recorded.target != "main":
+        draft.left_out.append("changes of tab")
     if kind == "navigate":
         draft.open(recorded.url or "")
     elif kind in _POINTING:

@@ -25,6 +25,8 @@ _PLAIN: dict[str, ActionType] = {
 }
 _TYPING = ("type", "keyboardType", "keyboardInsertText")
 _SCRIPTS = ("evaluateExpression", "evaluateExpressionHandle", "addScriptTag")
+_SCRIPTS_ON_A_CONTROL = ("evalOnSelector", "evalOnSelectorAll")  # They mostly only read, for an assertion.
+_POSITIONS = {"position", "sourcePosition", "targetPosition"}
 _BEYOND_ABE = re.compile(r"drop|mouse(Click|Down|Up)|touchscreen\w+|setContent|dispatchEvent|selectText")
 _LEFT_OUT = {
     "setNetworkInterceptionPatterns": "mocked routes",
@@ -117,7 +119,11 @@ class _Reader:
 
     def _take(self, call: Call) -> None:
         draft, method, params = self._draft, call.method, call.params
-        if self._held:
+        if _POSITIONS & params.keys():
+            draft.left_out.append("positions within controls")
+        if method in _SCRIPTS_ON_A_CONTROL or (method in _SCRIPTS and call.owner != "Frame"):
+            draft.left_out.append("scripts")
+        elif self._held:
             self._take_while_held(call, self._held)
         elif (
             method == "mouseDown" and draft.steps[-1:] == [self._under_mouse] and params.get("button", "left") == "left"

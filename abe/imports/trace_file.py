@@ -17,7 +17,8 @@ RELEASES = "1.45 to 1.66"
 # All that a step is made from. The others, such as the arguments of a script, can be large.
 _STEP_PARAMETERS = (
     "url", "method", "selector", "key", "type", "value", "text", "options", "payloads", "localPaths",
-    "button", "modifiers", "clickCount", "trial", "state", "isNot", "source", "target",
+    "button", "modifiers", "clickCount", "trial", "state", "isNot", "source", "target", "position", "sourcePosition",
+    "targetPosition",
 )  # fmt: skip
 Event = dict[str, Any]
 

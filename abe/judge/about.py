@@ -92,6 +92,17 @@ ABOUT: dict[AnomalyType, About] = {
     "check_failed": About("One of your own checks is false", "high"),
 }
 
+# What it means for each property to hold.
+PROPERTY_MEANINGS = {
+    "honest": "The screen agrees with the server, or says that this failed",
+    "once": "One action makes one save",
+    "latest": "The newest action wins",
+    "responsive": "A wait shows, and then ends",
+    "recovers": "Typing and the login are kept, and a retry works",
+    "survives": "The page is not blank, frozen or garbled",
+    "your checks": "Your own checks are true",
+}
+
 _OUTBOX = (
     "Look at the socket's state before sending. Say that there is no connection, or keep the message, mark it as "
     "unsent and send it once the socket is back."

@@ -21,6 +21,7 @@ class Violated:
 @dataclass(frozen=True)
 class CannotTell:
     reason: str
+    shown_by: Node | None = None  # what is in doubt
 
 
 Answer = Holds | Violated | CannotTell | None

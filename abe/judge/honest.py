@@ -44,7 +44,9 @@ def judge(reading: Reading) -> Answer:
 def _in_doubt(reading: Reading) -> CannotTell | None:
     """Why a screen with no message is not yet a silent one."""
     if reading.unknown:
-        return CannotTell(f"ABE cannot tell whether {quoted([reading.unknown[0].text])} speaks of the failure")
+        return CannotTell(
+            f"ABE cannot tell whether {quoted([reading.unknown[0].text])} speaks of the failure", reading.unknown[0]
+        )
     evidence = reading.evidence
     # Retries that nothing shows are no excuse for a read, once a person would have stopped waiting.
     waited = evidence.final.at - min((each.started for each in evidence.broken), default=0)
@@ -95,7 +97,7 @@ def _of_a_read(reading: Reading) -> Answer:
         instead = [node.text for node in evidence.extra if node.has_words] if reading.is_another_page else []
         lacking = f"{quoted(instead)} stood in place of {loss.named}" if instead else f"{loss.named} never came"
         return _silent(reading, lacking)
-    return CannotTell(f"{loss.named} was missing with no word of it, which is too little for a report")
+    return CannotTell(f"{loss.named} was missing with no word of it, which is too slight to call a bug")
 
 
 def _whole(reading: Reading) -> Answer:

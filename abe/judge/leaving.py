@@ -40,7 +40,7 @@ def _of_a_link(reading: Reading, write: Exchange, left: Observation) -> Answer:
         return Holds("the server has it all the same", fresh.mentions(own[0])[0])
     if not _looks_done(reading):
         return CannotTell(
-            "leaving dropped the request, but its result was plainly still to come, which is too little for a report"
+            "leaving dropped the request, but its result was plainly still to come, which is too slight to call a bug"
         )
     if doubt := purpose_in_doubt(reading, write) or (
         reading.is_incidental and CannotTell("the person had not asked to save yet")

@@ -82,7 +82,7 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
     if waited <= PATIENCE_MS:
         return Holds("the wait was too short to need a sign of work")
     if not is_awaited or reading.is_incidental or is_slow_anyway:
-        return CannotTell(f"{loss.named} came late with no sign of work, which is too little for a report")
+        return CannotTell(f"{loss.named} came late with no sign of work, which is too slight to call a bug")
     if any(meaning_of(node) == "work" for node in without(screen.nodes, evidence.expected.nodes, but_for_figures)):
         return CannotTell("a loader showed, but it had been there before the step")
     seen = f"nothing on screen showed that the app was working during the {waited / 1000:.0f} s"

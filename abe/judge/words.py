@@ -8,41 +8,43 @@ def _any_of(*languages: str) -> re.Pattern[str]:
 
 
 # That something went wrong. A bare "no" or "not found" is left out: an empty list says that too.
-TROUBLE = _any_of(
-    r"error|\bfail|\b(could|can|did|was|were|has|have)n['’]?t\b|\bcannot\b|\b(could|can|did|was|were) not\b"
+TROUBLE_BY_LANGUAGES = {
+    "en": r"error|\bfail|\b(could|can|did|was|were|has|have)n['’]?t\b|\bcannot\b|\b(could|can|did|was|were) not\b"
     r"|\bunable\b|unavailable|unreachable|went wrong|\btry(ing)? (it )?(again|later)|\bretry|\boff-?line\b"
     r"|\bproblem|\btrouble\b"
     r"|\bno (network|connection|internet)|\bnot (been )?(saved|sent|loaded|delivered|connected|available|responding)"
     r"|timed? ?out|\bdenied\b|\brefused\b|\brejected\b|unauthori[sz]ed|forbidden|too many requests|disconnected"
     r"|reconnecting|connection (is |was )?lost|lost (the )?connection|\boops\b|\bsorry\b|\bexpired\b|unexpected"
     r"|bad gateway|(signed|logged) out",
-    r"no se (pud|pued|ha podido|ha guardado|guard)|\bfall[oó]|ha ido mal|salió mal|sin (conexión|red)|no disponible"
-    r"|int[eé]nt\w+ (de nuevo|más tarde)|reintent|demasiadas",  # Spanish
-    r"\berro\b|\bfalh|não foi possível|sem (rede|conexão|ligação|internet)|indisponível"
-    r"|tente novamente",  # Portuguese
-    r"erreur|échec|échou|impossible|n['’]a pas pu|hors ligne|indisponible|réessa|problème",  # French
-    r"fehler|fehlgeschlagen|konnten? .*nicht|nicht (verfügbar|erreichbar|gespeichert|möglich|geladen)|ging schief"
-    r"|schiefge|keine verbindung|erneut versuchen|versuche\w* .*(erneut|später)",  # German
-    r"impossibile|non (è stato possibile|riuscit|disponibil)|fallit|riprova|nessuna connessione",  # Italian
-    r"\bfout|mislukt|\bkon(den)? .*niet|niet (beschikbaar|gelukt|opgeslagen)|geen verbinding"
-    r"|opnieuw prob|probeer",  # Dutch
-    r"misslyck|mislyk|kun(de|ne) (inte|ikke)|gick (inte|fel)|\bfe[ij]l\b|försök igen|prøv igj?en",  # Scandinavian
-    r"virhe|epäonnis|ei voitu|yritä uudelleen",  # Finnish
-    r"błąd|błęd|nie (udało|można)|niedostępn|brak połączenia|spróbuj ponownie",  # Polish
-    r"chyba|nepodařilo|nepodarilo|selhal|nelze|zkuste",  # Czech and Slovak
-    r"\bhiba|nem sikerült|sikertelen",  # Hungarian
-    r"eroare|nu s-a putut|eșuat",  # Romanian
-    r"\bhata|başarısız|[ae]m[ae]d[ıi]\b|tekrar dene|bağlantı yok",  # Turkish
-    r"ошибк|не удал|не удаёт|невозможно|недоступ|нет (сети|соединения|подключения)|повторит"
-    r"|помилк|не вдало",  # Russian and Ukrainian
-    r"σφάλμα|απέτυχε|αποτυχία|δεν ήταν δυνατ",  # Greek
-    r"خطأ|خطا|فشل|تعذ[ّ]?ر|غير متصل|ناموفق|שגיאה|נכשל|לא ניתן",  # Arabic, Persian and Hebrew
-    r"त्रुटि|विफल|नहीं (हो|किया जा) सक",  # Hindi
-    r"gagal|kesalahan|tidak (dapat|bisa)|coba lagi|\blỗi|thất bại|không thể|thử lại",  # Indonesian and Vietnamese
-    r"ผิดพลาด|ล้มเหลว|ไม่สามารถ|ไม่สำเร็จ",  # Thai
-    r"错误|錯誤|失败|失敗|无法|無法|出错|异常|重试|重試|离线|離線",
-    r"エラー|できません|オフライン|再試行|오류|실패|수 없|못했",
-)
+    "es": r"no se (pud|pued|ha podido|ha guardado|guard)|\bfall[oó]|ha ido mal|salió mal"
+    r"|sin (conexión|red)|no disponible"
+    r"|int[eé]nt\w+ (de nuevo|más tarde)|reintent|demasiadas",
+    "pt": r"\berro\b|\bfalh|não foi possível|sem (rede|conexão|ligação|internet)|indisponível"
+    r"|tente novamente",
+    "fr": r"erreur|échec|échou|impossible|n['’]a pas pu|hors ligne|indisponible|réessa|problème",
+    "de": r"fehler|fehlgeschlagen|konnten? .*nicht|nicht (verfügbar|erreichbar|gespeichert|möglich|geladen)|ging schief"
+    r"|schiefge|keine verbindung|erneut versuchen|versuche\w* .*(erneut|später)",
+    "it": r"impossibile|non (è stato possibile|riuscit|disponibil)|fallit|riprova|nessuna connessione",
+    "nl": r"\bfout|mislukt|\bkon(den)? .*niet|niet (beschikbaar|gelukt|opgeslagen)|geen verbinding"
+    r"|opnieuw prob|probeer",
+    "sv da no nb nn": r"misslyck|mislyk|kun(de|ne) (inte|ikke)|gick (inte|fel)|\bfe[ij]l\b|försök igen|prøv igj?en",
+    "fi": r"virhe|epäonnis|ei voitu|yritä uudelleen",
+    "pl": r"błąd|błęd|nie (udało|można)|niedostępn|brak połączenia|spróbuj ponownie",
+    "cs sk": r"chyba|nepodařilo|nepodarilo|selhal|nelze|zkuste",
+    "hu": r"\bhiba|nem sikerült|sikertelen",
+    "ro": r"eroare|nu s-a putut|eșuat",
+    "tr": r"\bhata|başarısız|[ae]m[ae]d[ıi]\b|tekrar dene|bağlantı yok",
+    "ru uk": r"ошибк|не удал|не удаёт|невозможно|недоступ|нет (сети|соединения|подключения)|повторит"
+    r"|помилк|не вдало",
+    "el": r"σφάλμα|απέτυχε|αποτυχία|δεν ήταν δυνατ",
+    "ar fa he": r"خطأ|خطا|فشل|تعذ[ّ]?ر|غير متصل|ناموفق|שגיאה|נכשל|לא ניתן",
+    "hi": r"त्रुटि|विफल|नहीं (हो|किया जा) सक",
+    "id vi": r"gagal|kesalahan|tidak (dapat|bisa)|coba lagi|\blỗi|thất bại|không thể|thử lại",
+    "th": r"ผิดพลาด|ล้มเหลว|ไม่สามารถ|ไม่สำเร็จ",
+    "zh": r"错误|錯誤|失败|失敗|无法|無法|出错|异常|重试|重試|离线|離線",
+    "ja ko": r"エラー|できません|オフライン|再試行|오류|실패|수 없|못했",
+}
+TROUBLE = _any_of(*TROUBLE_BY_LANGUAGES.values())
 
 # That the app is at work.
 WORK = _any_of(

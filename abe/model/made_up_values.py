@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Iterable, Mapping
 
-from abe.model.steps import Journey, Step
+from abe.model.steps import Journey, Step, changed_texts
 
 _STEMS = (
     "amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "indigo", "juniper", "kelp", "larch",
@@ -45,10 +45,7 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
 
 
 def renamed_journey(journey: Journey, names: Mapping[str, str]) -> Journey:
-    return tuple(
-        step.model_copy(update={name: renamed(value, names) for name, value in step if isinstance(value, str)})
-        for step in journey
-    )
+    return tuple(changed_texts(step, lambda text: renamed(text, names)) for step in journey)
 
 
 def without_words(text: str) -> str:

@@ -10,6 +10,7 @@ from abe.model.faults import Fault
 from abe.model.steps import Journey, Step
 
 ID_PATTERN = r"^anom_[0-9a-f]{8}$"
+Box = tuple[int, int, int, int]  # left, top, width and height, in pixels
 
 
 class Environment(BaseModel):
@@ -75,6 +76,11 @@ class Observed(BaseModel):
     """What the generated tests and the steps in words know of the trial, beside its symptom."""
 
     signs: list[str] | None = Field(None, description="The texts and kinds of element that came with the bug.")
+    notices: list[str] | None = Field(None, description="Texts that look like a message, and tell of no failure.")
+    hides_its_message: bool = Field(False, description="One came, but behind a dialog or out of view.")
+    lost_text: str | None = Field(None, description="What the failed read brings on a healthy network.")
+    language: str | None = Field(None, description="The page's own `lang`.")
+    by_role: list[str] = Field(default_factory=list, description="For the last steps, a selector by role, or nothing.")
     settled_ms: int = Field(0, description="For how long the screen kept changing after the last step.")
     hit_ms: int = Field(0, description="How long after the last step the fault met its first request.")
     lasts: bool = Field(True, description="The symptom's texts were still on screen at the end.")
@@ -117,6 +123,7 @@ class Reproduction(BaseModel):
     )
     secret_names: list[str] = Field(default_factory=list, description="The names that `${NAME}` can stand for here.")
     viewport: tuple[int, int] = (1280, 720)
+    device: str | None = Field(None, description="The phone or tablet that was emulated, by its name in Playwright.")
 
     @property
     def journey(self) -> Journey:
@@ -139,9 +146,11 @@ class Evidence(BaseModel):
     healthy_screenshot: str | None = None
     before_screenshot: str | None = Field(None, description="Just before the last step.")
     reloaded_screenshot: str | None = Field(None, description="The page loaded afresh, after the fault.")
-    control_box: tuple[int, int, int, int] | None = Field(
+    control_box: Box | None = Field(
         None, description="The last step's control in `before_screenshot`: left, top, width and height in pixels."
     )
+    marks: list[Box] = Field(default_factory=list, description="What shows the bug in `screenshot`.")
+    healthy_marks: list[Box] = Field(default_factory=list, description="What only `healthy_screenshot` has.")
     http_log: list[HttpEntry] = Field(default_factory=list)
     console_errors: list[str] = Field(default_factory=list)
     js_exceptions: list[str] = Field(default_factory=list)

@@ -1,6 +1,7 @@
 """One thing that a person does in the browser."""
 
 import re
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -39,6 +40,11 @@ class Step(BaseModel):
 
 
 Journey = tuple[Step, ...]
+
+
+def changed_texts(step: Step, change: Callable[[str], str]) -> Step:
+    texts = {name: change(value) for name, value in step if isinstance(value, str) and name != "action_type"}
+    return step.model_copy(update=texts)
 
 
 def repeats_last_step(journey: Journey) -> bool:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Literal, Self, get_args
@@ -22,6 +23,10 @@ State = Literal["failed", "unclear", "untried", "handled"]  # the worst first
 STATES: tuple[State, ...] = get_args(State)
 Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{8}$")]
 Digests = Annotated[str, StringConstraints(pattern=r"^[0-9a-f\s]*$")]  # with spaces between them, to fit one line
+
+
+def id_of(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 class Sent(BaseModel):
@@ -64,6 +69,10 @@ class Way(BaseModel):
         """The ways that make the records which it needs."""
         found = (each["maker"] for text in self.texts() for each in PLACEHOLDER.finditer(text))
         return list(dict.fromkeys(filter(None, found)))
+
+    def makers_behind(self, ways: Mapping[str, "Way"]) -> set[str]:
+        """With those that they need in turn."""
+        return set(self.makers).union(*(ways[each].makers_behind(ways) for each in self.makers if each in ways))
 
     @property
     def opening(self) -> str:

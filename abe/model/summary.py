@@ -1,19 +1,20 @@
 """The outcome of a whole run: the content of `summary.json`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from abe.model.anomalies import AnomalyType, FailOn, Severity, reaches
+from abe.model.cells import CellEvidence
 from abe.model.report import Anomaly, Report
 
 Reason = Literal[
     "no_time", "unreachable", "not_sent", "unclear", "unsafe", "implied", "other_shard", "unchanged", "unmapped",
-    "ignored",
+    "ignored", "not_chosen",
 ]  # fmt: skip
-NOT_ITS_PART: tuple[Reason, ...] = ("other_shard", "unchanged")
+NOT_ITS_PART: tuple[Reason, ...] = ("other_shard", "unchanged", "not_chosen")
 Writes = Literal["none", "own", "all"]
 
 
@@ -35,6 +36,7 @@ class ExperimentResult(BaseModel):
     reason: Reason | None = Field(None, description="Why there is no verdict.")
     background: bool = Field(False, description="Nobody asked for it: a poll, a beacon or a third party's script.")
     withheld: bool = Field(False, description="The write never reached the server, so only its failure was seen.")
+    evidence: str | None = Field(None, description="The path under `reports/` of its steps, properties and pictures.")
 
 
 class Share(BaseModel):
@@ -162,6 +164,11 @@ class Summary(BaseModel):
     shard_logs: list[str] = Field(default_factory=list, description="In a merged run, the shards' logs.")
 
     @property
+    def was_stopped(self) -> bool:
+        """By a signal, or the form's button."""
+        return self.exit_code > 128
+
+    @property
     def logs(self) -> list[str]:
         return [self.log] if self.log else self.shard_logs
 
@@ -219,3 +226,6 @@ class Result:
     reports: list[Report]  # in the order of summary.anomalies
     written: bool  # False when the run never reached the app, so `reports/` still holds an earlier run's files
     map_text: str | None = None  # the content of `abe-map.json`
+    cells: dict[str, CellEvidence] = field(default_factory=dict)  # by id
+    pictures: dict[str, bytes] = field(default_factory=dict)  # those of the cells, by file name
+    login_trouble: tuple[str, str] | None = None  # the key under `auth` that a failed login points at, and the cause

@@ -2,9 +2,9 @@
 import { anyPlaceFor, isBehind } from './controls';
 import { type Control, describeDrag, describeTarget, type Policy } from './describing';
 import { beginDrag, isThereAlready, pointToGrab } from './dragging';
-import { type AnyElement, attribute, childFrames, closest, isDisabled, isVisible, type Point, pointOn, roots, tidy } from './elements';
+import { type AnyElement, attribute, childFrames, closest, isDisabled, isVisible, labelOf, type Point, pointOn, roots, tidy } from './elements';
 import { native } from './native';
-import { find } from './selectors';
+import { find, selectorByRole } from './selectors';
 import { blocker } from './sight';
 import { beginStep, expectObservers } from './watch';
 
@@ -21,6 +21,7 @@ interface Step {
   checks_aim?: boolean;
   overlaps?: boolean;
   shows?: boolean;
+  names?: boolean;
   to?: string | null;
   is_place?: boolean; // where the drag that follows is to end
 }
@@ -39,6 +40,8 @@ interface Prepared {
   way?: Point;
   rest?: Point | null;
   link?: boolean;
+  name?: string;
+  byRole?: string;
 }
 
 const TYPED_BY_KEYS = /^(text|search|email|url|tel|password|number|textarea)$/;
@@ -148,6 +151,11 @@ function questionAbout(control: Control, step: Step): Prepared | null {
 }
 
 export function prepareOn(element: AnyElement, step: Step): Prepared {
+  const names = step.names ? { name: tidy(labelOf(element), 60), byRole: selectorByRole(element) } : {};
+  return { ...prepareAction(element, step), ...names };
+}
+
+function prepareAction(element: AnyElement, step: Step): Prepared {
   const action = step.action_type;
   if (action === 'click') lastClicked = { selector: step.selector, element };
   if (action === 'wait') {

@@ -309,6 +309,14 @@
     }
     return best ? `${best.written}${BY_ROLE.test(best.written) ? "" : ":visible"} >> nth=${best.index}` : element.localName;
   }
+  function selectorByRole(element) {
+    const isLink = element.matches("a[href]:not([role])");
+    const role = isLink ? "link" : roleOf(element), name = role && nameFor(element);
+    if (!name || name.length > 60 || /\d/.test(name)) return "";
+    const selector = `role=${role}[name=${quote(name)}]`;
+    const first = isLink ? matching("a[href]").find((each) => nameFor(each) === name) : matching(selector).next().value;
+    return first === element ? selector : "";
+  }
   function linkSelector(element, address) {
     const absolute = address.startsWith(`${location.origin}/`);
     if (absolute && address.length === location.origin.length + 1) return selectorFor(element);
@@ -2851,6 +2859,10 @@ ${wordsOfZone(place, card)}`,
     return words === step.approved ? null : { outcome: "ask", control, words };
   }
   function prepareOn(element, step) {
+    const names2 = step.names ? { name: tidy(labelOf(element), 60), byRole: selectorByRole(element) } : {};
+    return { ...prepareAction(element, step), ...names2 };
+  }
+  function prepareAction(element, step) {
     const action = step.action_type;
     if (action === "click") lastClicked = { selector: step.selector, element };
     if (action === "wait") {

@@ -109,6 +109,16 @@ export function selectorFor(element: Element, cache: Cache = new Map(), byText =
   return best ? `${best.written}${BY_ROLE.test(best.written) ? '' : ':visible'} >> nth=${best.index}` : element.localName;
 }
 
+// For the generated tests. Empty unless the element is the first that a person would find by that role and name.
+export function selectorByRole(element: AnyElement): string {
+  const isLink = element.matches('a[href]:not([role])');
+  const role = isLink ? 'link' : roleOf(element), name = role && nameFor(element);
+  if (!name || name.length > 60 || /\d/.test(name)) return '';
+  const selector = `role=${role}[name=${quote(name)}]`;
+  const first = isLink ? matching('a[href]').find(each => nameFor(each) === name) : matching(selector).next().value;
+  return first === element ? selector : '';
+}
+
 // The origin stays out, so that the step can be replayed on another one.
 export function linkSelector(element: Element, address: string): string {
   const absolute = address.startsWith(`${location.origin}/`);

@@ -16,8 +16,8 @@ from abe.model.forms import control_of
 from abe.model.made_up_values import without_words
 from abe.model.stand_ins import HIDDEN
 from abe.model.steps import Journey
-from abe.model.stored_map import MOST_WAYS, STATES, Sent, State, StoredMap, Way
-from abe.remembering.portable_ways import PortableWays, id_of
+from abe.model.stored_map import MOST_WAYS, STATES, Sent, State, StoredMap, Way, id_of
+from abe.remembering.portable_ways import PortableWays
 from abe.remembering.screens import Screens
 from abe.remembering.source_files import files_of_ways
 from abe.runtime.runtime import Runtime

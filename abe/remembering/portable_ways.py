@@ -1,19 +1,18 @@
 """Turns the journeys of this run into ways that another run can go, on other data and at another address."""
 
 import re
-import zlib
 from contextlib import suppress
 
 from pydantic import ValidationError
 
 from abe.explore.app_map import AppMap, place_of
-from abe.explore.placeholders import Placeholders, changed_texts
+from abe.explore.placeholders import Placeholders
 from abe.explore.routes import Route
 from abe.gate.addressing import kind_of
 from abe.gate.records import Record
 from abe.model.made_up_values import WORD, typed_in, words_in
-from abe.model.steps import Journey, Step
-from abe.model.stored_map import MOST_MAKERS, MOST_STEPS, Way
+from abe.model.steps import Journey, Step, changed_texts
+from abe.model.stored_map import MOST_MAKERS, MOST_STEPS, Way, id_of
 from abe.runtime.runtime import Runtime
 
 _WORD = re.compile(WORD.pattern, re.IGNORECASE)  # A page may show it with a capital.
@@ -23,10 +22,6 @@ _DEEPEST = 4  # as of a comment on an issue in a project of a team
 
 class NotPortable(Exception):
     pass
-
-
-def id_of(text: str) -> str:
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 class PortableWays:
@@ -65,15 +60,12 @@ class PortableWays:
                 raise NotPortable
             steps.append(stored)
         way = Way(id=id_of("".join(each.model_dump_json(exclude_none=True) for each in steps)), steps=steps)
-        if len(self._behind(way)) > MOST_MAKERS:
+        if len(way.makers_behind(self.makers)) > MOST_MAKERS:
             raise NotPortable
         self.files[way.id] = {
             file for step in journey for file in self._app_map.files.get(place_of(step, journey[0]), ())
         }
         return way
-
-    def _behind(self, way: Way) -> set[str]:
-        return set(way.makers).union(*(self._behind(self.makers[each]) for each in way.makers if each in self.makers))
 
     def _maker(self, word: str, depth: int) -> tuple[str, int] | None:
         """The way that makes its record, and which of that way's words it is."""

@@ -42,6 +42,15 @@ def inline(text: str) -> str:
     return _BLOCK_START.sub(lambda start: f"{start[0][:-1]}\\{start[0][-1]}", escaped)
 
 
+def inline_with_code(sentence: str) -> str:
+    """One of ABE's own, which may name a keyword between backticks."""
+    parts = re.split(r"`([\w.-]+)`", one_line(sentence))
+    return "".join(
+        code(part) if number % 2 else re.sub(r"\S.*\S|\S", lambda words: inline(words[0]), part)
+        for number, part in enumerate(parts)
+    )
+
+
 def code(text: str, *, in_table: bool = True) -> str:
     """A code span. A table needs its `|` escaped; anywhere else that backslash would show."""
     text = re.sub(r"[\t\n]", " ", printable(text)) or " "

@@ -5,17 +5,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from abe.model import cells
 from abe.model.report import ID_PATTERN, Bundle
 from abe.model.stored_map import MAP_FILE
 from abe.model.summary import Result
-from abe.report import index, junit, markdown, repro, sarif
+from abe.report import index, junit, markdown, rendering, repro, sarif
+from abe.report.cell_files import remove_cells, write_cells
 from abe.report.files import PARTIAL_PREFIX, as_bytes, as_json, discard, partial, write_whole, writing
-from abe.report.folder_names import FURTHER_SCREENSHOTS, SCREENSHOT, TEXT_FILES
+from abe.report.folder_names import FURTHER_SCREENSHOTS, RENDERED_REPORT, SCREENSHOT, TEXT_FILES
 
 LOGIN_SCREENSHOT = "login-failed.png"
 RUN_FILES = ("summary.json", "index.html", "junit.xml", "report.sarif", MAP_FILE, LOGIN_SCREENSHOT)
 HEALTHY_SCREENSHOT = FURTHER_SCREENSHOTS["healthy_screenshot"]
-_REPORT_FILES = (*TEXT_FILES, SCREENSHOT, *FURTHER_SCREENSHOTS.values())
+_REPORT_FILES = (*TEXT_FILES, RENDERED_REPORT, SCREENSHOT, *FURTHER_SCREENSHOTS.values())
 _LEFT_BY_PYTEST = ("__pycache__", ".pytest_cache")
 
 
@@ -40,6 +42,8 @@ class ReportFolder:
             for entry in earlier:
                 if re.fullmatch(ID_PATTERN, entry.name):
                     self.remove(entry.name)
+                elif entry.name == cells.FOLDER:
+                    remove_cells(entry)
                 elif entry.name.startswith(PARTIAL_PREFIX) or (entry.name in RUN_FILES and not entry.is_dir()):
                     discard(entry)
 
@@ -56,7 +60,8 @@ class ReportFolder:
             setattr(evidence, field, name if picture else None)
         files: dict[str, str | bytes] = {
             "report.json": as_json(report),
-            "report.md": markdown.render(report),
+            "report.md": (text := markdown.render(report)),
+            RENDERED_REPORT: rendering.page_of(text, report.anomaly.id),
             **(tests or {repro.FILE_NAMES[each]: repro.render(report, each) for each in self._languages}),
             evidence.screenshot: bundle.screenshot,
             evidence.dom_snapshot: bundle.dom,
@@ -88,6 +93,7 @@ class ReportFolder:
             result.written = False
             return
         self._remove_earlier()
+        write_cells(result, self.path)
         login_screenshot = LOGIN_SCREENSHOT if (self.path / LOGIN_SCREENSHOT).is_file() else None
         write_whole(self.path / "index.html", index.render(result, self.path, login_screenshot))
         write_whole(self.path / "junit.xml", junit.render(result))

@@ -9,3 +9,4 @@ FURTHER_SCREENSHOTS = {
 }
 GENERATED_TESTS = ("test_repro.py", "repro.spec.ts")
 TEXT_FILES = ("report.md", "report.json", *GENERATED_TESTS, "dom.html")
+RENDERED_REPORT = "report.html"  # A browser shows `report.md` as plain text, and may guess its encoding wrong.

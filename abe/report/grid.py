@@ -1,13 +1,13 @@
 """The grid of endpoints by faults, on the results page and in the form."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from abe.faults import meaning_of
+from abe.model.cells import cell_id
 from abe.model.summary import ExperimentResult, endpoints_judged
-from abe.report.escaping import encodable
 from abe.report.templating import templates
 
 # Worst first: the mark and the words of each outcome.
@@ -23,6 +23,7 @@ _REASONS = {
     "unmapped": "it is left to the next update of the map",
     "other_shard": "it belongs to another shard",
     "unchanged": "the changed files do not touch it",
+    "not_chosen": "the run was for other endpoints",
     "ignored": "an ignore rule drops what it found",
 }
 
@@ -30,7 +31,9 @@ _REASONS = {
 def note_of(experiment: ExperimentResult) -> str:
     """A sentence, or nothing."""
     note = experiment.note or _REASONS.get(experiment.reason or "", "")
-    return note and note[0].upper() + note[1:].removesuffix(".") + "."
+    return note and note[0].upper() + note[1:].removesuffix(".") + "." * (
+        not note.removesuffix(".").endswith((".”", "!”", "?”"))
+    )
 
 
 def cell_title(endpoint: str | None, fault: str) -> str:
@@ -44,9 +47,16 @@ class Cell:
     experiments: list[ExperimentResult] = field(default_factory=list)  # worst first
 
     @cached_property
+    def id(self) -> str:
+        return cell_id(self.endpoint, self.fault)
+
+    @property
     def key(self) -> str:
-        """The same in every run, so that a link to it lasts."""
-        return hashlib.sha256(encodable(f"{self.endpoint}\n{self.fault}").encode()).hexdigest()[:10]
+        return self.id.removeprefix("cell_")
+
+    @property
+    def has_evidence(self) -> bool:
+        return any(each.evidence for each in self.experiments)
 
     @property
     def title(self) -> str:
@@ -102,5 +112,6 @@ class Grid:
         return (row[fault] for row in self.rows.values() for fault in self.faults if fault in row)
 
     def render(self, results_page: str | None) -> str:
-        """A failed cell links to its finding on `results_page`, if there is such a page yet."""
-        return templates().get_template("grid.html").render(grid=self, outcomes=OUTCOMES, results_page=results_page)
+        """Cells link to `results_page`. While there is none yet, a failed one links to a page of its finding alone."""
+        template = templates().get_template("grid.html")
+        return template.render(grid=self, outcomes=OUTCOMES, results_page=results_page, meaning_of=meaning_of)

@@ -56,7 +56,7 @@ def _observed(report: Report) -> Iterator[str]:
     if anomaly.other_symptoms:
         yield "**Also seen**:\n" + "\n".join(f"- {inline(symptom)}" for symptom in anomaly.other_symptoms)
     if anomaly.remedy:
-        yield f"**Usual remedy**: {inline(anomaly.remedy)}"
+        yield f"**Usual remedy**: {escaping.inline_with_code(anomaly.remedy)}"
     if excuse := wording.why_it_fails_nothing(anomaly):
         yield f"{inline(excuse)} It fails no build."
 

@@ -9,6 +9,7 @@ from abe.model.anomalies import FailOn
 from abe.model.errors import CannotRun, UsageError
 from abe.model.saved_text import decode
 from abe.model.summary import Changes, Coverage, ExperimentResult, Result, SinceTheMap, Summary, shares
+from abe.report.cell_files import take_cell
 from abe.report.files import write_whole, writing
 from abe.report.folder import ReportFolder
 from abe.report.folder_names import FURTHER_SCREENSHOTS, GENERATED_TESTS, SCREENSHOT
@@ -45,6 +46,11 @@ def merge_shards(folders: Sequence[Path], out: Path, fail_on: str | None, min_co
     summary.problem = summary.problem or summary.coverage_problem
     summary.exit_code = 1 if summary.failing else CannotRun.exit_code if summary.problem else 0
     result, target = Result(summary, reports, written=True), ReportFolder(out)
+    outcomes = {(each.endpoint, each.fault): each.outcome for each in summary.experiments}
+    for folder, shard in shards:
+        for each in shard.experiments:
+            if each.evidence and each.outcome == outcomes[each.endpoint, each.fault]:
+                take_cell(result, each, folder)
     target.clear()
     for bundle in bundles:
         target.write(bundle, bundle.tests)

@@ -1,16 +1,18 @@
-"""A finding's screenshots as a strip: which to show, what to mark in them, and which part to enlarge."""
+"""Screenshots as a strip: which to show, what to mark in them, and which part to enlarge."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image, ImageChops
 
+from abe.model.cells import CellEvidence
 from abe.model.report import Report
 from abe.report.folder_names import FURTHER_SCREENSHOTS, SCREENSHOT
 
 _NOISE = 4  # of 255: Chromium does not always smooth an edge the same way
-_TILE = 16  # pixels; differences up to two tiles apart are one part
+_NEAR = 32  # pixels; marks that are closer are one
 _MOST_MARKS = 6
 _MARGIN = 48
 _NARROWEST_VIEW = 480
@@ -42,80 +44,100 @@ class Box(NamedTuple):
 class Picture:
     file: str
     caption: str
-    image: Image.Image
+    width: int
+    height: int
     identical: list[str] = field(default_factory=list)  # the captions of the pictures that it also stands for
     control: Box | None = None
-    differences: list[Box] = field(default_factory=list)
+    marks: list[Box] = field(default_factory=list)
+
+    def mark(self, control: Sequence[int] | None = None, marks: Iterable[Sequence[int]] = ()) -> "Picture":
+        """Each is left, top, width and height."""
+        self.control = next(iter(self._within([control] if control else [])), None)
+        self.marks = _joined(self._within(marks))
+        return self
+
+    def _within(self, boxes: Iterable[Sequence[int]]) -> list[Box]:
+        cut = (
+            Box(max(left, 0), max(top, 0), min(left + width, self.width), min(top + height, self.height))
+            for left, top, width, height in boxes
+        )
+        return [each for each in cut if each.width > 0 and each.height > 0]
 
 
 class Strip(NamedTuple):
     pictures: list[Picture]
-    view: Box | None  # holds all that differs between the pictures; None for the whole of each
+    view: Box | None  # holds all that is marked; None for the whole of each
 
 
 def strip_of(report: Report, folder: Path) -> Strip:
+    evidence, images = report.evidence, {}
+
     def read(file: str, caption: str) -> Picture | None:
         try:
             with Image.open(folder / file, formats=["PNG"]) as image:
-                return Picture(file, caption, image.convert("RGB"))
+                images[file] = image.convert("RGB")
+                return Picture(file, caption, *image.size)
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
             return None  # the finding has no such picture, or the tab gave none
 
-    before = read(FURTHER_SCREENSHOTS["before_screenshot"], "Before the step")
-    healthy = read(FURTHER_SCREENSHOTS["healthy_screenshot"], "On a healthy network")
     kind = report.reproduction.symptom.kind if report.reproduction.symptom else ""
     usual = "With the fault" if report.anomaly.network_related else "With the bug", "After a reload"
     caption, later_caption = _CAPTIONS.get(kind, usual)
-    faulted = read(SCREENSHOT, caption)
-    reloaded = read(FURTHER_SCREENSHOTS["reloaded_screenshot"], later_caption)
-    if before and report.evidence.control_box:
-        left, top, width, height = report.evidence.control_box
-        before.control = Box(left, top, left + width, top + height)
-
+    before = read(FURTHER_SCREENSHOTS["before_screenshot"], "Before the step")
+    healthy = read(FURTHER_SCREENSHOTS["healthy_screenshot"], "On a healthy network")
+    faulted, reloaded = read(SCREENSHOT, caption), read(FURTHER_SCREENSHOTS["reloaded_screenshot"], later_caption)
     shown: list[Picture] = []
-    telling = [before.control] if before and before.control else []
-    for picture in filter(None, (faulted, healthy, before, reloaded)):
-        masks = [_differing_pixels(picture.image, other.image) for other in shown]
-        bounds = [mask.getbbox() for mask in masks]
-        telling += [Box(*each) for each in bounds if each]
-        if None in bounds:
-            same = shown[bounds.index(None)]
+    for picture in filter(
+        None,
+        (
+            faulted and faulted.mark(marks=evidence.marks),
+            healthy and healthy.mark(marks=evidence.healthy_marks),
+            before and before.mark(evidence.control_box),
+            reloaded,
+        ),
+    ):
+        if same := next((each for each in shown if _look_alike(images[each.file], images[picture.file])), None):
             same.identical.append(picture.caption)
             same.control = same.control or picture.control
-            continue
-        # What looks saved differs from the healthy screen only in the word that ABE typed.
-        if picture is healthy and faulted and report.anomaly.type != "false_success":
-            picture.differences = faulted.differences = _parts(masks[0])
-        shown.append(picture)
-    in_order = [each for each in (before, healthy, faulted, reloaded) if each and any(each is other for other in shown)]
-    sizes = {picture.image.size for picture in shown}
-    return Strip(in_order, _view(_around(telling), *sizes.pop()) if len(shown) > 1 and len(sizes) == 1 else None)
+        else:
+            shown.append(picture)
+    return _strip([each for each in (before, healthy, faulted, reloaded) if each and each in shown])
 
 
-def _differing_pixels(first: Image.Image, second: Image.Image) -> Image.Image:
+def strip_of_a_cell(cell: CellEvidence) -> Strip:
+    width, height = (max(side, 1) for side in cell.reproduction.viewport)
+    return _strip(
+        [Picture(each.file, each.caption, width, height).mark(each.control, each.marks) for each in cell.pictures]
+    )
+
+
+def _strip(pictures: list[Picture]) -> Strip:
+    marks = [box for each in pictures for box in each.marks]
+    controls, sizes = (
+        [each.control for each in pictures if each.control],
+        {(each.width, each.height) for each in pictures},
+    )
+    is_cut = marks and len(pictures) > 1 and len(sizes) == 1
+    return Strip(pictures, _view(_around([*marks, *controls]), *sizes.pop()) if is_cut else None)
+
+
+def _look_alike(first: Image.Image, second: Image.Image) -> bool:
     if first.size != second.size:
-        return Image.new("L", first.size, 255)
-    red, green, blue = ImageChops.difference(first, second).split()
-    return ImageChops.lighter(red, ImageChops.lighter(green, blue)).point(lambda value: 255 * (value > _NOISE))
+        return False
+    return not ImageChops.difference(first, second).point(lambda value: 255 * (value > _NOISE)).getbbox()
 
 
-def _parts(mask: Image.Image) -> list[Box]:
-    small = mask.reduce(_TILE)
-    tiles = {divmod(at, small.width) for at, value in enumerate(small.tobytes()) if value}
-    parts = []
-    while tiles:
-        part = [tiles.pop()]
-        for row, column in part:  # which grows as neighbours are found
-            near = tiles & {(row + down, column + across) for down in range(-2, 3) for across in range(-2, 3)}
-            tiles -= near
-            part += near
-        rough = _around([Box(x * _TILE, y * _TILE, (x + 1) * _TILE, (y + 1) * _TILE) for y, x in part])
-        left, top, right, bottom = mask.crop(rough).getbbox() or (0, 0, 0, 0)
-        parts.append(Box(rough.left + left, rough.top + top, rough.left + right, rough.top + bottom))
-    outermost = [
-        part for part in parts if not any(other != part and _around([other, part]) == other for other in parts)
-    ]
-    return sorted(outermost) if len(outermost) <= _MOST_MARKS else [_around(outermost)]
+def _joined(boxes: list[Box]) -> list[Box]:
+    def is_near(one: Box, other: Box) -> bool:
+        both = _around([one, other])
+        return both.width <= one.width + other.width + _NEAR and both.height <= one.height + other.height + _NEAR
+
+    parts: list[Box] = []
+    for box in boxes:
+        while near := [each for each in parts if is_near(each, box)]:
+            parts, box = [each for each in parts if each not in near], _around([box, *near])
+        parts.append(box)
+    return sorted(parts) if len(parts) <= _MOST_MARKS else [_around(parts)]
 
 
 def _around(boxes: list[Box]) -> Box:

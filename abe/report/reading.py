@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from abe.model.cells import CellEvidence
 from abe.model.errors import UsageError
-from abe.model.report import Report
+from abe.model.report import Report, Reproduction
 from abe.model.saved_text import decode
 from abe.model.stored_map import StoredMap
-from abe.model.summary import Summary
+from abe.model.summary import Summary, first_few
 from abe.report.escaping import one_line, shorten
 
 MEGABYTE = 1024 * 1024
@@ -31,7 +32,32 @@ def read_report(path: Path) -> Report:
         path = path.with_name("report.json")
     advice = "Give the report.json that ABE wrote in reports/anom_…/."
     report = _read_model(path, Report, advice, "report")
-    steps = report.reproduction.steps
+    _check_steps(report.reproduction, path, advice)
+    return report
+
+
+def find_report(reports: Path, anomaly_id: str) -> Report:
+    """Also by an id that it had earlier in the run."""
+    paths = {each.parent.name: each for each in sorted(reports.glob("anom_*/report.json"))}
+    if anomaly_id in paths:
+        return read_report(paths[anomaly_id])
+    if found := next((each for each in map(read_report, paths.values()) if anomaly_id in each.anomaly.aliases), None):
+        return found
+    raise UsageError(
+        f"{reports} has no finding {shorten(one_line(anomaly_id), 40)}. It has {first_few(list(paths), 20) or 'none'}. "
+        "Name the run's folder with --out."
+    )
+
+
+def read_cell(path: Path) -> CellEvidence:
+    advice = "Give a file that ABE wrote in reports/cells/."
+    cell = _read_model(path, CellEvidence, advice, "cell")
+    _check_steps(cell.reproduction, path, advice)
+    return cell
+
+
+def _check_steps(reproduction: Reproduction, path: Path, advice: str) -> None:
+    steps = reproduction.steps
     if steps[0].action_type != "navigate":
         raise UsageError(f"{path}: the first step must be `navigate`. {advice}")
     for number, step in enumerate(steps, 1):
@@ -41,7 +67,6 @@ def read_report(path: Path) -> Report:
             raise UsageError(f"{path}: step {number} has no selector. {advice}")
         if step.action_type == "drag" and not step.to:
             raise UsageError(f"{path}: step {number} drags to nowhere. {advice}")
-    return report
 
 
 def read_summary(path: Path) -> Summary:
@@ -87,6 +112,8 @@ def _read_model(path: Path, model: type[_Model], advice: str, what: str, most: i
     text = decode(read_bytes(path, _MOST_BYTES, advice))
     if not text.strip():
         raise UsageError(f"{path} is empty. {advice}")
+    if "\0" in text:
+        raise UsageError(f"{path} holds a control character. Save it as plain text in UTF-8.")
     if _holds_too_much(text, most):
         raise UsageError(f"{path} holds more than {most:,} values. {advice}")
     try:

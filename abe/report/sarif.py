@@ -57,8 +57,8 @@ def _result(report: Report, rule_index: int) -> dict[str, Any]:
         "level": "note" if excuse else _LEVELS[anomaly.severity],
         "message": _message(" ".join([*filter(None, sentences), f"Replay: {wording.replay_command(anomaly.id)}"])),
         "locations": [{"physicalLocation": _location(report)}],
-        # GitHub matches alerts across runs by this one key.
-        "partialFingerprints": {"primaryLocationLineHash": f"{anomaly.id.removeprefix('anom_')}:1"},
+        # Not `primaryLocationLineHash`: upload-sarif works that out from the file, and warns of any other value.
+        "partialFingerprints": {"anomalyId/v1": anomaly.id},
         "fingerprints": {"anomalyId/v1": anomaly.id},
         "properties": {
             "severity": anomaly.severity,

@@ -85,6 +85,8 @@ def data_line(summary: Summary) -> str:
 
 
 def verdict_line(summary: Summary) -> str:
+    if summary.was_stopped:
+        return "The run was stopped, so there is no verdict."
     if summary.problem and summary.exit_code != 1:
         return "ABE could not finish, so there is no verdict."
     if summary.failing:

@@ -9,6 +9,7 @@ _COMPARING_SHARE = 0.2  # Comparing with the base branch comes last, and decides
 class Budget:
     def __init__(self, seconds: float, with_base: bool = False) -> None:
         self.seconds = seconds
+        self.was_stopped = False  # by a person, so more time would not have helped
         self._end = time.monotonic() + seconds
         self._closing = seconds * (_COMPARING_SHARE if with_base else _CLOSING_SHARE)
 

@@ -15,6 +15,7 @@ from abe.evidence.observations import Observation
 from abe.evidence.screen import Node
 from abe.model.errors import CannotRun, UsageError
 from abe.model.forms import Form, field_of, forms_on
+from abe.model.saved_text import decode
 from abe.model.steps import Step
 from abe.model.survey import Survey
 from abe.runtime.awaiting import until_requested
@@ -28,6 +29,11 @@ _REFUSED = re.compile(r"(?i)(log|sign).?in failed|(wrong|invalid|incorrect).{0,3
 
 class LoginFailed(CannotRun):
     screenshot: bytes = b""
+
+    def __init__(self, cause: str, advice: str = "Check the login under auth.", key: str = "password") -> None:
+        """`key` is the setting that is most likely wrong."""
+        super().__init__(f"The login failed: {cause}. {advice}")
+        self.cause, self.key = cause, key
 
 
 def has_login(runtime: Runtime) -> bool:
@@ -73,7 +79,7 @@ async def log_in(runtime: Runtime) -> None:
         except PageCodeFailed as failure:
             raise CannotRun(f"{failure}.") from None
         except TabLost:
-            raise LoginFailed("The login failed: the page froze or closed. Try it by hand in Chromium.") from None
+            raise LoginFailed("the page froze or closed", "Try it by hand in Chromium.", "loginUrl") from None
     driver.storage, runtime.login_steps = storage, login.steps
     runtime.redactor.learn(storage.named_values())
     runtime.rules.origins.credentials |= {value for _, value, _ in storage.named_values()}
@@ -154,7 +160,7 @@ async def renew_if_lapsed(runtime: Runtime, url: str) -> bool:
 
 def _read_storage(path: Path) -> Storage:
     try:
-        state = json.loads(path.read_text(encoding="utf-8-sig"))
+        state = json.loads(decode(path.read_bytes()))
         storage = Storage({"cookies": state.get("cookies", []), "origins": state.get("origins", [])})
         storage.named_values()
     except OSError as error:
@@ -200,7 +206,7 @@ class _Login:
             if password:
                 await self._check_accepted()
                 return
-        raise LoginFailed("The login failed: no password field came. Give the steps under auth.steps.")
+        raise LoginFailed("no password field came", "Give the steps under auth.steps.", "username")
 
     async def _find_form(self, needs_password: bool) -> Form:
         started, opened = clock(), False
@@ -220,21 +226,20 @@ class _Login:
                     await self._do(doors[0].step("click"))
             await asyncio.sleep(0.1)
         raise LoginFailed(
-            f"The login failed: found no {'password field' if needs_password else 'login form'} at {self._tab.url}. "
-            "Set auth.loginUrl to the page that has it, or give the steps under auth.steps."
+            f"found no {'password field' if needs_password else 'login form'} at {self._tab.url}",
+            "Set auth.loginUrl to the page that has it, or give the steps under auth.steps.",
+            "username" if needs_password and self._auth.username else "loginUrl",
         )
 
     async def _check_accepted(self) -> None:
         started = clock()
         while not (screen := await self._tab.survey()) or screen.asks_password:
             if clock() - started > _VERDICT_PATIENCE_MS:
-                raise LoginFailed("The login failed: the app still asks for a password. Check the login under auth.")
+                raise LoginFailed("the app still asks for a password")
             await asyncio.sleep(0.1)
         for sent in self._tab.current.exchanges:
             if sent.writes and (sent.status in (401, 403) or (sent.top_level and sent.status >= 400)):
-                raise LoginFailed(
-                    f"The login failed: {sent.endpoint} answered {sent.status}. Check the login under auth."
-                )
+                raise LoginFailed(f"{sent.endpoint} answered {sent.status}")
         await self._tab.waiter.settle(10_000)
 
     async def check_that_it_opened_something(self, storage: Storage) -> None:
@@ -252,9 +257,7 @@ class _Login:
             outside = await self._start_page(stranger)
         if inside and outside and _offers_of(inside) == _offers_of(outside):
             said = f"the page said “{complaints[0][:100]}”, and " if complaints else ""
-            failure = LoginFailed(
-                f"The login failed: {said}the start page is the same as without it. Check the login under auth."
-            )
+            failure = LoginFailed(f"{said}the start page is the same as without it")
             failure.screenshot = picture
             raise failure
 
@@ -278,11 +281,12 @@ class _Login:
             origins = ", ".join(
                 what for what, why in self._runtime.rules.refused.items() if why == observation.guarded[0]
             )
-            raise LoginFailed(f"The login failed: it leads to another origin ({origins}). Add it to allow.origins.")
+            raise LoginFailed(f"it leads to another origin ({origins})", "Add it to allow.origins.", "loginUrl")
         if observation.outcome != "done":
             raise LoginFailed(
-                f"The login failed: {step.selector or step.url} is {observation.outcome} at step {len(self.steps)}. "
-                "Check the selector, or give the steps under auth.steps."
+                f"{step.selector or step.url} is {observation.outcome} at step {len(self.steps)}",
+                "Check the selector, or give the steps under auth.steps.",
+                "loginUrl",
             )
 
 

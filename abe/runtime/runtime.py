@@ -144,12 +144,12 @@ class Runtime:
                 )
             )
 
-    async def capture(self, tab: Tab, painted: bool = True, html: bool = True) -> Capture:
+    async def capture(self, tab: Tab, painted: bool = True, html: bool = True, small: bool = False) -> Capture:
         """Tokens can change during a visit, so they are read again whenever evidence is taken."""
         if tab.usable and (stored := await attempt(tab.stored_values(), 3)):
             self.redactor.learn(stored)
         tab.channel.raise_if_failed()  # or a step that was only half seen would be judged
-        return await tab.capture(self.redactor.secrets_beside, painted, html)
+        return await tab.capture(self.redactor.secrets_beside, painted, html, small)
 
     async def reset_data(self) -> None:
         reset = self.settings.reset
@@ -172,7 +172,7 @@ async def open_runtime(
     if address.warning:
         runtime.warn(address.warning)
     try:
-        await runtime.driver.chromium.running()
+        await runtime.driver.start()
         yield runtime
     finally:
         await runtime.driver.chromium.close()

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from abe.browser.channel import attempt, clock, spawn
 from abe.browser.tab import Tab
@@ -17,9 +18,17 @@ _MOST_SCREENS = 400
 _LATE_IN_A_WAIT_MS = PATIENCE_MS - 1000
 
 
+def _notices_on(screen: Screen) -> set[str]:
+    return {node.text for node in screen.texts if node.sight == "seen" and node.looks & {"alert", "error", "red"}}
+
+
 class Watcher:
-    def __init__(self, tab: Tab, runtime: Runtime, captures_wait: bool = False) -> None:
+    def __init__(self, tab: Tab, runtime: Runtime, captures_wait: bool = False, small: bool = False) -> None:
+        """Its pictures are `small`, unless they come with the page's HTML."""
         self.during_wait: Capture | None = None
+        self.of_a_notice: Capture | None = None
+        self.pictured: Screen | None = None  # Once this is set, the first notice that it lacks gets a picture.
+        self._small = small
         self._tab, self._runtime, self._captures_wait = tab, runtime, captures_wait
         self._screens: list[Screen] = []
         self._waiting: list[Screen] = []
@@ -45,7 +54,10 @@ class Watcher:
         is_late = tab.time.now() - tab.current.started > _LATE_IN_A_WAIT_MS
         if screen and self._captures_wait and is_late and tab.traffic.pending(tab.current.started):
             self._captures_wait = False
-            self.during_wait = await self.capture()
+            self.during_wait = await self.capture(html=not self._small)
+        elif screen and self.pictured and _notices_on(screen) - _notices_on(self.pictured):
+            self.pictured = None
+            self.of_a_notice = await self.capture(html=False)
         return screen
 
     async def look(self, *, in_passing: bool = False) -> Screen | None:
@@ -63,7 +75,9 @@ class Watcher:
         return screen
 
     async def capture(self, html: bool = True) -> Capture:
-        return await self._runtime.capture(self._tab, not self._screens or self._screens[-1].painted, html)
+        screen = self._screens[-1] if self._screens else None
+        capture = await self._runtime.capture(self._tab, not screen or screen.painted, html, self._small and not html)
+        return replace(capture, screen=screen)
 
     async def _sample(self) -> None:
         tab = self._tab

@@ -20,6 +20,7 @@ from abe.judge import causes
 from abe.judge.cell import Verdict, judge
 from abe.model.anomalies import Cause, Finding
 from abe.model.faults import Fault
+from abe.report.wording import TITLES
 from abe.runtime.runtime import Runtime
 from abe.triage.breaking_saves import join_broken_by_saves, with_its_saves
 from abe.triage.findings import Entry, Findings
@@ -218,8 +219,8 @@ class Confirmer:
         left = [*map(_as_first_seen, self._app_map.suspicions.values()), *(each.cases[0] for each in self._suspects)]
         if grave := next((each.finding for each in left if self._findings.would_fail_the_build(each)), None):
             self.unproved = (
-                f"The time ran out before ABE could prove what would fail the build: {grave.seen} ({grave.type}, "
-                f"{grave.severity}). Raise maxSeconds."
+                f"The time ran out before ABE could prove what would fail the build: {grave.seen} "
+                f"({grave.severity}). Raise maxSeconds."
             )
         for suspicion in self._app_map.suspicions.values():
             self._findings.doubt(_as_first_seen(suspicion), "the run ended before it could be confirmed")
@@ -235,11 +236,12 @@ class Confirmer:
                     suspect.experiment, suspect.sighting, Verdict(case.finding.seen), [partial(getattr, entry, "id")]
                 )
             else:
-                unproved.append(f"{case.finding.type} at {suspect.sighting.exchange.endpoint}")
+                unproved.append(f"{TITLES[case.finding.type].lower()}, at {suspect.sighting.exchange.endpoint}")
         if unproved := list(dict.fromkeys(unproved)):
+            ended, advice = ("was stopped", "") if self._runtime.budget.was_stopped else ("ended", " Raise maxSeconds.")
             self._runtime.warn(
-                f"The run ended before these could be proved, so they are not reported: {'; '.join(unproved[:8])}"
-                f"{' and more' if unproved[8:] else ''}. Raise maxSeconds."
+                f"The run {ended} before these could be proved, so they are not reported: {'; '.join(unproved[:8])}"
+                f"{' and more' if unproved[8:] else ''}.{advice}"
             )
         self._app_map.suspicions.clear()
         self._suspects.clear()

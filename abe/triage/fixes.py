@@ -64,7 +64,8 @@ def verdict_on(attempt: Attempt, reproduction: Reproduction, today: Today, may_b
         )
     if doubt := _doubt(evidence, symptom):
         return Verdict("impossible", f"the fault hit, but {doubt}" + f". {_WITHHELD}" * evidence.is_withheld)
-    return Verdict("did_not_show", "the fault hit, and the app coped")
+    coped = "the fault hit, and the app coped" if reproduction.signature else judge(evidence).verdict.note
+    return Verdict("did_not_show", coped)
 
 
 def _was_hit(evidence: Evidence, today: Today) -> bool:

@@ -22,8 +22,9 @@ async def find_fixed(runtime: Runtime, findings: Findings, fixed: list[FixedFind
     entries = findings.known.entries.values()
     # These go first, since they may decide the build.
     in_doubt = {each.id: each for each in entries if findings.known.is_in_doubt(each, findings.endpoints)}
+    absent = [] if runtime.settings.only.is_set else _absent(findings)
     try:
-        for entry in (in_doubt | {each.id: each for each in _absent(findings)}).values():
+        for entry in (in_doubt | {each.id: each for each in absent}).values():
             with suppress(AbeError):
                 if await _is_fixed(runtime, findings, entry):
                     fixed.append(FixedFinding(id=entry.id, type=entry.type, description=entry.description))
@@ -79,9 +80,7 @@ def _warn_of_entries(runtime: Runtime, findings: Findings) -> None:
             f"A new finding may be an accepted one whose id has changed. ABE did not get through the steps of "
             f"{_listed(untried)} to tell. Raise maxSeconds, or accept the finding again."
         )
-    # A part of a run is bound to miss findings.
-    is_whole = not (settings.shard or (settings.changed and settings.changed.only))
-    if is_whole and (bare := [entry for entry in absent if not entry.reproduction]):
+    if not settings.is_narrowed and (bare := [entry for entry in absent if not entry.reproduction]):
         runtime.warn(
             f"No finding of this run matches {_listed(bare)} in {settings.known_file}. An id alone does not tell "
             "whether the bug is fixed, was not reached or has a new id. Delete the entry, and if the bug is "

@@ -179,7 +179,9 @@ class KnownFile:
             raise UsageError(f"{self.path}, line {line}: not valid YAML ({error.problem}). {advice}") from error
         except yaml.reader.ReaderError as error:
             line = self.text.partition(chr(error.character))[0].count("\n") + 1
-            raise UsageError(f"{self.path}, line {line}: holds a control character. Delete it.") from error
+            raise UsageError(
+                f"{self.path}, line {line}: holds a control character. Save it as plain text in UTF-8."
+            ) from error
         except (ValueError, OverflowError) as error:
             raise UsageError(f"{self.path} holds a broken escape. {_SHAPE}") from error
         if root is None or _is_empty(root):

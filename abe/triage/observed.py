@@ -7,9 +7,10 @@ from itertools import pairwise
 from abe.evidence.evidence import Evidence
 from abe.evidence.observations import Exchange, Observation, Trial
 from abe.evidence.roles import call_of, carries, typed_values
-from abe.evidence.screen import NOTHING, Screen
+from abe.evidence.screen import NOTHING, Screen, distinct
 from abe.faults import kind_of
-from abe.judge.words import KEY_OF_A_REQUEST, RANDOM_ID
+from abe.judge.reading import Reading
+from abe.judge.words import KEY_OF_A_REQUEST, RANDOM_ID, TROUBLE
 from abe.model.anomalies import Symptom
 from abe.model.endpoints import page_family, route
 from abe.model.faults import Fault
@@ -20,12 +21,10 @@ from abe.model.streams import first_half
 _MOST_SIGNS = 60  # A test with a longer list of them is no longer plain.
 _LONGEST_WAIT_MS = 30_000
 _LONGEST_STREAM = 20_000
-_NOTHING_TOLD = (
-    "silent", "false_success", "gone", "defaults", "polling_stopped", "no_feedback", "sent_early", "missed_news",
-)  # fmt: skip
+_MENDED_BY_ANY_NEWS = ("false_success", "no_feedback", "sent_early", "missed_news")
 
 
-def observed_in(trial: Trial, evidence: Evidence | None, symptom: Symptom) -> Observed:
+def observed_in(trial: Trial, evidence: Evidence | None, symptom: Symptom, html: str) -> Observed:
     step, texts, twin = trial.last, symptom.texts, evidence.healthy if evidence else None
     before, final = step.before or NOTHING, step.after or NOTHING
     hit = [each for observation in trial.observations for each in observation.exchanges if each.injected]
@@ -35,7 +34,9 @@ def observed_in(trial: Trial, evidence: Evidence | None, symptom: Symptom) -> Ob
     changes = [later.at for earlier, later in pairwise(step.screens) if _signs(earlier).keys() != _signs(later).keys()]
     changes += [each.ended for each in step.asked if each.ended] + [each.at for each in step.exceptions[:1]]
     observed = Observed(
-        signs=_new_signs(watched, twin.last) if twin and symptom.kind in _NOTHING_TOLD else None,
+        signs=_new_signs(watched, twin.last) if twin and symptom.kind in _MENDED_BY_ANY_NEWS else None,
+        language=found[1].lower() if (found := re.match(r'<html[^>]*\slang="([a-zA-Z]{2})', html)) else None,
+        by_role=[each.by_role for each in trial.observations] if trial.complete else [],
         settled_ms=min(round(max(changes, default=step.started) - step.started), _LONGEST_WAIT_MS),
         hit_ms=round(max(hit[0].started - step.started, 0)) if hit else 0,
         lasts=all(text in final.words for text in texts),
@@ -52,7 +53,28 @@ def observed_in(trial: Trial, evidence: Evidence | None, symptom: Symptom) -> Ob
         second_answer=next(iter(answers[1:]), None),
         is_deferred=any(each.deferred and each.writes for each in hit),
     )
-    return observed.model_copy(update=_of_the_save(evidence, symptom)) if evidence else observed
+    if evidence is None:
+        return observed
+    return observed.model_copy(update=_of_the_save(evidence, symptom) | _of_messages(evidence, symptom))
+
+
+def _of_messages(evidence: Evidence, symptom: Symptom) -> dict[str, object]:
+    """A toast of thanks may have the role of an alert, and a list may hold the word "failed"."""
+    reading, step = Reading(evidence), evidence.step
+    true = {node.text for node in (*reading.messages, *reading.hidden_messages)}
+    true |= set(reading.new_dialogs)
+    if symptom.kind == "false_success":
+        true -= set(symptom.texts)
+    seen = (node for screen in distinct([*step.waiting, *step.screens]) for node in screen.texts)
+    texts = [node.text for node in seen if node.looks & {"alert", "error", "red", "amber"} or TROUBLE.search(node.text)]
+    notices = [text for text in dict.fromkeys([*texts, *step.dialogs]) if text not in true]
+    lost = [] if evidence.failed_write else [node.text for node in evidence.lost if node.has_words and node.is_content]
+    lost = [text for text in lost if not any(text in screen.words for screen in (*step.waiting, *step.screens))]
+    return {
+        "notices": notices if len(notices) <= _MOST_SIGNS else None,
+        "hides_its_message": bool(reading.hidden_messages) and not reading.told,
+        "lost_text": max(lost, key=len, default=None),
+    }
 
 
 def _answer(fault: Fault, hit: list[Exchange], twin: Trial | None) -> str | None:

@@ -67,8 +67,9 @@ def _is_recorded(step: Step, imported: ImportedJourney, runtime: Runtime) -> boo
 
 
 def _is_it(reproduction: Reproduction, today: Today) -> IsIt:
+    """A cell has no signature: any bug fails it."""
     wanted = set(map(signature, today.causes)) or {reproduction.signature}
-    return lambda finding: bool(wanted & signatures(finding))
+    return lambda finding: not reproduction.signature or bool(wanted & signatures(finding))
 
 
 def _with_secrets(part: Part, runtime: Runtime) -> Part:

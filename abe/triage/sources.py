@@ -7,11 +7,12 @@ from abe.model.report import SourceLocation
 from abe.model.statements import Frame
 from abe.triage.findings import Findings
 from abe.triage.proof import Case
+from abe.triage.repository import Repository
 from abe.triage.source_maps import SourceMaps
 from abe.triage.source_paths import is_library
 
 
-async def point_at_sources(maps: SourceMaps, app_map: AppMap, findings: Findings) -> None:
+async def point_at_sources(maps: SourceMaps, app_map: AppMap, findings: Findings, repository: Repository) -> None:
     senders: dict[Frame, set[str]] = defaultdict(set)
     for sighting in app_map.sightings.best.values():
         for frame in sighting.exchange.stack:
@@ -24,6 +25,8 @@ async def point_at_sources(maps: SourceMaps, app_map: AppMap, findings: Findings
         line = evidence.source
         thrown = line if line and line.mapped and not is_library(line.file) else None
         anomaly.source = await _caller(maps, case, shared) or thrown if case.trial.faults else thrown
+        for source in filter(None, (anomaly.source, evidence.source)):
+            source.file = repository.path_of(source.file)
         if anomaly.source or evidence.source:
             findings.save(bundle)
 

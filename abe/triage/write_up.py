@@ -1,19 +1,23 @@
 """Turns a case into a report, in plain words."""
 
 import platform
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from urllib.parse import unquote_plus
 
 from abe import __version__
 from abe.evidence import evidence as gathered
 from abe.evidence.observations import Capture, Exchange, Observation, Trial
+from abe.evidence.screen import NOTHING
 from abe.faults import kind_of, name_of
+from abe.judge import showing
 from abe.judge.about import DEFERRED_REMEDY, SHORT_STREAM_REMEDY, remedy_for
 from abe.judge.phrases import error_line, quoted
 from abe.model.anomalies import Symptom, SymptomKind
 from abe.model.calls import MESSAGE
 from abe.model.endpoints import without_origin
 from abe.model.events import now_ms
+from abe.model.faults import Fault
 from abe.model.made_up_values import plain
 from abe.model.report import (
     Anomaly,
@@ -26,7 +30,7 @@ from abe.model.report import (
     Report,
     Reproduction,
 )
-from abe.model.steps import Step, repeats_last_step
+from abe.model.steps import Journey, Step, repeats_last_step
 from abe.report.escaping import shorten
 from abe.report.folder import HEALTHY_SCREENSHOT
 from abe.report.snapshot import inert_page
@@ -49,7 +53,9 @@ _WHEN_HEALTHY: dict[SymptomKind, str] = {
 def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
     """Free of secrets, and with the app's address as the user gave it."""
     finding, trial, redactor = case.finding, case.trial, runtime.redactor
-    capture, observed = _telling_capture(case), observed_in(trial, case.evidence, finding.symptom)
+    capture = _telling_capture(case)
+    html = next((each.html for each in (capture, *trial.captures.values()) if each.html), "")
+    observed = observed_in(trial, case.evidence, finding.symptom, html)
     anomaly = Anomaly(
         id=anomaly_id,
         type=finding.type,
@@ -65,33 +71,27 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
         remedy=_remedy(case),
         other_symptoms=[_sentence(seen) for seen in finding.also],
     )
-    first = len(case.journey) - len(trial.journey)
     times = [step.timestamp for step in trial.observations]
-    times = [0] * (len(case.journey) - len(times)) + times
-    reproduction = Reproduction(
-        seed=runtime.settings.seed,
-        steps=[
-            RecordedStep(step=number, timestamp=time, **step.model_dump())
-            for number, (step, time) in enumerate(zip(case.journey, times, strict=False), 1)
-        ],
-        faults=[fault.model_copy(update={"from_step": fault.from_step + first}) for fault in trial.faults],
-        signature=signature(finding.cause),
-        symptom=finding.symptom,
-        observed=observed,
-        test=case.test or _test_with(trial, runtime),
-        needs_login=runtime.settings.auth is not None,
-        login_steps=runtime.login_steps,
-        secret_names=redactor.names,
-        viewport=runtime.driver.setup.size,
+    reproduction = reproduction_of(case.saves, trial.journey, trial.faults, runtime, times).model_copy(
+        update={
+            "signature": signature(finding.cause),
+            "symptom": finding.symptom,
+            "observed": observed,
+            "test": case.test or _test_with(trial, runtime),
+            "login_steps": runtime.login_steps,
+        }
     )
     is_withheld = case.evidence and case.evidence.is_withheld
     # These are seen in another tab, or after Back. The healthy step's screen is nothing to compare them with.
     standard = None if is_withheld or finding.symptom.kind in ("missed_news", "lost_going_back") else case.twin
     others = (standard and standard.captures.get("end"), trial.captures.get("before"), _fresh_capture(case, observed))
-    healthy, before, reloaded = (each.screenshot if each else None for each in others)
+    healthy, before, reloaded = (each.screenshot if each and not each.is_small else None for each in others)
+    screen = capture.screen or trial.last.after or NOTHING
     evidence = Evidence(
         healthy_screenshot=HEALTHY_SCREENSHOT if healthy else None,
         control_box=next((step.control_box for step in trial.observations[-2:][::-1] if step.control_box), None),
+        marks=showing.boxes_of(showing.of_a_symptom(finding.symptom, screen, case.evidence if standard else None)),
+        healthy_marks=showing.boxes_of(showing.lacking_on(screen, case.evidence) if case.evidence and healthy else ()),
         http_log=_http_log(trial),
         console_errors=list(dict.fromkeys(error_line(each) for each in trial.last.console)),
         js_exceptions=list(dict.fromkeys(each.stack or error_line(each) for each in trial.last.exceptions)),
@@ -109,12 +109,31 @@ def write_up(case: Case, anomaly_id: str, runtime: Runtime) -> Bundle:
     return Bundle(redactor.model(report), capture.screenshot, dom, healthy, before, reloaded)
 
 
+def reproduction_of(
+    saves: Sequence[Journey], journey: Journey, faults: Sequence[Fault], runtime: Runtime, times: Sequence[int] = ()
+) -> Reproduction:
+    """The `saves` go first. `times` are those of the last steps."""
+    steps, setup = [*(step for save in saves for step in save), *journey], runtime.driver.setup
+    first, times = len(steps) - len(journey), [*[0] * (len(steps) - len(times)), *times]
+    return Reproduction(
+        seed=runtime.settings.seed,
+        steps=[
+            RecordedStep(step=number, timestamp=time, **step.model_dump())
+            for number, (step, time) in enumerate(zip(steps, times, strict=False), 1)
+        ],
+        faults=[fault.model_copy(update={"from_step": fault.from_step + first}) for fault in faults],
+        needs_login=runtime.settings.auth is not None,
+        secret_names=runtime.redactor.names,
+        viewport=setup.size,
+        device=setup.device.name if setup.device else None,
+    )
+
+
 def _telling_capture(case: Case) -> Capture:
     """Of the moment that shows the symptom."""
-    symptom, captures, final = case.finding.symptom, case.trial.captures, case.trial.last.after
-    has_gone = symptom.kind == "false_success" and final and not set(symptom.texts) <= final.words
-    moment = captures.get("waiting") if symptom.kind == "no_feedback" else captures.get("early") if has_gone else None
-    return moment or captures.get("end") or Capture(b"")
+    captures = case.trial.captures
+    moments = (captures.get(showing.moment_of(case.finding.symptom, case.trial)), captures.get("end"))
+    return next((each for each in moments if each and not each.is_small), Capture(b""))
 
 
 def _fresh_capture(case: Case, observed: Observed) -> Capture | None:
@@ -170,8 +189,8 @@ def _address(step: Step) -> str:
 
 
 def _doing(step: Step) -> str:
-    kind = {"fill": "a field", "select": "a list", "check": "a box", "uncheck": "a box"}.get(step.action_type)
-    nameless = f"{kind or 'a control'} with no label" if step.selector else "the page"
+    kind = {"fill": "field", "select": "list", "check": "box", "uncheck": "box"}.get(step.action_type)
+    nameless = f"the {kind or 'control'} {shorten(step.selector, 50)}" if step.selector else "the page"
     target = quoted([step.label], length=50) if step.label else nameless
     value = quoted([(step.value or "").lstrip() if step.appends else step.value or ""], length=40)
     typing = f"adding {value} to {target}" if step.appends else f"typing {value} into {target}"
@@ -194,7 +213,9 @@ def _doing(step: Step) -> str:
 
 
 def _what_was_done(trial: Trial) -> str:
-    *earlier, last = trial.journey
+    # A step that the team has written has only a selector.
+    names = {each.step: each.name for each in trial.observations}
+    *earlier, last = (step.model_copy(update={"label": step.label or names.get(step)}) for step in trial.journey)
     done = _doing(last)
     if repeats_last_step(trial.journey):
         done += " twice"

@@ -34,6 +34,7 @@ def _replaced(content: Any, old: str, new: str) -> Any:
 def _chosen(settings: Settings) -> dict[str, Any]:
     seconds = int(settings.max_seconds) if settings.max_seconds % 1 == 0 else settings.max_seconds
     chosen = {"url": settings.url, "seed": settings.seed, "maxActions": settings.max_actions, "maxSeconds": seconds}
+    chosen["writes"] = settings.writes
     chosen = {key: value for key, value in chosen.items() if value is not None}
     if settings.auth:
         chosen["auth"] = settings.auth.model_dump(by_alias=True, exclude_defaults=True)
@@ -60,7 +61,8 @@ def as_yaml(settings: Settings) -> str:
 
 
 def as_workflow_step(settings: Settings) -> str:
-    step: dict[str, object] = {"uses": "OWNER/abe@v1"}
+    # In a container action, localhost is the container itself.
+    step: dict[str, object] = {"uses": "OWNER/abe/runner@v1"}
     # No input takes a login, so the step reads the file.
     step["with"] = {"config": "abe.yml"} if settings.auth else _replaced(_inputs(settings), "${{", "${{ '${{' }}")
     if names := variables(settings):

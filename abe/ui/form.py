@@ -5,7 +5,7 @@ from abe.config.problems import KeyPath, Problem, SettingsError
 from abe.config.settings import Settings
 
 # Never a command or a file: whatever else the browser sends is refused.
-_KEYS = ("url", "seed", "maxActions", "maxSeconds", "networkChaos", "auth")
+_KEYS = ("url", "seed", "maxActions", "maxSeconds", "writes", "networkChaos", "auth")
 _LOGIN_KEYS = ("loginUrl", "username", "password")
 
 
@@ -29,3 +29,13 @@ def in_words(problem: Problem) -> str:
     return (
         "Say where the app is." if problem.message.startswith("is missing; say where") else f"This {problem.message}."
     )
+
+
+def failed_login(key: str, cause: str) -> dict[str, str]:
+    """As an error beside the field that is most likely wrong."""
+    advice = {
+        "password": "Check the username and the password.",
+        "username": "Check the username.",
+        "loginUrl": "Give the address of the page with the login form.",
+    }
+    return {"field": f"auth.{key}", "message": f"The login failed: {cause}. {advice[key]}"}

@@ -7,14 +7,20 @@ from pathlib import Path
 
 from abe import session
 from abe.config.settings import Settings
+from abe.model.anomalies import AnomalyType, Severity
 from abe.model.errors import AbeError
-from abe.model.events import Event, ExperimentFinished, SessionStart
+from abe.model.events import AnomalyDetected, Event, ExperimentFinished, SessionStart
 from abe.model.summary import ExperimentResult, Result
 from abe.progress import Progress
 from abe.report.grid import Grid
-from abe.report.wording import verdict_line
+from abe.report.wording import TITLES, verdict_line
+from abe.ui import form
 
 _STOPPED = 130
+
+
+def _words(kind: AnomalyType, severity: Severity, description: str) -> str:
+    return f"{TITLES[kind]} ({severity}). {description}"
 
 
 class Job:
@@ -23,6 +29,7 @@ class Job:
         self._target = ""
         self._progress = Progress()
         self._lines: deque[str] = deque(maxlen=200)
+        self._findings: dict[str, str] = {}  # by id
         self._experiments: list[ExperimentResult] = []
         self._result: Result | None = None
         self._problem = "ABE itself failed. The terminal of `abe ui` may say why."
@@ -38,6 +45,11 @@ class Job:
         return bool(self._result and self._result.written)
 
     @property
+    def _login_error(self) -> dict[str, str] | None:
+        trouble = self._result and self._result.login_trouble
+        return form.failed_login(*trouble) if trouble else None
+
+    @property
     def status(self) -> dict[str, object]:
         progress = self._progress
         line, detail, tone = (progress.line, "", "") if self.running else self._ending()
@@ -49,6 +61,9 @@ class Job:
             "tone": tone,
             "share": progress.done / progress.total if progress.phase == "chaos" and progress.total else None,
             "lines": list(self._lines),
+            "name": self._name,
+            "findings": [{"id": name, "words": words} for name, words in self._findings.items()],
+            "errors": [self._login_error] if self._login_error else [],
             # It changes whenever the grid does.
             "grid": f"{self._name} {len(self._experiments)} {self.running}" if self._experiments else "",
         }
@@ -70,7 +85,9 @@ class Job:
         summary = self._result.summary
         if summary.exit_code == _STOPPED:
             found = "What it had found is kept." if self.wrote_results else "It replaced no earlier results."
-            return "The run was cancelled.", found, "medium"
+            return "The run was stopped.", found, "medium"
+        if self._login_error:
+            return "ABE could not log in.", self._login_error["message"], "failed"
         tone = "failed" if summary.exit_code else "handled"
         tested = summary.coverage_line if summary.experiments else "No network fault was tried."
         return verdict_line(summary), summary.problem or tested, tone
@@ -79,6 +96,8 @@ class Job:
         line = self._progress.take(event)
         if isinstance(event, SessionStart):
             self._target = event.target
+        elif isinstance(event, AnomalyDetected):
+            self._findings[event.anomaly_id] = _words(event.type, event.severity, event.description)
         elif line:
             self._lines.append(line.strip())
         if isinstance(event, ExperimentFinished):
@@ -91,4 +110,6 @@ class Job:
             self._problem = str(error)
         else:
             self._lines.extend(f"Warning: {warning}" for warning in self._result.summary.warnings)
+            found = self._result.summary.anomalies if self.wrote_results else []
+            self._findings = {each.id: _words(each.type, each.severity, each.description) for each in found}
             self._experiments = self._result.summary.experiments if self.wrote_results else []

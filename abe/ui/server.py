@@ -1,5 +1,6 @@
 """Serves the form on loopback, to this machine's own browser and to no other site."""
 
+import asyncio
 import re
 import socket
 from collections.abc import AsyncIterator
@@ -12,12 +13,14 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from abe.config.problems import Problem, SettingsError
 from abe.config.settings import Settings
-from abe.model.errors import CannotRun
+from abe.model.errors import CannotRun, UsageError
+from abe.report.index import render_alone
+from abe.report.reading import find_report
 from abe.report.snapshot import POLICY
 from abe.ui import export, form, reaching
 from abe.ui.job import Job
@@ -32,7 +35,11 @@ _ASSETS = {
     "/grid.js": ("abe.report", "templates/grid.js", "text/javascript"),
     "/copy.js": ("abe.report", "templates/copy.js", "text/javascript"),
 }
-_RESULT = re.compile(r"index\.html|login-failed\.png|anom_[0-9a-f]{8}/\w+\.(png|md|json|py|spec\.ts|html)")
+_RESULT = re.compile(
+    r"index\.html|login-failed\.png|cells/\w+\.webp|anom_[0-9a-f]{8}/\w+\.(png|md|json|py|spec\.ts|html)"
+)
+_KINDS = {".html": "text/html", ".png": "image/png", ".webp": "image/webp"}
+_GONE = "There are no such results, or a new run is replacing them."
 _LONGEST_FORM = 200_000
 
 
@@ -115,10 +122,17 @@ class _Runs:
                 path = self._out / "reports" / name
                 # A captured page gets no scripts, and not the form's origin, whatever the file says.
                 headers = {"Content-Security-Policy": f"sandbox; {POLICY}"} if path.name == "dom.html" else {}
-                is_page = name == "index.html" or headers
-                kind = "text/html" if is_page else "image/png" if path.suffix == ".png" else "text/plain"
-                return Response(path.read_bytes(), media_type=kind, headers=headers)
-        return PlainTextResponse("There are no such results, or a new run is replacing them.", 404)
+                return Response(path.read_bytes(), media_type=_KINDS.get(path.suffix, "text/plain"), headers=headers)
+        return PlainTextResponse(_GONE, 404)
+
+    async def finding(self, request: Request) -> Response:
+        """A page for one finding, while the run has none for all."""
+        wanted, folder = f"anom_{request.path_params['number']}", self._out / "reports"
+        if not (self._job and self._job.running):
+            return RedirectResponse(f"/results/index.html#{wanted}")
+        with suppress(UsageError):
+            return HTMLResponse(await asyncio.to_thread(lambda: render_alone(find_report(folder, wanted), folder)))
+        return PlainTextResponse(_GONE, 404)
 
     @asynccontextmanager
     async def lifespan(self, _: Starlette) -> AsyncIterator[None]:
@@ -137,6 +151,7 @@ def build_app(out: Path) -> Starlette:
             Route("/api/start", runs.start, methods=["POST"]),
             Route("/api/stop", runs.stop, methods=["POST"]),
             Route("/api/export", _export, methods=["POST"]),
+            Route("/results/anom_{number}.html", runs.finding),
             Route("/results/{name:path}", runs.result),
         ],
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=_only_this_machine)],

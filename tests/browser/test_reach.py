@@ -133,6 +133,12 @@ OBSTACLES = {
         f"""list.onclick = e => {{ e.preventDefault(); list.dataset.has = 1; one('.dropdown').focus(); }};
         onkeydown = e => e.key === 'Tab' && list.dataset.has && {HIT};""",
     ),
+    "list with a search field that saves when it closes": page(
+        '<div tabindex="0" class="dropdown" onclick="list.hidden = false">Tags</div>'
+        '<div id="list" hidden><div role="listbox"><a href="/?tag=old">old</a> <a href="/?tag=rare">rare</a></div></div>',
+        f"""list.onclick = e => {{ e.preventDefault(); list.dataset.has = 1; }};
+        onkeydown = e => e.key === 'Escape' && list.dataset.has && {HIT};""",
+    ),
     "Save that has work only after a choice in a dialog": page(
         "<p><button onclick=\"one('dialog').showModal()\">Add block</button></p><dialog><button>Picture</button></dialog>"
         '<header><button id="save">Save</button></header>',

@@ -56,6 +56,16 @@ def rewritten(folder, change_events, name="trace.zip"):
     return {"trace": str(folder / name)}
 
 
+def traced(tmp_path, calls):
+    events = [{"type": "context-options", "version": 8, "options": {}}]
+    for number, (method, params) in enumerate([("goto", {"url": URL}), *calls]):
+        call = {"callId": number, "class": "Frame", "method": method, "params": params}
+        events.append({"type": "before", "startTime": number, **call})
+    with zipfile.ZipFile(tmp_path / "trace.zip", "w") as archive:
+        archive.writestr("trace.trace", "\n".join(map(json.dumps, events)))
+    return imported(journeys={"trace": str(tmp_path / "trace.zip")})
+
+
 CARD, DONE = ("hover", {"selector": "#card"}), ("hover", {"selector": 'internal:text="Done"i'})
 DOWN, UP, MOVE = ("mouseDown", {}), ("mouseUp", {}), ("mouseMove", {"x": 1, "y": 1})
 IN_A_FRAME = "iframe >> internal:control=enter-frame >> #done"
@@ -73,13 +83,7 @@ IN_A_FRAME = "iframe >> internal:control=enter-frame >> #done"
     ],
 )
 def test_the_mouse_makes_a_drag_where_both_ends_have_a_selector(tmp_path, calls, refused):
-    events = [{"type": "context-options", "version": 8, "options": {}}]
-    for number, (method, params) in enumerate([("goto", {"url": URL}), *calls]):
-        call = {"callId": number, "class": "Frame", "method": method, "params": params}
-        events.append({"type": "before", "startTime": number, **call})
-    with zipfile.ZipFile(tmp_path / "trace.zip", "w") as archive:
-        archive.writestr("trace.trace", "\n".join(map(json.dumps, events)))
-    settings = imported(journeys={"trace": str(tmp_path / "trace.zip")})
+    settings = traced(tmp_path, calls)
     drags = [(each.selector, each.to_label) for each in settings.journeys[0].steps if each.action_type == "drag"]
     assert drags == ([] if refused else [("#card", "Done")])
     assert [each.rpartition("carry out ")[2] for each in settings.warnings] == ([f"{refused}."] if refused else [])
@@ -197,7 +201,7 @@ def test_a_recording_gives_what_the_person_did(tmp_path):
     assert "waitForExpression" in settings.warnings[0] and "customStep seed" in settings.warnings[1]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_a_recording_opens_however_it_was_saved(tmp_path, encoding):
     text = json.dumps({"title": "Café", "steps": [goto("/"), change("#a", "Zoë")]}, ensure_ascii=False, indent="\t")
     (tmp_path / "flow.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
@@ -264,3 +268,32 @@ def test_the_login_of_the_settings_wins(tmp_path):
     alone, with_auth = imported(journeys=flow), imported(journeys=flow, auth={"username": "bo", "password": "other"})
     assert (alone.auth, len(alone.journeys[0].steps)) == (None, 5)
     assert (with_auth.auth.steps, len(with_auth.journeys[0].steps)) == ([], 2)
+
+
+def test_steps_in_another_tab_are_not_followed_there_in_silence(tmp_path):
+    steps = [goto("/"), click("#open"), click("#pay", target="https://staging.example/pay")]
+    assert imported(journeys=recording(tmp_path, *steps)).warnings == [
+        "The journey “flow” is followed without its changes of tab."
+    ]
+    assert not imported(journeys=recording(tmp_path, goto("/"), click("#open", target="main"))).warnings
+
+
+def test_a_journey_is_chosen_by_its_name(tmp_path):
+    both = [recording(tmp_path, goto("/"), click("#a"), name="Lend"), recording(tmp_path, goto("/"), name="Look")]
+    assert [each.name for each in imported(journeys=both, only={"journeys": "look"}).journeys] == ["Look"]
+    with pytest.raises(UsageError, match=r"no journey “Pay”. Choose one of “Lend”, “Look”"):
+        imported(journeys=both, only={"journeys": "Pay"})
+
+
+@pytest.mark.parametrize(
+    ("call", "left_out"),
+    [
+        (("evalOnSelector", {"selector": "#card"}), "scripts"),
+        (("click", {"selector": "#map", "position": {"x": 3, "y": 4}}), "positions within controls"),
+        (("dragAndDrop", {"source": "#card", "target": "#done", "targetPosition": {}}), "positions within controls"),
+    ],
+)
+def test_what_a_trace_is_followed_without_is_named(tmp_path, call, left_out):
+    settings = traced(tmp_path, [CARD, call, DONE])
+    assert [each.partition("without its ")[2] for each in settings.warnings] == [f"{left_out}."]
+    assert settings.journeys[0].steps[-1].label == "Done"

@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from abe.faults import KINDS
 from abe.model.anomalies import Symptom, SymptomKind
 from abe.model.faults import Fault
 from abe.model.report import Copies, Observed, Reproduction
+from abe.model.steps import Step
 from abe.report import repro
 from tests.apps.ways_of_saving import notice_is_sent_again_after_a_reconnection
 from tests.kit import data, page, script
@@ -30,7 +32,7 @@ def report_of(symptom, faults=(DOWN,), steps=(OPEN, SEND), **observed):
     report.environment.target_url = "http://app/"
     numbered = [{"step": number, **step} for number, step in enumerate(steps, 1)]
     report.reproduction = Reproduction(
-        seed=1, steps=numbered, faults=list(faults), symptom=symptom, observed=Observed(**observed)
+        seed=1, steps=numbered, faults=list(faults), symptom=symptom, observed=Observed(**{"notices": [], **observed})
     )
     return report
 
@@ -49,7 +51,7 @@ def test_a_clock_hides_no_bug_and_unusual_fixes_pass(serve, tmp_path):
     twice = report_of(
         Symptom(kind="duplicate", endpoint=slow.endpoint), [slow], [OPEN, SEND, {**SEND, "overlaps": True}]
     )
-    blank = report_of(Symptom(kind="blank"), [Fault(kind="offline", from_step=2)])
+    blank = report_of(Symptom(kind="blank"), [Fault(kind="offline", from_step=2)], lost_text="Lent")
     icon = """one('#say').innerHTML = '<i class="cross" style="display:block; height:9px; background:red"></i>'"""
     wipes = "post('/api/loans').then(() => say('Lent'), () => document.body.replaceChildren());"
     worker = script(
@@ -75,6 +77,42 @@ def test_a_message_whose_answer_is_lost_may_be_sent_again_only_with_its_key(serv
     check_in_a_browser(cases, serve, tmp_path)
 
 
+def test_a_swallowed_error_is_no_fix(serve, tmp_path):
+    thrown = report_of(Symptom(kind="exception", texts=["status 503"]))
+    sent = "say('Lending…'); post('/api/loans').then(() => say('Lent'))"
+    cases = {
+        "swallowed": (thrown, lending(f"{sent}.catch(() => {{}});"), 1),
+        "late_toast": (thrown, lending(f"{sent}.catch(() => setTimeout(say, 4000, 'Could not lend it'));"), 0),
+    }
+    check_in_a_browser(cases, serve, tmp_path)
+
+
+@pytest.mark.slow
+def test_a_test_takes_the_address_and_the_login_of_its_suite(serve, tmp_path):
+    report, routes = report_of(Symptom(kind="silent")), lending("post('/api/loans').catch(() => say('That failed'));")
+    report.reproduction.login_steps = [Step(action_type="fill", selector="#no-such-field", value="ada")]
+    app = serve(routes)
+    state = {"cookies": [{"name": "user", "value": "ada", "url": app.url}]}
+    options = {"base_url": app.url, "storage_state": state}
+    (tmp_path / "conftest.py").write_text(
+        f"import pytest\n@pytest.fixture\ndef browser_context_args(): return {options}"
+    )
+    (tmp_path / "test_repro.py").write_text(repro.render(report, "python"))
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True, timeout=120
+    )
+    assert "1 passed" in done.stdout, done.stdout
+    assert app.asked[0].headers["cookie"] == "user=ada"
+
+
+@pytest.mark.parametrize("language", repro.FILE_NAMES)
+def test_a_test_never_sleeps_and_finds_controls_by_role(language):
+    for report in every_report("word"):
+        assert not re.search("wait_?for_?timeout|sleep", repro.render(report, language), re.IGNORECASE)
+    code = repro.render(report_of(Symptom(kind="silent"), by_role=['role=button[name="Lend"]']), language)
+    assert re.search(r'get_?by_?role\("button", .*"Lend"', code, re.IGNORECASE)
+
+
 def check_in_a_browser(cases, serve, tmp_path):
     """Each case is a report, an app, and the exit code that is due."""
     runs = {}
@@ -95,8 +133,9 @@ def every_report(text):
     steps[1:1] = [{"action_type": "drag", "selector": text, "to": text, "awaits": text}]
     faults = [Fault(kind=each.stored_as, endpoint=f"POST /{text}#{text}") for each in KINDS.values() if each.stored_as]
     symptom = Symptom(kind="silent", endpoint=f"GET /{text}", status=500, count=12, selector=f".{text}", texts=[text])
+    said = {"signs": [text], "notices": [text], "answer": text, "lost_text": text, "by_role": [text], "language": text}
     for kind in get_args(SymptomKind):
-        yield report_of(symptom.model_copy(update={"kind": kind}), steps=steps, signs=[text], ticked=True, answer=text)
+        yield report_of(symptom.model_copy(update={"kind": kind}), steps=steps, ticked=True, **said)
     dropped = symptom.model_copy(update={"kind": "false_success"})
     yield report_of(
         dropped, [DOWN.model_copy(update={"from_step": 3})], [OPEN, steps[1], steps[1]], moved=True, signs=[]
@@ -169,7 +208,7 @@ def test_only_the_runs_own_secrets_are_read_from_the_environment(language):
     report = report_of(Symptom(kind="hang"), steps=[{**OPEN, "url": "http://app/?${MINE}${HOME}"}])
     report.reproduction.secret_names = ["MINE"]
     code = repro.render(report, language)
-    assert ('os.environ["MINE"]' in code or "process.env.MINE" in code) and '"${HOME}"' in code
+    assert ('os.environ["MINE"]' in code or 'variable("MINE")' in code) and '"${HOME}"' in code
 
 
 @pytest.mark.parametrize("language", repro.FILE_NAMES)
@@ -178,6 +217,6 @@ def test_a_test_that_cannot_tell_says_so(language):
     # Only the server could tell a form's token from a key, and no page showed what it has kept.
     stalled = Fault(kind="slow_page", endpoint="POST /loans")
     posted = report_of(Symptom(kind="duplicate", endpoint=stalled.endpoint), [stalled], is_a_form=True)
-    for report in (cut, posted, report_of(Symptom(kind="loader", selector="div"))):
+    for report in (cut, posted, report_of(Symptom(kind="loader", selector="div"), notices=None)):
         code = repro.render(report, language)
         assert ".skip(" in code and "abe replay --report reports/anom_00000000/report.json" in code

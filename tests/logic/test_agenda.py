@@ -193,3 +193,19 @@ def test_a_way_takes_the_shortest_path_and_keeps_what_follows():
     graph.link("list", "gear", click("gear"), "settings")
     shorter = graph.shortest(route)
     assert (shorter.short, shorter.trail) == ((steps[0], click("gear"), click("row 3")), steps)
+
+
+def test_the_menus_beside_one_that_led_to_a_write_go_next_until_one_leads_to_none():
+    menus = [task(name, Purpose.USE, signature="sidebar") for name in ("a", "b", "c", "d")]
+    agenda = agenda_of(*menus, task("other", Purpose.OTHER), task("more", Purpose.OTHER))
+    steps = []
+    while taken := agenda.take():
+        is_a_menu = bool(taken[0].signature)
+        steps.append(is_a_menu)
+        if is_a_menu:
+            agenda.arrive([task(f"choice {len(steps)}", Purpose.OTHER, chooses=True)], WAY, "/books")
+            agenda.ended(taken[0], was_done=True, met_a_write=False, was_stuck=False)
+            taken = agenda.take()
+        agenda.ended(taken[0], was_done=True, met_a_write=is_a_menu, was_stuck=False)
+        agenda.leave()
+    assert steps == [True] * 4 + [False] * 2

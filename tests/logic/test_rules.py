@@ -191,10 +191,24 @@ def test_globs():
 
 
 @pytest.mark.parametrize(
-    "pattern", [r"[0-9]{5}", r"[A-Z]{2}-\d{3}", r"(cat|dog)s?", r"^\+?[1-9]\d{7,14}$", r"[^@]+@\w+\.com"]
+    "pattern",
+    [
+        r"[0-9]{5}",
+        r"[A-Z]{2}-\d{3}",
+        r"(cat|dog)s?",
+        r"^\+?[1-9]\d{7,14}$",
+        r"[^@]+@\w+\.com",
+        r"(\w)-\1",
+        r"(?=.*\d).{8,}",
+    ],
 )
 def test_samples_fit_their_pattern(pattern):
     assert re.fullmatch(pattern, sample_matching(pattern))
+
+
+@pytest.mark.parametrize("pattern", ["a{999999999}", "(((a{99}){99}){99}){99}", "[\x01-\U0010ffff]{150}"], ids=range(3))
+def test_a_pattern_that_asks_for_too_much_gets_no_sample(pattern):
+    assert sample_matching(pattern) == ""
 
 
 @given(st.text(alphabet="a[]()\\{}|?*+^$1,-", max_size=14))

@@ -16,12 +16,13 @@ from abe.triage.known import accept, entry_for, load_known, unmatched
 from tests.samples import FORMATS, report_saying, result_of, write_out
 
 REPORT = (FORMATS / "report-1.0.json").read_text()
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "utf-32-be"]
 OLD, NEW = "anom_000000aa", "anom_00000001"
 
 
 def saved(tmp_path, text, encoding="utf-8"):
-    (tmp_path / "file").write_bytes(text.encode(encoding))
+    mark = "\ufeff" if encoding.endswith("-be") else ""  # Python writes one for the others.
+    (tmp_path / "file").write_bytes((mark + text).encode(encoding))
     return tmp_path / "file"
 
 
@@ -36,6 +37,8 @@ def entries(count):
     [
         *((each, "山田太郎の設定 😀" * 9) for each in UNICODE),
         ("utf-8", "Ã©"),
+        ("utf-8", "Пароль"),
+        ("utf-8", "£"),
         ("cp1252", "ñ"),
         ("cp1252", "“Caña” – 5 €"),
     ],
@@ -46,6 +49,14 @@ def test_every_file_reads_alike_in_every_encoding(tmp_path, encoding, words):
     report = json.loads(REPORT)
     report["anomaly"]["observed"] = words
     assert read_report(saved(tmp_path, json.dumps(report, ensure_ascii=False), encoding)).anomaly.observed == words
+
+
+@pytest.mark.parametrize(
+    ("read", "text"), [(read_yaml, "seed: 1"), (load_known, f"- {OLD}"), (read_report, REPORT)], ids=range(3)
+)
+def test_utf_16_without_its_mark_is_not_guessed_at(tmp_path, read, text):
+    with pytest.raises(UsageError, match="Save it as plain text in UTF-8"):
+        read(saved(tmp_path, text, "utf-16-le"))
 
 
 @given(st.sampled_from(["url: ", "<meta charset=windows-1252>", "# coding: cp1252\n"]), st.text())

@@ -3,6 +3,7 @@ from click.testing import CliRunner
 
 from abe.cli import main
 from abe.config.loading import load_settings
+from abe.model.errors import UsageError
 
 
 def load(tmp_path, content, **overrides):
@@ -71,3 +72,32 @@ def test_a_file_that_is_no_report_is_exit_2(tmp_path):
 def test_a_reference_that_is_escaped_or_never_closed_stays_text(tmp_path, monkeypatch, written, meant):
     monkeypatch.setenv("SHELF", "maps")
     assert load(tmp_path, f"url: http://a\nauth: {{username: '{written}', password: b}}").auth.username == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "globs"),
+    [
+        ('"**/api/pay**"', ["**/api/pay**"]),
+        ("“**/a”, '**/b',", ["**/a", "**/b"]),
+        ("**/a,/b, https://c/d", ["**/a", "/b", "https://c/d"]),
+        ("**/{a,*b}/c", ["**/{a,*b}/c"]),
+        ("**/trpc/list,count", ["**/trpc/list,count"]),
+    ],
+)
+def test_globs_may_come_quoted_or_joined_by_commas(tmp_path, typed, globs):
+    chaos = load(tmp_path, "url: http://a", networkChaos={"blockedEndpoints": [typed]}).network_chaos
+    assert chaos.blocked_endpoints == globs
+
+
+def test_a_slow_endpoint_has_one_glob(tmp_path):
+    def pattern_of(typed):
+        slow = [{"pattern": typed, "delayMs": 1}]
+        return (
+            load(tmp_path, "url: http://a", networkChaos={"slowEndpoints": slow})
+            .network_chaos.slow_endpoints[0]
+            .pattern
+        )
+
+    assert pattern_of("'**/a'") == "**/a"
+    with pytest.raises(UsageError, match="several globs"):
+        pattern_of("**/a, **/b")

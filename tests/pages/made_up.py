@@ -5,7 +5,9 @@ import io
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image, ImageDraw
 
+from abe.model.cells import CellEvidence, cell_id
 from abe.model.report import Bundle
+from abe.model.small_pictures import small_picture
 from abe.model.summary import Coverage, ExperimentResult
 from abe.report.folder import ReportFolder
 from abe.report.snapshot import inert_page
@@ -32,6 +34,18 @@ def experiment(endpoint, fault, outcome, *ids, **more):
     return ExperimentResult(endpoint=endpoint, fault=fault, outcome=outcome, anomaly_ids=ids, write=write, **more)
 
 
+def evidence_of(experiment, reproduction, file):
+    return CellEvidence(
+        id=cell_id(experiment.endpoint, experiment.fault),
+        **experiment.model_dump(include={"endpoint", "fault", "outcome"}),
+        target_url="http://app",
+        page="http://app/status",
+        reproduction=reproduction.model_copy(update={"viewport": (640, 360)}),
+        properties=[{"name": "honest", "outcome": "holds", "note": "it said “No connection”"}],
+        pictures=[{"file": file, "caption": "With the fault", "marks": [(300, 100, 200, 40)]}],
+    )
+
+
 def write_run(out, endpoints=24):
     cart, save, known = (
         report_saying(f"After the step, {words}.", number)
@@ -39,6 +53,7 @@ def write_run(out, endpoints=24):
     )
     cart.anomaly.endpoints, cart.anomaly.aliases = ["GET /api/cart", "GET /api/prices"], [ALIAS]
     cart.evidence.control_box = (100, 200, 80, 30)
+    cart.evidence.marks, cart.anomaly.remedy = [(300, 100, 200, 40)], "End it in a `finally`, and say “sorry”."
     known.anomaly.known = "accepted"
     result = result_of([cart, save, known], exit_code=1, stop_reason="nothing new was left")
     experiments = [
@@ -60,6 +75,11 @@ def write_run(out, endpoints=24):
     result.summary.experiments = experiments
     seen = sorted({"GET /", *(each.endpoint for each in experiments)})
     result.summary.coverage = Coverage(screens=9, forms=2, actions=80, endpoints=seen)
+
+    result.pictures = {"0" * 16 + ".webp": small_picture(picture(CONTROL, MESSAGE))}
+    for each in (experiments[0], experiments[7]):
+        cell = evidence_of(each, cart.reproduction, *result.pictures)
+        result.cells[cell.id] = cell
 
     folder, dom = ReportFolder(out), inert_page("<h1>The cart</h1><script>document.title = 'run'</script>")
     folder.clear()

@@ -17,13 +17,13 @@ from playwright.sync_api import expect
 from abe import session
 from abe.ci.inputs import Inputs
 from abe.config.loading import load_settings
-from abe.model.events import ExperimentFinished, PhaseStarted, SessionStart
+from abe.model.events import AnomalyDetected, ExperimentFinished, PhaseStarted, SessionStart
 from abe.model.summary import Result
 from abe.report.folder import LOGIN_SCREENSHOT, ReportFolder
 from abe.ui.server import build_app
 from tests.kit import all_text_in, moved, page
 from tests.pages import made_up
-from tests.pages.made_up import CART, PHONE, check_accessible, experiment, tab_to
+from tests.pages.made_up import ALIAS, CART, PHONE, check_accessible, experiment, tab_to
 from tests.samples import result_of
 
 
@@ -85,6 +85,12 @@ def give_login(form, password):
     form.get_by_label("Password").fill(password)
 
 
+def opened_by(link):
+    with link.page.context.expect_page() as opened:
+        link.click()
+    return opened.value
+
+
 def download(form, path):
     with form.expect_download() as started:
         form.get_by_role("link", name="Download abe.yml").click()
@@ -131,10 +137,10 @@ def test_a_login_is_used_and_stopping_at_the_start_keeps_the_earlier_findings(fo
     release.set()
     assert all_text_in(tmp_path / "reports") == earlier
     assert "correct horse" not in all_text_in(tmp_path)
-    form.get_by_role("link", name="Open the earlier results").click()
-    form.locator(f"#{CART}").get_by_role("link", name="dom.html").click()
-    expect(form.get_by_role("heading", name="The cart")).to_be_visible()
-    assert (form.title(), form.evaluate("origin")) == ("", "null")
+    results = opened_by(form.get_by_role("link", name="Open the earlier results"))
+    results.locator(f"#{CART}").get_by_role("link", name="dom.html").click()
+    expect(results.get_by_role("heading", name="The cart")).to_be_visible()
+    assert (results.title(), results.evaluate("origin")) == ("", "null")
 
 
 def test_settings_but_no_password_outlast_a_reload_and_going_back(form, address):
@@ -157,6 +163,7 @@ def test_settings_but_no_password_outlast_a_reload_and_going_back(form, address)
 def test_the_export_comes_into_view_and_follows_the_fields(form, tmp_path):
     form.get_by_label("URL").fill("localhost:3000")
     choose_chaos(form, "**/api/items/${id}")
+    form.get_by_label("Writes").select_option("all")
     form.get_by_role("button", name="Export").click()
     expect(form.locator("#yaml")).to_be_in_viewport(ratio=1)
     form.get_by_label("Delay").fill("-1")
@@ -164,10 +171,13 @@ def test_the_export_comes_into_view_and_follows_the_fields(form, tmp_path):
     expect(form.locator("#download")).to_be_hidden()
     form.get_by_label("Delay").fill("900")
     expect(form.locator("#step")).to_contain_text("**/api/search**=900")
-    inputs = yaml.safe_load(form.inner_text("#step"))[0]["with"]
+    (step,) = yaml.safe_load(form.inner_text("#step"))
+    assert step["uses"] == "OWNER/abe/runner@v1"  # The container action cannot reach localhost.
+    inputs = step["with"]
     from_step = Inputs({f"INPUT_{name.upper()}": str(value) for name, value in inputs.items()}).settings()
     for settings in (from_step, load_settings(download(form, tmp_path / "saved.yml"), {})):
         chaos = settings.network_chaos
+        assert settings.writes == "all"
         assert (chaos.blocked_endpoints, chaos.slow_endpoints[0].delay_ms) == (["**/api/items/${id}"], 900)
 
 
@@ -199,8 +209,33 @@ def test_the_run_comes_into_view_and_its_grid_fills_in_and_leads_to_the_findings
     expect(form.locator("[scope=row]")).to_have_text(["POST /api/orders", "GET /api/hours"])
     expect(first).to_be_focused()
     run.next.put(made_up.write_run(tmp_path, endpoints=0))
-    form.get_by_role("link", name="The total was undefined").click()
-    expect(form.locator(".case:visible")).to_contain_text("GET /api/cart · drop")
+    results = opened_by(form.get_by_role("link", name="The total was undefined"))
+    expect(results.locator(".case:visible")).to_contain_text("GET /api/cart · drop")
+    form.get_by_role("row", name="api/ping").get_by_role("button").click()
+    results = opened_by(form.get_by_role("link", name="See its evidence"))
+    expect(results.locator(".grid-note img")).to_have_js_property("naturalWidth", 640)
+
+
+def test_a_finding_opens_while_the_run_goes_on_and_the_form_keeps_its_password(form, run, tmp_path):
+    made_up.write_run(tmp_path, endpoints=0)
+    give_login(form, "hunter33")
+    run.next.put(AnomalyDetected(anomaly_id=ALIAS, type="input_lost", severity="medium", description="It is gone."))
+    start(form, run.url)
+    finding = opened_by(form.get_by_role("link", name="Typed text is lost (medium). It is gone."))
+    expect(finding.locator(".sentence")).to_contain_text("the cart showed NaN")
+    expect(finding.get_by_alt_text("with the fault")).to_have_js_property("naturalWidth", 640)
+    expect(form.get_by_role("button", name="Stop")).to_be_in_viewport()
+    expect(form.get_by_label("Password")).to_have_value("hunter33")
+
+
+def test_a_failed_login_marks_its_field_in_the_forms_own_words(form, serve):
+    login = page('<form method="post"><input name="user"><input name="key" type="password"><button>Go</button></form>')
+    give_login(form, "hunter33")
+    start(form, serve({"GET /": login, "POST /": page("No", status=401)}).url)
+    words = "The login failed: the start page is the same as without it. Check the username and the password."
+    expect(form.get_by_label("Password")).to_have_accessible_description(words)
+    expect(form.get_by_label("Password")).to_be_focused()
+    assert "auth" not in form.inner_text("#run")
 
 
 def test_a_second_tab_shows_the_run_and_can_stop_it(form, address, run):
@@ -212,7 +247,7 @@ def test_a_second_tab_shows_the_run_and_can_stop_it(form, address, run):
     expect(second.get_by_role("button", name="Start")).to_be_disabled()
     tab_to(second, second.get_by_role("button", name="Stop"))
     second.keyboard.press("Enter")
-    expect(form.get_by_role("heading", name="The run was cancelled.")).to_be_visible()
+    expect(form.get_by_role("heading", name="The run was stopped.")).to_be_visible()
 
 
 @pytest.mark.parametrize(("scheme", "size"), [("light", {"width": 1280, "height": 720}), ("dark", PHONE)])
@@ -239,8 +274,8 @@ def test_the_results_of_a_failed_login_show_its_page(tab, address, tmp_path):
     (folder.path / LOGIN_SCREENSHOT).write_bytes(made_up.picture())
     folder.finish(result_of([], problem="The login failed.", exit_code=3))
     tab.goto(address)
-    tab.get_by_role("link", name="Open the earlier results").click()
-    expect(tab.get_by_alt_text("where the login failed")).to_have_js_property("naturalWidth", 640)
+    results = opened_by(tab.get_by_role("link", name="Open the earlier results"))
+    expect(results.get_by_alt_text("where the login failed")).to_have_js_property("naturalWidth", 640)
 
 
 def test_the_server_refuses_other_sites_commands_and_files(address):

@@ -1,10 +1,16 @@
 """`index.html`, opened from disk."""
 
 import re
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 from playwright.sync_api import expect
 
+from abe.faults import meaning_of
+from abe.model.cells import cell_id
+from tests.kit import Answer
 from tests.pages import made_up
 from tests.pages.made_up import ALIAS, CART, CONTROL, KNOWN, MESSAGE, PHONE, SAVE, check_accessible, tab_to
 from tests.samples import HOSTILE, report_saying, result_of, write_out
@@ -61,8 +67,8 @@ def test_each_failed_cell_leads_to_its_own_endpoint_and_fault(results):
     ]:
         cell(results, endpoint, fault).click()
         case = results.locator(f"#{finding} .case:visible")
-        expect(case).to_contain_text(f"{endpoint} · {fault}{note}")
-        expect(case).to_be_in_viewport(ratio=1)
+        expect(case).to_contain_text(f"{endpoint} · {fault} {meaning_of(fault)}{note}")
+        expect(case.locator("p").first).to_be_in_viewport(ratio=1)
         assert results.locator(".case:visible").count() == 1
         assert ("one example: GET /api/cart · 503" in case.inner_text()) == (note != "The total was NaN.")
     case.get_by_role("link").first.click()
@@ -75,7 +81,9 @@ def test_the_reason_for_no_verdict_is_given_to_keyboard_and_touch(results):
     tab_to(results, cell(results, "POST /api/orders", "lost answer"))
     for _ in range(3):
         results.keyboard.press("ArrowDown")
-    expect(note).to_have_text("DELETE /api/account · 503 No verdict. The safety rules forbid this request.")
+    expect(note).to_have_text(
+        "DELETE /api/account · 503 The endpoint is down. No verdict. The safety rules forbid this request."
+    )
     expect(note).to_be_in_viewport(ratio=1)
     results.set_viewport_size(PHONE)
     cell(results, "GET /api/theirs", "503").tap()
@@ -83,7 +91,18 @@ def test_the_reason_for_no_verdict_is_given_to_keyboard_and_touch(results):
     expect(note).to_be_in_viewport(ratio=1)
 
 
-def test_a_finding_can_be_sent_and_an_unknown_one_is_named(results, address):
+def test_a_page_on_disk_gives_a_colleague_the_text_and_no_path(results, address):
+    expect(results.get_by_role("button", name="Copy link")).to_have_count(0)
+    results.locator(f"#{CART}").get_by_role("button", name="Copy as text").click()
+    expect(results.get_by_role("button", name="Copied")).to_be_visible()
+    copied = results.evaluate("navigator.clipboard.readText()")
+    assert "the cart showed NaN" in copied and "Reproduction Steps" in copied
+    assert address.removeprefix("file://").rpartition("/reports")[0] not in copied
+
+
+def test_a_finding_can_be_sent_and_an_unknown_one_is_named(results, serve):
+    address = serve({"GET /": Answer(Path(url2pathname(urlsplit(results.url).path)).read_bytes())}).url
+    results.goto(address)
     results.locator(f"#{SAVE} > summary").click()
     expect(results.locator(f"#{SAVE} .share")).to_contain_text(f"Finding id {SAVE}")
     results.locator(f"#{SAVE}").get_by_role("button", name="Copy link").click()
@@ -138,7 +157,7 @@ def test_every_copy_gives_a_sign(browser, address):
     tab = browser.new_page(permissions=["clipboard-read", "clipboard-write"])  # a paused clock is the whole context's
     tab.clock.install()
     tab.goto(address)
-    button = tab.locator(f"#{CART} .command button")
+    button = tab.locator(f"#{CART} .columns .command button")
     for _ in range(2):
         tab.evaluate("navigator.clipboard.writeText('')")
         tab.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 60)
@@ -202,3 +221,57 @@ def test_hostile_text_stays_text(tab, tmp_path):
     assert tab.locator("a[href*=evil], img[src=x], main script").count() == 0
     tab.goto((folder / report.anomaly.id / "dom.html").as_uri())
     assert tab.title() != "run"
+    tab.goto((folder / report.anomaly.id / "report.html").as_uri())
+    expect(tab.locator("main")).to_contain_text("<img src=x onerror=")
+    assert tab.locator("a[href*=evil], img, script").count() == 0
+
+
+def test_what_failed_the_build_comes_first_and_is_marked_so(tab, tmp_path):
+    unconfirmed, grave = report_saying("It may be.", 1), report_saying("It is.", 2)
+    unconfirmed.anomaly.confirmed, unconfirmed.anomaly.severity = False, "critical"
+    tab.goto((write_out(result_of([unconfirmed, grave], exit_code=1), tmp_path) / "index.html").as_uri())
+    expect(tab.locator("h2").first).to_contain_text("What failed the build")
+    expect(tab.locator(".finding[open] > summary")).to_contain_text(["fails the build It is."])
+    expect(tab.locator(".finding").last.locator("> summary")).not_to_contain_text("fails the build")
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "fault", "where"), [("GET /api/ping", "failed poll", ".grid-note"), ("GET /api/cart", "503", ".case")]
+)
+def test_a_cell_shows_its_step_its_properties_its_pictures_and_a_command(results, endpoint, fault, where):
+    cell(results, endpoint, fault).click()
+    evidence = results.locator(f"{where} .evidence")
+    expect(evidence).to_contain_text("On /status: ")
+    expect(evidence.locator(".properties")).to_contain_text("or says that this failed: it said “No connection”")
+    expect(evidence.get_by_alt_text("with the fault")).to_have_js_property("naturalWidth", 640)
+    expect(evidence.locator(".whole .difference")).to_be_in_viewport()
+    expect(evidence.locator(".command code")).to_have_text(f"abe replay {cell_id(endpoint, fault)}")
+    check_accessible(results)
+
+
+def test_back_from_a_file_returns_to_the_same_place_and_the_report_is_rendered(results):
+    cell(results, "GET /api/hours", "503").click()
+    results.go_back()
+    expect(results.locator(f"#{CART} dd code")).to_have_text("finally")
+    results.locator(f"#{SAVE} > summary").click()
+    for link in (results.locator(f"#{SAVE} .files a").last, results.locator(f"#{CART} .files a").first):
+        link.scroll_into_view_if_needed()
+        place = link.bounding_box()
+        link.click()
+        results.wait_for_url("**/anom_*/*")
+        if results.url.endswith("report.html"):
+            expect(results.get_by_role("heading", name="Reproduction Steps")).to_be_visible()
+            expect(results.get_by_text("End it in a finally, and say “sorry”.")).to_be_visible()
+        results.go_back()
+        expect(link).to_be_focused()
+        results.evaluate("new Promise(requestAnimationFrame)")
+        assert link.bounding_box() == pytest.approx(place, abs=1)
+    assert results.locator(".finding[open]").count() == 3
+
+
+def test_an_enlarged_picture_can_be_read_on_a_phone(results):
+    results.set_viewport_size(PHONE)
+    results.locator(f"#{CART} .view").nth(2).tap()
+    dialog = results.get_by_role("dialog")
+    assert dialog.locator("img").bounding_box()["width"] == 640
+    expect(dialog.locator(".difference")).to_be_in_viewport(ratio=0.9)

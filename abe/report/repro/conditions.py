@@ -20,18 +20,22 @@ class Assertion:
     last_step_may_fail: bool = False
     first: list[Line] = field(default_factory=list)  # ahead of all steps
     counts_the_last_step: bool = False  # so that `before` precedes it, also where the fault comes after it
+    holds_ms: int = 0  # for at least so long the fault keeps a request waiting, so that the test sees that screen
+    needs_real_time: bool = False  # Playwright's clock swallows what a timer throws, and hangs with a frozen page.
 
 
 def expect(**fixes: Line) -> Line:
     """Any one of them will do. Their names are there for the reader."""
-    return line("expect", names=[Name(name) for name in fixes], conditions=list(fixes.values()), meanwhile=[], late=0)
+    return line(
+        "expect", names=[Name(name) for name in fixes], conditions=list(fixes.values()), meanwhile=[], late=0, hint=""
+    )
 
 
 def or_after(expected: Line, meanwhile: Sequence[Line], **fixes: Line) -> Line:
     """Adds fixes that show only once more has been done."""
     names, conditions = expected.values["names"], expected.values["conditions"]
     assert isinstance(names, list) and isinstance(conditions, list)
-    values = {"names": [*names, *map(Name, fixes)], "conditions": [*conditions, *fixes.values()]}
+    values = {**expected.values, "names": [*names, *map(Name, fixes)], "conditions": [*conditions, *fixes.values()]}
     return replace(expected, values={**values, "meanwhile": list(meanwhile), "late": len(names)})
 
 
@@ -39,11 +43,15 @@ def any_of(*conditions: Line) -> Line:
     return line("any_of", conditions=list(conditions))
 
 
+def all_of(*conditions: Line) -> Line:
+    return line("all_of", conditions=list(conditions))
+
+
 def is_not(condition: Line) -> Line:
     return line("is_not", condition=condition)
 
 
-def soon(condition: Line, seconds: int) -> Line:
+def soon(condition: Line, seconds: float) -> Line:
     return line("soon", condition=condition, seconds=seconds)
 
 

@@ -8,7 +8,7 @@ from abe.faults.kind import Effect
 from abe.model.faults import THROTTLES, Fault
 from abe.model.patterns import glob_expression
 from abe.model.report import Observed, Reproduction
-from abe.report.repro.lines import Line, address_of, escape, line
+from abe.report.repro.lines import Line, address_of, escape, in_seconds, line
 
 
 def effect_of(fault: Fault) -> Effect:
@@ -63,7 +63,7 @@ def take_sockets_down(observed: Observed) -> list[Line]:
     return [line("note_socket_hits"), *[line("stop_polling")] * observed.socket_polls, line("sockets_down")]
 
 
-def put_on(fault: Fault, number: int, observed: Observed) -> list[Line]:
+def put_on(fault: Fault, number: int, observed: Observed, holds_ms: int) -> list[Line]:
     kind, effect = kind_of(fault), effect_of(fault)
     if speed := THROTTLES.get(fault.profile or ""):
         rates = {"down": int(speed.download_bytes_per_second), "up": int(speed.upload_bytes_per_second)}
@@ -85,9 +85,7 @@ def put_on(fault: Fault, number: int, observed: Observed) -> list[Line]:
         else is_request(fault.endpoint or "", observed),
         first=kind.lets_pass + 1,
         once=once,
-        hold=line("hold_until_released" if kind.leaves else "hold", milliseconds=effect.hold_ms)
-        if effect.hold_ms
-        else 0,
+        hold=in_seconds(max(effect.hold_ms, holds_ms)),
         reaches_server=effect.reaches_server and effect.fails and not effect.cuts,
         outcome=_outcome(effect, _body(number, observed)),
     )

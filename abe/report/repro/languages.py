@@ -2,14 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic.alias_generators import to_camel
 
 from abe.model.endpoints import origin
-from abe.model.report import Report
+from abe.model.report import Observed, Report, Reproduction
+from abe.report.repro.description import Description
 from abe.report.repro.lines import Line, Name
+from abe.report.repro.telling import words_of_trouble
 from abe.report.templating import templates
 from abe.report.wording import replay_command
 
@@ -31,41 +33,50 @@ class Language:
     spell: Callable[[str], str]
     variable: str  # reads the environment
 
-    def render(self, lines: Sequence[Line], report: Report) -> str:
-        writer = _Writer(self, report.reproduction.secret_names)
-        body = "\n".join(map(writer.write, lines))
+    def render(self, description: Description, report: Report) -> str:
+        reproduction = report.reproduction
+        writer = _Writer(self, reproduction)
+        login, body = (
+            re.sub(r"\n{3,}", "\n\n", "\n".join(map(writer.write, each))).strip()
+            for each in (description.login, description.test)
+        )
         return (
             templates()
             .get_template(f"{self.file_name}.jinja")
             .render(
-                body=re.sub(r"\n{3,}", "\n\n", body).strip(),
+                login=login,
+                body=body,
                 uses=writer.used,
+                skips_time=description.skips_time,
                 id=report.anomaly.id,
                 type=report.anomaly.type,
                 replay=replay_command(report.anomaly.id),
                 bug=self.quote(report.anomaly.description),
                 home=self.quote(origin(report.environment.target_url)),
-                viewport=report.reproduction.viewport,
-                needs_state=report.reproduction.needs_login and not report.reproduction.login_steps,
+                trouble=list(map(self.quote, words_of_trouble(reproduction.observed or Observed()))),
+                viewport=reproduction.viewport,
+                device=reproduction.device and self.quote(reproduction.device),
+                needs_state=reproduction.needs_login and not reproduction.login_steps,
                 variables=sorted(writer.variables),
             )
         )
 
 
 class _Writer:
-    def __init__(self, language: Language, secret_names: Sequence[str]) -> None:
+    def __init__(self, language: Language, reproduction: Reproduction) -> None:
         self.used: set[str] = set()
         self.variables: set[str] = set()
         self._language = language
+        self._taps = not (reproduction.device or "Desktop").startswith("Desktop")
         self._macros = templates().get_template(f"{language.file_name}.lines.jinja").module
         # `${NAME}` is read from the environment only for the run's own secrets: a page can write it too.
-        names = [name for name in secret_names if re.fullmatch(r"\w+", name, re.ASCII)]
+        names = [name for name in reproduction.secret_names if re.fullmatch(r"\w+", name, re.ASCII)]
         self._secret = re.compile(rf"\$\{{({'|'.join(names) or '(?!)'})\}}")
 
     def write(self, line: Line) -> str:
         self.used.add(line.name)
         values = {name: self._value(value) for name, value in line.values.items()}
-        return str(getattr(self._macros, line.name)(**values)).strip()
+        return str(getattr(self._macros, "tap" if self._taps and line.name == "click" else line.name)(**values)).strip()
 
     def _value(self, value: object) -> object:
         if isinstance(value, Line):
@@ -89,5 +100,5 @@ class _Writer:
 
 LANGUAGES = {
     "python": Language("test_repro.py", _in_python, str, 'os.environ["%s"]'),
-    "typescript": Language("repro.spec.ts", _in_javascript, to_camel, "process.env.%s!"),
+    "typescript": Language("repro.spec.ts", _in_javascript, to_camel, 'variable("%s")'),
 }

@@ -27,8 +27,14 @@ def line(name: str, /, **values: object) -> Line:
     return Line(name, values)
 
 
-def pause(milliseconds: float) -> Line:
-    return line("pause", milliseconds=int(round(milliseconds, -2)))
+def settle(milliseconds: float) -> Line:
+    """In the page's time, and until its requests have ended."""
+    return line("settle", seconds=in_seconds(milliseconds))
+
+
+def in_seconds(milliseconds: float) -> float:
+    seconds = round(milliseconds / 1000, 1)
+    return int(seconds) if seconds.is_integer() else seconds
 
 
 def escape(text: str) -> str:

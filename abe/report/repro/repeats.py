@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from abe.report.repro import faults
 from abe.report.repro.conditions import PATIENCE_SECONDS, SETTLE_MS, Assertion, expect, is_not, or_after, soon, unless
-from abe.report.repro.lines import Line, address_of, line, pause
+from abe.report.repro.lines import Line, address_of, line, settle
 from abe.report.repro.seen import Seen
 
 
@@ -14,7 +14,7 @@ def duplicate(seen: Seen) -> Assertion | None:
     is_sent_once = is_not(soon(line("was_sent", times=2), seconds))
     if seen.observed.is_a_form and (family := seen.observed.record_page):
         another = line("is_on_another_page", address=address_of(f"GET {family}"))
-        fixed = or_after(expect(is_sent_once=is_sent_once), [pause(seen.wait_ms)], makes_one_page=is_not(another))
+        fixed = or_after(expect(is_sent_once=is_sent_once), [settle(seen.wait_ms)], makes_one_page=is_not(another))
         return Assertion([fixed], [seen.count_requests])
     if seen.observed.is_a_form or seen.is_of_a_message:
         assertion = _saved_once(seen, [], is_sent_once, [seen.count_requests])
@@ -35,7 +35,7 @@ def redone(seen: Seen) -> Assertion | None:
         is_retried = line("was_retried")
     # Only the first that works is done: a further try would rightly make a second record.
     tries = [[line("take_offer")], [seen.attempt(seen.journey[-1])], seen.again, [line("cannot_tell_now")]]
-    retry = [pause(seen.wait_ms), line("forget_retry")] if len(before) > 1 else [pause(seen.wait_ms)]
+    retry = [settle(seen.wait_ms), line("forget_retry")] if len(before) > 1 else [settle(seen.wait_ms)]
     retry += [seen.lift_faults, *(unless(soon(is_retried, PATIENCE_SECONDS), *each) for each in tries)]
     once = is_not(soon(line("was_sent", times=seen.observed.usual_writes + 1), PATIENCE_SECONDS))
     return _saved_once(seen, retry, once, before)
@@ -49,7 +49,7 @@ def _saved_once(seen: Seen, steps: list[Line], is_sent_once: Line, before: list[
     afresh = seen.copies_afresh(copies.text) if copies and copies.count > 1 else None
     if copies and afresh:
         once = line("has_grown", copies=afresh, most=copies.count // 2)
-        fixed = or_after(expect(is_sent_once=is_sent_once), [pause(seen.wait_ms + SETTLE_MS)], is_saved_once=once)
+        fixed = or_after(expect(is_sent_once=is_sent_once), [settle(seen.wait_ms + SETTLE_MS)], is_saved_once=once)
         return Assertion([*steps, fixed], before, first=[line("note_copies", copies=afresh)])
     if observed.is_a_form or observed.repeats_an_id:
         return None

@@ -9,13 +9,13 @@ from abe.model.report import Observed, Report
 from abe.model.steps import Step
 from abe.report.repro import faults
 from abe.report.repro.conditions import PATIENCE_SECONDS, SETTLE_MS
-from abe.report.repro.lines import Line, address_of, line, pause
+from abe.report.repro.lines import Line, address_of, line, settle
 from abe.report.repro.steps import action, url_of
 
 
 class Seen:
     def __init__(self, report: Report, symptom: Symptom) -> None:
-        self.symptom, self.type = symptom, report.anomaly.type
+        self.symptom, self.type, self.severity = symptom, report.anomaly.type, report.anomaly.severity
         self.journey, self.faults = report.reproduction.journey, report.reproduction.faults
         self.observed = report.reproduction.observed or Observed()
         self.home = origin(report.environment.target_url)
@@ -28,13 +28,18 @@ class Seen:
     @property
     def usual(self) -> list[Line] | None:
         """Notes what tells of nothing: the screen before the fault, and what ABE saw come with the bug."""
-        signs, last = self.observed.signs, self.journey[-1]
+        signs = self.observed.signs
         if signs is None or any("[redacted" in sign or "${" in sign for sign in signs):
             return None
         signs = list(dict.fromkeys(re.sub(r"\d+", "0", sign) for sign in signs))
+        return [*self.healthy_load, line("note_usual", signs=signs)]
+
+    @property
+    def healthy_load(self) -> list[Line]:
+        """Where the last step opens a page, no screen before it tells what is usual there."""
+        last = self.journey[-1]
         is_load = last.action_type == "navigate" and not any(map(faults.closes_a_socket, self.faults))
-        healthy = [action(last, self.home), pause(3 * SETTLE_MS)] if is_load else []
-        return [*healthy, line("note_usual", signs=signs)]
+        return [action(last, self.home), settle(2 * SETTLE_MS)] if is_load else []
 
     @property
     def is_of_a_message(self) -> bool:

@@ -48,13 +48,13 @@ def with_its_requests(step: Step, statement: Line) -> Line:
 
 def url_of(url: str, home: str) -> Line:
     is_own = origin(url) == home
-    return line("url", address=without_origin(url) if is_own else url, own=is_own)
+    return line("url", address=without_origin(url) if is_own and not without_origin(url).startswith("//") else url)
 
 
 def action(step: Step, home: str, *, waits_for_load: bool = True) -> Line:
     kind, value = step.action_type, step.value or ""
     if kind == "navigate":
-        return line("goto", url=url_of(step.url or "", home), waits=waits_for_load)
+        return line("goto", url=url_of(step.url or "", home), waits=waits_for_load, has_hash="#" in (step.url or ""))
     if not step.selector:
         return line("press_key", key=value or "Enter")
     if kind == "upload":

@@ -7,7 +7,7 @@ document.addEventListener('click', async ({ target }) => {
   const label = button.dataset.copy ||= button.textContent;
   const copied = await navigator.clipboard?.writeText(source.href ?? source.textContent).then(() => true, () => false);
   if (!copied && source.href) location.href = source.href;
-  else if (!copied) getSelection().selectAllChildren(source);
+  else if (!copied) getSelection().selectAllChildren(Object.assign(source, { hidden: false }));
   button.textContent = copied ? 'Copied' : source.href ? 'In the address bar' : 'Selected';
   button.animate({ opacity: [.2, 1] }, 300);
   clearTimeout(copyTimers.get(button));

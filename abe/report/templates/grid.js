@@ -15,9 +15,13 @@ function setUpGrid(grid) {
     if (stop) stop.tabIndex = 0;
     if (!cell) return note.replaceChildren(rows().length ? hint : 'No endpoint matches.');
     cell.className = 'chosen';
-    const fault = grid.querySelector('thead tr').cells[cell.parentNode.cellIndex].textContent;
-    const title = `${cell.closest('tr').cells[0].textContent} · ${fault}\n`;
-    note.replaceChildren(Object.assign(document.createElement('b'), { textContent: title }), cell.getAttribute('aria-label'));
+    const fault = grid.querySelector('thead tr').cells[cell.parentNode.cellIndex];
+    const made = (tag, textContent, more) => Object.assign(document.createElement(tag), { textContent }, more);
+    const words = made('p', '', { className: 'words' });
+    words.append(made('b', `${cell.closest('tr').cells[0].textContent} · ${fault.textContent} `), made('span', `${fault.title}\n`, { className: 'soft' }), cell.getAttribute('aria-label'));
+    // The form has no evidence of its own, and keeps its fields only while it stays open.
+    if (cell.dataset.evidence) words.append(' ', made('a', 'See its evidence', { href: cell.dataset.evidence, target: '_blank' }));
+    note.replaceChildren(words, document.getElementById(`evidence-${cell.id}`)?.content.cloneNode(true) ?? '');
   }
 
   function filter() {

@@ -11,6 +11,28 @@ grid?.addEventListener('click', ({ target }) => {
   history.scrollRestoration = 'manual';
 });
 
+// Back from one of a finding's files loads the page anew, with all that was open closed.
+document.addEventListener('click', ({ target }) => {
+  const link = target.closest('.files a');
+  if (!link) return;
+  const open = [...document.querySelectorAll('details')].map(each => each.open);
+  history.replaceState({ file: link.getAttribute('href'), top: link.getBoundingClientRect().top, open }, '');
+  history.scrollRestoration = 'manual';
+});
+
+function returnToFile({ file, top, open }) {
+  document.querySelectorAll('details').forEach((each, index) => { each.open = Boolean(open[index]); });
+  const link = [...document.querySelectorAll('.files a')].find(each => each.getAttribute('href') === file);
+  link?.focus({ preventScroll: true });
+  // After the browser's own jump to what the address names.
+  requestAnimationFrame(() => link && scrollBy(0, link.getBoundingClientRect().top - top));
+}
+
+function showCase(part) {
+  const evidence = document.getElementById(part.dataset.evidence);
+  if (evidence && !part.querySelector('.evidence')) part.querySelector('.of-the-cell').append(evidence.content.cloneNode(true));
+}
+
 function returnToCell({ cell: id, top, scrollLeft, scrollTop }) {
   const cell = document.getElementById(id);
   if (!cell) return;
@@ -28,8 +50,11 @@ function showLinkedPart() {
   missing.querySelector('code').textContent = id;
   for (const each of document.querySelectorAll('.case')) each.hidden = each !== target;
   if (finding) finding.open = true;
+  if (target?.matches('.case')) showCase(target);
+  if (history.state?.file) return returnToFile(history.state);
   if (history.state?.cell) return returnToCell(history.state);
   if (!missing.hidden) return missing.focus();
+  if (target?.matches('td > *')) target.focus();
   if (!finding) return;
   (target.matches('.case') ? target : finding.querySelector('summary')).focus({ preventScroll: true });
   // After the browser's own jump, which would leave the finding's title out of view.
@@ -47,12 +72,13 @@ function enlarge(link) {
     return button;
   });
   const whole = link.firstElementChild.cloneNode(true);
-  whole.removeAttribute('style');
+  whole.style = `--width: ${whole.querySelector('img').getAttribute('width')}px`;
   viewer.querySelector('.choices').replaceChildren(...choices);
   viewer.querySelector('.large').replaceChildren(whole);
   viewer.onkeydown = ({ key }) => choices[links.indexOf(link) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.click();
   if (!viewer.open) viewer.showModal();
   choices[links.indexOf(link)].focus();
+  (whole.querySelector('.difference') ?? whole.querySelector('.control'))?.scrollIntoView({ block: 'center', inline: 'start' });
 }
 document.addEventListener('click', event => {
   const link = event.target.closest('.view');
@@ -61,3 +87,8 @@ document.addEventListener('click', event => {
   event.preventDefault();
   enlarge(link);
 });
+
+// An address on one's own disk is of no use to anybody else.
+for (const share of location.protocol === 'file:' ? document.querySelectorAll('.share') : []) {
+  for (const button of share.querySelectorAll('button')) button.hidden = !button.hidden;
+}

@@ -2,7 +2,7 @@
 /* exported find, form, settings, showErrors */
 const find = selector => document.querySelector(selector);
 const form = find('form'), fields = form.elements;
-const REMEMBERED = ['url', 'seed', 'maxActions', 'maxSeconds', 'username', 'loginUrl', 'profile', 'blocked'];
+const REMEMBERED = ['url', 'seed', 'maxActions', 'maxSeconds', 'writes', 'username', 'loginUrl', 'profile', 'blocked'];
 
 function slowEndpoints() {
   return [...find('#slow').children].map((row, index) => Object.fromEntries(
@@ -16,7 +16,7 @@ function settings() {
   const value = name => fields[name].value.trim();
   const blockedEndpoints = value('blocked').split('\n').map(line => line.trim()).filter(Boolean);
   return {
-    url: value('url'), seed: value('seed'), maxActions: value('maxActions'), maxSeconds: value('maxSeconds'),
+    url: value('url'), seed: value('seed'), maxActions: value('maxActions'), maxSeconds: value('maxSeconds'), writes: value('writes'),
     auth: { username: value('username'), password: fields.password.value, loginUrl: value('loginUrl') },
     networkChaos: fields.enabled.checked
       ? { enabled: true, profile: value('profile'), blockedEndpoints, slowEndpoints: slowEndpoints() } : { enabled: false },

@@ -2,7 +2,7 @@
 /* global find, form, settings, setUpGrid, showErrors */
 const NO_SERVER = 'ABE did not answer. Check that `abe ui` is still running, then try again.';
 const grid = find('.grid');
-let busy = false, running = false, shownGrid = '', refreshGrid;
+let busy = false, running = false, shownGrid = '', shownFindings = '', markedRun = '', refreshGrid;
 let pollTimer, statusNumber = 0, exportTimer, exportNumber = 0;
 
 function post(path, body) {
@@ -44,6 +44,24 @@ async function showGrid(version) {
   refreshGrid(hadFocus);
 }
 
+// Each opens beside the form, which so keeps its place and its password.
+function showFindings(findings) {
+  if (shownFindings === JSON.stringify(findings)) return;
+  shownFindings = JSON.stringify(findings);
+  find('#findings').replaceChildren(...findings.map(({ id, words }) => {
+    const item = document.createElement('li');
+    item.append(Object.assign(document.createElement('a'), { href: `/results/${id}.html`, target: '_blank', textContent: words }));
+    return item;
+  }));
+}
+
+function showWrongFields(errors) {
+  showErrors(errors);
+  const wrong = form.querySelector('[aria-invalid]');
+  wrong?.focus({ preventScroll: true });
+  (wrong?.closest('.field') ?? find('#problem')).scrollIntoView({ block: 'nearest' });
+}
+
 function showRun(run, results) {
   const lines = find('#lines'), atEnd = lines.scrollTop + lines.clientHeight >= lines.scrollHeight - 4;
   const stopHadFocus = document.activeElement === find('#stop');
@@ -63,6 +81,10 @@ function showRun(run, results) {
   say('#results', results === 'earlier' ? 'Open the earlier results' : 'Open the results');
   if (stopHadFocus && !run.running) find('#run').focus({ preventScroll: true });
   document.title = `ABE: ${run.line}`;
+  showFindings(run.findings);
+  // Once, or the error would come back while it is being corrected.
+  if (run.errors.length && markedRun !== run.name) showWrongFields(run.errors);
+  if (run.errors.length) markedRun = run.name;
 }
 
 async function showStatus({ run, results }) {
@@ -112,10 +134,7 @@ async function send(path, doing, body, onAnswer) {
   say('#busy', '');
   showButtons();
   if (!answer.errors) return onAnswer(answer);
-  showErrors(answer.errors);
-  const wrong = form.querySelector('[aria-invalid]');
-  wrong?.focus({ preventScroll: true });
-  (wrong?.closest('.field') ?? find('#problem')).scrollIntoView({ block: 'nearest' });
+  showWrongFields(answer.errors);
 }
 
 form.onsubmit = event => {
