@@ -148,7 +148,7 @@ class Summary(BaseModel):
     stop_reason: str = Field("", description="Why the baseline pass ended.")
     warnings: list[str] = Field(default_factory=list)
     anomalies: list[Anomaly] = Field(default_factory=list, description="Worst first.")
-    fixed: list[FixedFinding] = Field(default_factory=list)
+    fixed: list[FixedFinding] = Field(default_factory=list, description="Of the known ones. For cells, see `map`.")
     ignored: int = Field(0, description="Findings that an `ignore` rule dropped.")
     coverage: Coverage = Field(default_factory=Coverage)
     experiments: list[ExperimentResult] = Field(default_factory=list)

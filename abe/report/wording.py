@@ -7,7 +7,7 @@ from abe.faults import describe, kind_of
 from abe.judge.about import ABOUT
 from abe.model.report import Anomaly, Report
 from abe.model.steps import Step
-from abe.model.summary import Summary, count
+from abe.model.summary import NOT_ITS_PART, Summary, count
 from abe.report.escaping import shorten
 
 TITLES = {name: about.title for name, about in ABOUT.items()}
@@ -63,7 +63,7 @@ def coverage_line(summary: Summary) -> str:
     parts = [(coverage.screens, "screen"), (coverage.forms, "form"), (len(coverage.endpoints), "endpoint")]
     line = ", ".join(count(*part) for part in parts) + f" in {count(coverage.actions, 'action')}"
     if summary.experiments:
-        outcomes = Counter(each.outcome for each in summary.experiments)
+        outcomes = Counter(each.outcome for each in summary.experiments if each.reason not in NOT_ITS_PART)
         line += (
             f"; {count(outcomes['handled'] + outcomes['failed'], 'fault')} tried, {outcomes['handled']} handled well"
         )

@@ -55,9 +55,10 @@ def test_form_shows_errors_exports_runs_and_stops(browser_page, form_url):
         ]
 
         form.get_by_role("button", name="Start").click()
-        form.get_by_role("link", name="Open the results").click(timeout=200_000)
-        expect(form.get_by_role("heading", name="A loader never goes away")).to_be_visible()
-        expect(form.get_by_alt_text("The page on a healthy network")).to_have_js_property(
+        with form.expect_popup(timeout=200_000) as opened:
+            form.get_by_role("link", name="Open the results").click(timeout=200_000)
+        expect(opened.value.get_by_role("heading", name="A loader never goes away")).to_be_visible()
+        expect(opened.value.get_by_alt_text("The page on a healthy network")).to_have_js_property(
             "naturalWidth", 1280, timeout=30_000
         )
 
@@ -65,5 +66,5 @@ def test_form_shows_errors_exports_runs_and_stops(browser_page, form_url):
         form.get_by_label("URL").fill(shop.url)
         form.get_by_role("button", name="Start").click()
         form.get_by_role("button", name="Stop").click()
-        expect(form.locator("#line")).to_contain_text("cancelled", timeout=60_000)
+        expect(form.get_by_role("heading", name="The run was stopped.")).to_be_visible(timeout=60_000)
         shop.shutdown()

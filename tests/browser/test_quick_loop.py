@@ -9,6 +9,7 @@ from abe import session
 from abe.config.loading import settings_from
 from abe.model.events import PhaseStarted
 from abe.report.reading import read_cell
+from abe.report.wording import coverage_line
 from tests import shared_driver
 from tests.kit import abe, data, explore, page
 
@@ -76,6 +77,7 @@ def test_without_a_map_an_endpoint_is_looked_for_and_a_wrong_one_is_no_pass(serv
     found = explore(serve(desk()), tmp_path, only={"endpoints": "GET /api/hours"}, networkChaos=ONLY_503).summary
     assert {each.endpoint for each in found.experiments if each.outcome != "not_tried"} == {"GET /api/hours"}
     assert found.exit_code == 0
+    assert coverage_line(found).endswith("1 fault tried, 1 handled well.")  # The others are no gap.
     wrong = explore(
         serve(desk()), tmp_path, only={"endpoints": "/api/huors"}, networkChaos=ONLY_503, maxActions=8
     ).summary

@@ -88,6 +88,22 @@ def test_a_swallowed_error_is_no_fix(serve, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_form_that_was_emptied_is_mended_only_when_it_keeps_the_text(serve, tmp_path):
+    steps = [OPEN, {"action_type": "fill", "selector": "input", "value": "Moby Dick"}, SEND]
+    down = DOWN.model_copy(update={"from_step": 3})
+    emptied = report_of(Symptom(kind="false_success"), [down], steps, sends_typing=True)
+    field, tells = (
+        "document.body.append(document.createElement('input'));",
+        "post('/api/loans').catch(() => say('That failed'));",
+    )
+    cases = {
+        "told_but_emptied": (emptied, lending(f"{tells} one('input').value = '';", field), 1),
+        "told_and_kept": (emptied, lending(tells, field), 0),
+    }
+    check_in_a_browser(cases, serve, tmp_path)
+
+
+@pytest.mark.slow
 def test_a_test_takes_the_address_and_the_login_of_its_suite(serve, tmp_path):
     report, routes = report_of(Symptom(kind="silent")), lending("post('/api/loans').catch(() => say('That failed'));")
     report.reproduction.login_steps = [Step(action_type="fill", selector="#no-such-field", value="ada")]

@@ -114,6 +114,8 @@ def _false_success(seen: Seen) -> Assertion | None:
     if seen.texts:
         return _left_on_screen(seen, max(seen.texts, key=len))
     if not (seen.symptom.selector and seen.observed.ticked is not None):
+        if seen.sent_text and telling.is_owed(seen):  # An emptied form says "saved" too.
+            return telling.with_a_message(seen, _kept(seen, seen.sent_text))
         return _silent(seen)
     ticked = line("is_checked", control=control(seen.symptom.selector, last.frame))
     undone = is_not(ticked) if seen.observed.ticked else ticked
@@ -197,7 +199,11 @@ def _input_lost(seen: Seen) -> Assertion | None:
     if last.overlaps:  # What took its place is the earlier text, and that may contain it.
         kept = line("has_value", control=control(last.selector or "", last.frame), value=last.value or "")
         return Assertion([settle(seen.wait_ms), expect(keeps_the_newer_text=kept)])
-    text = seen.texts[0][:100]
+    return _kept(seen, seen.texts[0])
+
+
+def _kept(seen: Seen, typed: str) -> Assertion:
+    text = typed[:100]
     elsewhere = {"is_in_the_page": mentions(text), "is_stored": line("is_stored", text=text)}
     elsewhere = {} if seen.observed.typing_shows_anyway else elsewhere
     return Assertion([settle(seen.wait_ms), expect(is_in_a_field=line("holds", text=text), **elsewhere)])

@@ -42,6 +42,13 @@ class Seen:
         return [action(last, self.home), settle(2 * SETTLE_MS)] if is_load else []
 
     @property
+    def sent_text(self) -> str | None:
+        """The last thing typed that is no secret, if the request carries the typing."""
+        values = [step.value or "" for step in self.journey if step.action_type == "fill"]
+        typed = [value for value in values if len(value) >= 3 and "${" not in value and "[redacted" not in value]
+        return typed[-1] if typed and self.observed.sends_typing else None
+
+    @property
     def is_of_a_message(self) -> bool:
         return faults.is_of_a_socket(self.symptom.endpoint)
 

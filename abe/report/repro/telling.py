@@ -44,9 +44,8 @@ def told(seen: Seen, *others: Line, seconds: int = 0, **fixes: Line) -> Line:
         endings.append(shows(observed.lost_text))  # from a cache, or by a retry
     if any(kind_of(each).ends_login for each in seen.faults):
         endings.append(line("is_visible", matches=matches("input[type=password]")))
-    typed = [step.value for step in seen.journey if step.action_type == "fill" and len(step.value or "") >= 3]
-    if typed and observed.sends_typing and seen.symptom.kind != "input_lost":
-        fixes["is_kept_for_later"] = line("is_stored", text=typed[-1])
+    if seen.sent_text and seen.symptom.kind != "input_lost":
+        fixes["is_kept_for_later"] = line("is_stored", text=seen.sent_text)
     expected = expect(tells_of_it=soon(any_of(*endings), seconds or seen.seconds), **fixes)
     return replace(expected, values={**expected.values, "hint": _HINT})
 
