@@ -27,7 +27,8 @@ def _of_a_link(reading: Reading, write: Exchange, left: Observation) -> Answer:
     if write.kept_alive and left.loaded:
         return Holds("the request was kept alive, so it outlives the page", write)
     # A withheld write never ends by itself, so ABE's own fresh load ends it. That is not the link's doing.
-    if not (write.aborted and (write.ended or 0) <= (left.after.at if left.after else left.ended)):
+    is_dropped = write.aborted and not write.status  # A page that leaves may stop reading an answer that has come.
+    if not (is_dropped and (write.ended or 0) <= (left.after.at if left.after else left.ended)):
         stayed = left.url == left.url_before
         return Holds("it kept the person there" if stayed else "the request went on, or the page waited for it", write)
     again = (each for each in left.exchanges if each.method != "GET")

@@ -42,6 +42,12 @@ def test_severity(name, severity):
     assert judge(saved(name, "bug")).findings[0].severity == severity
 
 
+def test_a_save_that_the_server_has_answered_was_not_dropped_by_leaving():
+    evidence = saved("link_drops_the_pending_save", "bug")
+    evidence.hit[0].status = 200
+    assert outcome_of(evidence) == "handled"
+
+
 @pytest.mark.parametrize(
     "refusal",
     [{"status": 409}, {"answer_start": '{"errors": [{"message": "Taken"}]}'}, {"answer_start": '{"ok": false}'}],
