@@ -7,8 +7,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def measure(
 ) -> Measured:
     started, peak, used = time.monotonic(), 0, {}
     with tempfile.TemporaryFile("w+") as output:
-        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=os.environ | environment)
+        process = psutil.Popen(command, stdout=output, stderr=output, env=os.environ | environment)
         family = [process]
         while process.poll() is None and time.monotonic() - started < limit:
             with suppress(psutil.Error):
@@ -62,13 +62,12 @@ def measure(
         return Measured(seconds, peak / 2**20, output.read(), processor)
 
 
-@contextmanager
-def checked_out(commit: str) -> Iterator[Path]:
-    """A folder for PYTHONPATH."""
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", commit, "abe"], cwd=Path(__file__).parent.parent)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        yield Path(folder)
+def installed(commit: str, home: Path) -> Path:
+    """A folder for PYTHONPATH, with the libraries that this commit needs. The first call needs the network."""
+    if not (folder := home / f"abe-{commit}").exists():
+        source = f"git+{Path(__file__).parent.parent.absolute().as_uri()}@{commit}"
+        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", folder, source], check=True)
+    return folder
 
 
 def run_abe(
@@ -83,7 +82,10 @@ def run_abe(
     def is_enough() -> bool:
         return bool(until_judged) and first_verdicts(events()).keys() >= set(until_judged)
 
-    return measure([*ABE, "run", url, "--out", str(out), *map(str, flags)], 3600, is_enough, **environment), events()
+    measured = measure([*ABE, "run", url, "--out", str(out), *map(str, flags)], 3600, is_enough, **environment)
+    if not baseline_times(events()):
+        raise SystemExit(f"The run in {out} took no step, so there is nothing to measure:\n{measured.output}")
+    return measured, events()
 
 
 def first_verdicts(events: list[dict]) -> dict[str, float]:

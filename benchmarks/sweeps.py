@@ -20,7 +20,7 @@ from abe.config.loading import settings_from
 from abe.report.reading import read_map
 from benchmarks.agreement import AGREE, GONE, sweep_and_repeat
 from benchmarks.apps import APPS, HERE, INSTALLED, App, cut_off_the_network, of_a_script, serving
-from benchmarks.measuring import Measured, checked_out, first_verdicts, run_abe
+from benchmarks.measuring import Measured, first_verdicts, installed, run_abe
 from benchmarks.way_floor import floor, ways_in
 
 KEPT = INSTALLED / "sweeps"
@@ -121,13 +121,12 @@ def only_changed(apps: list[App], seconds: int, files: tuple[str, ...]) -> None:
             print(f"{app.name}, {file}: {share:.2f} of a whole run's {whole.measured.seconds:.0f} s; {narrow.answer}")
 
 
-def memory_against(commit: str, apps: list[App], seconds: int) -> None:
-    with checked_out(commit) as source:
-        for app in apps:
-            with serving(app) as url:
-                earlier = sweep(app, url, commit, "--max-seconds", seconds, PYTHONPATH=str(source))
-            ratio = first_run(app, seconds)[0].measured.peak_megabytes / earlier.measured.peak_megabytes
-            print(f"{app.name}: {ratio:.2f} times the {earlier.measured.peak_megabytes:.0f} MB of {commit}", flush=True)
+def memory_against(source: Path, apps: list[App], seconds: int) -> None:
+    for app in apps:
+        with serving(app) as url:
+            earlier = sweep(app, url, source.name, "--max-seconds", seconds, PYTHONPATH=str(source)).measured
+        ratio = first_run(app, seconds)[0].measured.peak_megabytes / earlier.peak_megabytes
+        print(f"{app.name}: {ratio:.2f} times the {earlier.peak_megabytes:.0f} MB of {source.name}", flush=True)
 
 
 def without_shortcuts(apps: list[App], seconds: int) -> None:
@@ -167,13 +166,14 @@ def main(
     if unknown := [each for each in names if each not in known and not Path(each).is_file()]:
         raise click.UsageError(f"{unknown[0]} is no script, and none of {', '.join(known)}.")
     apps = [known.get(each) or of_a_script(Path(each), home) for each in names or known]
+    earlier = installed(memory, home.absolute()) if memory else None
     cut_off_the_network()
     if repeats:
         steadiness(apps, seconds)
     elif changed:
         only_changed(apps, seconds, changed)
-    elif memory:
-        memory_against(memory, apps, seconds)
+    elif earlier:
+        memory_against(earlier, apps, seconds)
     elif agreement:
         without_shortcuts(apps, seconds)
     else:
