@@ -29,9 +29,10 @@ _FEATURES_OFF = (
 # Lets a page call an API at http://app or http://search in the headless shell too.
 _FEATURES_ON = (*_ON_IN_PLAYWRIGHT.split(), "HstsTopLevelNavigationsOnly")
 # A page here lives for seconds and is loaded again and again. A streamed script is parsed anew each time, where any
-# other comes from the tab's cache of compiled code, and optimising pays only for code that runs for long.
+# other comes from the tab's cache of compiled code, and optimising pays only for code that runs for long. The usual
+# room for new objects costs each tab 60 MB, and saves no time.
 _ENGINE = f"""--max-old-space-size=1024 --single-threaded-gc --expose-gc-as={memory.COLLECTOR} --no-script-streaming
---no-flush-bytecode --invocation-count-for-maglev=3000 --invocation-count-for-turbofan=30000"""
+--no-flush-bytecode --invocation-count-for-maglev=3000 --invocation-count-for-turbofan=30000 --max-semi-space-size=4"""
 ALWAYS = (
     "--disable-background-networking",
     "--disable-component-update",

@@ -1298,10 +1298,18 @@
   var LOADER_NAME = /spinner|spin\b|loading|loader|skeleton|shimmer|throbber|busy/i;
   var LEAST_SPREAD_OF_A_TINT = 14;
   var LEAST_SPREAD_OF_A_COLOUR = 50;
-  var unconditional = (classes) => classes.replace(/\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g, "");
-  var isNamedForAnError = (classes) => ERROR_NAME.test(unconditional(classes));
-  var isNamedForASuccess = (classes) => SUCCESS_NAME.test(unconditional(classes));
-  var isNamedForALoader = (name) => LOADER_NAME.test(unconditional(name));
+  var CONDITIONAL = /\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g;
+  var MOST_REMEMBERED = 2e3;
+  var meanings = /* @__PURE__ */ new Map();
+  function meaningOf(names2) {
+    let found = meanings.get(names2);
+    if (!found) {
+      const plain = names2.replace(CONDITIONAL, "");
+      found = { error: ERROR_NAME.test(plain), success: SUCCESS_NAME.test(plain), loader: LOADER_NAME.test(plain) };
+      if (meanings.size < MOST_REMEMBERED) meanings.set(names2, found);
+    }
+    return found;
+  }
   function colourOf([red, green, blue, opacity], isBackground2) {
     const most = Math.max(red, green, blue), least = Math.min(red, green, blue), spread = most - least;
     if (opacity < 12 || spread < (isBackground2 && least > 200 ? LEAST_SPREAD_OF_A_TINT : LEAST_SPREAD_OF_A_COLOUR)) return "";
@@ -1322,7 +1330,7 @@
       canvas.fillStyle = colour;
       canvas.fillRect(0, 0, 1, 1);
       found = canvas.getImageData(0, 0, 1, 1).data;
-      if (channels.size < 2e3) channels.set(colour, found);
+      if (channels.size < MOST_REMEMBERED) channels.set(colour, found);
     }
     return found;
   }
@@ -2462,6 +2470,15 @@ ${wordsOfZone(place, card)}`,
     return count >= LEAST_ROWS && !element.querySelector("input:not([type=checkbox]),textarea,select");
   }
   var Reader = class {
+    constructor(isEnough) {
+      this.isEnough = isEnough;
+      for (const animation of roots().flatMap((root) => root.getAnimations())) {
+        if (animation.playState !== "running" || !isEndless(animation)) continue;
+        animation.playbackRate = 0;
+        this.moving.add(animation.effect.target);
+      }
+    }
+    isEnough;
     nodes = [];
     kinds = /* @__PURE__ */ new Set();
     asksPassword = false;
@@ -2474,13 +2491,6 @@ ${wordsOfZone(place, card)}`,
     usualSize = parseFloat(getComputedStyle(document.body ?? document.documentElement).fontSize);
     frames = new Map(childFrames().map(({ element, abe }) => [element, abe]));
     moving = /* @__PURE__ */ new Set();
-    constructor() {
-      for (const animation of roots().flatMap((root) => root.getAnimations())) {
-        if (animation.playState !== "running" || !isEndless(animation)) continue;
-        animation.playbackRate = 0;
-        this.moving.add(animation.effect.target);
-      }
-    }
     readChildren(element, inner, say) {
       const children = childrenOf(element), counts = /* @__PURE__ */ new Map();
       let sentence = "", sentences = 0;
@@ -2503,12 +2513,12 @@ ${wordsOfZone(place, card)}`,
       const work = () => {
         const sides = classes && this.elementsLeft > MOST_ELEMENTS - 1500 ? ["::before", "::after"] : [];
         const drawn = sides.flatMap((side) => /^"(.+)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? []);
-        const picture = computed.backgroundImage, hasBorder = computed.borderTopWidth !== "0px";
+        const picture = computed.backgroundImage, hasBorder = computed.borderTopWidth !== "0px", named = meaningOf(classes);
         return {
           kind: `${element.localName}.${tidy(classes, 120)}`,
-          error: isNamedForAnError(classes),
-          success: isNamedForASuccess(classes),
-          loader: isNamedForALoader(classes) || !picture.includes("data:") && isNamedForALoader(picture.split("/").at(-1) ?? ""),
+          error: named.error,
+          success: named.success,
+          loader: named.loader || !picture.includes("data:") && meaningOf(picture.split("/").at(-1) ?? "").loader,
           colour: colourOf(channelsOf(computed.color), false),
           tint: colourOf(channelsOf(computed.backgroundColor), true),
           isPainted: opacityOf(computed.backgroundColor) > 0 || picture !== "none" || hasBorder || drawn.length > 0,
@@ -2559,7 +2569,7 @@ ${wordsOfZone(place, card)}`,
       };
     }
     read(element, outer, counts) {
-      if (this.elementsLeft-- <= -SPARE_ELEMENTS) return;
+      if (this.elementsLeft-- <= -SPARE_ELEMENTS || this.isEnough(this.nodes)) return;
       const computed = getComputedStyle(element), tag = element.localName, id = attribute(element, "id");
       const sort = `${tag} ${id && isStable(id) && id || stableClasses(element)[0] || (computed.position === "fixed" ? "fixed" : "")}`;
       const key = digest(`${sort} ${countIn(counts, sort)}`, outer.key);
@@ -2604,7 +2614,7 @@ ${wordsOfZone(place, card)}`,
       if (isShown && (!isTiny || this.moving.has(element))) {
         if (this.kinds.size < 2e3) this.kinds.add(style.kind + (is.disabled && element.matches(":disabled") ? ":disabled" : ""));
         const isMoving = this.moving.has(element) || tag === "svg" && Boolean(element.querySelector("[repeatCount=indefinite]"));
-        const isNamed2 = style.loader && holdsFewerThan(element, MOST_IN_A_LOADER) || tag === "img" && isNamedForALoader(attribute(element, "src").replace(/^data:.*|.*\//s, ""));
+        const isNamed2 = style.loader && holdsFewerThan(element, MOST_IN_A_LOADER) || tag === "img" && meaningOf(attribute(element, "src").replace(/^data:.*|.*\//s, "")).loader;
         const isBusy = is.busy || tag === "progress" && Number(element.position) < 1 || style.waits;
         const isLoader = (isMoving || isNamed2 || isBusy) && !outer.isLoading;
         inner.isLoading ||= isLoader;
@@ -2647,10 +2657,10 @@ ${wordsOfZone(place, card)}`,
       this.asksPassword ||= screen.asks_password;
     }
   };
-  function readScreen() {
+  function readScreen(isEnough = () => false) {
     const about = { url: location.href, painted, stored: storedText() };
     if (!document.documentElement) return { nodes: [], kinds: [], asks_password: false, ...about };
-    const reader = new Reader();
+    const reader = new Reader(isEnough);
     const top2 = {
       key: 1,
       parent: 0,
@@ -2668,7 +2678,8 @@ ${wordsOfZone(place, card)}`,
     reader.readChildren(document.documentElement, top2, () => void 0);
     return { nodes: reader.nodes, kinds: [...reader.kinds], asks_password: reader.asksPassword, ...about };
   }
-  var showsNothing = () => readScreen().nodes.every(([, role, , , , , , , , , , width, height]) => role === "shape" || role === "img" && width * height <= 1e4);
+  var showsContent = (nodes) => nodes.some(([, role, , , , , , , , , , width, height]) => role !== "shape" && (role !== "img" || width * height > 1e4));
+  var showsNothing = () => !showsContent(readScreen(showsContent).nodes);
 
   // abe/page/controls.ts
   var MOST_OF_A_KIND = 3;

@@ -9,10 +9,19 @@ const LEAST_SPREAD_OF_A_TINT = 14; // between the strongest and the weakest chan
 const LEAST_SPREAD_OF_A_COLOUR = 50;
 
 // Utility classes such as `invalid:border-red` only say how the element would look, and `no-error` says the opposite.
-const unconditional = (classes: string) => classes.replace(/\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g, '');
-export const isNamedForAnError = (classes: string) => ERROR_NAME.test(unconditional(classes));
-export const isNamedForASuccess = (classes: string) => SUCCESS_NAME.test(unconditional(classes));
-export const isNamedForALoader = (name: string) => LOADER_NAME.test(unconditional(name));
+const CONDITIONAL = /\S*[:[]\S*|\S*\b(no|not|non)[-_]\S*/g;
+const MOST_REMEMBERED = 2000;
+
+const meanings = new Map<string, { error: boolean; success: boolean; loader: boolean }>();
+export function meaningOf(names: string) {
+  let found = meanings.get(names);
+  if (!found) {
+    const plain = names.replace(CONDITIONAL, '');
+    found = { error: ERROR_NAME.test(plain), success: SUCCESS_NAME.test(plain), loader: LOADER_NAME.test(plain) };
+    if (meanings.size < MOST_REMEMBERED) meanings.set(names, found);
+  }
+  return found;
+}
 
 export function colourOf([red, green, blue, opacity]: Iterable<number> & ArrayLike<number>, isBackground: boolean): Colour {
   const most = Math.max(red, green, blue), least = Math.min(red, green, blue), spread = most - least;
@@ -37,7 +46,7 @@ export function channelsOf(colour: string): Uint8ClampedArray {
     canvas.fillStyle = colour;
     canvas.fillRect(0, 0, 1, 1);
     found = canvas.getImageData(0, 0, 1, 1).data;
-    if (channels.size < 2000) channels.set(colour, found);
+    if (channels.size < MOST_REMEMBERED) channels.set(colour, found);
   }
   return found;
 }

@@ -3,7 +3,7 @@ import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { isEndless } from './clock';
 import { movedCard } from './dropped';
 import { type AnyElement, attribute, childFrames, childrenOf, countIn, isElement, isText, MOST_ELEMENTS, roots, tidy } from './elements';
-import { channelsOf, type Colour, colourOf, isNamedForALoader, isNamedForAnError, isNamedForASuccess, opacityOf } from './looks';
+import { channelsOf, type Colour, colourOf, meaningOf, opacityOf } from './looks';
 import { isStable, quote, remembered, stableClasses } from './selectors';
 import { type Area, blocker, overlap, type Sight, sightOf, viewport } from './sight';
 import { type Sorts, sortsOf } from './sorts';
@@ -26,6 +26,7 @@ interface Style {
   kind: string; error: boolean; success: boolean; loader: boolean; colour: Colour; tint: Colour; isPainted: boolean;
   isSmall: boolean; waits: boolean; drawnTexts: string[];
 }
+type IsEnough = (nodes: Node[]) => boolean;
 
 export const SMALL_PAGE = 400; // elements
 const MOST_TEXTS = 1500;
@@ -121,7 +122,7 @@ class Reader {
   private readonly frames = new Map(childFrames().map(({ element, abe }) => [element, abe]));
   private readonly moving = new Set<Element | null>();
 
-  constructor() {
+  constructor(private readonly isEnough: IsEnough) {
     for (const animation of roots().flatMap(root => root.getAnimations())) {
       if (animation.playState !== 'running' || !isEndless(animation)) continue;
       // A spinner that stands still looks the same, and spares sixty frames a second.
@@ -153,12 +154,12 @@ class Reader {
     const work = (): Style => {
       const sides = classes && this.elementsLeft > MOST_ELEMENTS - 1500 ? ['::before', '::after'] : [];
       const drawn = sides.flatMap(side => /^"(.+)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? []);
-      const picture = computed.backgroundImage, hasBorder = computed.borderTopWidth !== '0px';
+      const picture = computed.backgroundImage, hasBorder = computed.borderTopWidth !== '0px', named = meaningOf(classes);
       return {
         kind: `${element.localName}.${tidy(classes, 120)}`,
-        error: isNamedForAnError(classes),
-        success: isNamedForASuccess(classes),
-        loader: isNamedForALoader(classes) || (!picture.includes('data:') && isNamedForALoader(picture.split('/').at(-1) ?? '')),
+        error: named.error,
+        success: named.success,
+        loader: named.loader || (!picture.includes('data:') && meaningOf(picture.split('/').at(-1) ?? '').loader),
         colour: colourOf(channelsOf(computed.color), false),
         tint: colourOf(channelsOf(computed.backgroundColor), true),
         isPainted: opacityOf(computed.backgroundColor) > 0 || picture !== 'none' || hasBorder || drawn.length > 0,
@@ -208,7 +209,7 @@ class Reader {
   }
 
   private read(element: AnyElement, outer: Context, counts: Map<string, number>): void {
-    if (this.elementsLeft-- <= -SPARE_ELEMENTS) return;
+    if (this.elementsLeft-- <= -SPARE_ELEMENTS || this.isEnough(this.nodes)) return;
     const computed = getComputedStyle(element), tag = element.localName, id = attribute(element, 'id');
     // A key goes by the sort of each box on the way down, so that a banner which comes between them shifts no other.
     const sort = `${tag} ${(id && isStable(id) && id) || stableClasses(element)[0] || (computed.position === 'fixed' ? 'fixed' : '')}`;
@@ -243,7 +244,7 @@ class Reader {
     if (isShown && (!isTiny || this.moving.has(element))) {
       if (this.kinds.size < 2000) this.kinds.add(style.kind + (is.disabled && element.matches(':disabled') ? ':disabled' : ''));
       const isMoving = this.moving.has(element) || (tag === 'svg' && Boolean(element.querySelector('[repeatCount=indefinite]')));
-      const isNamed = (style.loader && holdsFewerThan(element, MOST_IN_A_LOADER)) || (tag === 'img' && isNamedForALoader(attribute(element, 'src').replace(/^data:.*|.*\//s, '')));
+      const isNamed = (style.loader && holdsFewerThan(element, MOST_IN_A_LOADER)) || (tag === 'img' && meaningOf(attribute(element, 'src').replace(/^data:.*|.*\//s, '')).loader);
       const isBusy = is.busy || (tag === 'progress' && Number(element.position) < 1) || style.waits;
       const isLoader = (isMoving || isNamed || isBusy) && !outer.isLoading;
       inner.isLoading ||= isLoader;
@@ -288,11 +289,11 @@ class Reader {
   }
 }
 
-export function readScreen(): Screen {
+export function readScreen(isEnough: IsEnough = () => false): Screen {
   const about = { url: location.href, painted, stored: storedText() };
   // There is none yet in a document that has only just begun.
   if (!(document.documentElement as Element | null)) return { nodes: [], kinds: [], asks_password: false, ...about };
-  const reader = new Reader();
+  const reader = new Reader(isEnough);
   const top: Context = {
     key: 1, parent: 0, block: 0, classes: '', within: '', marks: '', tint: '', clip: viewport(),
     isSection: false, isLoading: false, isDrawing: false, standsOut: false,
@@ -302,5 +303,6 @@ export function readScreen(): Screen {
   return { nodes: reader.nodes, kinds: [...reader.kinds], asks_password: reader.asksPassword, ...about };
 }
 
-export const showsNothing = () => readScreen().nodes.every(([, role, , , , , , , , , , width, height]) =>
-  role === 'shape' || (role === 'img' && width * height <= 10000));
+const showsContent = (nodes: Node[]) => nodes.some(([, role, , , , , , , , , , width, height]) =>
+  role !== 'shape' && (role !== 'img' || width * height > 10000));
+export const showsNothing = () => !showsContent(readScreen(showsContent).nodes);

@@ -13,5 +13,5 @@ test('colours are named by their hue, and a pale one only as a background', () =
 
 test('a class names an error only if it applies now', () => {
   const names = ['alert alert-danger', 'field has-error', 'invalid:border-red data-[state=error]:ring', 'no-error', 'alert'];
-  assert.deepEqual(names.map(page.isNamedForAnError), [true, true, false, false, false]);
+  assert.deepEqual(names.map(name => page.meaningOf(name).error), [true, true, false, false, false]);
 });
