@@ -149,6 +149,7 @@ class Observation:
     console: list[PageError] = field(default_factory=list)
     failed_checks: list[FailedCheck] = field(default_factory=list)
     dialogs: list[str] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)  # those of the dialogs that want an answer
     asked_before_leaving: bool = False
     guarded: list[str] = field(default_factory=list)  # why ABE stopped a request of this step
     sockets: list[str] = field(default_factory=list)  # the WebSockets that were open at the end

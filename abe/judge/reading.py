@@ -171,7 +171,9 @@ class Reading:
         shown = (node for screen in evidence.step.screens for node in evidence.noise.steady(screen.texts))
         said = [node for node in shown if but_for_figures(node) in thanks and not words.TROUBLE.search(node.text)]
         said = [node for node in said if not evidence.is_of_the_healthy_half(node)]
-        dialogs = [text for text in evidence.step.dialogs if text in healthy.dialogs[-1:] and not text.endswith("?")]
+        dialogs = [
+            text for text in evidence.step.dialogs if text in healthy.dialogs[-1:] and text not in healthy.questions
+        ]
         said += [Node(0, "text", text, looks=frozenset({"alert"})) for text in dialogs]
         return list({node.text: node for node in said if node.has_words and meaning_of(node) != "work"}.values())
 

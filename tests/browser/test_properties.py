@@ -266,3 +266,17 @@ def test_only_a_choice_that_is_made_already_need_not_ask_again(role, found, serv
     app = serve({"GET /": page(body), "GET /api/loans": data("Two books")})
     result = explore(app, tmp_path, maxActions=4, **only("503"))
     assert (types_of(result), len(result.summary.experiments)) == (found, 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "found"),
+    [
+        ("confirm('Return the book? It goes back on the shelf.')", "", "silent_failure"),
+        ("", "alert('Returned. Anything else?')", "false_success"),
+    ],
+)
+def test_an_alert_may_claim_a_success_and_a_question_cannot(before, after, found, serve, tmp_path):
+    source = f"""one('button').onclick = () => {{ {before};
+      post('/api/returns', {{}}).then(() => say('It is on the shelf.'), () => {{}}).then(() => {{ {after} }}); }};"""
+    routes = {"GET /": page(f"{TOP}<button>Return the book</button>{SAY}", source), "POST /api/returns": data(1)}
+    assert types_of(explore(serve(routes), tmp_path, maxActions=3, writes="all", **only("503"))) == [found]
