@@ -14,6 +14,7 @@ from abe.explore.focus import Code, Focus
 from abe.explore.graph import Graph
 from abe.explore.kinds import Kinds
 from abe.explore.memory import Memory
+from abe.explore.novelty import Novelty
 from abe.explore.record_names import RecordNames
 from abe.explore.routes import Route
 from abe.explore.sightings import MOST_SIGHTINGS, Occasion, Sighting, Sightings, socket_exchange
@@ -87,6 +88,9 @@ class AppMap:
     worked: dict[str, int] = field(default_factory=dict)  # the last action at which a read, or its address, answered
     saves: deque[tuple[int, Journey]] = field(default_factory=lambda: deque(maxlen=8))
     suspicions: dict[Cause, Suspicion] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.novelty = Novelty(self.memory.controls.seen, self.kinds)
 
     def has_finished(self, journey: NamedJourney) -> bool:
         return self.journey_ends.get(id(journey)) == ""

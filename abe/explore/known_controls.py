@@ -65,5 +65,5 @@ class KnownControls:
         if self._explores_all or task.way:
             return True
         digest = digest_of(task.control)
-        is_new = self._explores_new and digest not in self.seen and digest not in self._of_another_shard
+        is_new = self._explores_new and not (task.is_old or digest in self.seen or digest in self._of_another_shard)
         return not looks and (is_new or self.is_urgent(task))

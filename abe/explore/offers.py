@@ -12,7 +12,7 @@ from abe.explore.forms import choices_of
 from abe.explore.graph import action_key, name_of
 from abe.explore.kinds import EVERYWHERE, is_a_view
 from abe.explore.routes import Route
-from abe.explore.tasks import FAMILY_MEMBERS, Doubt, Purpose, Task
+from abe.explore.tasks import FAMILY_MEMBERS, SAVING, Doubt, Purpose, Task
 from abe.model.call_words import SAVES
 from abe.model.endpoints import VERB_KEYS, page_family, route
 from abe.model.forms import Form, backs_out, field_of, forms_on, is_precious, opened_form, opens_a_task, seems_to_commit
@@ -27,7 +27,6 @@ _FILE = re.compile(r"\.(zip|gz|tar|dmg|exe|iso|mp[34]|mov|webm)$", re.IGNORECASE
 _DATA = re.compile(r"[./](rss|atom|feed|json|xml|csv|txt|ics|pdf|patch|diff|png|jpe?g|gif|svg)$", re.IGNORECASE)
 _NAMING_A_VIEW = {*VERB_KEYS, "tab", "view", "section"}  # keys of a query
 _MOST_SECTIONS = 20
-_SAVING = (Purpose.CREATE, Purpose.CHANGE, Purpose.DELETE)
 
 
 class Offers:
@@ -143,7 +142,7 @@ class Offers:
 
     def _task(self, control: Control, action: str, purpose: Purpose, *, saves: bool = False) -> Task:
         """The menu is the same on every page, so it is tried once. What saves in a header may be the page's own."""
-        is_the_pages = purpose in _SAVING or (saves and (control.field or seems_to_commit(control)))
+        is_the_pages = purpose in SAVING or (saves and (control.field or seems_to_commit(control)))
         is_of_the_menu = control.in_navigation or (control.furniture and not is_the_pages)
         own_words = tuple(words_in(control.selector)) or (() if is_of_the_menu else self._own_words)
         # Much else may stand on a record that was there, so it goes last where it would really be deleted.
@@ -181,14 +180,14 @@ class Offers:
             bool(keys) and _NAMING_A_VIEW.isdisjoint(keys) and not self._kinds.is_routed_by_query(control.href)
         )
         purpose = self._purpose_of_a_link(control, address, kind, only_filters=only_filters)
-        action = f"/{'/'.join(address)}?{'&'.join(keys)} {name_of(control) if purpose in _SAVING and keys else ''}"
+        action = f"/{'/'.join(address)}?{'&'.join(keys)} {name_of(control) if purpose in SAVING and keys else ''}"
         # A menu need not be marked as one: a few look-alike links, each to the top of a section.
         is_section = len(address) <= 1 and not keys and "*" not in address
         is_section = (
             is_section and sum(each.signature == control.signature for each in screen.controls) <= _MOST_SECTIONS
         )
         in_menu = is_section or (control.furniture and len(address) <= 4 and purpose == Purpose.FIND)
-        task = self._task(control, action, purpose, saves=purpose in _SAVING)
+        task = self._task(control, action, purpose, saves=purpose in SAVING)
         yield replace(
             task,
             step=control.step("click"),
@@ -230,7 +229,7 @@ class Offers:
             purpose = Purpose.LAST
         elif control.is_option and purpose != Purpose.DELETE:  # In a form it is one more value. Alone, it may save.
             purpose = Purpose.LAST if self._options_are_of_a_form else Purpose.OTHER
-        saves = verb == "click" and (purpose in _SAVING or (purpose == Purpose.USE and purposes.acts_at_once(control)))
+        saves = verb == "click" and (purpose in SAVING or (purpose == Purpose.USE and purposes.acts_at_once(control)))
         task = self._task(control, action_key(control), purpose, saves=saves)
         if purpose == Purpose.FIND:  # Where one page holds the whole app, its tabs stand for its kinds.
             task = replace(task, kind=f"{task.kind} {name_of(control)}", place="")

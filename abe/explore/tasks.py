@@ -24,6 +24,9 @@ class Purpose(IntEnum):
     LAST = 7  # an editor's toolbar, a filter, a help page, an odd value
 
 
+SAVING = (Purpose.CREATE, Purpose.CHANGE, Purpose.DELETE)
+
+
 class Doubt(IntEnum):
     """That it leads to a write."""
 
@@ -64,6 +67,7 @@ class Task:
     address: str = ""  # of a link that only leads to a page
     signature: str = ""
     known_as: str = ""  # to a stored map, where `action` depends on the step before or on a record's text
+    is_old: bool = False  # The app had it when the stored map was made, though that may not list it.
     way: str = ""  # of the stored map, which it is to go again
     route: Route = field(default_factory=Route)
 

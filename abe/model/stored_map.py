@@ -110,7 +110,7 @@ class Controls(BaseModel):
 
     distance: int = Field(0, ge=0, le=100, description="In links from the start page.")
     tried: Digests = ""
-    seen: Digests = Field("", description="Not tried, and not worth a way.")
+    seen: Digests = Field("", description="Not tried, and not worth a way. `menu` also has all that was on screen.")
 
 
 class StoredMap(BaseModel):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from abe.explore.app_map import AppMap
+from abe.explore.kinds import EVERYWHERE
 from abe.explore.known_controls import digest_of
 from abe.explore.tasks import Purpose, Task
 from abe.model.steps import Journey, enters_data
@@ -34,6 +35,7 @@ class Screens:
         stored = memory.stored.controls if memory.stored else {}
         untried = known.unfinished.union(digest_of(each.control) for each in left) - known.taken
         by_kind = {kind: (set(each.tried.split()), set(each.seen.split())) for kind, each in stored.items()}
+        by_kind.setdefault(EVERYWHERE, (set(), set()))[1].update(self._app_map.novelty.marks)
         for way in self._ways.values():
             way.untried = _listed(set(way.untried.split()) - known.taken)
         # The longest ways go first, since they pass the screens of shorter ones.

@@ -197,3 +197,15 @@ def test_a_race_is_run_again_from_the_map(tmp_path):
     assert run(shelves(bug=False), tmp_path, updateMap=True, **only)[0].summary.exit_code == 0
     since = run(shelves(bug=True), tmp_path, **only)[0].summary.map
     assert [(each.endpoint, each.fault) for each in since.regressions] == [("GET /api/shelf", "overtaken")]
+
+
+def test_a_new_control_leads_a_plain_run_to_new_pages_and_not_into_what_the_map_has_left(tmp_path):
+    silent = "<button onclick=\"get('/api/{0}').then(say, () => {{}})\">Show the {0}</button><p id=say></p>"
+    routes = {f"GET /{name}": page(silent.format(name)) for name in ("cellar", "attic")} | {"GET /api/*": data("Full")}
+    hall = '<a href="/cellar">Cellar</a>'
+    run(routes | {"GET /": page(hall)}, tmp_path, updateMap=True, maxActions=1)
+
+    added = """<a href="/attic">Attic</a> <button onclick="location = '/cellar'">Take the lift</button>"""
+    result, app = run(routes | {"GET /": page(hall + added)}, tmp_path)
+    assert "GET /cellar" in app.calls
+    assert outcomes(result) == {"GET /api/attic": "failed"}
