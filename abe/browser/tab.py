@@ -29,6 +29,7 @@ from abe.model.steps import Step
 from abe.model.survey import Control, Survey
 
 _LONGEST_TRAIL = 60
+_POINTER_LEAVES = {"type": "mouseMoved", "x": -1, "y": -1}
 
 
 class Tab:
@@ -212,6 +213,8 @@ class Tab:
         self.traffic.call_names.clear()
         await self._stop_restoring()
         if used:
+            # Or the next page would show a tooltip wherever the last click happened to be.
+            await attempt(self.channel.session.send("Input.dispatchMouseEvent", _POINTER_LEAVES), 0.1)
             kinds = "cookies" if storage.has_databases(app_origin) else "cookies,indexeddb"
             await self.channel.send("Storage.clearDataForOrigin", origin=app_origin, storageTypes=kinds)
             if cookies := storage.state["cookies"]:

@@ -62,7 +62,7 @@ def _logged(observation: Observation, typed: Collection[str]) -> Iterator[Findin
     if failed or observation.exceptions or observation.step.edited or _explained_on_screen(observation):
         return
     for error in observation.console:
-        if is_apps_fault(error, observation) and error.message.strip():
+        if is_apps_fault(error, observation) and error.message.strip() and not words.TOOK_LONG.search(error.message):
             yield Finding(
                 "console_error",
                 "low",

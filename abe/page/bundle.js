@@ -2461,6 +2461,10 @@ ${wordsOfZone(place, card)}`,
     const marks2 = ["role", "aria-busy"].filter((mark) => attribute(loader, mark)).map((mark) => `[${mark}=${quote(attribute(loader, mark))}]`);
     return [loader.localName, ...stableClasses(loader).slice(0, 3)].join(".") + marks2.join("");
   }
+  function drawnBy(style) {
+    const text = /^"(.+)"$/.exec(style.content)?.[1];
+    return text && style.display !== "none" && style.visibility === "visible" && style.opacity !== "0" ? [text] : [];
+  }
   function isOneOfAList(element) {
     const isLike2 = (other) => other?.localName === element.localName && other.className === element.className;
     let count = 1;
@@ -2512,7 +2516,7 @@ ${wordsOfZone(place, card)}`,
     styleOf(element, computed, classes, outer) {
       const work = () => {
         const sides = classes && this.elementsLeft > MOST_ELEMENTS - 1500 ? ["::before", "::after"] : [];
-        const drawn = sides.flatMap((side) => /^"(.+)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? []);
+        const drawn = sides.flatMap((side) => drawnBy(getComputedStyle(element, side)));
         const picture = computed.backgroundImage, hasBorder = computed.borderTopWidth !== "0px", named = meaningOf(classes);
         return {
           kind: `${element.localName}.${tidy(classes, 120)}`,

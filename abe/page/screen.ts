@@ -99,6 +99,12 @@ function selectorOf(loader: Element): string {
   return [loader.localName, ...stableClasses(loader).slice(0, 3)].join('.') + marks.join('');
 }
 
+// A style sheet also keeps text that nobody sees: a tooltip at rest, or a bold copy that holds a tab's width.
+function drawnBy(style: CSSStyleDeclaration): string[] {
+  const text = /^"(.+)"$/.exec(style.content)?.[1];
+  return text && style.display !== 'none' && style.visibility === 'visible' && style.opacity !== '0' ? [text] : [];
+}
+
 function isOneOfAList(element: Element): boolean {
   const isLike = (other: Element | null): other is Element => other?.localName === element.localName && other.className === element.className;
   let count = 1;
@@ -153,7 +159,7 @@ class Reader {
   private styleOf(element: Element, computed: CSSStyleDeclaration, classes: string, outer: Context): Style {
     const work = (): Style => {
       const sides = classes && this.elementsLeft > MOST_ELEMENTS - 1500 ? ['::before', '::after'] : [];
-      const drawn = sides.flatMap(side => /^"(.+)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? []);
+      const drawn = sides.flatMap(side => drawnBy(getComputedStyle(element, side)));
       const picture = computed.backgroundImage, hasBorder = computed.borderTopWidth !== '0px', named = meaningOf(classes);
       return {
         kind: `${element.localName}.${tidy(classes, 120)}`,

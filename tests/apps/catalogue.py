@@ -124,6 +124,7 @@ def missing_property(bug):
 @case("console_error")
 def logged_error(bug):
     notice = "console.error('ResizeObserver loop completed with undelivered notifications.');"
+    notice += "console.error('Drawing the shelves took 612.4 ms');"
     logged = f"console.{'error' if bug else 'warn'}('The loan list is out of date', null, true);"
     return {"GET /": on_click(f"{notice} {logged} say('None');")}
 

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from abe.browser import traffic
+from abe.browser.storage import Storage
 from abe.config.loading import settings_from
 from abe.gather import protocol
 from abe.gather.trials import Trials
@@ -277,6 +278,10 @@ def test_a_look_alike_that_the_step_takes_away_cannot_overtake_it(serve, tmp_pat
 CHANGES = {
     "by the pointer": ("<style>b{display:none} p:hover b{display:block}</style><p>Help<b>Failed</b></p>", "hover"),
     "by a script": ("""<p onclick="this.textContent = 'Failed'">Help</p>""", "click"),
+    "in a style sheet's text": (
+        "<style>p::after{content:'Failed';visibility:hidden} p:hover::after{visibility:visible}</style><p class=a>Help</p>",
+        "hover",
+    ),
     "far down a long list": (
         "<style>.lost::after{content:'Failed'}</style>"
         """<p onclick="one('li:last-of-type').className = 'row lost'">Help</p>""" + '<li class="row">Book</li>' * 600,
@@ -295,6 +300,20 @@ def test_a_screen_is_given_again_only_while_nothing_changes(name, serve):
     first, second, third = in_a_tab(serve({"GET /": page(f'<div style="height:50px"></div>{CHANGES[name][0]}')}), looks)
     assert second.nodes is first.nodes
     assert ("Failed" in second.words, "Failed" in third.words) == (False, True)
+
+
+def test_a_tab_that_is_used_again_has_no_pointer_on_its_page(serve):
+    app = serve({"GET /": page("<style>b{display:none} p:hover b{display:inline}</style><p>Help<b>Tip</b></p>")})
+
+    async def looks(tab, do):
+        await do(Step(action_type="hover", selector="p"))
+        first = await tab.look()
+        await tab.restore(Storage(), used=True)
+        await do(Step.navigate(app.url))
+        await tab.capture(lambda _: [], html=False)
+        return first, await tab.look()
+
+    assert ["Tip" in each.words for each in in_a_tab(app, looks, skips=False)] == [True, False]
 
 
 def test_a_tab_that_is_not_drawn_keeps_its_size_and_gives_the_same_picture(serve):
