@@ -6,7 +6,7 @@ import shutil
 import statistics
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -65,27 +65,35 @@ def first_run(app: App, seconds: int) -> tuple[Swept, Path]:
     return first, first.out / "abe-map.json"
 
 
-def with_a_map(apps: list[App], seconds: int) -> None:
-    ratios = []
+def with_a_map(apps: list[App], seconds: int, earlier: Path | None) -> None:
+    """To be compared with an `earlier` commit's memory, the run with the map goes on after its first verdicts."""
+    ratios: dict[str, list[float]] = defaultdict(list)
     for app in apps:
         first, stored = first_run(app, seconds)
         sends = [each for way in read_map(stored).ways for each in way.sends.items()]
         wanted = {endpoint for endpoint, sent in sends if sent.is_judged and not sent.optional}
         with serving(app) as url:
-            again = sweep(app, url, "mapped", "--max-seconds", seconds, stored=stored, until_judged=wanted)
+            until = () if earlier else wanted
+            again = sweep(app, url, "mapped", "--max-seconds", UNHURRIED, stored=stored, until_judged=until)
             ways = ways_in(again.events)
             least, gone = asyncio.run(floor(ways, url, app.settings.get("auth")))
         before, now = (first_verdicts(each.events) for each in (first, again))
         needed, took = (max(times[each] for each in wanted & times.keys()) for times in (before, now))
-        ratios.append((took / needed, took / least))
+        ratios["of the first run"].append(took / needed)
+        ratios["times the floor"].append(took / least)
         print(f"{app.name}: {len(wanted)} endpoints, with no verdict now: {sorted(wanted - now.keys())}")
         print(
             f"  {took:.0f} s with the map, {needed:.0f} s without; floor {least:.0f} s, by {gone} of {len(ways)} ways"
         )
         print(f"  {again.measured.peak_megabytes:.0f} MB with the map, {first.measured.peak_megabytes:.0f} MB without")
-        print(f"  processor: {again.measured.shares}", flush=True)
-    of_the_first, of_the_floor = map(statistics.geometric_mean, zip(*ratios, strict=True))
-    print(f"Geometric means: {of_the_first:.2f} of the first run, {of_the_floor:.1f} times the floor")
+        print(f"  processor, in a run of {again.measured.seconds:.0f} s: {again.measured.shares}", flush=True)
+        if earlier:
+            with serving(app) as url:
+                old = sweep(app, url, earlier.name, "--max-seconds", seconds, PYTHONPATH=str(earlier)).measured
+            ratios[f"of the memory of {earlier.name}"].append(again.measured.peak_megabytes / old.peak_megabytes)
+            print(f"  {old.peak_megabytes:.0f} MB with {earlier.name}", flush=True)
+    means = (f"{statistics.geometric_mean(each):.2f} {name}" for name, each in ratios.items())
+    print(f"Geometric means: {', '.join(means)}")
 
 
 @contextmanager
@@ -109,6 +117,8 @@ def steadiness(apps: list[App], seconds: int) -> None:
         cells = {cell[:2] for each in runs for cell in each.cells}
         is_steady = all(each.answer == runs[0].answer for each in runs)
         print(f"{app.name}: the same answer: {is_steady}; the same cells: {len(same)} of {len(cells)}")
+        judged = sum(outcome != "not_tried" for _, _, outcome in same)
+        print(f"  {judged} of those have a verdict. Others: {sorted(cells - {cell[:2] for cell in same})}", flush=True)
 
 
 def only_changed(apps: list[App], seconds: int, files: tuple[str, ...]) -> None:
@@ -119,14 +129,6 @@ def only_changed(apps: list[App], seconds: int, files: tuple[str, ...]) -> None:
                 narrow = sweep(app, url, "narrow", "--changed", file, "--only-changed", stored=stored)
             share = narrow.measured.seconds / whole.measured.seconds
             print(f"{app.name}, {file}: {share:.2f} of a whole run's {whole.measured.seconds:.0f} s; {narrow.answer}")
-
-
-def memory_against(source: Path, apps: list[App], seconds: int) -> None:
-    for app in apps:
-        with serving(app) as url:
-            earlier = sweep(app, url, source.name, "--max-seconds", seconds, PYTHONPATH=str(source)).measured
-        ratio = first_run(app, seconds)[0].measured.peak_megabytes / earlier.peak_megabytes
-        print(f"{app.name}: {ratio:.2f} times the {earlier.peak_megabytes:.0f} MB of {source.name}", flush=True)
 
 
 def without_shortcuts(apps: list[App], seconds: int) -> None:
@@ -150,7 +152,7 @@ def without_shortcuts(apps: list[App], seconds: int) -> None:
 @click.option("--home", type=click.Path(path_type=Path), default=INSTALLED, help="Where scripts install their apps.")
 @click.option("--steadiness", "repeats", is_flag=True, help="Five runs with one map, two of them on a busy machine.")
 @click.option("--changed", multiple=True, metavar="FILE", help="Compare --only-changed on this file with a whole run.")
-@click.option("--memory", metavar="COMMIT", help="Compare the peak memory with that of this commit.")
+@click.option("--memory", metavar="COMMIT", help="Also compare the peak memory with that of this commit.")
 @click.option("--agreement", is_flag=True, help="Do a sample of the handled experiments again with no shortcut.")
 def main(
     names: tuple[str, ...],
@@ -172,12 +174,10 @@ def main(
         steadiness(apps, seconds)
     elif changed:
         only_changed(apps, seconds, changed)
-    elif earlier:
-        memory_against(earlier, apps, seconds)
     elif agreement:
         without_shortcuts(apps, seconds)
     else:
-        with_a_map(apps, seconds)
+        with_a_map(apps, seconds, earlier)
 
 
 if __name__ == "__main__":
