@@ -19,7 +19,7 @@ def app_with(endpoints: int) -> App:
     names = ["".join(letters) for letters in product("ghkmnpqrst", "aeiou", "lvwxz")][:endpoints]
     buttons: dict[str, str] = defaultdict(str)
     for number, name in enumerate(names):
-        waiting, failed = "" if number % 10 == 5 else "say('Wait');", "" if number % 10 == 0 else "Failed"
+        waiting, failed = "" if number % 10 == 5 else "say('Loading');", "" if number % 10 == 0 else "Failed"
         handler = f"{waiting} get('/api/{name}').then(say, () => say('{failed}'))"
         buttons[name[:2]] += f'<button onclick="{handler}">Show {name}</button>'
     screens = {f"GET /{name}": page(f'{each}<p id="say"></p>') for name, each in buttons.items()}
@@ -31,9 +31,14 @@ def found(folder: Path) -> set[str]:
     return {path.name for path in folder.glob("reports/anom_*")}
 
 
-def verdicts(folder: Path) -> str:
+def judged_in(folder: Path) -> list[str]:
+    """The endpoint of each cell that has a verdict."""
     summary = json.loads((folder / "reports" / "summary.json").read_text())
-    judged = [each["endpoint"] for each in summary["experiments"] if each["outcome"] != "not_tried"]
+    return [each["endpoint"] for each in summary["experiments"] if each["outcome"] != "not_tried"]
+
+
+def verdicts(folder: Path) -> str:
+    judged = judged_in(folder)
     return f"{len(judged)} verdicts on {len(set(judged))} endpoints, {len(found(folder))} ids"
 
 
@@ -57,6 +62,8 @@ def sweeps(folder: Path, parts: list[str]) -> None:
     if "shards" in parts:
         swept("large map", large_url, "--update-map")
         large = swept("large", large_url)
+        if missed := MANY - len(set(judged_in(folder / "large"))):
+            raise SystemExit(f"{missed} of the {MANY} endpoints got no verdict, so the runs cannot be compared.")
         pace, memory = large.seconds / small.seconds, large.peak_megabytes / small.peak_megabytes
         print(f"{MANY // FEW}x the endpoints: {pace:.1f}x the time, {memory:.2f}x the memory")
         shards = [swept(f"shard{index}", large_url, "--shard", f"{index}/4") for index in range(1, 5)]

@@ -67,6 +67,8 @@ class Agenda:
         self._actions_seen: set[str] = set()  # under any kind
         self._alike_seen: set[str] = set()
         self._alike_tried: Counter[str] = Counter()
+        self._alike_that_differ: Counter[str] = Counter()  # of those: the ones that called a new endpoint
+        self._endpoints: set[str] = set()
         self._setbacks: Counter[str] = Counter()  # of look-alikes: those that led to nothing, less those that did
         self._fruitful: set[str] = set()  # the signatures of such menus
         self._visited: set[str] = set()  # kinds
@@ -170,6 +172,8 @@ class Agenda:
     ) -> None:
         """It `was_stuck` if its form did not get through. `sent` tells of its requests, new or not."""
         self._controls.end(task)
+        self._alike_that_differ[task.alike] += not self._endpoints.issuperset(sent or ())
+        self._endpoints.update(sent or ())
         for opener in self._chains.tasks[:-1] if met_a_write else ():
             self._setbacks[opener.alike] = min(self._setbacks[opener.alike], 0)
             if opener.purpose == Purpose.USE and opener.signature and not opener.saves:
@@ -248,7 +252,7 @@ class Agenda:
         return not self._looks[task.key] and (finds_pages or is_about_it)
 
     def _is_crowded(self, task: Task) -> bool:
-        return self._alike_tried[task.alike] >= task.most_alike
+        return self._alike_tried[task.alike] - self._alike_that_differ[task.alike] >= task.most_alike
 
     def _purpose(self, task: Task) -> Purpose:
         return Purpose.OPEN if task.purpose == Purpose.FIND and task.kind in self._visited else task.purpose

@@ -209,3 +209,13 @@ def test_the_menus_beside_one_that_led_to_a_write_go_next_until_one_leads_to_non
         agenda.ended(taken[0], was_done=True, met_a_write=is_a_menu, was_stuck=False)
         agenda.leave()
     assert steps == [True] * 4 + [False] * 2
+
+
+@pytest.mark.parametrize(("differ", "tried"), [(True, 9), (False, 4)])
+def test_look_alikes_are_given_up_only_if_they_call_nothing_new(differ, tried):
+    agenda, done = agenda_of(*(task(name, Purpose.OTHER, alike="row", most_alike=3) for name in "abcdefghi")), 0
+    while taken := agenda.take():
+        sent = {f"GET /{taken[0].action if differ else 'rows'}": False}
+        agenda.ended(taken[0], was_done=True, met_a_write=False, was_stuck=False, sent=sent)
+        done += 1
+    assert done == tried
