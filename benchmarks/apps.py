@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from abe.browser.address import locate
 HERE = Path(__file__).parent.absolute()
 INSTALLED, DATA = HERE / "installed", HERE / "data"
 _IS_CUT_OFF = "ABE_BENCHMARK_IS_CUT_OFF"
+_PORT = 8600  # as in CI, the same in every run
 _PREFECT = (
     "PREFECT_HOME=$PWD PREFECT_UI_STATIC_DIRECTORY=$PWD/ui PREFECT_API_URL=http://127.0.0.1:{port}/api "
     "PREFECT_SERVER_UI_V2_ENABLED=false PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT=false"
@@ -74,11 +74,10 @@ def cut_off_the_network() -> None:
 
 @contextmanager
 def serving(app: App) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    """Only for a program that is cut off from the network, where every port is free."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         server = subprocess.Popen(
-            app.command.format(port=port),
+            app.command.format(port=_PORT),
             shell=True,
             cwd=folder,
             env=os.environ | {"DO_NOT_TRACK": "1"},
@@ -87,7 +86,8 @@ def serving(app: App) -> Iterator[str]:
             stderr=subprocess.DEVNULL,
         )
         try:
-            asyncio.run(locate(f"http://127.0.0.1:{port}", 120))
-            yield f"http://127.0.0.1:{port}{app.start}"
+            asyncio.run(locate(f"http://127.0.0.1:{_PORT}", 120))
+            yield f"http://127.0.0.1:{_PORT}{app.start}"
         finally:
             os.killpg(server.pid, signal.SIGKILL)
+            server.wait()

@@ -34,8 +34,7 @@ def is_worth_more_than_new_saves(priority: Priority) -> bool:
 
 
 def gives_a_first_verdict(priority: Priority) -> bool:
-    tier, place, _ = priority
-    return priority < _FAILED_BEFORE or (tier, place) == (Tier.FURTHER, _LOW_PROOF)
+    return priority < _FAILED_BEFORE
 
 
 def given_the_map(priority: Priority, state: State | None, *, is_an_update: bool) -> Priority:
@@ -49,12 +48,15 @@ def given_the_map(priority: Priority, state: State | None, *, is_an_update: bool
     return (tier, place - 0.5, reads) if tier == Tier.FIRST_VERDICT else min(priority, (*_FAILED_BEFORE[:2], reads))
 
 
-def of_a_proof(finding: Finding, fail_on: FailOn, writes: bool) -> Priority:
-    """Every endpoint gets its verdict before a low finding is proved that fails no build."""
+def of_a_proof(finding: Finding, fail_on: FailOn, writes: bool, *, is_owed: bool = False) -> Priority:
+    """Every endpoint gets its verdict before a low finding is proved that fails no build, unless it `is_owed`.
+
+    A plain run owes the map's verdicts, and a proof mostly waits, so it is best begun beside other work.
+    """
     if reaches(finding.severity, fail_on):
         return Tier.PROOF, finding.rank[0], not writes
     if finding.severity == "low":
-        return Tier.FURTHER, _LOW_PROOF, not writes
+        return (Tier.FIRST_VERDICT, 0, not writes) if is_owed else (Tier.FURTHER, _LOW_PROOF, not writes)
     return Tier.PROOF, finding.rank[0] + _OF_A_READ * (not writes), not writes
 
 

@@ -111,8 +111,8 @@ class Confirmer:
             self._queue.add(self._priority(suspect), partial(self._prove_at_once, cases[0]))
 
     def _priority(self, suspect: _Suspect) -> Priority:
-        fail_on = self._runtime.settings.fail_on
-        return order.of_a_proof(suspect.cases[0].finding, fail_on, suspect.sighting.exchange.writes)
+        fail_on, is_owed = self._runtime.settings.fail_on, not self._app_map.memory.explores_all
+        return order.of_a_proof(suspect.cases[0].finding, fail_on, suspect.sighting.exchange.writes, is_owed=is_owed)
 
     def _enqueue(self, suspect: _Suspect) -> None:
         self._queue.add(self._priority(suspect), partial(self._prove_all, suspect), after_walk=True)

@@ -20,10 +20,9 @@ def sighting(**about):
 
 
 def test_proofs_then_named_faults_then_first_verdicts_then_the_rest():
-    def proof(severity):
-        return order.of_a_proof(
-            Finding("silent_failure", severity, Cause("", ""), "", "", Symptom(kind="silent")), "high", False
-        )
+    def proof(severity, **more):
+        finding = Finding("silent_failure", severity, Cause("", ""), "", "", Symptom(kind="silent"))
+        return order.of_a_proof(finding, "high", False, **more)
 
     def fault(name, is_first=False, is_second_opinion=False, **about):
         return order.of_a_fault(KINDS[name], sighting(**about), is_first=is_first, is_second_opinion=is_second_opinion)
@@ -41,6 +40,7 @@ def test_proofs_then_named_faults_then_first_verdicts_then_the_rest():
         fault("delay", is_second_opinion=True),
     ]
     assert turns == sorted(set(turns))
+    assert [order.gives_a_first_verdict(proof("low", is_owed=each)) for each in (True, False)] == [True, False]
     assert list(map(order.is_worth_more_than_new_saves, turns)) == [*[True] * 4, False, False, True, *[False] * 3]
     assert fault("503", is_first=True, writes=True, may_be_a_read=True) == fault("503", is_first=True)
 
