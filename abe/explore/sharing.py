@@ -29,6 +29,9 @@ def split(ways: Sequence[Way], shards: int) -> tuple[dict[str, int], dict[str, i
     groups, most = [], sum(costs.values()) / shards / 2
     for page in pages.values():
         groups += [page] if sum(costs[each] for each in page) <= most else [[each] for each in page]
+    # The proofs of some faults mostly wait. Among equal parts, those with the same failures are dealt out in a row.
+    failed = {way.id: [fault for sent in way.sends.values() for fault in sent.failed] for way in ways}
+    groups.sort(key=lambda group: sorted(fault for each in group for fault in failed[each]))
     loads = dict.fromkeys(range(1, shards + 1), 0)
     of_ways: dict[str, int] = {}
     for group in sorted(groups, key=lambda group: -sum(costs[each] for each in group)):

@@ -100,6 +100,16 @@ def met(memory, endpoint=LEND, **about):
     return memory.place(Occasion(endpoint, "write"), Sighting(exchange, Route(names=frozenset({"today"})), **about))
 
 
+def test_failures_of_one_fault_are_spread_over_the_shards():
+    faults = ["503", "delay"] * 4
+    ways = [
+        Way(id=f"{number:08x}", steps=[Step.navigate(f"/{number}")], sends={f"GET /{number}": Sent(failed=[fault])})
+        for number, fault in enumerate(faults)
+    ]
+    shards = split(ways, 4)[0]
+    assert len({(shards[way.id], fault) for way, fault in zip(ways, faults, strict=True)}) == 8
+
+
 def test_a_known_request_is_faulted_only_on_its_own_way_and_under_its_old_name():
     memory = Memory(map_of(way(1, sends={LEND: {}}, names=["dune"]), way(2)), explores_all=False)
     occasion, sighting = met(memory, "PUT /books/emma", way="00000001")
