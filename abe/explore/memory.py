@@ -49,6 +49,7 @@ class Memory:
         self.files: dict[str, set[str]] = defaultdict(set)  # by way, as they ran today
         self.rivals: dict[str, Step] = {}  # by way: those that are still on its last screen
         self._healing: set[str] = set()
+        self._first_ways: dict[Occasion, str] = {}
         self._journeys = {way.journey: way.id for way in self.ways.values() if way.journey is not None}
         self._names = {name for way in self.ways.values() for name in way.names}
         self._endpoints = {name: endpoint for endpoint, sent in listed for name in (sent.request or endpoint, endpoint)}
@@ -85,7 +86,11 @@ class Memory:
             standing: Standing = "pinned" if is_sound and not sighting.team else "free"
             # The ids of findings go by the names of records, of which today's screens may list others.
             route = replace(sighting.route, names=frozenset(way.names)) if way.steps else sighting.route
-            return occasion._replace(endpoint=name), replace(sighting, route=route, way=way.id, standing=standing)
+            occasion = occasion._replace(endpoint=name)
+            # Two ways may turn out to do the same job, and each has its own verdicts to repeat.
+            if standing == "pinned" and self._first_ways.setdefault(occasion, way.id) != way.id:
+                occasion = occasion._replace(trigger=way.id)
+            return occasion, replace(sighting, route=route, way=way.id, standing=standing)
         name = self._name_of(occasion, sighting)
         if entry := next((each for each in self.missing if self._is_for(each, name, sighting)), None):
             return occasion._replace(endpoint=entry.endpoint), replace(sighting, way=entry.way)

@@ -110,6 +110,12 @@ def test_failures_of_one_fault_are_spread_over_the_shards():
     assert len({(shards[way.id], fault) for way, fault in zip(ways, faults, strict=True)}) == 8
 
 
+def test_each_way_to_a_request_is_faulted_also_where_two_do_the_same_job():
+    memory = Memory(map_of(*(way(number, sends={LEND: {"handled": ["503"]}}) for number in (1, 2))), explores_all=False)
+    first, second, again = (met(memory, way=f"{number:08}")[0] for number in (1, 2, 1))
+    assert first == again != second
+
+
 def test_a_known_request_is_faulted_only_on_its_own_way_and_under_its_old_name():
     memory = Memory(map_of(way(1, sends={LEND: {}}, names=["dune"]), way(2)), explores_all=False)
     occasion, sighting = met(memory, "PUT /books/emma", way="00000001")
