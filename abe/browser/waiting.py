@@ -37,9 +37,11 @@ class Waiter:
         async with self._tab.recording():
             if self._traffic.is_busy:
                 await self._traffic.change(0.06)
-                await self._tab.channel.call("skip", 0)
+                await self._tab.channel.call("skip", 0, seconds=4)
                 return True
-            wait = await self._tab.channel.call("nextChange", timers)
+            wait = await self._tab.channel.call("nextChangeAtRest", timers, seconds=4)
+            if self._traffic.is_busy:
+                return True
             if (wait is None or wait > most_ms) and not even_if_still:
                 return False
             if self._time.may_skip:
@@ -55,11 +57,11 @@ class Waiter:
         seen, stride, deadline = len(self._tab.current.exchanges), 500.0, self._time.now() + most_ms
         async with self._tab.recording():
             while self._time.now() < deadline and not any(each.role for each in self._tab.current.exchanges[seen:]):
-                if (wait := await self._tab.channel.call("nextChange", "all")) is None:
+                if (wait := await self._tab.channel.call("nextChangeAtRest", "all", seconds=4)) is None:
                     break
                 await self._skip(max(wait + 1, stride := stride * 1.5))
-                await self._until_answered()
-            await self._until_answered()
+                await self.until_answered()
+            await self.until_answered()
         return any(each.role for each in self._tab.current.exchanges[seen:])
 
     async def until_deferred_write(self, limit_ms: float = 10_000) -> bool:
@@ -89,17 +91,18 @@ class Waiter:
         del step.screens[screens:]  # The step ended where it seemed to, and its toast has not gone yet.
         return False
 
-    async def _until_answered(self) -> None:
-        while self._traffic.is_busy and self._tab.usable:
+    async def until_answered(self) -> None:
+        deadline = clock() + _LONG_POLL_MS
+        while self._traffic.is_busy and self._tab.usable and clock() < deadline:
             await self._traffic.change(0.05)
-        await self._tab.channel.call("nextFrames")
+        await self.next_frame()
 
     async def _skip(self, milliseconds: float) -> None:
         if self.before_skip:
             await self.before_skip()
         if not self._traffic.is_busy:
             self._time.skip(milliseconds)
-            await self._tab.channel.call("skip", milliseconds)
+            await self._tab.channel.call("skip", milliseconds, seconds=4)
 
     async def next_frame(self) -> None:
         async with self._tab.recording():

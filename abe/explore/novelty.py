@@ -6,7 +6,7 @@ and blame the change for the old bugs there. So the map also keeps a mark of eac
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from abe.explore.graph import action_key
@@ -24,19 +24,22 @@ class Novelty:
         self.marks: set[str] = set()  # of this run
         self._stored, self._kinds = stored, kinds
 
-    def see(self, screen: Survey) -> None:
+    def sift(self, tasks: Iterable[Task], screen: Survey) -> list[Task]:
+        """Notes the screen's marks, and says which of its tasks are old, whether or not the map lists them."""
+        marks, of_the_page = list(map(self._mark_of, screen.controls)), self._marks_of_a_page(screen.url)
         if len(self.marks) < _MOST_MARKS:
             linked = (self._marks_of_a_page(each.href)[0] for each in screen.controls if each.kind == "link")
-            self.marks.update(map(self._mark_of, screen.controls), linked, self._marks_of_a_page(screen.url))
+            self.marks.update(marks, linked, of_the_page)
+        is_known, was_opened = (each in self._stored for each in of_the_page)
+        if not is_known:
+            return list(tasks)
+        new = {each.selector for each, mark in zip(screen.controls, marks, strict=True) if mark not in self._stored}
 
-    def sift(self, tasks: Iterable[Task], screen: Survey) -> Iterator[Task]:
-        """Says which of the screen's tasks are old, whether or not the map lists them."""
-        is_known, was_opened = (each in self._stored for each in self._marks_of_a_page(screen.url))
-        new = {each.selector for each in screen.controls if self._mark_of(each) not in self._stored}
-        for task in tasks:
-            # A "Delete" that looks like any other may be new for this kind of record.
-            may_be_new = not new.isdisjoint(_selectors_of(task)) or (task.purpose in SAVING and not task.finishes)
-            yield replace(task, is_old=True) if is_known and not (was_opened and may_be_new) else task
+        def may_be_new(task: Task) -> bool:
+            """A "Delete" that looks like any other may be new for this kind of record."""
+            return not new.isdisjoint(_selectors_of(task)) or (task.purpose in SAVING and not task.finishes)
+
+        return [task if was_opened and may_be_new(task) else replace(task, is_old=True) for task in tasks]
 
     def _marks_of_a_page(self, url: str) -> tuple[str, str]:
         """That it exists, and that ABE has opened it."""

@@ -404,7 +404,6 @@ class Walker:
         others: Iterable[Task] = () if observation.ends_at_the_gate else offers.all()
         if self._is_filling:  # A form that is half filled in, or partly behind a list, is no other form.
             others = (each for each in others if each.step and (each.form or each.saves or each.chooses))
-        self._app_map.novelty.see(screen)
         sifted = self._app_map.novelty.sift((*finishing, *others), screen)
         tasks = [replace(each, in_focus=self._is_on_changed_page) for each in sifted]
         asked = [value for _, value in parse_qsl(urlsplit(screen.url).query) if value[3:]]

@@ -1,11 +1,12 @@
 """Gives the app time, after a request has failed, to try again or to speak up."""
 
+import math
 from itertools import pairwise
 
 from abe.browser.tab import Tab
 from abe.browser.waiting import Timers
 from abe.evidence.evidence import Evidence
-from abe.evidence.observations import Observation
+from abe.evidence.observations import Exchange, Observation
 
 _PATIENCE_MS = 10_000  # after the last failed try, for a retry or a late message
 _SOCKET_PATIENCE_MS = 11_000  # Many clients wait 10 s before they connect again.
@@ -17,6 +18,12 @@ _TRIES_AT_ONE_PACE = 4  # A read that has not come by then is late enough to be 
 _MOST_TRIES_OF_A_WRITE = 30  # It has no verdict until the app gives up, which some do only after a set time.
 
 
+def _tries_of_the_first(failed: list[Exchange]) -> list[Exchange]:
+    """Two parts of a page may ask for the same thing, each with its own retries. Side by side, they are one try."""
+    same = [each for each in failed if each.url == failed[0].url and each.body == failed[0].body]
+    return same[:1] + [later for earlier, later in pairwise(same) if later.started >= (earlier.ended or math.inf)]
+
+
 async def linger(tab: Tab, so_far: Evidence) -> bool:
     """Returns whether any time went by."""
     step, started, waited = so_far.step, tab.time.now(), False
@@ -26,13 +33,14 @@ async def linger(tab: Tab, so_far: Evidence) -> bool:
         failed = [each for each in step.exchanges if each.made_to_fail and (each.role or each.kind == "script")]
         if not (failed or step.sockets_cut):
             break
-        tries = [each for each in failed if each.url == failed[0].url and each.body == failed[0].body]
+        tries = _tries_of_the_first(failed)
         gaps = [later.started - earlier.started for earlier, later in pairwise(tries)] or [0]
         is_steady = len(tries) > _TRIES_AT_ONE_PACE and gaps[-1] < 1.3 * gaps[-2]
         is_enough = (
             len(tries) >= _MOST_TRIES_OF_A_WRITE if so_far.failed_write else is_steady or len(tries) >= _MOST_TRIES
         )
         if is_enough or tab.time.now() - started > _LONGEST_MS:
+            await tab.waiter.until_answered()  # The try that is on its way may be the last.
             step.retry_to_come = len(tries) > 1 and await tab.waiter.pass_time(_LONGEST_MS, "of the step")
             break
         patience = _SOCKET_PATIENCE_MS if step.sockets_cut else max(_PATIENCE_MS, 2.2 * gaps[-1])

@@ -62,7 +62,8 @@ def _logged(observation: Observation, typed: Collection[str]) -> Iterator[Findin
     if failed or observation.exceptions or observation.step.edited or _explained_on_screen(observation):
         return
     for error in observation.console:
-        if is_apps_fault(error, observation) and error.message.strip() and not words.TOOK_LONG.search(error.message):
+        is_only_slow = words.TOOK_LONG.search(error.message) and not words.TROUBLE.search(error.message)
+        if is_apps_fault(error, observation) and error.message.strip() and not is_only_slow:
             yield Finding(
                 "console_error",
                 "low",

@@ -93,7 +93,6 @@ RANDOM_ID = _any_of(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f-]{21}")
 # In errors and addresses
 NO_ANSWER = _any_of(r"Failed to fetch|Network ?Error|Load failed|Loading (CSS )?chunk")
 BROWSERS_NOTICE = re.compile(r"aborted a request|ResizeObserver loop")  # which an app's error handler passes on
-TOOK_LONG = _any_of(
-    r"\b(took|slow\w*)\b.{0,80}\d ?(m?s|(milli)?sec(ond)?s?)\b"
-)  # which only a slow machine gets to log
+# Only a slow machine gets to log this.
+TOOK_LONG = _any_of(r"\b(took|slow\w*)\b.{0,80}\d ?(m?s|(milli)?sec(ond)?s?)\b")
 BROKEN_ADDRESS = re.compile(r"[/=](undefined|null|NaN|\[object Object\])(?=$|[/?&.])")

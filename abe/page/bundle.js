@@ -820,16 +820,68 @@
     return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), response);
   }
 
+  // abe/page/work.ts
+  var MOST_HAND_OVER_FRAMES = 6;
+  var MOST_SLICES = 1e3;
+  var LONGEST_DRAIN_MS = 3e3;
+  var handOvers = 0;
+  var handOversDrained = 0;
+  var slices = 0;
+  var slicesSeen = 0;
+  var awaited = /* @__PURE__ */ new Map();
+  var handOver = () => {
+    handOvers++;
+  };
+  function expect(thing, mostMs) {
+    if (!awaited.has(thing)) awaited.set(thing, native.now() + mostMs);
+  }
+  var hasCome = (thing) => awaited.delete(thing);
+  var expectNothing = () => awaited.clear();
+  function installWork() {
+    const count = (action, self, values) => {
+      handOver();
+      return Reflect.apply(action, self, values);
+    };
+    wrap(MessagePort.prototype, "postMessage", (...call) => {
+      if (window.event?.target instanceof MessagePort) slices++;
+      return count(...call);
+    });
+    wrap(window.scheduler, "postTask", count);
+    wrap(window, "requestIdleCallback", count);
+  }
+  var pause = (milliseconds) => new native.Promise((resolve) => native.setTimeout(resolve, milliseconds));
+  var nextFrame = () => new native.Promise((resolve) => {
+    native.frame(resolve);
+    native.setTimeout(resolve, 100);
+  });
+  var isAtWork = () => slices !== slicesSeen && slices < MOST_SLICES || [...awaited.values()].some((until) => native.now() < until);
+  async function drain() {
+    const deadline = native.now() + LONGEST_DRAIN_MS;
+    for (let round = 0, earlier = -1; round < MOST_HAND_OVER_FRAMES && earlier !== handOvers; round++) {
+      earlier = handOvers;
+      await nextFrame();
+      do {
+        slicesSeen = slices;
+        await pause(0);
+      } while (isAtWork() && native.now() < deadline);
+      if (slices === slicesSeen) slices = slicesSeen = 0;
+    }
+    handOversDrained = handOvers;
+  }
+  async function catchUp() {
+    if (handOvers !== handOversDrained || isAtWork()) await drain();
+  }
+
   // abe/page/watch.ts
   var SHORT_TIMER_MS = 320;
   var SHORTEST_SKIP_MS = 40;
   var LONGEST_TIMER_MS = 3e3;
   var LONGEST_DEFERRAL_MS = 15e3;
   var LONGEST_AUTOSAVE_MS = 6e4;
-  var MOST_HAND_OVER_FRAMES = 6;
   var LONGEST_ANIMATION_MS = 600;
   var FRAMES_BEFORE_A_TRANSITION = 3;
   var LONGEST_WORKER_MS = 600;
+  var LONGEST_BODY_MS = 2e3;
   var CONSOLE_LINES_PER_STEP = 200;
   var stepCause = { chain: [] };
   var stepStarted = 0;
@@ -838,7 +890,6 @@
   var consoleLines = 0;
   var painted = false;
   var parsed = false;
-  var handOvers = 0;
   var requestsStarted = 0;
   var usefulTimers = /* @__PURE__ */ new Set();
   var firedTimers = [];
@@ -887,30 +938,18 @@
     wrapTimer("setInterval", true);
     for (const name of ["clearTimeout", "clearInterval"]) wrap(window, name, (_, __, [id]) => stopTimer(id));
   }
-  function watchHandOvers() {
-    const count = (action, self, values) => {
-      handOvers++;
-      return Reflect.apply(action, self, values);
-    };
-    wrap(MessagePort.prototype, "postMessage", count);
-    wrap(window.scheduler, "postTask", count);
-    wrap(window, "requestIdleCallback", count);
-  }
-  var workersAsked = /* @__PURE__ */ new Map();
   function hearWorker() {
-    workersAsked.delete(this);
-    handOvers++;
+    hasCome(this);
+    handOver();
   }
   function watchWorkers() {
     wrap(Worker.prototype, "postMessage", (post, worker, values) => {
-      const cause = currentCause();
-      if (!isBackground(cause) && !workersAsked.has(worker)) workersAsked.set(worker, native.now() + LONGEST_WORKER_MS);
+      if (!isBackground(currentCause())) expect(worker, LONGEST_WORKER_MS);
       native.listen.call(worker, "message", hearWorker);
-      handOvers++;
+      handOver();
       return Reflect.apply(post, worker, values);
     });
   }
-  var awaitsWorker = () => [...workersAsked.values()].some((until) => native.now() < until);
   var framesAsked = /* @__PURE__ */ new Map();
   function watchFrames() {
     wrap(window, "requestAnimationFrame", (ask, _, [callback]) => {
@@ -930,9 +969,7 @@
       cancel(id);
     });
   }
-  var expectObservers = () => native.frame(() => {
-    handOvers++;
-  });
+  var expectObservers = () => native.frame(handOver);
   function watchObservers() {
     wrap(IntersectionObserver.prototype, "observe", (...call) => {
       expectObservers();
@@ -955,6 +992,9 @@
     requestsStarted++;
     return callFor(cause, action, self, values);
   }
+  function expectBody(answer, cause) {
+    if (answer.status >= 400 || !isBackground(cause)) expect(answer, LONGEST_BODY_MS);
+  }
   function watchRequests() {
     wrap(window, "fetch", (send, self, values) => {
       const [request, options] = values, isKeptAlive = options?.keepalive ?? (request instanceof Request && request.keepalive);
@@ -962,12 +1002,20 @@
       return resumeWith(currentCause(), (isKeptAlive ? marks.__abeKeptAlive(start, null, []) : start()).then(cutIfAsked));
     });
     for (const name of ["json", "text"]) {
-      wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
+      wrap(Response.prototype, name, (read, self) => {
+        expectBody(self, currentCause());
+        return resumeWith(currentCause(), read.call(self).finally(() => hasCome(self)));
+      });
     }
     const requestCauses = /* @__PURE__ */ new WeakMap();
     wrap(XMLHttpRequest.prototype, "open", (open, self, values) => {
       if (!requestCauses.has(self)) {
-        native.listen.call(self, "readystatechange", () => self.readyState > 1 && enter(requestCauses.get(self) ?? stepCause), true);
+        native.listen.call(self, "readystatechange", () => {
+          const cause = requestCauses.get(self) ?? stepCause;
+          if (self.readyState > 1) enter(cause);
+          if (self.readyState === 2) expectBody(self, cause);
+          if (self.readyState === 4) hasCome(self);
+        }, true);
       }
       requestCauses.set(self, currentCause());
       return Reflect.apply(open, self, values);
@@ -1006,7 +1054,7 @@
       runningCause = runningFrames = null;
     };
     watchTimers();
-    watchHandOvers();
+    installWork();
     watchWorkers();
     watchFrames();
     watchObservers();
@@ -1022,11 +1070,6 @@
       parsed = true;
     });
   }
-  var pause = (milliseconds) => new native.Promise((resolve) => native.setTimeout(resolve, milliseconds));
-  var nextFrame = () => new native.Promise((resolve) => {
-    native.frame(resolve);
-    native.setTimeout(resolve, 100);
-  });
   var serviceWorkerReady = () => native.Promise.race([navigator.serviceWorker?.ready.then(nextFrame), pause(5e3)]);
   var forgetAddress = () => native.replaceState(null, "", `${location.pathname}?leaving=${native.now()}`);
   function silence() {
@@ -1041,7 +1084,7 @@
     runningCause = null;
     consoleLines = 0;
     firedTimers.length = 0;
-    workersAsked.clear();
+    expectNothing();
     for (const child of childFrames()) child.abe.beginStep();
   }
   var timeLeft = (animation) => Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
@@ -1093,17 +1136,10 @@
     await pause(0);
     await drain();
   }
-  async function drain() {
-    for (let round = 0, earlier = -1; round < MOST_HAND_OVER_FRAMES && earlier !== handOvers; round++) {
-      earlier = handOvers;
-      await nextFrame();
-      await pause(0);
-    }
-  }
   async function settle(idle, limit, maySkip, holdsScript) {
     const deadline = native.now() + limit;
     const waited = /* @__PURE__ */ new Set();
-    const isLoading = () => !parsed && document.readyState !== "complete" && !holdsScript || awaitsWorker();
+    const isLoading = () => !parsed && document.readyState !== "complete" && !holdsScript || isAtWork();
     const requests = requestsStarted;
     await drain();
     for (; ; ) {
@@ -1115,7 +1151,7 @@
         return { quiet: wait === null && !loading, skip: skips ? wait : 0, waited: [...waited], useful: [...usefulTimers] };
       }
       await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
-      if (nextWork(idle, waited) === null) await drain();
+      if (nextWork(idle, waited) === null || isAtWork()) await drain();
     }
   }
 
@@ -3184,6 +3220,7 @@ ${css2}}
     endDrag,
     stringify: native.stringify,
     nextFrames: () => nextFrame().then(nextFrame),
+    nextChangeAtRest: (which) => catchUp().then(() => nextChange(which)),
     send: (method, url, headers, body) => fetch(url, {
       method,
       headers,

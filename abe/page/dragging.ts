@@ -5,7 +5,7 @@ import { follow } from './dropped';
 import { childFrames, CLICKABLE, closest, contains, elementAt, FIELDS, isVisible, type Point, pointOn } from './elements';
 import { native } from './native';
 import { overlap, viewport } from './sight';
-import { nextFrame } from './watch';
+import { nextFrame } from './work';
 
 const LONGEST_DELAY_MS = 400; // of a sensor that waits before it lifts a card. A longer press opens a menu
 const PAST_THE_MIDDLE = 0.2; // of a neighbour, which makes way only then

@@ -12,9 +12,10 @@ import { answerSocket, closeSockets, excludeSockets, installSockets, keepSockets
 import { cutNext } from './streams';
 import { installVitals } from './vitals';
 import {
-  beginStep, causeNow, forgetAddress, installWatch, nextChange, nextDeferred, nextFrame, nextWork, serviceWorkerReady,
-  settle, silence, skip,
+  beginStep, causeNow, forgetAddress, installWatch, nextChange, nextDeferred, nextWork, serviceWorkerReady, settle, silence,
+  skip,
 } from './watch';
+import { catchUp, nextFrame } from './work';
 
 const offered = {
   beginStep, silence, forgetAddress, nextWork, nextChange, moveClock, skip, settle, prepare, prepareOn,
@@ -23,6 +24,7 @@ const offered = {
   isOffAim, holdDrag, aimDrag, endDrag,
   stringify: native.stringify,
   nextFrames: () => nextFrame().then(nextFrame),
+  nextChangeAtRest: (which: string) => catchUp().then(() => nextChange(which)),
   send: (method: string, url: string, headers: Record<string, string>, body: string) =>
     fetch(url, {
       method, headers, body: body || null, redirect: 'manual',

@@ -4,21 +4,18 @@ import { childFrames, countControls } from './elements';
 import { native, wrap } from './native';
 import { sockets } from './sockets';
 import { cutIfAsked } from './streams';
+import { drain, expect, expectNothing, handOver, hasCome, installWork, isAtWork, nextFrame, pause } from './work';
 
 const SHORT_TIMER_MS = 320;
 const SHORTEST_SKIP_MS = 40;
 const LONGEST_TIMER_MS = 3000;
 const LONGEST_DEFERRAL_MS = 15_000;
 const LONGEST_AUTOSAVE_MS = 60_000;
-const MOST_HAND_OVER_FRAMES = 6;
 const LONGEST_ANIMATION_MS = 600;
 const FRAMES_BEFORE_A_TRANSITION = 3;
 const LONGEST_WORKER_MS = 600;
+const LONGEST_BODY_MS = 2000;
 const CONSOLE_LINES_PER_STEP = 200;
-
-declare global {
-  interface Window { scheduler?: { postTask(task: () => unknown): Promise<unknown> } }
-}
 
 interface Series { cause: Cause; started: number; count: number }
 interface Settled { quiet: boolean; skip: number; waited: string[]; useful: string[] }
@@ -30,7 +27,6 @@ let runningFrames: Series | null = null;
 let consoleLines = 0;
 export let painted = false;
 let parsed = false;
-let handOvers = 0;
 let requestsStarted = 0;
 const usefulTimers = new Set<string>();
 const firedTimers: [key: string, controls: number][] = [];
@@ -93,30 +89,16 @@ function watchTimers(): void {
   for (const name of ['clearTimeout', 'clearInterval'] as const) wrap(window, name, (_, __, [id]) => stopTimer(id));
 }
 
-// Schedulers such as React's pass work on to a later task without a timer.
-function watchHandOvers(): void {
-  const count = (action: (...values: never[]) => unknown, self: unknown, values: unknown[]): unknown => {
-    handOvers++;
-    return Reflect.apply(action, self, values);
-  };
-  wrap(MessagePort.prototype, 'postMessage', count);
-  wrap(window.scheduler, 'postTask', count);
-  wrap(window, 'requestIdleCallback', count);
-}
-
 // A worker goes by the real clock, and only its reply shows that it is done. Some never give one.
-const workersAsked = new Map<Worker, number>();
-function hearWorker(this: Worker): void { workersAsked.delete(this); handOvers++; }
+function hearWorker(this: Worker): void { hasCome(this); handOver(); }
 function watchWorkers(): void {
   wrap(Worker.prototype, 'postMessage', (post, worker, values) => {
-    const cause = currentCause();
-    if (!isBackground(cause) && !workersAsked.has(worker)) workersAsked.set(worker, native.now() + LONGEST_WORKER_MS);
+    if (!isBackground(currentCause())) expect(worker, LONGEST_WORKER_MS);
     native.listen.call(worker, 'message', hearWorker);
-    handOvers++;
+    handOver();
     return Reflect.apply(post, worker, values);
   });
 }
-const awaitsWorker = () => [...workersAsked.values()].some(until => native.now() < until);
 
 // A transition starts two frames after its step, and a script's own animation goes from frame to frame.
 const framesAsked = new Map<number, Series>();
@@ -137,7 +119,7 @@ function watchFrames(): void {
 }
 
 // An observer hears of a scroll or a new target only after the next frame.
-export const expectObservers = () => native.frame(() => { handOvers++; });
+export const expectObservers = () => native.frame(handOver);
 function watchObservers(): void {
   wrap(IntersectionObserver.prototype, 'observe', (...call) => { expectObservers(); return Reflect.apply(...call); });
 }
@@ -153,6 +135,11 @@ function startRequest<Values extends unknown[], Result>(action: (...values: Valu
   return callFor(cause, action, self, values);
 }
 
+// The network tells of an answer before the page has read it, and only then does the page act on it.
+function expectBody(answer: Response | XMLHttpRequest, cause: Cause): void {
+  if (answer.status >= 400 || !isBackground(cause)) expect(answer, LONGEST_BODY_MS);
+}
+
 function watchRequests(): void {
   wrap(window, 'fetch', (send, self, values) => {
     const [request, options] = values, isKeptAlive = options?.keepalive ?? (request instanceof Request && request.keepalive);
@@ -160,12 +147,20 @@ function watchRequests(): void {
     return resumeWith(currentCause(), (isKeptAlive ? marks.__abeKeptAlive(start, null, []) : start()).then(cutIfAsked));
   });
   for (const name of ['json', 'text'] as const) {
-    wrap(Response.prototype, name, (read, self) => resumeWith(currentCause(), read.call(self)));
+    wrap(Response.prototype, name, (read, self) => {
+      expectBody(self, currentCause());
+      return resumeWith(currentCause(), read.call(self).finally(() => hasCome(self)));
+    });
   }
   const requestCauses = new WeakMap<XMLHttpRequest, Cause>();
   wrap(XMLHttpRequest.prototype, 'open', (open, self, values) => {
     if (!requestCauses.has(self)) {
-      native.listen.call(self, 'readystatechange', () => self.readyState > 1 && enter(requestCauses.get(self) ?? stepCause), true);
+      native.listen.call(self, 'readystatechange', () => {
+        const cause = requestCauses.get(self) ?? stepCause;
+        if (self.readyState > 1) enter(cause);
+        if (self.readyState === 2) expectBody(self, cause);
+        if (self.readyState === 4) hasCome(self);
+      }, true);
     }
     requestCauses.set(self, currentCause());
     return Reflect.apply(open, self, values);
@@ -204,7 +199,7 @@ function limitConsole(): void {
 export function installWatch(): void {
   taskEnd.port1.onmessage = () => { runningCause = runningFrames = null; };
   watchTimers();
-  watchHandOvers();
+  installWork();
   watchWorkers();
   watchFrames();
   watchObservers();
@@ -215,10 +210,6 @@ export function installWatch(): void {
   native.frame(() => { painted = true; });
   native.listen.call(document, 'DOMContentLoaded', () => { parsed = true; });
 }
-
-const pause = (milliseconds: number) => new native.Promise(resolve => native.setTimeout(resolve, milliseconds));
-// Frames stop in a hidden tab and while a style sheet blocks rendering.
-export const nextFrame = () => new native.Promise(resolve => { native.frame(resolve); native.setTimeout(resolve, 100); });
 
 export const serviceWorkerReady = () => native.Promise.race([navigator.serviceWorker?.ready.then(nextFrame), pause(5000)]);
 
@@ -237,7 +228,7 @@ export function beginStep(): void {
   runningCause = null;
   consoleLines = 0;
   firedTimers.length = 0;
-  workersAsked.clear();
+  expectNothing();
   for (const child of childFrames()) child.abe.beginStep();
 }
 
@@ -298,21 +289,12 @@ export async function skip(milliseconds: number): Promise<void> {
   await drain();
 }
 
-// One frame, and a few more while work is still being passed on.
-async function drain(): Promise<void> {
-  for (let round = 0, earlier = -1; round < MOST_HAND_OVER_FRAMES && earlier !== handOvers; round++) {
-    earlier = handOvers;
-    await nextFrame();
-    await pause(0);
-  }
-}
-
 // With `maySkip`, it returns in place of a wait, and says how long that would be.
 export async function settle(idle: string[] | null, limit: number, maySkip: boolean, holdsScript: boolean): Promise<Settled> {
   const deadline = native.now() + limit;
   const waited = new Set<string>();
   // Deferred scripts run after the document has become interactive. One that ABE holds may keep it from loading.
-  const isLoading = () => (!parsed && document.readyState !== 'complete' && !holdsScript) || awaitsWorker();
+  const isLoading = () => (!parsed && document.readyState !== 'complete' && !holdsScript) || isAtWork();
   const requests = requestsStarted;
   await drain();
   for (;;) {
@@ -325,6 +307,6 @@ export async function settle(idle: string[] | null, limit: number, maySkip: bool
       return { quiet: wait === null && !loading, skip: skips ? wait : 0, waited: [...waited], useful: [...usefulTimers] };
     }
     await pause(Math.max(0, Math.min(wait ?? 10, 50, deadline - native.now())));
-    if (nextWork(idle, waited) === null) await drain();
+    if (nextWork(idle, waited) === null || isAtWork()) await drain();
   }
 }

@@ -125,7 +125,7 @@ def missing_property(bug):
 def logged_error(bug):
     notice = "console.error('ResizeObserver loop completed with undelivered notifications.');"
     notice += "console.error('Drawing the shelves took 612.4 ms');"
-    logged = f"console.{'error' if bug else 'warn'}('The loan list is out of date', null, true);"
+    logged = f"console.{'error' if bug else 'warn'}('Loading the loans failed, and took 30 s', null, true);"
     return {"GET /": on_click(f"{notice} {logged} say('None');")}
 
 

@@ -18,7 +18,7 @@ from abe.redaction import Redactor
 from abe.runtime.budget import Budget
 from abe.runtime.runtime import open_runtime
 from tests import shared_driver
-from tests.kit import data, events_in, explore, page, script, types_of
+from tests.kit import Answer, data, events_in, explore, page, script, types_of
 
 SAY = '<h1>Library</h1><p id="say"></p>'
 HINTS = ["maps", "music", "poems", "plays", "verse"]
@@ -420,3 +420,53 @@ def test_a_step_waits_for_what_it_does_frame_by_frame(name, skips, serve):
         return await tab.waiter.settle(10_000), [each.endpoint for each in step.asked]
 
     assert in_a_tab(app, click, skips=skips) == (True, ["GET /api/loans"])
+
+
+IN_SLICES = """const {port1, port2} = new MessageChannel(); let left = SLICES;
+  port1.onmessage = () => { for (const end = performance.now() + 5; performance.now() < end;);
+    if (left-- > 0) port2.postMessage(0); else say('Done'); }; port2.postMessage(0);"""
+BY_XHR = "const r = new XMLHttpRequest(); r.open('GET', '/late'); r.onload = () => say('Done'); r.send();"
+
+
+def error_with_a_late_body(_):
+    def body():
+        yield "Out of"
+        time.sleep(0.6)  # as on a busy machine, where the page gets to read it late
+        yield " order"
+
+    return Answer(body(), 503, "application/json")
+
+
+def words_after(handler, serve):
+    async def work(tab, do):
+        await do(Step(action_type="click", selector="button"))
+        return (await tab.look()).words
+
+    start = page(f"{SAY}<button>Go</button>", f"one('button').onclick = () => {{ {handler} }}")
+    return in_a_tab(serve({"GET /": start, "GET /late": error_with_a_late_body}), work)
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [IN_SLICES.replace("SLICES", "150"), "fetch('/late').then(r => r.text()).then(() => say('Done'))", BY_XHR],
+    ids=["long work in slices", "the body of an error", "the same by XMLHttpRequest"],
+)
+def test_a_step_lasts_as_long_as_the_page_is_at_work(handler, serve):
+    assert "Done" in words_after(handler, serve)
+
+
+def test_a_page_that_never_rests_is_not_waited_for(serve):
+    endless = "const {port1, port2} = new MessageChannel(); (port1.onmessage = () => port2.postMessage(0))();"
+
+    async def work(tab, _):
+        return await tab.waiter.settle(5000)
+
+    assert in_a_tab(serve({"GET /": page(SAY, endless)}), work)
+
+
+def test_two_parts_that_each_try_again_are_watched_to_their_end(serve, tmp_path):
+    source = """const load = (pause = 1000) => get('/api/seats').then(say, () =>
+      pause > 8000 ? say('That failed.') : setTimeout(() => load(2 * pause), pause)); say('Loading'); load(); load();"""
+    app = serve({"GET /": page(SAY, source), "GET /api/seats": data("Nine seats are free")})
+    [cell] = sweep(app, tmp_path, "503")[0].summary.experiments
+    assert (cell.outcome, cell.note) == ("handled", "it said “That failed.”")

@@ -38,7 +38,7 @@ def screen(path, *controls):
 )
 def test_only_what_no_screen_has_shown_is_new(path, control, purpose, is_old):
     first = Novelty((), Kinds())
-    first.see(screen("/books", button("Shelves", disabled=True), link("Dune", "/books/7")))
-    first.see(screen("/loans", button("Watch"), button("Delete")))
+    first.sift((), screen("/books", button("Shelves", disabled=True), link("Dune", "/books/7")))
+    first.sift((), screen("/loans", button("Watch"), button("Delete")))
     [task] = Novelty(first.marks, Kinds()).sift([Task("", purpose, control.step("click"))], screen(path, control))
     assert task.is_old == is_old
