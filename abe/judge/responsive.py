@@ -1,7 +1,7 @@
 """responsive: a wait shows, and then ends."""
 
 from abe.evidence.difference import but_for_figures, without
-from abe.evidence.evidence import ANSWER_IS_TOLD_MS
+from abe.evidence.evidence import ANSWER_IS_TOLD_MS, screens_while_held
 from abe.evidence.observations import Exchange, Observation
 from abe.evidence.screen import Node, Screen, distinct
 from abe.judge import causes
@@ -75,6 +75,8 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
         if said := [node.text for node in late if node.has_words]:
             return CannotTell(f"{quoted(said, 1)} came only with the answer, and not on a healthy network")
         return Holds("the screen did not have to wait for it")
+    if not (stays or request.writes) and _came_while_held(reading):
+        return Holds("the screen did not have to wait for it")
     if said := [node.text for node in passing if node.has_words]:
         return CannotTell(f"ABE cannot tell whether {quoted(said, 1)} speaks of the wait")
     waited, is_awaited = _waited(request, evidence.step), loss.extent == "most" or (stays and request.writes)
@@ -89,6 +91,13 @@ def _during(reading: Reading, request: Exchange, screen: Screen) -> Answer:
     mend = causes.sender(request) if request.writes else ""
     cause, is_load = causes.of_wait(request.endpoint), evidence.is_on_a_new_page(screen)
     return violated(_no_feedback(cause, f"{seen} that {request.endpoint} took", is_load, mend))
+
+
+def _came_while_held(reading: Reading) -> bool:
+    """Then it was late because the machine was slow to draw it."""
+    evidence = reading.evidence
+    last = screens_while_held(evidence.step)[-1:] if any(each.injected == "delay" for each in evidence.hit) else []
+    return any(loss_on(evidence, screen).is_harmless for screen in last)
 
 
 def _during_a_withheld_write(reading: Reading, screen: Screen) -> Answer:

@@ -38,6 +38,7 @@ class _Suspect:
     cases: list[Case]
     experiment: Experiment
     sighting: Sighting
+    was_handled: bool  # by the map, so it would be blamed on the change
 
 
 class Confirmer:
@@ -52,6 +53,7 @@ class Confirmer:
         self._proofs_tried: dict[tuple[Entry, tuple[int, int]], int] = defaultdict(int)
         self._of_the_baseline: set[Cause] = set()  # that wait for their turn
         self._hurried: set[Entry] = set()
+        self._regressed: set[Entry] = set()  # that were proved by a cell which the map has as handled
         self._to_shrink: set[Entry] = set()
         self._turns: dict[Entry, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -100,7 +102,8 @@ class Confirmer:
         cases = [
             Case(each, evidence.faulted, evidence, names=sighting.route.names, test=sighting.team) for each in findings
         ]
-        suspect = _Suspect(cases, experiment, sighting)
+        sent_before = self._app_map.memory.sent(experiment.occasion, sighting)
+        suspect = _Suspect(cases, experiment, sighting, bool(sent_before and experiment.name in sent_before.handled))
         self._suspects.append(suspect)
         self._results.settle(experiment, sighting, UNPROVED)
         self._enqueue(suspect)
@@ -135,7 +138,9 @@ class Confirmer:
             return
         self._waiting |= {entry: [] for entry in entries}
         shown = [
-            entry for entry, case in zip(entries, suspect.cases, strict=True) if await self._prove_in_turn(entry, case)
+            entry
+            for entry, case in zip(entries, suspect.cases, strict=True)
+            if await self._prove_in_turn(entry, case, suspect)
         ]
         self._suspects.remove(suspect)
         verdict = (
@@ -152,13 +157,21 @@ class Confirmer:
         for other in (each for entry in set(entries) for each in self._waiting.pop(entry)):
             self._enqueue(other)
 
-    async def _prove_in_turn(self, entry: Entry, case: Case) -> bool:
-        async with self._turns[entry]:
-            return await self._prove(entry, case)
+    def _needs_its_own_proof(self, entry: Entry, suspect: _Suspect) -> bool:
+        """An old bug with the same cause does not show that the change has broken something."""
+        return suspect.was_handled and entry not in self._regressed and not entry.ignored
 
-    async def _prove(self, entry: Entry, case: Case) -> bool:
+    async def _prove_in_turn(self, entry: Entry, case: Case, suspect: _Suspect) -> bool:
+        async with self._turns[entry]:
+            is_shown = await self._prove(entry, case, anew=self._needs_its_own_proof(entry, suspect))
+            if is_shown and suspect.was_handled:
+                self._regressed.add(entry)
+            return is_shown
+
+    async def _prove(self, entry: Entry, case: Case, *, anew: bool = False) -> bool:
         finding, trial = case.finding, case.trial
-        if entry.wants(finding) and self._proofs_tried[entry, finding.rank] < _MOST_PROOFS:
+        is_wanted = entry.wants(finding) and self._proofs_tried[entry, finding.rank] < _MOST_PROOFS
+        if is_wanted or (anew and entry.case):
             writes = bool(case.twin and case.twin.writes)
             again = await attempt_to_show(
                 self._proofs, trial.journey, trial.faults, same_cause_as(finding), writes, case.twin
@@ -230,7 +243,7 @@ class Confirmer:
             entry = self._findings.entry_of(case)
             if entry.case is None and case.finding.symptom.kind in ("exception", "status") and case.trial.captures:
                 self._findings.enter(entry, replace(case, confirmed=False))
-            if entry.case:
+            if entry.case and not (entry.case.confirmed and self._needs_its_own_proof(entry, suspect)):
                 self._findings.join(entry, case)
                 self._results.settle(
                     suspect.experiment, suspect.sighting, Verdict(case.finding.seen), [partial(getattr, entry, "id")]

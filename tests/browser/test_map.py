@@ -6,6 +6,7 @@ import re
 import pytest
 
 from abe.ci.comment_text import render
+from abe.model.events import AnomalyDetected
 from abe.model.made_up_values import WORD
 from abe.report.merging import merge_shards
 from tests.apps.reading_list import reading_list
@@ -209,3 +210,27 @@ def test_a_new_control_leads_a_plain_run_to_new_pages_and_not_into_what_the_map_
     result, app = run(routes | {"GET /": page(hall + added)}, tmp_path)
     assert "GET /cellar" in app.calls
     assert outcomes(result) == {"GET /api/attic": "failed"}
+
+
+def test_an_old_finding_is_no_proof_of_a_regression(tmp_path):
+    def seats(tells_of_a_drop):
+        failed = f"error => {tells_of_a_drop} && error instanceof TypeError && say('That failed.')"
+        return page(f"<button onclick=\"get('/api/seats').then(say, {failed})\">Show seats</button><p id=say></p>")
+
+    routes = {"GET /": seats("true"), "GET /api/seats": data("Nine seats are free in the reading room")}
+    both = {"networkChaos": {"enabled": True, "faults": ["503", "drop"]}, "workers": 1}
+    run(routes, tmp_path, updateMap=True, **both)
+
+    def mend_once_the_old_bug_is_proved(event):
+        if isinstance(event, AnomalyDetected):
+            routes["GET /"] = seats("true")
+
+    routes["GET /"] = seats("false")
+    fluke = run(routes, tmp_path, listeners=[mend_once_the_old_bug_is_proved], **both)[0].summary
+    assert {each.fault: each.reason or each.outcome for each in fluke.experiments} == {
+        "503": "failed",
+        "drop": "unclear",
+    }
+    assert fluke.map.regressions == []
+    routes["GET /"] = seats("false")
+    assert [each.fault for each in run(routes, tmp_path, **both)[0].summary.map.regressions] == ["drop"]

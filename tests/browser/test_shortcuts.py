@@ -470,3 +470,11 @@ def test_two_parts_that_each_try_again_are_watched_to_their_end(serve, tmp_path)
     app = serve({"GET /": page(SAY, source), "GET /api/seats": data("Nine seats are free")})
     [cell] = sweep(app, tmp_path, "503")[0].summary.experiments
     assert (cell.outcome, cell.note) == ("handled", "it said “That failed.”")
+
+
+@pytest.mark.slow
+def test_a_page_that_is_slow_to_draw_has_not_waited_for_a_request_beside_it(serve, tmp_path):
+    work = IN_SLICES.replace("SLICES", "750").replace("Done", "The reading room is open until eight in the evening")
+    start = page(f"{SAY}<button>Show hours</button>", f"one('button').onclick = () => {{ get('/api/ping'); {work} }}")
+    app = serve({"GET /": start, "GET /api/ping": data("Here")})
+    assert sweep(app, tmp_path, "delay")[1] == {("GET /api/ping", "delay"): "handled"}
