@@ -125,8 +125,14 @@ def missing_property(bug):
 def logged_error(bug):
     notice = "console.error('ResizeObserver loop completed with undelivered notifications.');"
     notice += "console.error('Drawing the shelves took 612.4 ms');"
-    logged = f"console.{'error' if bug else 'warn'}('Loading the loans failed, and took 30 s', null, true);"
+    logged = f"console.{'error' if bug else 'warn'}('The loan list is out of date', null, true);"
     return {"GET /": on_click(f"{notice} {logged} say('None');")}
+
+
+@case("console_error")
+def logged_failure_names_its_duration(bug):
+    logged = "Loading the loans failed, and took 30 s" if bug else "Loading the loans took 30 s"
+    return {"GET /": on_click(f"console.error('{logged}'); say('None');")}
 
 
 @case("offline_handling_missing", OFFLINE)
